@@ -1,0 +1,139 @@
+package vec
+
+import (
+	"encoding/binary"
+	"math"
+
+	"sluice/internal/decimal"
+)
+
+// The stored encoding of rows and keys. Checkpoints hold it, so it never changes.
+//
+// A row is its fields one after another. A field is a tag, then its value:
+//
+//	Bool     the tag alone: tagValue is false, tagOther is true
+//	Int64    a varint
+//	Float64  eight bytes, little-endian
+//	Decimal  a varint of the low word; with tagOther, one of the high word too
+//	Time     a varint of the milliseconds; with tagOther, one of the nanoseconds too
+//	Bytes    a uvarint length, and the bytes
+//	List     a uvarint count, and for each entry a field per child
+//	Struct   a field per child
+//
+// Two rows are the same key exactly when their bytes are equal, as in Flink,
+// where 0.0 and -0.0 are different keys.
+const (
+	tagNull = iota
+	tagValue
+	tagOther
+)
+
+// EncodeRow appends row i of the columns to dst.
+func EncodeRow(dst []byte, cols []*Vector, i int) []byte {
+	for _, v := range cols {
+		dst = v.Encode(dst, i)
+	}
+	return dst
+}
+
+// Encode appends row i to dst, as one field.
+func (v *Vector) Encode(dst []byte, i int) []byte {
+	if v.IsNull(i) {
+		return append(dst, tagNull)
+	}
+	switch v.layout {
+	case Bool:
+		return append(dst, tagValue+v.data[i])
+	case Int64:
+		return binary.AppendVarint(append(dst, tagValue), v.Int64s()[i])
+	case Float64:
+		return binary.LittleEndian.AppendUint64(append(dst, tagValue), math.Float64bits(v.Float64s()[i]))
+	case Decimal:
+		d := v.Decimals()[i]
+		return encodePair(dst, int64(d.Lo), d.Hi, d.Hi != int64(d.Lo)>>63)
+	case Time:
+		t := v.Timestamps()[i]
+		return encodePair(dst, t.Millis, t.Nanos, t.Nanos != 0)
+	case Bytes:
+		b := v.BytesAt(i)
+		return append(binary.AppendUvarint(append(dst, tagValue), uint64(len(b))), b...)
+	case Struct:
+		return EncodeRow(append(dst, tagValue), v.children, i)
+	}
+	start, end := v.Range(i)
+	dst = binary.AppendUvarint(append(dst, tagValue), uint64(end-start))
+	for e := start; e < end; e++ {
+		dst = EncodeRow(dst, v.children, e)
+	}
+	return dst
+}
+
+func encodePair(dst []byte, first, second int64, both bool) []byte {
+	if both {
+		return binary.AppendVarint(binary.AppendVarint(append(dst, tagOther), first), second)
+	}
+	return binary.AppendVarint(append(dst, tagValue), first)
+}
+
+// DecodeRow appends a field of src to each column, and returns the rest of src.
+// It trusts src, and may panic on bytes that EncodeRow did not write.
+func DecodeRow(src []byte, cols []*Vector) []byte {
+	for _, v := range cols {
+		src = v.Decode(src)
+	}
+	return src
+}
+
+// Decode appends the first field of src, and returns the rest.
+func (v *Vector) Decode(src []byte) []byte {
+	tag, src := src[0], src[1:]
+	if tag == tagNull {
+		v.AppendNull()
+		return src
+	}
+	switch v.layout {
+	case Bool:
+		Append(v, tag == tagOther)
+	case Int64:
+		x, used := binary.Varint(src)
+		Append(v, x)
+		src = src[used:]
+	case Float64:
+		Append(v, math.Float64frombits(binary.LittleEndian.Uint64(src)))
+		src = src[8:]
+	case Decimal, Time:
+		src = v.decodePair(src, tag == tagOther)
+	case Bytes:
+		size, used := binary.Uvarint(src)
+		v.AppendBytes(src[used:][:size])
+		src = src[used:][size:]
+	case List:
+		count, used := binary.Uvarint(src)
+		for src = src[used:]; count > 0; count-- {
+			src = DecodeRow(src, v.children)
+		}
+		v.EndNested()
+	case Struct:
+		src = DecodeRow(src, v.children)
+		v.EndNested()
+	}
+	return src
+}
+
+func (v *Vector) decodePair(src []byte, both bool) []byte {
+	first, used := binary.Varint(src)
+	src = src[used:]
+	var second int64
+	if both {
+		second, used = binary.Varint(src)
+		src = src[used:]
+	} else if v.layout == Decimal {
+		second = first >> 63
+	}
+	if v.layout == Decimal {
+		Append(v, decimal.Dec{Lo: uint64(first), Hi: second})
+	} else {
+		Append(v, Timestamp{first, second})
+	}
+	return src
+}
