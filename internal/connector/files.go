@@ -1,0 +1,65 @@
+package connector
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Files limits the paths that tables may use. The zero value allows them all.
+type Files struct {
+	// Confined restricts paths to Roots; with no roots it allows nothing.
+	Confined bool
+	// Roots are the allowed folders. A relative path starts in the first.
+	Roots []string
+}
+
+// Resolve returns path as an absolute one with no symbolic links, or an error
+// if that lies outside the roots. The path need not exist yet. Call it for each
+// file found in a folder as well, since any of them may be a link.
+func (f Files) Resolve(path string) (string, error) {
+	full := path
+	if !filepath.IsAbs(path) && len(f.Roots) > 0 {
+		full = filepath.Join(f.Roots[0], path)
+	}
+	resolved, err := realPath(full)
+	if !f.Confined {
+		return resolved, err
+	}
+	for _, root := range f.Roots {
+		if realRoot, rootErr := realPath(root); err == nil && rootErr == nil && within(realRoot, resolved) {
+			return resolved, nil
+		}
+	}
+	// One answer for every failure, so that nothing is learnt of what lies outside.
+	return "", fmt.Errorf("path %q is not inside the folders that this server may use (%s); "+
+		"move it there, or start the server with --files", path, strings.Join(f.Roots, ", "))
+}
+
+func within(root, path string) bool {
+	rel, err := filepath.Rel(root, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// realPath resolves the links in the part of path that exists.
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	for missing := ""; ; path, missing = filepath.Dir(path), filepath.Join(filepath.Base(path), missing) {
+		resolved, err := filepath.EvalSymlinks(path)
+		if err == nil {
+			return filepath.Join(resolved, missing), nil
+		}
+		if !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
+			return "", err
+		}
+		if _, err := os.Lstat(path); err == nil {
+			return "", fmt.Errorf("%s is a link to something that does not exist", path)
+		}
+	}
+}
