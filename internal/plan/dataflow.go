@@ -1,0 +1,116 @@
+package plan
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+)
+
+// formatVersion is stored with a dataflow. A change that older dataflows do not fit raises it.
+const formatVersion = 1
+
+// Dataflow is one job's graph.
+type Dataflow struct {
+	// Nodes come after their inputs.
+	Nodes    []*Node
+	Settings Settings
+}
+
+// Settings are the parts of a script's configuration that the engine obeys.
+type Settings struct {
+	// Batch asks for final rows only.
+	Batch bool `json:"batch,omitempty"`
+	// TimeZone is the session's, as Java names it.
+	TimeZone string `json:"timeZone"`
+	// WatermarkInterval is pipeline.auto-watermark-interval, in milliseconds.
+	WatermarkInterval int64 `json:"watermarkInterval"`
+	// Parallelism is 0 when the script does not set it.
+	Parallelism int `json:"parallelism,omitempty"`
+}
+
+// Sinks lists the nodes that end the dataflow, in the script's order.
+func (d *Dataflow) Sinks() []*Node {
+	var sinks []*Node
+	for _, n := range d.Nodes {
+		if _, ok := n.Op.(*Sink); ok {
+			sinks = append(sinks, n)
+		}
+	}
+	return sinks
+}
+
+// OpName is the name under which an operator is stored.
+func OpName(op Op) string { return reflect.TypeOf(op).Elem().Name() }
+
+var opsByName = func() map[string]reflect.Type {
+	byName := map[string]reflect.Type{}
+	for _, op := range []Op{
+		&Scan{}, &Values{}, &Watermark{}, &Sink{}, &Constraints{}, &Normalize{}, &DropUpdateBefore{},
+		&Materialize{}, &Calc{}, &Expand{}, &Correlate{}, &Union{}, &Aggregate{}, &WindowTable{},
+		&WindowAggregate{}, &Over{}, &Sort{}, &Rank{}, &Deduplicate{}, &Join{}, &LookupJoin{}, &Match{},
+	} {
+		byName[OpName(op)] = reflect.TypeOf(op).Elem()
+	}
+	return byName
+}()
+
+type storedDataflow struct {
+	Version  int          `json:"version"`
+	Settings Settings     `json:"settings"`
+	Nodes    []storedNode `json:"nodes"`
+}
+
+type storedNode struct {
+	Node
+	Operator   string          `json:"operator"`
+	Parameters json.RawMessage `json:"parameters"`
+	From       []int           `json:"inputs,omitempty"`
+}
+
+func (d *Dataflow) MarshalJSON() ([]byte, error) {
+	stored := storedDataflow{Version: formatVersion, Settings: d.Settings}
+	index := make(map[*Node]int, len(d.Nodes))
+	for i, n := range d.Nodes {
+		index[n] = i
+		parameters, err := json.Marshal(n.Op)
+		if err != nil {
+			return nil, err
+		}
+		node := storedNode{Node: *n, Operator: OpName(n.Op), Parameters: parameters}
+		for _, input := range n.Inputs {
+			node.From = append(node.From, index[input])
+		}
+		stored.Nodes = append(stored.Nodes, node)
+	}
+	return json.Marshal(stored)
+}
+
+func (d *Dataflow) UnmarshalJSON(data []byte) error {
+	var stored storedDataflow
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	if stored.Version != formatVersion {
+		return fmt.Errorf("the plan has format %d, and this version of Sluice reads format %d", stored.Version, formatVersion)
+	}
+	*d = Dataflow{Settings: stored.Settings}
+	for i, s := range stored.Nodes {
+		opType, ok := opsByName[s.Operator]
+		if !ok {
+			return fmt.Errorf("plan node %d: unknown operator %q", i, s.Operator)
+		}
+		n := s.Node
+		n.Op = reflect.New(opType).Interface().(Op)
+		if err := json.Unmarshal(s.Parameters, n.Op); err != nil {
+			return fmt.Errorf("plan node %d: %w", i, err)
+		}
+		for _, from := range s.From {
+			if from < 0 || from >= i {
+				return fmt.Errorf("plan node %d: input %d does not precede it", i, from)
+			}
+			n.Inputs = append(n.Inputs, d.Nodes[from])
+		}
+		d.Nodes = append(d.Nodes, &n)
+	}
+	return nil
+}
