@@ -1,0 +1,82 @@
+package state
+
+import "encoding/binary"
+
+// Bags keeps a multiset of byte strings for each owner, in the order in which
+// the items first arrived. An item is an entry, with a slot of its own, for as
+// long as its count is not zero.
+type Bags struct {
+	index   Index // The owner, then the item.
+	lists   Lists
+	counts  []int64
+	scratch []byte
+}
+
+const ownerSize = 4
+
+// Size returns the bytes that the bags hold on to.
+func (b *Bags) Size() int64 { return b.index.Size() + b.lists.Size() + SizeOf(b.counts) }
+
+func (b *Bags) key(owner Slot, item []byte) []byte {
+	b.scratch = append(binary.LittleEndian.AppendUint32(b.scratch[:0], uint32(owner)), item...)
+	return b.scratch
+}
+
+// Find returns the entry of item in owner's bag, or None.
+func (b *Bags) Find(owner Slot, item []byte) Slot { return b.index.Find(b.key(owner, item)) }
+
+// Add changes item's count by delta, and returns its entry and new count. The
+// count may go below zero; at zero the entry is removed.
+func (b *Bags) Add(owner Slot, item []byte, delta int64) (entry Slot, count int64) {
+	entry, added := b.index.Insert(b.key(owner, item))
+	if added {
+		b.counts = Grow(b.counts, entry)
+		b.counts[entry] = 0
+		b.lists.PushBack(owner, entry)
+	}
+	b.counts[entry] += delta
+	if b.counts[entry] == 0 {
+		b.Remove(owner, entry)
+	}
+	return entry, b.counts[entry]
+}
+
+// Remove drops an entry, whatever its count.
+func (b *Bags) Remove(owner, entry Slot) {
+	b.lists.Unlink(owner, entry)
+	b.index.Remove(entry)
+}
+
+// Clear empties owner's bag.
+func (b *Bags) Clear(owner Slot) {
+	for e := b.First(owner); e != None; e = b.First(owner) {
+		b.Remove(owner, e)
+	}
+}
+
+// First returns the oldest entry in owner's bag, or None.
+func (b *Bags) First(owner Slot) Slot { return b.lists.First(owner) }
+
+// Next returns the entry after this one in its bag, or None.
+func (b *Bags) Next(entry Slot) Slot { return b.lists.Next(entry) }
+
+// Item returns an entry's bytes, which are valid until it is removed.
+func (b *Bags) Item(entry Slot) []byte { return b.index.Key(entry)[ownerSize:] }
+
+// Count returns how often an entry's item is in its bag.
+func (b *Bags) Count(entry Slot) int64 { return b.counts[entry] }
+
+// Save appends owner's bag to dst.
+func (b *Bags) Save(dst []byte, owner Slot) []byte {
+	for e := b.First(owner); e != None; e = b.Next(e) {
+		dst = AppendBytes(AppendInt(dst, b.counts[e]), b.Item(e))
+	}
+	return AppendInt(dst, 0)
+}
+
+// Load fills owner's bag from what Save wrote.
+func (b *Bags) Load(owner Slot, d *Decoder) {
+	for count := d.Int(); count != 0; count = d.Int() {
+		b.Add(owner, d.Bytes(), count)
+	}
+}
