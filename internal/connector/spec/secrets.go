@@ -1,0 +1,117 @@
+package spec
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Masked stands in for a secret wherever options are shown.
+const Masked = "******"
+
+// secretName matches the names of secrets in options and URLs that nothing here declares.
+const secretName = `pass(?:word|wd|phrase)|pwd|secret|token|credential|jaas|authorization|user[-._]?info|` +
+	`(?:api|access|private|account|service|keystore|license)[-._]?key`
+
+var (
+	secretKey = regexp.MustCompile(`(?i)` + secretName)
+	// embeddedSecrets each capture a secret inside a longer value.
+	embeddedSecrets = []*regexp.Regexp{
+		regexp.MustCompile(`://[^/:@?\s]*:([^/?\s]+)@`),
+		regexp.MustCompile(`(?i)^jdbc:oracle:\w+:[^/@]+/([^@]+)@`),
+		regexp.MustCompile(`(?i)(?:` + secretName + `)\w*\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|\{([^}]*)\}|([^&;\s]+))`),
+	}
+)
+
+// declaredSecrecy says, for each key that a connector declares, whether its value is a secret.
+var declaredSecrecy = map[string]bool{}
+
+func init() {
+	for _, c := range Connectors() {
+		for _, o := range c.Options {
+			declaredSecrecy[o.Key] = declaredSecrecy[o.Key] || o.Secret
+		}
+	}
+}
+
+func isSecretKey(key string) bool {
+	if secret, declared := declaredSecrecy[key]; declared {
+		return secret
+	}
+	// The keys of datagen hold column names, and a column may well be called password.
+	return !strings.HasPrefix(key, "fields.") && secretKey.MatchString(key)
+}
+
+// embeddedRanges finds the secrets in a URL or a login string, in order and without overlap.
+func embeddedRanges(value string) [][2]int {
+	var ranges [][2]int
+	for _, pattern := range embeddedSecrets {
+		for _, m := range pattern.FindAllStringSubmatchIndex(value, -1) {
+			for i := 2; i < len(m); i += 2 {
+				if m[i] < m[i+1] {
+					ranges = append(ranges, [2]int{m[i], m[i+1]})
+				}
+			}
+		}
+	}
+	slices.SortFunc(ranges, func(a, b [2]int) int { return a[0] - b[0] })
+	var merged [][2]int
+	for _, r := range ranges {
+		if n := len(merged); n > 0 && r[0] <= merged[n-1][1] {
+			merged[n-1][1] = max(merged[n-1][1], r[1])
+		} else {
+			merged = append(merged, r)
+		}
+	}
+	return merged
+}
+
+// MaskValue hides a value that is a secret, or the secrets inside it.
+func MaskValue(key, value string) string {
+	if isSecretKey(key) && value != "" {
+		return Masked
+	}
+	for _, r := range slices.Backward(embeddedRanges(value)) {
+		value = value[:r[0]] + Masked + value[r[1]:]
+	}
+	return value
+}
+
+// meaning is the name by which a key's secrecy is judged: the legacy key
+// connector.properties.N.value is named by its neighbour.
+func meaning(options Options, key string) string {
+	if stem, ok := strings.CutSuffix(key, ".value"); ok && options[stem+".key"] != "" {
+		return options[stem+".key"]
+	}
+	return key
+}
+
+// Mask returns the options with their secrets hidden.
+func Mask(options Options) Options {
+	masked := make(Options, len(options))
+	for key, value := range options {
+		masked[key] = MaskValue(meaning(options, key), value)
+	}
+	return masked
+}
+
+// Secrets lists the texts that Mask hides, longest first, for scrubbing them from errors and logs.
+func Secrets(options Options) []string {
+	var secrets []string
+	for key, value := range options {
+		if isSecretKey(meaning(options, key)) && value != "" {
+			secrets = append(secrets, value)
+		}
+		for _, r := range embeddedRanges(value) {
+			secrets = append(secrets, value[r[0]:r[1]])
+			if decoded, err := url.QueryUnescape(value[r[0]:r[1]]); err == nil {
+				secrets = append(secrets, decoded)
+			}
+		}
+	}
+	slices.Sort(secrets)
+	secrets = slices.Compact(secrets)
+	slices.SortStableFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return secrets
+}

@@ -1,0 +1,21 @@
+package spec
+
+// Options of print.
+var (
+	PrintIdentifier = text("print-identifier", "Text put before each row.")
+	PrintToStderr   = boolean("standard-error", "Print to standard error.", byDefault("false"))
+)
+
+var printer = Connector{
+	Name: "print", Doc: "Prints each change, as in +I[7, pear].", Roles: Sink, Embedded: true,
+	Options: declare(PrintIdentifier, PrintToStderr, sinkParallelism),
+	rules: func(c *check) {
+		c.match.Changelog, c.match.Partitioning = allKinds, true
+		c.atLeast(sinkParallelism, 1)
+	},
+}
+
+var blackhole = Connector{
+	Name: "blackhole", Doc: "Discards every row.", Roles: Sink, Embedded: true, Options: []Option{},
+	rules: func(c *check) { c.match.Changelog, c.match.Partitioning = Insert|UpdateAfter|Delete, true },
+}
