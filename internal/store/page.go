@@ -1,0 +1,90 @@
+package store
+
+import (
+	"cmp"
+	"encoding/base64"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"sluice/internal/fault"
+)
+
+const (
+	defaultPageSize = 100
+	maxPageSize     = 1000
+)
+
+// Paging asks for one page of a list.
+type Paging struct {
+	Limit  int    `query:"limit" doc:"The most items to return: 100 unless given, and at most 1000."`
+	Cursor string `query:"cursor" doc:"The next of the page before."`
+}
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items []T    `json:"items"`
+	Next  string `json:"next,omitempty" doc:"The cursor of the next page; absent on the last."`
+}
+
+// bounds returns the size of the page, and the key of the item before it.
+func (p Paging) bounds() (int, string, error) {
+	if p.Limit < 0 || p.Limit > maxPageSize {
+		return 0, "", fault.Invalid.New("limit must be between 1 and %d", maxPageSize)
+	}
+	after, err := base64.RawURLEncoding.DecodeString(p.Cursor)
+	if err != nil {
+		return 0, "", fault.Invalid.New("cursor must be the \"next\" of an earlier page")
+	}
+	return cmp.Or(p.Limit, defaultPageSize), string(after), nil
+}
+
+func cut[T any](items []T, size int, key func(T) string) Page[T] {
+	if len(items) <= size {
+		return Page[T]{Items: append([]T{}, items...)}
+	}
+	return Page[T]{Items: items[:size], Next: base64.RawURLEncoding.EncodeToString([]byte(key(items[size-1])))}
+}
+
+// PageOf returns a page of items that are in memory, in the order of their unique keys.
+func PageOf[T any](items []T, p Paging, key func(T) string) (Page[T], error) {
+	size, after, err := p.bounds()
+	if err != nil {
+		return Page[T]{}, err
+	}
+	rest := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return key(item) <= after })
+	slices.SortFunc(rest, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
+	return cut(rest, size, key), nil
+}
+
+// MapPage converts the items of a page.
+func MapPage[T, U any](page Page[T], convert func(T) U) Page[U] {
+	items := make([]U, len(page.Items))
+	for i, item := range page.Items {
+		items[i] = convert(item)
+	}
+	return Page[U]{Items: items, Next: page.Next}
+}
+
+// order is a way through a list, by a unique column.
+type order struct{ by, after string }
+
+var (
+	newestFirst  = order{"id DESC", "id < ?"}
+	highestFirst = order{"number DESC", "number < ?"}
+	byName       = order{"name", "name > ?"}
+)
+
+// list reads a page. It seeks by key, so rows that come and go shift nothing.
+func list[T any](query *gorm.DB, p Paging, o order, key func(*T) string) (Page[*T], error) {
+	size, after, err := p.bounds()
+	if err != nil {
+		return Page[*T]{}, err
+	}
+	if after != "" {
+		query = query.Where(o.after, after)
+	}
+	var rows []*T
+	err = query.Order(o.by).Limit(size + 1).Find(&rows).Error
+	return cut(rows, size, key), err
+}

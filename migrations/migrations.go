@@ -1,0 +1,74 @@
+// Package migrations holds the store's schema, as numbered steps for MySQL and
+// for SQLite. A released step is never edited. MySQL cannot roll DDL back, so
+// each of its statements must be safe to repeat after a crash.
+package migrations
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed mysql sqlite
+var steps embed.FS
+
+// MySQL brings a database up to date. Servers that start together take turns
+// under a named lock, which MySQL frees if its holder dies.
+func MySQL(ctx context.Context, db *sql.DB) error {
+	const name = "SHA1(CONCAT('sluice migration of ', DATABASE()))"
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	var granted sql.NullBool
+	if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK("+name+", 300)").Scan(&granted); err != nil {
+		return err
+	}
+	if !granted.Bool {
+		return errors.New("another server has been changing the schema for five minutes")
+	}
+	err = apply(ctx, db, goose.DialectMySQL, "mysql")
+	_, unlockErr := conn.ExecContext(context.WithoutCancel(ctx), "DO RELEASE_LOCK("+name+")")
+	return errors.Join(err, unlockErr)
+}
+
+// SQLite brings a database up to date. Servers that start together take turns
+// by writing to lock, an otherwise empty database, which is a file lock that
+// works on every system.
+func SQLite(ctx context.Context, db, lock *sql.DB) error {
+	turn, err := lock.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = turn.Rollback() }()
+	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	return apply(ctx, db, goose.DialectSQLite3, "sqlite")
+}
+
+func apply(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string) error {
+	files, err := fs.Sub(steps, folder)
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(dialect, db, files, goose.WithTableName("schema_versions"))
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("its schema has version %d, and this Sluice knows only %d; use a newer Sluice", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
