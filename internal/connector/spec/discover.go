@@ -43,7 +43,7 @@ type Match struct {
 	Options Options
 	Legacy  bool
 	// Changelog is what a source produces, or what a sink accepts.
-	Changelog Kinds
+	Changelog types.Changelog
 	Bounded   bool
 	// Lookup says whether the table can also be looked up by key.
 	Lookup bool
@@ -215,11 +215,11 @@ func (c *check) missingConnector() {
 }
 
 // permissiveChangelog is the guess that lets the most queries through.
-func (c *check) permissiveChangelog() Kinds {
+func (c *check) permissiveChangelog() types.Changelog {
 	if c.role == Sink {
-		return allKinds
+		return types.AllChanges
 	}
-	return Insert
+	return types.Insert
 }
 
 func (c *check) jarsWith(name string) (n int) {
@@ -246,14 +246,14 @@ func (c *check) checkRole() {
 }
 
 func (c *check) applyRules() {
-	c.match.Changelog = Insert
+	c.match.Changelog = types.Insert
 	c.match.Lookup = c.connector.Roles&Lookup != 0
 	c.match.Metadata = c.connector.Metadata
 	if !c.connector.Embedded {
 		c.needsFlink("connector '%s' runs only on Flink", c.connector.Name)
 	}
 	c.connector.rules(c)
-	if c.Batch && c.role == Scan && !c.failed() && c.match.Changelog != Insert {
+	if c.Batch && c.role == Scan && !c.failed() && c.match.Changelog != types.Insert {
 		c.fail(diag.ConnectorMisuse, AtUse, "", "table %q produces updates, which batch mode cannot read", c.Name).
 			hint("SET 'execution.runtime-mode' = 'streaming'")
 	}

@@ -24,7 +24,7 @@ var (
 )
 
 var csvFormat = Format{
-	Name: "csv", Doc: "Separated values, without a header.", Changelog: Insert,
+	Name: "csv", Doc: "Separated values, without a header.", Changelog: types.Insert,
 	Options: declare(CSVDelimiter, CSVQuote, CSVDisableQuote, CSVComments, IgnoreParseErrors, CSVArrayDelimiter, CSVEscape, CSVNullLiteral, CSVScientific),
 	rules: func(c *check, f formatUse, columns []types.Field) {
 		if CSVDisableQuote.Get(f.options) && CSVQuote.isSet(f.options) {
@@ -59,7 +59,7 @@ var (
 )
 
 var jsonFormat = Format{
-	Name: "json", Doc: "One JSON object for each row.", Changelog: Insert,
+	Name: "json", Doc: "One JSON object for each row.", Changelog: types.Insert,
 	Options: slices.Concat(declare(JSONFailOnMissing, JSONParser), sharedJSONOptions),
 	rules: func(c *check, f formatUse, columns []types.Field) {
 		if c.role != Sink && JSONFailOnMissing.Get(f.options) && IgnoreParseErrors.Get(f.options) {
@@ -91,7 +91,7 @@ var (
 )
 
 var debeziumFormat = Format{
-	Name: "debezium-json", Doc: "Debezium's change events: before, after and op.", Changelog: allKinds,
+	Name: "debezium-json", Doc: "Debezium's change events: before, after and op.", Changelog: types.AllChanges,
 	Options: slices.Concat(declare(DebeziumWithSchema), sharedJSONOptions),
 	Metadata: []Metadata{
 		{Key: "schema", Type: types.String, Doc: "The message's schema, as JSON."},
@@ -111,7 +111,7 @@ var debeziumFormat = Format{
 }
 
 var canalFormat = Format{
-	Name: "canal-json", Doc: "Canal's change events: data, old and type.", Changelog: allKinds,
+	Name: "canal-json", Doc: "Canal's change events: data, old and type.", Changelog: types.AllChanges,
 	Options: slices.Concat(declare(CanalDatabaseFilter, CanalTableFilter), sharedJSONOptions),
 	Metadata: []Metadata{
 		database, table, ingestion,
@@ -129,7 +129,7 @@ var canalFormat = Format{
 }
 
 var maxwellFormat = Format{
-	Name: "maxwell-json", Doc: "Maxwell's change events: data, old and type.", Changelog: allKinds,
+	Name: "maxwell-json", Doc: "Maxwell's change events: data, old and type.", Changelog: types.AllChanges,
 	Options: sharedJSONOptions,
 	Metadata: []Metadata{
 		database, table, ingestion,
@@ -145,7 +145,7 @@ var (
 )
 
 var rawFormat = Format{
-	Name: "raw", Doc: "A message or a line as the value of the only column.", Changelog: Insert,
+	Name: "raw", Doc: "A message or a line as the value of the only column.", Changelog: types.Insert,
 	Options: declare(RawCharset, RawEndianness),
 	rules: func(c *check, _ formatUse, columns []types.Field) {
 		if len(columns) != 1 {
@@ -169,7 +169,7 @@ var (
 )
 
 var avroFormat = Format{
-	Name: "avro", Doc: "Avro records, with the schema derived from the table.", Changelog: Insert,
+	Name: "avro", Doc: "Avro records, with the schema derived from the table.", Changelog: types.Insert,
 	Options: declare(AvroEncoding, AvroLegacyStamps, avroCodec),
 	rules: func(c *check, f formatUse, columns []types.Field) {
 		c.checkTypes("format 'avro'", columns, func(t types.Type, depth int) string {

@@ -53,8 +53,8 @@ func connectorJars(options Options, flinkVersion string) []Jar {
 	parts := strings.Split(flinkVersion, ".")
 	minor := strings.Join(parts[:min(2, len(parts))], ".")
 	switch name := ConnectorName.Get(options); name {
-	case kafka.Name, SluiceKafka, UpsertKafka:
-		return []Jar{{Factory: strings.TrimPrefix(name, "sluice-"), Artifact: flinkGroup + "flink-sql-connector-kafka" + kafkaReleases[minor]}}
+	case kafka.Name, LegacyUpsertKafka, UpsertKafka:
+		return []Jar{{Factory: strings.TrimPrefix(name, "sluice-legacy-upsert-"), Artifact: flinkGroup + "flink-sql-connector-kafka" + kafkaReleases[minor]}}
 	case mysqlCDC.Name:
 		return []Jar{{Factory: name, Artifact: flinkGroup + "flink-sql-connector-mysql-cdc"}, mysqlDriver}
 	case jdbc.Name:

@@ -83,7 +83,7 @@ func jdbcDialect(url string) string {
 func jdbcRules(c *check) {
 	c.match.Bounded = true
 	if c.role == Sink && len(c.PrimaryKey) > 0 {
-		c.match.Changelog = Insert | UpdateAfter | Delete
+		c.match.Changelog = types.Upserts
 	}
 	checkDialect(c)
 	c.together(JDBCUser.Option, JDBCPassword.Option)

@@ -80,7 +80,7 @@ var kafka = Connector{
 	Roles: Scan | Sink, Embedded: true, Options: kafkaOptions, Metadata: kafkaMetadata,
 	rules: func(c *check) {
 		kafkaRules(c)
-		if len(c.PrimaryKey) > 0 && c.match.Changelog == Insert && !c.match.Unverified && !c.failed() {
+		if len(c.PrimaryKey) > 0 && c.match.Changelog == types.Insert && !c.match.Unverified && !c.failed() {
 			c.fail(diag.ConnectorSchema, AtUse, "", "table %q cannot have a PRIMARY KEY: connector 'kafka' with format '%s' carries only inserts",
 				c.Name, KafkaValueFormat(c.Options).Get(c.Options)).hint("remove the key, or use connector 'upsert-kafka'")
 		}
@@ -89,17 +89,17 @@ var kafka = Connector{
 
 // The names of the Kafka connectors that do not write a changelog as it comes.
 const (
-	UpsertKafka = "upsert-kafka"
-	SluiceKafka = "sluice-kafka"
+	UpsertKafka       = "upsert-kafka"
+	LegacyUpsertKafka = "sluice-legacy-upsert-kafka"
 )
 
-var sluiceKafka = Connector{
-	Name: SluiceKafka, Doc: "kafka with a sink that writes inserts and updates as plain messages and drops retractions. " +
+var legacyUpsertKafka = Connector{
+	Name: LegacyUpsertKafka, Doc: "kafka with a sink that writes inserts and updates as plain messages and drops retractions. " +
 		"It is what 'update-mode' = 'upsert' translates to; Sluice's runner brings it to Flink.",
 	Roles: Scan | Sink, Embedded: true, Options: kafkaOptions, Metadata: kafkaMetadata,
 	rules: func(c *check) {
 		if kafkaRules(c); c.role == Sink {
-			c.match.Changelog = allKinds
+			c.match.Changelog = types.AllChanges
 		}
 	},
 }
@@ -201,11 +201,11 @@ func upsertKafkaRules(c *check) {
 			hint("add PRIMARY KEY (...) NOT ENFORCED")
 		return
 	}
-	if sharedKafkaRules(c) != Insert && !c.match.Unverified {
+	if sharedKafkaRules(c) != types.Insert && !c.match.Unverified {
 		c.badValue(kafkaValueFormat.Key, "a format of plain rows, such as 'json'")
 	}
-	if c.match.Changelog = UpdateAfter | Delete; c.role == Sink {
-		c.match.Changelog |= Insert
+	if c.match.Changelog = types.UpdateAfter | types.Delete; c.role == Sink {
+		c.match.Changelog |= types.Insert
 	}
 	if (upsertFlushRows.Get(c.Options) > 0) != (upsertFlushInterval.Get(c.Options) > 0) {
 		c.fail(diag.ConflictingOptions, AtOptions, "", "'%s' and '%s' must both be above zero, or neither", upsertFlushRows.Key, upsertFlushInterval.Key)
@@ -213,7 +213,7 @@ func upsertKafkaRules(c *check) {
 }
 
 // sharedKafkaRules returns the changes that the value's format carries.
-func sharedKafkaRules(c *check) Kinds {
+func sharedKafkaRules(c *check) types.Changelog {
 	switch topics, pattern := KafkaTopics.isSet(c.Options), KafkaTopicPattern.isSet(c.Options); {
 	case topics && pattern:
 		c.conflict(KafkaTopicPattern.Key, KafkaTopics.Key)
@@ -233,7 +233,7 @@ func sharedKafkaRules(c *check) Kinds {
 
 	key, value := KafkaLayout(c.Options, c.Columns, c.PrimaryKey)
 	checkKeyPrefix(c, key)
-	if KafkaKeyFormat.isSet(c.Options) && len(key) > 0 && c.formatOf(KafkaKeyFormat, pick(c.Columns, key)) != Insert && !c.match.Unverified {
+	if KafkaKeyFormat.isSet(c.Options) && len(key) > 0 && c.formatOf(KafkaKeyFormat, pick(c.Columns, key)) != types.Insert && !c.match.Unverified {
 		c.badValue(KafkaKeyFormat.Key, "a format of plain rows, such as 'json'")
 	}
 	selector := KafkaValueFormat(c.Options)

@@ -263,7 +263,7 @@ func (c *check) checkPattern(key string) {
 }
 
 // formatOf applies the rules of the format that selector chose, and returns the changes it carries.
-func (c *check) formatOf(selector Typed[string], columns []types.Field) Kinds {
+func (c *check) formatOf(selector Typed[string], columns []types.Field) types.Changelog {
 	use := c.formats[selector.Key]
 	if use.format != nil {
 		use.format.rules(c, use, columns)

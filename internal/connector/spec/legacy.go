@@ -125,7 +125,7 @@ func (t *translation) updateMode(kind string) {
 	const key = "update-mode"
 	switch mode, set := t.take(key); {
 	case mode == "upsert" && kind == "kafka":
-		t.modern[ConnectorName.Key] = SluiceKafka
+		t.modern[ConnectorName.Key] = LegacyUpsertKafka
 		delete(t.left, ConnectorName.Key)
 	case set && mode != "append" && kind != "jdbc":
 		t.badValue(key, "'append', or 'upsert' for Kafka").suggest(mode, []string{"append", "upsert"})

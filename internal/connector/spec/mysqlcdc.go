@@ -62,7 +62,7 @@ var mysqlCDC = Connector{
 }
 
 func mysqlCDCRules(c *check) {
-	c.match.Changelog = allKinds
+	c.match.Changelog = types.AllChanges
 	switch cdcStartMode.Get(c.Options) {
 	case "snapshot":
 		c.match.Bounded = true

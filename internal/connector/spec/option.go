@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 )
 
 // Options are a table's WITH clause.
@@ -141,8 +140,8 @@ var (
 	integer      = typed("int", integerParser(32))
 	long         = typed("long", integerParser(64))
 	float        = typed("float", parseFloat)
-	duration     = typed[time.Duration]("duration", ParseDuration)
-	size         = typed("size", ParseSize)
+	duration     = typed("duration", parseDuration)
+	size         = typed("size", parseSize)
 	list         = typed("list", parseList)
 	character    = typed("character", parseCharacter)
 )

@@ -1,5 +1,7 @@
 package spec
 
+import "sluice/internal/types"
+
 // Options of print.
 var (
 	PrintIdentifier = text("print-identifier", "Text put before each row.")
@@ -10,12 +12,12 @@ var printer = Connector{
 	Name: "print", Doc: "Prints each change, as in +I[7, pear].", Roles: Sink, Embedded: true,
 	Options: declare(PrintIdentifier, PrintToStderr, sinkParallelism),
 	rules: func(c *check) {
-		c.match.Changelog, c.match.Partitioning = allKinds, true
+		c.match.Changelog, c.match.Partitioning = types.AllChanges, true
 		c.atLeast(sinkParallelism, 1)
 	},
 }
 
 var blackhole = Connector{
 	Name: "blackhole", Doc: "Discards every row.", Roles: Sink, Embedded: true, Options: []Option{},
-	rules: func(c *check) { c.match.Changelog, c.match.Partitioning = Insert|UpdateAfter|Delete, true },
+	rules: func(c *check) { c.match.Changelog, c.match.Partitioning = types.Upserts, true },
 }

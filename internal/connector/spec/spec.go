@@ -21,37 +21,18 @@ const (
 	reading = Scan | Lookup
 )
 
-func (r Role) names() []string { return bitNames(uint8(r), "source", "lookup", "sink") }
+func (r Role) names() []string {
+	names := []string{}
+	for i, name := range []string{"source", "lookup", "sink"} {
+		if r&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 // MarshalJSON lists the roles by name.
 func (r Role) MarshalJSON() ([]byte, error) { return json.Marshal(r.names()) }
-
-// Kinds is a set of change kinds.
-type Kinds uint8
-
-const (
-	Insert Kinds = 1 << iota
-	UpdateBefore
-	UpdateAfter
-	Delete
-
-	allKinds = Insert | UpdateBefore | UpdateAfter | Delete
-)
-
-func (k Kinds) names() []string { return bitNames(uint8(k), "+I", "-U", "+U", "-D") }
-
-// MarshalJSON lists the kinds as a changelog shows them.
-func (k Kinds) MarshalJSON() ([]byte, error) { return json.Marshal(k.names()) }
-
-func bitNames(bits uint8, names ...string) []string {
-	set := []string{}
-	for i, name := range names {
-		if bits&(1<<i) != 0 {
-			set = append(set, name)
-		}
-	}
-	return set
-}
 
 // Metadata is something that a METADATA column can read, and perhaps write.
 type Metadata struct {
@@ -95,11 +76,11 @@ type Connector struct {
 
 // Format declares a value of a format option.
 type Format struct {
-	Name      string     `json:"name"`
-	Doc       string     `json:"doc"`
-	Changelog Kinds      `json:"changelog"`
-	Options   []Option   `json:"options"`
-	Metadata  []Metadata `json:"metadata,omitempty"`
+	Name      string          `json:"name"`
+	Doc       string          `json:"doc"`
+	Changelog types.Changelog `json:"-"`
+	Options   []Option        `json:"options"`
+	Metadata  []Metadata      `json:"metadata,omitempty"`
 
 	// rules checks the options together, and that the format can carry the columns.
 	rules func(c *check, f formatUse, columns []types.Field)
@@ -107,7 +88,7 @@ type Format struct {
 
 // Connectors lists the connectors whose rules are modelled.
 func Connectors() []*Connector {
-	return []*Connector{&filesystem, &kafka, &upsertKafka, &sluiceKafka, &jdbc, &mysqlCDC, &datagen, &printer, &blackhole}
+	return []*Connector{&filesystem, &kafka, &upsertKafka, &legacyUpsertKafka, &jdbc, &mysqlCDC, &datagen, &printer, &blackhole}
 }
 
 // Formats lists the formats whose rules are modelled.
@@ -142,9 +123,9 @@ var wellKnownConnectors = []string{
 }
 
 // wellKnownFormats exist for Flink, but only the changes that they carry are modelled.
-var wellKnownFormats = map[string]Kinds{
-	"avro-confluent": Insert, "orc": Insert, "parquet": Insert, "protobuf": Insert,
-	"changelog-json": allKinds, "debezium-avro-confluent": allKinds, "ogg-json": allKinds,
+var wellKnownFormats = map[string]types.Changelog{
+	"avro-confluent": types.Insert, "orc": types.Insert, "parquet": types.Insert, "protobuf": types.Insert,
+	"changelog-json": types.AllChanges, "debezium-avro-confluent": types.AllChanges, "ogg-json": types.AllChanges,
 }
 
 // ConnectorName is the option that selects a connector.

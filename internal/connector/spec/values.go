@@ -3,12 +3,12 @@ package spec
 import (
 	"errors"
 	"fmt"
-	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"sluice/internal/units"
 )
 
 // The errors of this file complete the sentence "... must be".
@@ -76,68 +76,17 @@ func parseList(raw string) ([]string, error) {
 	return items, nil
 }
 
-var durationUnits = unitTable(map[string]int64{
-	"d day days": int64(24 * time.Hour), "h hour hours": int64(time.Hour),
-	"m min minute minutes": int64(time.Minute), "s sec secs second seconds": int64(time.Second),
-	" ms milli millis millisecond milliseconds": int64(time.Millisecond),
-	"µs micro micros microsecond microseconds":  int64(time.Microsecond),
-	"ns nano nanos nanosecond nanoseconds":      1,
-})
-
-var sizeUnits = unitTable(map[string]int64{
-	" b bytes": 1, "k kb kibibytes": 1 << 10, "m mb mebibytes": 1 << 20,
-	"g gb gibibytes": 1 << 30, "t tb tebibytes": 1 << 40,
-})
-
-// unitTable indexes units by each of their spellings; a leading space marks the default unit.
-func unitTable(units map[string]int64) map[string]int64 {
-	table := map[string]int64{}
-	for spellings, factor := range units {
-		for name := range strings.SplitSeq(spellings, " ") {
-			table[name] = factor
-		}
-	}
-	return table
-}
-
-// quantity reads digits followed by a unit, and saturates where the product overflows.
-func quantity(raw string, units map[string]int64) (int64, bool) {
-	raw = strings.TrimSpace(raw)
-	unit := strings.TrimLeft(raw, "0123456789")
-	n, err := strconv.ParseInt(raw[:len(raw)-len(unit)], 10, 64)
-	factor, known := units[strings.ToLower(strings.TrimSpace(unit))]
-	if err != nil || !known {
-		return 0, false
-	}
-	if n > math.MaxInt64/factor {
-		return math.MaxInt64, true
-	}
-	return n * factor, true
-}
-
-var isoDuration = regexp.MustCompile(`(?i)^P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d{0,9})?)S)?)?$`)
-
-// ParseDuration reads a duration as Flink does: "500ms", "10 s", "1min" or "PT1H".
-func ParseDuration(raw string) (time.Duration, error) {
-	if n, ok := quantity(raw, durationUnits); ok {
-		return time.Duration(n), nil
-	}
-	parts := isoDuration.FindStringSubmatch(strings.TrimSpace(raw))
-	if parts == nil || strings.Join(parts[1:], "") == "" {
+func parseDuration(raw string) (time.Duration, error) {
+	d, err := units.ParseDuration(raw)
+	if err != nil {
 		return 0, errors.New("a duration such as '500ms', '10 s' or '1min'")
 	}
-	var total float64
-	for i, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second} {
-		n, _ := strconv.ParseFloat(parts[i+1], 64) // An absent part counts as zero.
-		total += n * float64(unit)
-	}
-	return time.Duration(math.Round(min(total, 1<<62))), nil
+	return d, nil
 }
 
-// ParseSize reads a number of bytes as Flink does: "4096", "64 kb" or "1g".
-func ParseSize(raw string) (int64, error) {
-	n, ok := quantity(raw, sizeUnits)
-	if !ok {
+func parseSize(raw string) (int64, error) {
+	n, err := units.ParseSize(raw)
+	if err != nil {
 		return 0, errors.New("a size such as '512kb' or '64mb'")
 	}
 	return n, nil
