@@ -25,6 +25,8 @@ type Relation struct {
 	Node *plan.Node
 	// Path is the catalog, database and name of a table or view, which may qualify its columns.
 	Path []string
+	// Hidden lists the columns that * leaves out, by table.column-expansion-strategy.
+	Hidden []int
 	// Spans tell where a query gives each of its columns.
 	Spans []diag.Span
 	// Open says that there may be more columns than Node's, in unknown places.

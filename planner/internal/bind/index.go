@@ -1,0 +1,82 @@
+package bind
+
+import (
+	"sluice/internal/diag"
+	"sluice/internal/types"
+)
+
+// Index records what an editor needs for completion and hover. Several statements may share one.
+type Index struct {
+	scopes     []indexedScope
+	references []Reference
+}
+
+type indexedScope struct {
+	span  diag.Span
+	scope Scope
+}
+
+// Scope is what a name can refer to at one place in a query.
+type Scope struct {
+	// Tables are the FROM items, those of the innermost query first.
+	Tables []VisibleTable
+	// CommonTables are the names that WITH has given.
+	CommonTables []string
+	// Aliases are the columns of the select list, where ORDER BY or QUALIFY can use them.
+	Aliases []types.Field
+}
+
+// VisibleTable is a FROM item or a pattern variable.
+type VisibleTable struct {
+	// Name is the alias or the table's own name; it is empty if the item has neither.
+	Name    string
+	Columns []types.Field
+}
+
+// ReferenceKind says what a name resolved to.
+type ReferenceKind string
+
+// The kinds of reference.
+const (
+	ColumnReference   ReferenceKind = "column"
+	TableReference    ReferenceKind = "table"
+	FunctionReference ReferenceKind = "function"
+)
+
+// Reference is a name with what it resolved to.
+type Reference struct {
+	Span diag.Span
+	Kind ReferenceKind
+	Name string
+	// Type is that of a column, the row of a table, or the result of a call.
+	Type types.Type
+	// Path is the full name of the table or view that is named, or that holds the column.
+	Path    []string
+	Comment string
+}
+
+// ScopeAt returns the scope of the innermost clause that touches offset.
+func (x *Index) ScopeAt(offset int) (Scope, bool) {
+	var best *indexedScope
+	for i := range x.scopes {
+		if s := &x.scopes[i]; s.span.Contains(offset) && (best == nil || length(s.span) <= length(best.span)) {
+			best = s
+		}
+	}
+	if best == nil {
+		return Scope{}, false
+	}
+	return best.scope, true
+}
+
+// ReferenceAt returns the name that touches offset.
+func (x *Index) ReferenceAt(offset int) (Reference, bool) {
+	for _, r := range x.references {
+		if r.Span.Contains(offset) {
+			return r, true
+		}
+	}
+	return Reference{}, false
+}
+
+func length(s diag.Span) int { return s.End - s.Start }
