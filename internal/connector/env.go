@@ -1,6 +1,6 @@
 // Package connector is the embedded engine's side of a connector: how tables
-// are scanned, looked up and written, and the registry of implementations. What
-// the planner knows of connectors is in package spec.
+// are scanned, looked up and written. Package registry opens the implementations,
+// and what the planner knows of connectors is in package spec.
 package connector
 
 import (
@@ -9,7 +9,7 @@ import (
 )
 
 // Env is what a run offers to its connectors. All of it is safe for concurrent
-// use, and the engine leaves no field nil.
+// use, and the engine leaves no field but Dial nil.
 type Env struct {
 	// JobID stays the same across restarts and restores of one job.
 	JobID string
@@ -26,6 +26,8 @@ type Env struct {
 	Checkpointing bool
 	// Files says which paths may be read and written.
 	Files Files
+	// Dial makes every network connection. A nil Dial reaches any host.
+	Dial Dial
 	// Stdout receives what the print connector writes. Each Write stays whole.
 	Stdout io.Writer
 	// Warn reports something that the user should know, once per distinct text.
