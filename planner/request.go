@@ -3,6 +3,7 @@ package planner
 import (
 	"sluice/catalog"
 	"sluice/internal/diag"
+	"sluice/internal/jar"
 	"sluice/internal/plan"
 	"sluice/internal/settings"
 	"sluice/internal/types"
@@ -37,6 +38,10 @@ type Request struct {
 	DefaultCatalog, DefaultDatabase string
 	// Settings are in force until the script's SET statements change them.
 	Settings settings.Values
+	// Jars are the uploaded jars, by the names that ADD JAR and USING JAR give them.
+	Jars map[string]*jar.Info
+	// Attached names those of Jars that the job has without the script asking for them.
+	Attached []string
 	// Watch names views, as in SQL, that a Debug request shows as further outputs.
 	Watch []string
 }
@@ -48,6 +53,12 @@ type Result struct {
 	Diagnostics diag.List
 	// Outputs are the results that a client sees, in the order of the text.
 	Outputs []Output
+	// Dataflows run one after another: one for a streaming script, and in batch mode one for each
+	// INSERT, statement set or query. There are none unless the script is valid, and a step that
+	// Sluice cannot see into has a nil one. They may hold secrets.
+	Dataflows []*plan.Dataflow
+	// NeedsFlink says that the embedded engine cannot run the script; a diagnostic says why.
+	NeedsFlink bool
 	// Changes is what a valid Execute request does to the stored catalog.
 	Changes []catalog.Change
 	// Stored lists the stored objects that the script depends on. Planning on a snapshot of them
@@ -64,6 +75,8 @@ type Result struct {
 	Secrets []string
 	// Settings are those in force at the end of the script.
 	Settings settings.Values
+	// Database is the current one at the end of the script.
+	Database catalog.ID
 }
 
 // Valid reports whether the script has no errors.
