@@ -17,6 +17,8 @@ type Run struct {
 	Name string
 	// Step picks the dataflow, or the INSERTs among Statements, to run.
 	Step int
+	// Dataflows is the whole script as the embedded engine receives it.
+	Dataflows []*plan.Dataflow
 	// Statements is the whole script as Flink receives it.
 	Statements []plan.FlinkStatement
 	// Jars are the functions and connectors that Flink needs for the script.

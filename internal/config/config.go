@@ -45,6 +45,7 @@ type Catalog struct {
 // Limits bound what one request or job may take.
 type Limits struct {
 	Script      Size `koanf:"script"`
+	Request     Size `koanf:"request"`
 	Jar         Size `koanf:"jar"`
 	Memory      Size `koanf:"memory"`
 	JobMemory   Size `koanf:"job_memory"`
@@ -87,9 +88,9 @@ func Default() Config {
 		Data:    "sluice-data",
 		Log:     Log{Level: slog.LevelInfo, Format: "text"},
 		Catalog: Catalog{Name: "default_catalog", Database: "default_database"},
-		Limits:  Limits{Script: 2 * MiB, Jar: 256 * MiB, Memory: 4 * GiB, JobMemory: 2 * GiB, Parallelism: 64},
+		Limits:  Limits{Script: 2 * MiB, Request: 16 * MiB, Jar: 256 * MiB, Memory: 4 * GiB, JobMemory: 2 * GiB, Parallelism: 64},
 		Debug: Debug{
-			Rows: 1_000_000, Time: 10 * time.Minute, Sessions: 64,
+			Rows: 1_000_000, Time: 10 * time.Minute, Sessions: 256,
 			Memory: 512 * MiB, Replay: 8 * MiB, Grace: 15 * time.Second,
 		},
 		Jobs: Jobs{

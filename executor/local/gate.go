@@ -1,0 +1,168 @@
+package local
+
+import (
+	"sluice/executor/local/internal/operator"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+// gate is where a task's channels meet. It merges their watermarks and aligns
+// their barriers.
+type gate struct {
+	task  *task
+	inbox chan *packet
+	valve valve
+
+	// blocked marks the channels whose barrier has come. What they send next waits
+	// in held, and as it is not recycled their senders soon stop.
+	blocked  []bool
+	arrived  int
+	held     []*packet
+	segments map[int]*vec.Batch // By input: the rows between two watermarks.
+}
+
+func (g *gate) addChannel(input int, columns []types.Type) *channel {
+	c := &channel{to: g, input: input, index: len(g.blocked), columns: columns, free: make(chan *packet, packetsPerChannel)}
+	g.blocked = append(g.blocked, false)
+	g.valve.add()
+	return c
+}
+
+// seal is called once all channels are added.
+func (g *gate) seal() {
+	g.inbox = make(chan *packet, len(g.blocked)*packetsPerChannel)
+	g.segments = map[int]*vec.Batch{}
+}
+
+func (g *gate) run() {
+	for t := g.task; ; t.pulse() {
+		if len(g.inbox) == 0 {
+			t.flush()
+		}
+		select {
+		case p := <-g.inbox:
+			t.readClock()
+			g.receive(p)
+		case <-t.ticker.C:
+			t.tick()
+		case <-t.ctx.Done():
+		}
+	}
+}
+
+func (g *gate) receive(p *packet) {
+	c, barrier := p.channel, p.barrier
+	if g.blocked[c.index] {
+		g.held = append(g.held, p)
+		return
+	}
+	from := 0
+	for _, m := range p.marks {
+		before := g.valve
+		if from < m.after {
+			g.valve.wake(c.index)
+		}
+		g.valve.update(c.index, m.watermark)
+		// A watermark that another channel holds back need not cut the batch.
+		if g.valve.watermark == before.watermark && !g.valve.idle {
+			continue
+		}
+		g.deliver(p, from, m.after)
+		from = m.after
+		g.task.head.advance(g.valve.watermark)
+		if g.valve.idle {
+			g.task.head.sendIdle()
+		}
+	}
+	if n := len(p.marks); n == 0 && p.rows.Len() > 0 || n > 0 && p.marks[n-1].after < p.rows.Len() {
+		g.valve.wake(c.index)
+	}
+	g.deliver(p, from, p.rows.Len())
+	p.recycle()
+	if barrier != nil {
+		g.align(c, barrier)
+	}
+}
+
+func (g *gate) deliver(p *packet, from, to int) {
+	if from == to {
+		return
+	}
+	rows, input := p.rows, p.channel.input
+	if to-from < rows.Len() {
+		if g.segments[input] == nil {
+			g.segments[input] = vec.NewBatch(p.channel.columns)
+		}
+		rows = g.segments[input]
+		rows.Reset()
+		rows.AppendRange(p.rows, from, to)
+	}
+	g.task.head.process(input, rows)
+}
+
+func (g *gate) align(c *channel, b *barrier) {
+	g.blocked[c.index] = true
+	if g.arrived++; g.arrived < len(g.blocked) {
+		return
+	}
+	g.task.checkpoint(b)
+	clear(g.blocked)
+	held := g.held
+	g.arrived, g.held = 0, nil
+	for _, p := range held {
+		g.receive(p)
+	}
+}
+
+// valve merges watermarks as Flink does: it takes the least among the inputs
+// that are not idle. An input that wakes counts again once it has caught up.
+type valve struct {
+	inputs    []valveInput
+	watermark int64
+	idle      bool
+}
+
+type valveInput struct {
+	watermark int64
+	idle      bool
+}
+
+// add makes room for one more input, and returns its index.
+func (v *valve) add() int {
+	if len(v.inputs) == 0 {
+		v.watermark = operator.BeforeTime
+	}
+	v.inputs = append(v.inputs, valveInput{watermark: operator.BeforeTime})
+	return len(v.inputs) - 1
+}
+
+func (v *valve) wake(input int) { v.inputs[input].idle, v.idle = false, false }
+
+// update takes an input's watermark, or idleMark.
+func (v *valve) update(input int, watermark int64) {
+	in := &v.inputs[input]
+	in.watermark, in.idle = max(in.watermark, watermark), watermark == idleMark
+
+	least, greatest := operator.EndOfTime, operator.BeforeTime
+	var open, awake int
+	for _, in := range v.inputs {
+		if in.watermark == operator.EndOfTime {
+			continue
+		}
+		open++
+		greatest = max(greatest, in.watermark)
+		if !in.idle {
+			awake++
+			if in.watermark >= v.watermark {
+				least = min(least, in.watermark)
+			}
+		}
+	}
+	switch v.idle = open > 0 && awake == 0; {
+	case v.idle:
+		// The result must not depend on which input fell silent last.
+		v.watermark = max(v.watermark, greatest)
+	case open == 0 || least != operator.EndOfTime:
+		v.watermark = least
+	}
+}

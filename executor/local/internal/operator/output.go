@@ -1,0 +1,73 @@
+package operator
+
+import (
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+// maxBatchBytes cuts a batch of wide rows short, so that edges stay bounded in bytes too.
+const maxBatchBytes = 4 << 20
+
+// Output takes an operator's rows. Append a field to each of Cols and call
+// EndRow, or hand over a whole batch with Emit. The runtime flushes it after
+// every call of the operator.
+//
+// Nothing here returns an error. When the job fails downstream or is cancelled,
+// the call does not return: the runtime unwinds the task.
+type Output struct {
+	// Cols has a vector for each of the node's columns. They stay the same vectors.
+	Cols []*vec.Vector
+
+	batch         *vec.Batch
+	limit         int
+	updatesBefore bool
+	send          func(*vec.Batch)
+}
+
+// NewOutput returns an Output that hands batches of about limit rows to send.
+func NewOutput(columns []types.Type, changelog types.Changelog, limit int, send func(*vec.Batch)) *Output {
+	batch := vec.NewBatch(columns)
+	return &Output{Cols: batch.Cols, batch: batch, limit: limit, updatesBefore: changelog.Has(types.UpdateBefore), send: send}
+}
+
+// WantsUpdateBefore reports whether the plan needs -U rows from this node.
+func (o *Output) WantsUpdateBefore() bool { return o.updatesBefore }
+
+// BatchSize is the number of rows that a batch should hold.
+func (o *Output) BatchSize() int { return o.limit }
+
+// EndRow completes the row whose fields were appended to Cols. It may flush.
+func (o *Output) EndRow(kind vec.RowKind) {
+	o.batch.EndRow(kind)
+	if n := o.batch.Len(); n >= o.limit || n%16 == 0 && o.batch.Size() > maxBatchBytes {
+		o.Flush()
+	}
+}
+
+// Row emits a row that vec.EncodeRow wrote, in one or more parts.
+func (o *Output) Row(kind vec.RowKind, parts ...[]byte) {
+	cols := o.Cols
+	for _, part := range parts {
+		for ; len(part) > 0; cols = cols[1:] {
+			part = cols[0].Decode(part)
+		}
+	}
+	o.EndRow(kind)
+}
+
+// Emit passes on a batch with the node's columns, after the rows before it. The
+// batch is the caller's again when Emit returns.
+func (o *Output) Emit(b *vec.Batch) {
+	o.Flush()
+	if b.Len() > 0 {
+		o.send(b)
+	}
+}
+
+// Flush passes on the rows that were ended.
+func (o *Output) Flush() {
+	if o.batch.Len() > 0 {
+		o.send(o.batch)
+		o.batch.Reset()
+	}
+}

@@ -1,0 +1,146 @@
+package local
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sluice/internal/plan"
+	"sluice/internal/state"
+)
+
+// vertex is a plan node with its place in a run. It outlives restarts.
+type vertex struct {
+	*plan.Node
+	name      string
+	inputs    []*vertex
+	consumers []*vertex
+	exchanges []plan.Exchange
+	// chained says that the vertex runs in its only input's goroutine.
+	chained bool
+	// meters has an entry for each parallel instance.
+	meters   []meter
+	counters counters
+}
+
+func (v *vertex) instances() int { return len(v.meters) }
+
+// layOut decides how many instances each node has, and which share a goroutine.
+func layOut(d *plan.Dataflow, parallelism int) []*vertex {
+	vertices := make([]*vertex, len(d.Nodes))
+	byNode := make(map[*plan.Node]*vertex, len(d.Nodes))
+	for i, n := range d.Nodes {
+		v := &vertex{Node: n, name: describe(n), exchanges: slices.Clone(n.Exchanges)}
+		for _, input := range n.Inputs {
+			v.inputs = append(v.inputs, byNode[input])
+			byNode[input].consumers = append(byNode[input].consumers, v)
+		}
+		for len(v.exchanges) < len(v.inputs) {
+			v.exchanges = append(v.exchanges, plan.Exchange{Distribution: plan.Forward})
+		}
+		v.meters = make([]meter, min(v.count(parallelism), state.KeyGroups))
+		if len(v.inputs) == 1 {
+			v.joinInput()
+		}
+		vertices[i], byNode[n] = v, v
+	}
+	return vertices
+}
+
+func (v *vertex) count(parallelism int) int {
+	count := 1
+	for i, e := range v.exchanges {
+		switch {
+		case e.Distribution == plan.Single, e.Distribution == plan.Hash && len(e.Keys) == 0:
+			return 1
+		case e.Distribution == plan.Forward:
+			count = max(count, v.inputs[i].instances())
+		default:
+			count = max(count, parallelism)
+		}
+	}
+	switch op := v.Op.(type) {
+	case *plan.Scan:
+		return cmp.Or(tableParallelism(op.Table, "scan.parallelism"), parallelism)
+	case *plan.Sink:
+		return cmp.Or(tableParallelism(op.Table, "sink.parallelism"), count)
+	}
+	return count
+}
+
+func tableParallelism(table *plan.Table, option string) int {
+	if table == nil {
+		return 0
+	}
+	n, _ := strconv.Atoi(table.Options[option])
+	return max(n, 0)
+}
+
+func (v *vertex) joinInput() {
+	input, exchange := v.inputs[0], &v.exchanges[0]
+	forward := exchange.Distribution == plan.Forward
+	if input.instances() == v.instances() {
+		v.chained = input.Chain == v.Chain && (forward || v.instances() == 1)
+		return
+	}
+	// A sink with a parallelism of its own. Updates keep their order only by key.
+	if sink, ok := v.Op.(*plan.Sink); ok && forward {
+		if input.Changelog.InsertOnly() {
+			exchange.Distribution = plan.Rebalance
+		} else if len(sink.Table.PrimaryKey) > 0 {
+			*exchange = plan.Exchange{Distribution: plan.Hash, Keys: sink.Table.PrimaryKey}
+		}
+	}
+}
+
+// describe names a node in errors and metrics.
+func describe(n *plan.Node) string {
+	var details []string
+	switch op := n.Op.(type) {
+	case *plan.Scan:
+		details = []string{op.Table.Name}
+	case *plan.LookupJoin:
+		details = []string{op.Scan.Table.Name}
+	case *plan.Sink:
+		details = []string{op.Output}
+	case *plan.Join:
+		details = []string{string(op.Kind)}
+	case *plan.Aggregate:
+		details = describeGroups(n.Input(), op.Keys, op.Calls)
+	case *plan.WindowAggregate:
+		details = describeGroups(n.Input(), op.Keys, op.Calls)
+	}
+	if len(details) == 0 {
+		return plan.OpName(n.Op)
+	}
+	return plan.OpName(n.Op) + "(" + strings.Join(details, " ") + ")"
+}
+
+func describeGroups(input *plan.Node, keys []int, calls []plan.AggCall) (details []string) {
+	var functions, names []string
+	for _, call := range calls {
+		functions = append(functions, call.Function)
+	}
+	for _, key := range keys {
+		names = append(names, input.Columns[key].Name)
+	}
+	if len(functions) > 0 {
+		details = append(details, strings.Join(functions, ", "))
+	}
+	if len(names) > 0 {
+		details = append(details, "by "+strings.Join(names, ", "))
+	}
+	return details
+}
+
+// table returns the table that a vertex reads or writes, or nil.
+func (v *vertex) table() *plan.Table {
+	switch op := v.Op.(type) {
+	case *plan.Scan:
+		return op.Table
+	case *plan.Sink:
+		return op.Table
+	}
+	return nil
+}

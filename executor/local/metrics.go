@@ -1,0 +1,105 @@
+package local
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"sluice/executor"
+	"sluice/executor/local/internal/operator"
+	"sluice/internal/plan"
+)
+
+// The names of an operator's metrics, beside the counters of its connector.
+const (
+	// MetricWatermark is the least of the instances' watermarks, in epoch milliseconds.
+	MetricWatermark = "watermark"
+	// MetricLateRows counts the rows that were dropped as late.
+	MetricLateRows = "lateRows"
+	// MetricStateBytes is the memory that state holds now, and MetricPeakStateBytes the most it has.
+	MetricStateBytes     = "stateBytes"
+	MetricPeakStateBytes = "peakStateBytes"
+)
+
+// meter holds the figures of one instance, which alone writes them.
+type meter struct {
+	rowsIn, rowsOut, lateRows  atomic.Int64
+	stateBytes, peakStateBytes atomic.Int64
+	watermark                  atomic.Int64
+	hasWatermark               atomic.Bool
+	_                          [64]byte // Instances run on different cores.
+}
+
+func (m *meter) noteWatermark(watermark int64) {
+	if watermark != operator.BeforeTime && watermark != operator.EndOfTime {
+		m.watermark.Store(watermark)
+		m.hasWatermark.Store(true)
+	}
+}
+
+// counters are the named figures that a connector keeps.
+type counters struct {
+	mu     sync.Mutex
+	values map[string]int64
+}
+
+func (c *counters) add(name string, delta int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.values == nil {
+		c.values = map[string]int64{}
+	}
+	c.values[name] += delta
+}
+
+func (v *vertex) stateBytes() (size int64) {
+	for i := range v.meters {
+		size += v.meters[i].stateBytes.Load()
+	}
+	return size
+}
+
+func (v *vertex) report() executor.Vertex {
+	out := executor.Vertex{ID: v.ID, Name: v.name, Parallelism: v.instances(), Metrics: map[string]float64{}}
+	for _, input := range v.inputs {
+		out.Inputs = append(out.Inputs, input.ID)
+	}
+	for i := range v.meters {
+		m := &v.meters[i]
+		out.RowsIn += m.rowsIn.Load()
+		out.RowsOut += m.rowsOut.Load()
+		if late := m.lateRows.Load(); late > 0 {
+			out.Metrics[MetricLateRows] += float64(late)
+		}
+		if peak := m.peakStateBytes.Load(); peak > 0 {
+			out.Metrics[MetricPeakStateBytes] += float64(peak)
+			out.Metrics[MetricStateBytes] += float64(m.stateBytes.Load())
+		}
+		if m.hasWatermark.Load() {
+			watermark := float64(m.watermark.Load())
+			if least, ok := out.Metrics[MetricWatermark]; !ok || watermark < least {
+				out.Metrics[MetricWatermark] = watermark
+			}
+		}
+	}
+	v.counters.mu.Lock()
+	defer v.counters.mu.Unlock()
+	for name, value := range v.counters.values {
+		out.Metrics[name] = float64(value)
+	}
+	return out
+}
+
+func countRows(vertices []*vertex) *executor.RowCounts {
+	var rows executor.RowCounts
+	for _, v := range vertices {
+		_, isSink := v.Op.(*plan.Sink)
+		for i := range v.meters {
+			if len(v.inputs) == 0 {
+				rows.Read += v.meters[i].rowsOut.Load()
+			} else if isSink {
+				rows.Written += v.meters[i].rowsIn.Load()
+			}
+		}
+	}
+	return &rows
+}

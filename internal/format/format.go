@@ -1,0 +1,94 @@
+// Package format turns messages and files into rows, and rows back into them,
+// as Flink's formats do. Decoders write straight into vectors, pass over the
+// fields that nobody reads, and allocate nothing for a well-formed record.
+package format
+
+import (
+	"fmt"
+
+	"sluice/internal/connector/spec"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+// Config says what to decode or encode.
+type Config struct {
+	Name string
+	// Options are the format's own, without their prefix.
+	Options spec.Options
+	// Columns are all the fields of a record.
+	Columns []types.Field
+
+	// The rest concerns decoders only.
+
+	// Read indexes the columns to decode. A batch holds these, then Metadata.
+	Read     []int
+	Metadata []string
+	// Warn receives the first case of each kind of doubtful input. The caller
+	// knows the place, since it comes while that record is being decoded.
+	Warn func(message string)
+	// Count adds to SkippedRecords and NulledFields.
+	Count func(name string, delta int64)
+}
+
+// What ignore-parse-errors has hidden.
+const (
+	SkippedRecords = "skipped_records"
+	NulledFields   = "nulled_fields"
+)
+
+func (c Config) read() []types.Field {
+	fields := make([]types.Field, len(c.Read))
+	for i, index := range c.Read {
+		fields[i] = c.Columns[index]
+	}
+	return fields
+}
+
+// Decoder reads messages. It is called from one goroutine.
+type Decoder interface {
+	// Decode appends a message's rows, which may be none or several. After an
+	// error the batch is as it was.
+	Decode(message []byte, out *vec.Batch) error
+}
+
+// Encoder writes messages. It is called from one goroutine.
+type Encoder interface {
+	// Encode appends one row as a message, with no line break. Only raw can
+	// write no message at all, which it tells by returning ErrNoMessage.
+	Encode(dst []byte, cols []*vec.Vector, row int, kind vec.RowKind) ([]byte, error)
+}
+
+// NewDecoder returns a decoder of single messages.
+func NewDecoder(c Config) (Decoder, error) {
+	switch c.Name {
+	case "json":
+		return newJSONRows(c), nil
+	case "csv":
+		return newCSVDecoder(c), nil
+	case "raw":
+		return newRaw(c)
+	}
+	if e, ok := envelopes[c.Name]; ok {
+		return newChangeDecoder(c, e)
+	}
+	return nil, unknown(c.Name)
+}
+
+// NewEncoder returns an encoder of all the columns.
+func NewEncoder(c Config) (Encoder, error) {
+	switch c.Name {
+	case "json":
+		return newJSONEncoder(c), nil
+	case "csv":
+		return newCSVEncoder(c), nil
+	case "raw":
+		return newRaw(c)
+	}
+	if e, ok := envelopes[c.Name]; ok {
+		return changeEncoder{newJSONEncoder(c), e}, nil
+	}
+	return nil, unknown(c.Name)
+}
+
+func unknown(name string) error { return fmt.Errorf("the embedded engine has no format '%s'", name) }

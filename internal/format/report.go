@@ -1,0 +1,144 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"sluice/internal/connector/spec"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+// A doubt is a kind of input that Flink reads without a word, and perhaps not as meant.
+type doubt uint32
+
+const (
+	doubtNulled doubt = 1 << iota
+	doubtSkipped
+	doubtCoerced
+	doubtRounded
+	doubtOverflow
+	doubtEncoding
+	doubtDuplicate
+	doubtMisnamed
+	doubtTrailing
+	doubtShort
+	doubtBlank
+	doubtHeader
+	doubtBOM
+	doubtSeparator
+	doubtQuote
+)
+
+// doubts are those that have been reported.
+type doubts doubt
+
+// first reports whether d is new, and remembers it.
+func (s *doubts) first(d doubt) bool {
+	known := doubt(*s)&d != 0
+	*s |= doubts(d)
+	return !known
+}
+
+// reporter decides what becomes of bad input, and says so.
+type reporter struct {
+	doubts
+	format  string
+	lenient bool
+	warn    func(string)
+	count   func(string, int64)
+}
+
+func newReporter(c Config) *reporter {
+	r := &reporter{format: c.Name, lenient: spec.IgnoreParseErrors.Get(c.Options), warn: c.Warn, count: c.Count}
+	if r.warn == nil {
+		r.warn = func(string) {}
+	}
+	if r.count == nil {
+		r.count = func(string, int64) {}
+	}
+	return r
+}
+
+// option spells one of the format's keys for a message.
+func (r *reporter) option(key string) string { return "'" + r.format + "." + key + "'" }
+
+// once warns of the first case of a doubt about whole records.
+func (r *reporter) once(d doubt, message string) {
+	if r.first(d) {
+		r.warn(message)
+	}
+}
+
+// badRecord returns err, unless bad records are to be skipped.
+func (r *reporter) badRecord(err error) error {
+	if !r.lenient {
+		return err
+	}
+	r.count(SkippedRecords, 1)
+	if r.first(doubtSkipped) {
+		r.warn(fmt.Sprintf("%v; %s skips this record and others like it", err, r.option(spec.IgnoreParseErrors.Key)))
+	}
+	return nil
+}
+
+// column is a value's place in a record.
+type column struct {
+	*reporter
+	// reported shadows the reporter's, so that each column is warned of on its own.
+	reported doubts
+	path     string
+	typ      types.Type
+}
+
+// bad handles text that is no value of the column: it appends NULL, or returns the error.
+func (c *column) bad(v *vec.Vector, text []byte, reason error) error {
+	if c.lenient {
+		c.count(NulledFields, 1)
+		v.AppendNull()
+		if !c.reported.first(doubtNulled) {
+			return nil
+		}
+	}
+	err := fmt.Errorf("field %q: cannot read %s as %s: %w", c.path, excerpt(text), c.typ.WithNotNull(false), reason)
+	if !c.lenient {
+		return err
+	}
+	c.warn(fmt.Sprintf("%v; %s makes such values NULL", err, c.option(spec.IgnoreParseErrors.Key)))
+	return nil
+}
+
+// doubt warns of the column's first value that meets this fate.
+func (c *column) doubt(d doubt, text []byte, fate string) {
+	if c.reported.first(d) {
+		c.warn(fmt.Sprintf("field %q of type %s: %s %s", c.path, c.typ.WithNotNull(false), excerpt(text), fate))
+	}
+}
+
+// excerpt quotes the start of some input.
+func excerpt(text []byte) string {
+	const shown = 60
+	if len(text) <= shown {
+		return strconv.Quote(string(text))
+	}
+	end := shown
+	for end > shown-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return strconv.Quote(string(text[:end])) + "…"
+}
+
+var errEncoding = errors.New("the text is not UTF-8; save it as UTF-8 (it may be in Windows-1252 or GBK)")
+
+// looseName reduces a name to what survives a change of case or of word separator.
+func looseName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("_- \t\u00a0", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}

@@ -1,0 +1,63 @@
+package server
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"sluice/internal/config"
+	"sluice/internal/fault"
+	"sluice/internal/store"
+	"sluice/sqlgateway"
+)
+
+// contentPolicy lets the console load nothing from elsewhere, and nobody frame it.
+const contentPolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; " +
+	"font-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
+// guard keeps web pages of other sites away. Origin gives away their requests,
+// and Host gives away a name that was rebound to this machine's address.
+func (s *Server) guard(c *gin.Context) {
+	c.Header("Content-Security-Policy", contentPolicy)
+	c.Header("X-Content-Type-Options", "nosniff")
+	c.Header("Referrer-Policy", "same-origin")
+	c.Header("Cache-Control", "no-store")
+	host, origin := c.Request.Host, c.GetHeader("Origin")
+	switch {
+	case !s.answersTo(host):
+		s.fail(c, fault.Forbidden.New("this server does not answer to the name %q (see the setting hosts)", host))
+	case origin != "" && !s.isOwnOrigin(origin, host):
+		s.fail(c, fault.Forbidden.New("pages from %q may not use this server", origin))
+	}
+}
+
+func (s *Server) answersTo(host string) bool {
+	name := hostname(host)
+	if advertised, err := url.Parse(s.config.Advertise); err == nil && name != "" && strings.EqualFold(advertised.Hostname(), name) {
+		return true
+	}
+	return config.IsLoopback(name) || s.isListed(name) || s.isListed(host)
+}
+
+// isOwnOrigin also accepts a listed name, since a proxy may have replaced the Host header.
+func (s *Server) isOwnOrigin(origin, host string) bool {
+	u, err := url.Parse(origin)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" {
+		return false
+	}
+	return strings.EqualFold(u.Host, host) || s.isListed(u.Host)
+}
+
+func (s *Server) isListed(host string) bool {
+	return slices.ContainsFunc(s.config.Hosts, func(listed string) bool { return strings.EqualFold(listed, host) })
+}
+
+func hostname(host string) string { return (&url.URL{Host: host}).Hostname() }
+
+// admit returns the workspace in which a request acts, if the caller has the role there.
+// Whoever can reach a loopback address has every role.
+func (s *Server) admit(*gin.Context, role) (*sqlgateway.Workspace, error) {
+	return s.gateway.Workspace(store.DefaultWorkspace), nil
+}

@@ -1,0 +1,126 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"sluice/server/internal/openapi"
+	"sluice/sqlgateway"
+)
+
+// role is what a caller must be, in the workspace, to use a route.
+type role string
+
+const (
+	public    role = "public"
+	viewer    role = "viewer"
+	developer role = "developer"
+	// deployer may also put code on a cluster.
+	deployer role = "deployer"
+	admin    role = "admin"
+)
+
+// route is one line of the route table. The router, the OpenAPI document and
+// the access checks all read it.
+type route struct {
+	openapi.Operation
+	role   role
+	handle func(*call) error
+}
+
+// call is one request that has been admitted.
+type call struct {
+	*gin.Context
+	server    *Server
+	route     *route
+	workspace *sqlgateway.Workspace
+}
+
+// useCase is the shape of the gateway's methods. The tags of In say where each
+// field travels; package openapi lists them.
+type useCase[In, Out any] func(*sqlgateway.Workspace, context.Context, In) (Out, error)
+
+// endpoint is a route that answers with JSON. A pattern is a method and a path,
+// which lies under /api/v1 unless it starts with a slash.
+func endpoint[In, Out any](pattern, id string, need role, summary string, use useCase[In, Out]) route {
+	r := custom(pattern, id, need, summary, func(c *call, in In) error {
+		out, err := use(c.workspace, c.Request.Context(), in)
+		if err == nil {
+			c.PureJSON(c.route.Status, out)
+		}
+		return err
+	})
+	r.Out = reflect.TypeFor[Out]()
+	return r
+}
+
+// action is a route that answers with no content.
+func action[In any](pattern, id string, need role, summary string, use func(*sqlgateway.Workspace, context.Context, In) error) route {
+	return custom(pattern, id, need, summary, func(c *call, in In) error {
+		err := use(c.workspace, c.Request.Context(), in)
+		if err == nil {
+			c.Status(c.route.Status)
+		}
+		return err
+	}).answering(http.StatusNoContent)
+}
+
+// custom is a route that writes its own answer.
+func custom[In any](pattern, id string, need role, summary string, handle func(*call, In) error) route {
+	method, path, _ := strings.Cut(pattern, " ")
+	if !strings.HasPrefix(path, "/") {
+		path = apiRoot + path
+	}
+	inType := reflect.TypeFor[In]()
+	fields := openapi.Fields(inType)
+	return route{
+		Operation: openapi.Operation{Method: method, Path: path, ID: id, Summary: summary, Role: string(need), Status: http.StatusOK, In: inType},
+		role:      need,
+		handle: func(c *call) error {
+			var in In
+			if err := c.bind(&in, fields); err != nil {
+				return err
+			}
+			return handle(c, in)
+		},
+	}
+}
+
+func (r route) answering(status int) route {
+	r.Status = status
+	return r
+}
+
+func (r route) created() route  { return r.answering(http.StatusCreated) }
+func (r route) accepted() route { return r.answering(http.StatusAccepted) }
+
+func (r route) accepting(mediaType string) route {
+	r.Accepts = mediaType
+	return r
+}
+
+func (r route) producing(mediaType string) route {
+	r.Produces = mediaType
+	return r
+}
+
+// yielding documents the JSON that a custom route sends.
+func yielding[Out any](r route) route {
+	r.Out = reflect.TypeFor[Out]()
+	return r
+}
+
+// section puts routes under one heading of the OpenAPI document.
+func section(tag string, routes ...route) []route {
+	for i := range routes {
+		routes[i].Tag = tag
+	}
+	return routes
+}
+
+// ginPath turns /jobs/{id} into /jobs/:id.
+var ginPath = strings.NewReplacer("{", ":", "}", "").Replace

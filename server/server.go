@@ -1,0 +1,111 @@
+// Package server offers the gateway's use cases over HTTP and WebSocket, and
+// serves the console. It holds no SQL logic.
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"sluice/internal/config"
+	"sluice/internal/fault"
+	"sluice/sqlgateway"
+)
+
+const (
+	apiRoot = "/api/v1/"
+	// drainTimeout is how long requests may take to end once the server is closing.
+	drainTimeout = 10 * time.Second
+)
+
+// routeTable lists every route. After changing one, run "go test ./server -run OpenAPI -update".
+func routeTable() []route {
+	return slices.Concat(
+		serviceRoutes(),
+		sqlRoutes(),
+		debugRoutes(),
+		catalogRoutes(),
+	)
+}
+
+// Server is the HTTP side of one Sluice process.
+type Server struct {
+	gateway *sqlgateway.Gateway
+	config  config.Config
+	log     *slog.Logger
+	metrics *metrics
+	router  *gin.Engine
+}
+
+func init() { gin.SetMode(gin.ReleaseMode) }
+
+// New routes requests to gateway.
+func New(gateway *sqlgateway.Gateway, cfg config.Config, log *slog.Logger) *Server {
+	s := &Server{gateway: gateway, config: cfg, log: log, metrics: newMetrics(gateway, log), router: gin.New()}
+	s.router.RedirectTrailingSlash = false
+	s.router.HandleMethodNotAllowed = true
+	s.router.UseEscapedPath = true // A table's name may hold a slash.
+	s.router.UnescapePathValues = false
+	s.router.Use(s.observe, s.guard)
+	s.router.NoRoute(s.serveConsole)
+	s.router.NoMethod(func(c *gin.Context) {
+		writeProblem(c, Problem{Status: http.StatusMethodNotAllowed, Detail: "this address takes " + c.Writer.Header().Get("Allow")})
+	})
+	for _, r := range routeTable() {
+		s.router.Handle(r.Method, ginPath(r.Path), s.handler(&r))
+	}
+	return s
+}
+
+func (s *Server) handler(r *route) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		c.Set(operationKey, r.ID)
+		c.Set(readsOnlyKey, r.Method == http.MethodGet || r.role == viewer)
+		workspace, err := s.admit(c, r.role)
+		if err == nil {
+			err = r.handle(&call{Context: c, server: s, route: r, workspace: workspace})
+		}
+		if err != nil {
+			s.fail(c, err)
+		}
+	}
+}
+
+// Serve answers requests until ctx ends, and then lets those under way finish.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	requests, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer abandon(nil)
+	server := &http.Server{
+		Handler:           s.router,
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ReadHeaderTimeout: 30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	s.log.Info("shutting down")
+	s.gateway.Drain()
+	deadline, cancel := context.WithTimeout(requests, drainTimeout)
+	defer cancel()
+	err := server.Shutdown(deadline)
+	s.awaitStreams(deadline)
+	if errors.Is(err, context.DeadlineExceeded) {
+		abandon(fault.Unavailable.New("the server is shutting down"))
+		return server.Close()
+	}
+	return err
+}
