@@ -6,6 +6,10 @@
 package syntax
 
 import (
+	"maps"
+	"slices"
+	"sort"
+
 	"sluice/internal/diag"
 	"sluice/internal/syntax/ast"
 )
@@ -58,24 +62,61 @@ const (
 	Session Category = "session"
 )
 
-// STUBS
 // Parse expands the variables of a script, splits it and parses every statement.
-func Parse(text string, variables map[string]string) *Script { panic("the parser is not written yet") }
+func Parse(text string, variables map[string]string) *Script {
+	source, diags := Expand(text, variables)
+	p := newParser(source)
+	p.diags = append(diags, p.diags...)
+	statements := p.statements()
+	markBroken(statements, p.diags)
+	return &Script{Source: source, Statements: statements, Diagnostics: p.diags.Sorted()}
+}
+
+// markBroken flags the statements in which the lexer found an error and read on.
+func markBroken(statements []Statement, diags diag.List) {
+	for _, d := range diags {
+		i := sort.Search(len(statements), func(i int) bool { return statements[i].End > d.Span.Start })
+		if d.Severity == diag.Error && i < len(statements) && statements[i].Start <= d.Span.Start {
+			statements[i].Broken = true
+		}
+	}
+}
 
 // ParseExpr parses one expression. Like the functions below, it expands no variables.
-func ParseExpr(text string) (ast.Expr, diag.List) { panic("the parser is not written yet") }
+func ParseExpr(text string) (ast.Expr, diag.List) {
+	return parseWhole[ast.Expr](text, (*parser).expr, &ast.Bad{})
+}
 
 // ParseQuery parses one query.
-func ParseQuery(text string) (ast.Query, diag.List) { panic("the parser is not written yet") }
+func ParseQuery(text string) (ast.Query, diag.List) {
+	return parseWhole[ast.Query](text, (*parser).query, &ast.Bad{})
+}
 
 // ParseType parses one data type.
-func ParseType(text string) (*ast.Type, diag.List) { panic("the parser is not written yet") }
+func ParseType(text string) (*ast.Type, diag.List) {
+	return parseWhole(text, (*parser).dataType, &ast.Type{})
+}
 
-// ParseName parses a name with dots.
-func ParseName(text string) (*ast.Name, diag.List) { panic("the parser is not written yet") }
+func parseWhole[N any](text string, rule func(*parser) N, failed N) (N, diag.List) {
+	p := newParser(&Source{Text: text})
+	var node N
+	if !p.try(func() {
+		if node = rule(p); p.tok().Kind != EOF {
+			p.unexpected("the end")
+		}
+	}) {
+		return failed, p.diags
+	}
+	return node, p.diags
+}
 
-// Format lays out a script.
-func Format(text string) (string, diag.List) { panic("the parser is not written yet") }
-
-// Keywords lists the keywords that may stand at offset.
-func Keywords(text string, offset int) []string { panic("the parser is not written yet") }
+// Keywords lists the keywords that may follow text.
+func Keywords(text string) []string {
+	p := newParser(&Source{Text: text})
+	p.wantedAtEnd = map[string]bool{}
+	p.statements()
+	if n := len(p.tokens); n == 1 || p.tokens[n-2].Key == ";" {
+		p.try(func() { p.statement() })
+	}
+	return slices.Sorted(maps.Keys(p.wantedAtEnd))
+}

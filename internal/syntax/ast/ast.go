@@ -1,8 +1,8 @@
-// Package ast declares the syntax tree of Flink SQL and prints it back as SQL.
+// Package ast declares the syntax tree of Flink SQL and prints expressions back as SQL.
 //
 // Every node embeds the span of the text that it came from. Parentheses leave
 // no node. Optional parts are nil. Only the tree of a statement with a syntax
-// error holds Bad nodes or empty names, in place of what is missing.
+// error is incomplete.
 package ast
 
 import (

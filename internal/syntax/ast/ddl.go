@@ -120,6 +120,7 @@ type CreateView struct {
 	Columns     []*Ident
 	Comment     *String
 	Query       Query
+	Text        string // Of Query, with variables expanded.
 }
 
 // CreateFunction is CREATE FUNCTION.
@@ -231,6 +232,7 @@ type ChangePartitions struct {
 type SetQuery struct {
 	diag.Span
 	Query Query
+	Text  string // Of Query, with variables expanded.
 }
 
 // SetClass is AS 'class' [LANGUAGE l] on a function.
