@@ -38,7 +38,7 @@ func (e *Expr) arg() fn.Arg {
 	if e.Op == OpSymbol {
 		return fn.Arg{Symbol: e.Name}
 	}
-	return fn.Arg{Type: e.Type, Value: e.Value}
+	return fn.Arg{Type: e.Type, Value: e.Value, JSON: e.buildsJSON()}
 }
 
 // IsNull reports whether e is the constant NULL.
@@ -62,3 +62,7 @@ func (e *Expr) AsText() (string, bool) { return e.arg().Text() }
 
 // Vector returns a vector whose only row is the constant e.
 func (e *Expr) Vector() *vec.Vector { return e.Value.Vector(e.Type) }
+
+func (e *Expr) buildsJSON() bool {
+	return e.IsCall("JSON_OBJECT") || e.IsCall("JSON_ARRAY") || e.IsCall("JSON")
+}

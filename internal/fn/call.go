@@ -34,6 +34,8 @@ type Arg struct {
 	Value Value
 	// Symbol is set for a keyword, such as a unit of time. It has neither a type nor a vector.
 	Symbol string
+	// JSON marks the result of JSON_OBJECT, JSON_ARRAY or JSON, which they embed without quotes.
+	JSON bool
 }
 
 // Call is one use of a function.

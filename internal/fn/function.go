@@ -20,8 +20,6 @@ const (
 	Aggregate
 	// Over functions, such as ROW_NUMBER and LAG, need an OVER window. The engine computes them.
 	Over
-	// Table functions give rows. Their type, and their kernel's result, is an ARRAY of those rows.
-	Table
 )
 
 // Volatility says how long a function keeps giving the same result for the same arguments.

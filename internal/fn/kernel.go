@@ -28,20 +28,6 @@ func always(k Kernel) func(*Call) (Kernel, error) {
 	return func(*Call) (Kernel, error) { return k, nil }
 }
 
-// eachRow makes a kernel from a function that appends the result of row i, or a NULL, to out.
-func eachRow(row func(args []*vec.Vector, i int, out *vec.Vector) error) Kernel {
-	return func(in *Rows, out *vec.Vector) error {
-		for i := range in.N {
-			if in.Skips(i) {
-				out.AppendNull()
-			} else if err := row(in.Args, i, out); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
 // results sizes a vector of a fixed layout, and returns its rows to be filled in.
 func results[R vec.Fixed](in *Rows, out *vec.Vector) []R {
 	out.Resize(in.N)
