@@ -103,10 +103,11 @@ func Rewrite(e *Expr, f func(*Expr) *Expr) *Expr {
 	if e == nil {
 		return nil
 	}
-	return f(e.mapArgs(func(a *Expr) *Expr { return Rewrite(a, f) }))
+	return f(e.MapArgs(func(a *Expr) *Expr { return Rewrite(a, f) }))
 }
 
-func (e *Expr) mapArgs(f func(*Expr) *Expr) *Expr {
+// MapArgs replaces each argument of e by what f gives for it.
+func (e *Expr) MapArgs(f func(*Expr) *Expr) *Expr {
 	var args []*Expr
 	for i, a := range e.Args {
 		if b := f(a); b != a {

@@ -200,3 +200,12 @@ func Of(fields []Field) []Type {
 	}
 	return out
 }
+
+// Names lists the names of fields.
+func Names(fields []Field) []string {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = f.Name
+	}
+	return names
+}

@@ -8,6 +8,7 @@ package bind
 import (
 	"sluice/internal/diag"
 	"sluice/internal/expr"
+	"sluice/internal/plan"
 	"sluice/internal/settings"
 	"sluice/internal/syntax/ast"
 	"sluice/internal/types"
@@ -22,16 +23,80 @@ type Env struct {
 	Index *Index
 }
 
-// Query binds a query. The result always has a Node, whose column names are unique.
-func Query(env Env, q ast.Query) Relation { return Source(env, q, nil) }
+// Limits that keep a small script from growing into a huge plan.
+const (
+	MaxColumns        = 10000 // Of one query or join.
+	MaxJoinedTables   = 200   // In one FROM clause.
+	MaxExpressionSize = 20000 // Parts of an expression or a type, once shorthands are spelt out.
+)
 
-// Source binds the query of an INSERT. A bare NULL takes the type of the target in its position; no
-// other value is converted.
-func Source(env Env, q ast.Query, targets []types.Type) Relation { panic("bind") }
+// binder holds the state of one statement.
+type binder struct {
+	Env
+	// partial says that the plan being built does not carry the query's whole meaning.
+	partial bool
+}
+
+// Query binds a query whose rows go to a client or a table. Its column names are unique.
+func Query(env Env, q ast.Query) Relation { return bindWhole(env, q, true) }
+
+// View is Query for one that other queries read, where ORDER BY without LIMIT means nothing.
+func View(env Env, q ast.Query) Relation { return bindWhole(env, q, false) }
+
+func bindWhole(env Env, q ast.Query, ordered bool) Relation {
+	b := &binder{Env: env}
+	r := b.query(q, &scope{}, ordered)
+	r.Partial = b.partial
+	return r
+}
 
 // Scalar binds the expression of a computed column or a watermark over the given columns. The result
 // is never nil; after an error its type is Invalid.
-func Scalar(env Env, e ast.Expr, columns []types.Field) *expr.Expr { panic("bind") }
+func Scalar(env Env, e ast.Expr, columns []types.Field) *expr.Expr {
+	b := &binder{Env: env}
+	in := newScope(nil, Relation{Node: &plan.Node{Columns: columns}}, "", diag.Span{})
+	b.recordScope(e.Pos(), in, nil)
+	return b.value(e, &context{scope: in, clause: "a computed column or a watermark"})
+}
 
 // Type resolves a type as written. After an error it is Invalid.
-func Type(diags *diag.List, t *ast.Type) types.Type { panic("bind") }
+func Type(diags *diag.List, t *ast.Type) types.Type {
+	return (&binder{Env: Env{Diags: diags}}).dataType(t)
+}
+
+func (b *binder) report(d diag.Diagnostic) *expr.Expr {
+	b.Diags.Add(d)
+	b.partial = true
+	return expr.Invalid(d.Span)
+}
+
+func (b *binder) errorf(code diag.Code, at diag.Span, format string, args ...any) *expr.Expr {
+	return b.report(diag.Errorf(code, at, format, args...))
+}
+
+// checked takes the two results of package expr's constructors.
+func (b *binder) checked(e *expr.Expr, problem *diag.Diagnostic) *expr.Expr {
+	if problem != nil {
+		return b.report(*problem)
+	}
+	return e
+}
+
+// unverified reports something whose meaning Sluice does not model, and gives a value for it.
+func (b *binder) unverified(at diag.Span, format string, args ...any) *expr.Expr {
+	b.report(diag.Warnf(diag.Unverified, at, format+"; Flink will judge it", args...))
+	return unknown(at)
+}
+
+func unknown(at diag.Span) *expr.Expr { return expr.External(at, "?", types.Unknown) }
+
+// opaque is a relation of which nothing is known.
+func (b *binder) opaque(at diag.Span) Relation {
+	b.partial = true
+	return Relation{Node: plan.New(&plan.Values{}, nil, at), Open: true}
+}
+
+// oneRow is the input of a SELECT without FROM.
+func oneRow(at diag.Span) *plan.Node {
+	return plan.New(&plan.Values{Rows: [][]*expr.Expr{{}}}, nil, at)
+}

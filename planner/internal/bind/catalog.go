@@ -29,6 +29,8 @@ type Relation struct {
 	Hidden []int
 	// Spans tell where a query gives each of its columns.
 	Spans []diag.Span
+	// Repeated are the names that a query gave to several columns; the later ones got a number.
+	Repeated []string
 	// Open says that there may be more columns than Node's, in unknown places.
 	Open bool
 	// Partial says that Node gives the columns but not the meaning, so it must not be optimised: the

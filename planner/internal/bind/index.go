@@ -80,3 +80,25 @@ func (x *Index) ReferenceAt(offset int) (Reference, bool) {
 }
 
 func length(s diag.Span) int { return s.End - s.Start }
+
+func (b *binder) recordScope(span diag.Span, in *scope, aliases []types.Field) {
+	if b.Index == nil {
+		return
+	}
+	visible := Scope{Aliases: aliases}
+	for s := in; s != nil; s = s.outer {
+		for _, t := range s.tables {
+			visible.Tables = append(visible.Tables, VisibleTable{Name: t.name, Columns: s.columns[t.first:t.end]})
+		}
+	}
+	for c := in.common; c != nil; c = c.earlier {
+		visible.CommonTables = append(visible.CommonTables, c.name)
+	}
+	b.Index.scopes = append(b.Index.scopes, indexedScope{span, visible})
+}
+
+func (b *binder) record(r Reference) {
+	if b.Index != nil {
+		b.Index.references = append(b.Index.references, r)
+	}
+}

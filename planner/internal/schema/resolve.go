@@ -42,7 +42,7 @@ func (b Builder) resolve(t *Table) {
 }
 
 func (b Builder) resolveComputed(t *Table, c *Column, inputs []types.Field) {
-	c.Type, c.Value = types.Invalid, expr.Invalid()
+	c.Type, c.Value = types.Invalid, expr.Invalid(c.Span)
 	for _, id := range references(c.Computed) {
 		if i := t.Index(id.Name); i >= 0 && t.Columns[i].Computed != nil {
 			b.Diags.Add(diag.Errorf(diag.InvalidDefinition, id.Span, "computed column %q cannot refer to %q, which is computed too", c.Name, id.Name).

@@ -9,9 +9,9 @@ import (
 	"sluice/catalog"
 	"sluice/internal/diag"
 	"sluice/internal/expr"
-	"sluice/internal/suggest"
 	"sluice/internal/syntax/ast"
 	"sluice/internal/types"
+	"sluice/planner/internal/bind"
 )
 
 // Binder gives types and expressions their meaning, and reports its own errors.
@@ -128,25 +128,9 @@ func Names(idents []*ast.Ident) []string {
 func (b Builder) Find(t *Table, id *ast.Ident) int {
 	i := t.Index(id.Name)
 	if i < 0 {
-		b.Diags.Add(UnknownColumn(id, t.Fields(nil)))
+		b.Diags.Add(bind.UnknownColumn(id, types.Names(t.Fields(nil))))
 	}
 	return i
-}
-
-// UnknownColumn says that id is none of columns.
-func UnknownColumn(id *ast.Ident, columns []types.Field) diag.Diagnostic {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.Name
-	}
-	d := diag.Errorf(diag.UnknownColumn, id.Span, "unknown column %q", id.Name)
-	if near, ok := suggest.Closest(id.Name, names); ok {
-		return d.WithHint("did you mean %q?", near).WithFix(id.Span, ast.QuoteIdent(near))
-	}
-	if len(names) > 0 && len(names) <= 12 {
-		return d.WithHint("the columns are %s", strings.Join(names, ", "))
-	}
-	return d
 }
 
 func (b Builder) errorf(code diag.Code, at diag.Span, format string, args ...any) {

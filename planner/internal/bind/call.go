@@ -1,0 +1,190 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sluice/internal/diag"
+	"sluice/internal/expr"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/suggest"
+	"sluice/internal/syntax/ast"
+	"sluice/internal/types"
+)
+
+// flinkOnlyFunctions are built into Flink, and Sluice does not model their types.
+var flinkOnlyFunctions = []string{"PARSE_JSON", "TRY_PARSE_JSON", "OBJECT_OF", "OBJECT_UPDATE", "SOURCE_WATERMARK"}
+
+// foreignFunctions are the functions of other databases, with what to write in Flink.
+var foreignFunctions = map[string]string{
+	"NVL": "COALESCE", "LENGTH": "CHAR_LENGTH", "LEN": "CHAR_LENGTH", "GROUP_CONCAT": "LISTAGG", "STRING_AGG": "LISTAGG", "COLLECT_LIST": "ARRAY_AGG",
+	"GET_JSON_OBJECT": "JSON_VALUE", "JSON_EXTRACT": "JSON_VALUE", "SIZE": "CARDINALITY", "STR_TO_DATE": "TO_TIMESTAMP", "TO_CHAR": "DATE_FORMAT",
+	"UCASE": "UPPER", "LCASE": "LOWER", "DAY": "DAYOFMONTH", "RANDOM": "RAND", "SYSDATE": "NOW", "GETDATE": "NOW",
+}
+
+// FlinkOnlyFunctions lists the built-in functions that only Flink can check and run.
+func FlinkOnlyFunctions() []string { return flinkOnlyFunctions }
+
+func (b *binder) function(n *ast.Call, c *context) *expr.Expr {
+	name := strings.ToUpper(n.Name.String())
+	builtin, user := fn.Lookup(name), b.Catalog.Function(n.Name)
+	if builtin != nil && builtin.Operator && n.Name.Last().Quoted {
+		builtin = nil
+	}
+	var e *expr.Expr
+	switch {
+	case user != nil && (builtin == nil || user.System):
+		e = b.userFunction(n, user, c)
+	case c.match != nil && isMatchRead(name, builtin):
+		e = b.matchRead(n, name, c)
+	case builtin == nil:
+		return b.specialFunction(n, name, c)
+	case builtin.Kind != fn.Scalar:
+		e = b.aggregate(n, builtin, c)
+	default:
+		e = b.scalarFunction(n, builtin, c)
+	}
+	b.record(Reference{Span: n.Name.Span, Kind: FunctionReference, Name: name, Type: e.Type})
+	return e
+}
+
+func (b *binder) scalarFunction(n *ast.Call, f *fn.Function, c *context) *expr.Expr {
+	if n.Over != nil || n.Filter != nil || n.Distinct || n.WithinGroup != nil || n.Nulls != "" {
+		return b.errorf(diag.MisplacedCall, n.Span, "%s is not an aggregate, so it takes no DISTINCT, FILTER or OVER", f.Name)
+	}
+	args := b.values(n.Args, c)
+	switch {
+	case n.JSON != nil:
+		args = b.jsonClauses(f.Name, n.JSON, args, c)
+	case f.Name == "NULLIF":
+		if len(args) != 2 {
+			return b.errorf(diag.InvalidArguments, n.Span, "NULLIF takes two arguments")
+		}
+		x := b.repeated(args[0], 2)
+		return b.call(n.Span, "CASE", b.call(n.Span, "=", x, args[1]), expr.Null(types.Null), x)
+	}
+	return b.call(n.Span, f.Name, args...)
+}
+
+// jsonClauses adds the clauses of a JSON function to its arguments, as package fn takes them.
+func (b *binder) jsonClauses(name string, clauses *ast.JSONClauses, args []*expr.Expr, c *context) []*expr.Expr {
+	behaviour := func(given *ast.JSONBehavior, allowed ...string) (kind, fallback *expr.Expr) {
+		if given == nil {
+			return expr.Symbol(allowed[0]), expr.Null(types.Null)
+		}
+		if !slices.Contains(allowed, given.Kind) {
+			return b.errorf(diag.InvalidArguments, given.Span, "%s takes %s here", name, strings.Join(allowed, ", ")), expr.Null(types.Null)
+		}
+		if given.Default != nil {
+			return expr.Symbol(given.Kind), b.expr(given.Default, c)
+		}
+		return expr.Symbol(given.Kind), expr.Null(types.Null)
+	}
+	returning := expr.Null(types.String)
+	if clauses.Returning != nil {
+		returning = expr.Null(b.dataType(clauses.Returning))
+	}
+	switch name {
+	case "JSON_EXISTS":
+		onError, _ := behaviour(clauses.OnError, "FALSE", "TRUE", "UNKNOWN", "ERROR")
+		return append(args, onError)
+	case "JSON_VALUE":
+		onEmpty, ifEmpty := behaviour(clauses.OnEmpty, "NULL", "ERROR", "DEFAULT")
+		onError, ifError := behaviour(clauses.OnError, "NULL", "ERROR", "DEFAULT")
+		return append(args, onEmpty, ifEmpty, onError, ifError, returning)
+	case "JSON_QUERY":
+		onEmpty, _ := behaviour(clauses.OnEmpty, "NULL", "ERROR", "EMPTY ARRAY", "EMPTY OBJECT")
+		onError, _ := behaviour(clauses.OnError, "NULL", "ERROR", "EMPTY ARRAY", "EMPTY OBJECT")
+		return append(args, expr.Symbol(cmp.Or(clauses.Wrapper, "WITHOUT")), onEmpty, onError, returning)
+	}
+	return slices.Insert(args, 0, expr.Symbol(onNull(name, clauses)))
+}
+
+func onNull(name string, clauses *ast.JSONClauses) string {
+	if strings.HasPrefix(name, "JSON_ARRAY") {
+		return cmp.Or(clauses.OnNull, "ABSENT")
+	}
+	return cmp.Or(clauses.OnNull, "NULL")
+}
+
+// specialFunction binds the calls that are not functions of values.
+func (b *binder) specialFunction(n *ast.Call, name string, c *context) *expr.Expr {
+	kind, property, _ := strings.Cut(name, "_")
+	switch {
+	case name == "CURRENT_DATABASE" && n.Args == nil:
+		return expr.Convert(expr.String(b.Catalog.CurrentDatabase()), types.String).At(n.Span)
+	case name == "GROUPING" || name == "GROUPING_ID" || name == "GROUP_ID":
+		return b.groupingCall(n, name, c)
+	case isGroupWindow(kind) && windowProperties[property] != "":
+		return b.windowProperty(n, kind, windowProperties[property], c)
+	case isGroupWindow(name) || name == string(plan.Cumulate):
+		return b.report(diag.Errorf(diag.MisplacedCall, n.Span, "%s cannot stand in %s", name, c.clause).
+			WithHint("write FROM TABLE(%s(TABLE t, DESCRIPTOR(time_column), ...)), and group by window_start, window_end", name))
+	case slices.Contains(flinkOnlyFunctions, name):
+		b.values(n.Args, c)
+		return b.unverified(n.Name.Span, "%s is not checked", name)
+	}
+	return b.unknownFunction(n.Name)
+}
+
+func (b *binder) unknownFunction(name *ast.Name) *expr.Expr {
+	d := diag.Errorf(diag.UnknownFunction, name.Span, "unknown function %q", name.String())
+	meant, known := foreignFunctions[strings.ToUpper(name.String())]
+	if !known {
+		meant, known = suggest.Closest(name.String(), append(fn.Names(), b.Catalog.FunctionNames()...))
+	}
+	if known {
+		return b.report(d.WithHint("did you mean %s?", meant).WithFix(name.Span, meant))
+	}
+	return b.report(d.WithHint("a function of your own needs CREATE FUNCTION first"))
+}
+
+// userArguments binds arguments that may be named.
+func (b *binder) userArguments(n *ast.Call, c *context) []*expr.Expr {
+	args := make([]*expr.Expr, len(n.Args))
+	for i, x := range n.Args {
+		if named, ok := x.(*ast.NamedArg); ok {
+			x = named.Value
+		}
+		args[i] = b.expr(x, c)
+	}
+	return args
+}
+
+// userResult is the type of a call of a user's function.
+func (b *binder) userResult(n *ast.Call, f *Function, args []*expr.Expr) types.Type {
+	if len(f.Signatures) == 0 {
+		b.Diags.Add(diag.Warnf(diag.Unverified, n.Name.Span, "the arguments and the result of function %q are not checked; Flink will judge them", f.Name))
+		return types.Unknown
+	}
+	for _, s := range f.Signatures {
+		fits := len(args) == len(s.Params) || s.Variadic && len(args) >= len(s.Params)-1
+		for i := 0; fits && i < len(args); i++ {
+			fits = fn.CanAssign(args[i].Type, s.Params[min(i, len(s.Params)-1)])
+		}
+		if fits {
+			return s.Result
+		}
+	}
+	return b.errorf(diag.InvalidArguments, n.Span, "no signature of function %q takes these arguments", f.Name).Type
+}
+
+func (b *binder) userFunction(n *ast.Call, f *Function, c *context) *expr.Expr {
+	if f.Kind == TableFunction {
+		return b.report(diag.Errorf(diag.MisplacedCall, n.Span, "%q is a table function", f.Name).WithHint("write FROM t, LATERAL TABLE(%s(...))", f.Name))
+	}
+	if f.Kind == AggregateFunction || n.Over != nil || n.Distinct || n.Filter != nil {
+		return b.aggregateCall(n, f.Name, c, func(inner *context, _ bool) *expr.Expr {
+			args := b.userArguments(n, inner)
+			return expr.External(n.Span, f.Name, b.userResult(n, f, args), args...)
+		})
+	}
+	args := b.userArguments(n, c)
+	e := expr.External(n.Span, f.Name, b.userResult(n, f, args), args...)
+	if f.Kind == AnyFunction && c.aggregates && !c.inAggregate {
+		c.block.perhapsAggregates = append(c.block.perhapsAggregates, e)
+	}
+	return e
+}
