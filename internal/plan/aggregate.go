@@ -100,6 +100,8 @@ type Over struct {
 	Order     []SortKey `json:"order"`
 	Frame     Frame     `json:"frame"`
 	Calls     []AggCall `json:"calls"`
+	// Stacked says that the node below computes another window of the same SELECT.
+	Stacked bool `json:"-"`
 }
 
 func (*Aggregate) op()       {}

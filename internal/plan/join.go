@@ -76,5 +76,24 @@ type LookupJoin struct {
 	Condition *expr.Expr `json:"condition,omitempty"`
 }
 
+// Regular reports whether the join is bounded in no way by time.
+func (j *Join) Regular() bool { return j.AsOf == nil && j.Interval == nil && j.Windows == nil }
+
+// LeftKeys lists the left input's key columns.
+func (j *Join) LeftKeys() (columns []int) {
+	for _, k := range j.Keys {
+		columns = append(columns, k.Left)
+	}
+	return columns
+}
+
+// RightKeys lists the right input's key columns.
+func (j *Join) RightKeys() (columns []int) {
+	for _, k := range j.Keys {
+		columns = append(columns, k.Right)
+	}
+	return columns
+}
+
 func (*Join) op()       {}
 func (*LookupJoin) op() {}

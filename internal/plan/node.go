@@ -21,7 +21,7 @@ type Node struct {
 
 	// The optimiser fills in the rest.
 
-	// ID names the node's state. It depends only on what the node and its inputs compute.
+	// ID names the node. It depends only on what the node and its inputs compute.
 	ID string `json:"id"`
 	// Changelog is what the node may emit. Without UpdateBefore in it, the node leaves out -U rows.
 	Changelog types.Changelog `json:"changelog"`

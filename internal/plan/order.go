@@ -25,9 +25,6 @@ type Rank struct {
 	// LastColumn, when set, is the column that gives Last for its partition.
 	LastColumn *int `json:"lastColumn,omitempty"`
 	Numbered   bool `json:"numbered,omitempty"`
-	// UpdateKey is set when the input updates rows by this key, without -U, and an update can only
-	// move a row towards the top.
-	UpdateKey []int `json:"updateKey,omitempty"`
 	// Window, when set, ranks within windows too, and emits each once, as it closes. When such a rank
 	// keeps one row by descending time attribute, the later arrival wins a tie.
 	Window *Attached `json:"window,omitempty"`

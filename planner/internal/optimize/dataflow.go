@@ -1,0 +1,120 @@
+package optimize
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"sluice/internal/expr"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/settings"
+)
+
+// Dataflow joins the trees of a job's queries into one graph, in which a table is read once and equal
+// work is done once.
+func Dataflow(sinks []*plan.Node, values settings.Values) *plan.Dataflow {
+	nodes := plan.Sorted(sinks...)
+	s := sharing{scans: map[string]*plan.Node{}, byID: map[string]*plan.Node{}}
+	for _, n := range nodes {
+		if scan, ok := n.Op.(*plan.Scan); ok {
+			s.widen(n, scan)
+		}
+	}
+	shared := make(map[*plan.Node]*plan.Node, len(nodes))
+	for _, n := range nodes {
+		if scan, ok := n.Op.(*plan.Scan); ok {
+			shared[n] = s.read(n, scan)
+			continue
+		}
+		c := *n
+		c.Inputs = mapped(n.Inputs, func(input *plan.Node) *plan.Node { return shared[input] })
+		shared[n] = s.intern(&c)
+	}
+	d := &plan.Dataflow{Nodes: s.nodes, Settings: plan.Settings{
+		Batch: values.Batch(), TimeZone: settings.TimeZone.Get(values), WatermarkInterval: settings.WatermarkInterval.Get(values).Milliseconds(),
+	}}
+	if _, set := values[settings.Parallelism.Name]; set {
+		d.Settings.Parallelism = max(settings.Parallelism.Get(values), 0)
+	}
+	if n := settings.TableParallelism.Get(values); n > 0 {
+		d.Settings.Parallelism = n
+	}
+	return d
+}
+
+type sharing struct {
+	// scans holds, by table, a scan of all the columns that any query reads.
+	scans  map[string]*plan.Node
+	byID   map[string]*plan.Node
+	nodes  []*plan.Node
+	chains int
+}
+
+func tableKey(t *plan.Table) string {
+	return fmt.Sprintf("%q %q %v %v", t.Path(), t.Options, t.Columns, t.PartitionKeys)
+}
+
+func (s *sharing) widen(n *plan.Node, scan *plan.Scan) {
+	key := tableKey(scan.Table)
+	if s.scans[key] == nil {
+		c := *n
+		s.scans[key] = &c
+		return
+	}
+	wide := s.scans[key]
+	old := wide.Op.(*plan.Scan)
+	op := &plan.Scan{Table: scan.Table, Fields: selecting(old.Fields, scan.Fields), Metadata: slices.Clone(old.Metadata)}
+	columns := append(picked(scan.Table.Columns, op.Fields), wide.Columns[len(old.Fields):]...)
+	for i, m := range scan.Metadata {
+		if !slices.Contains(op.Metadata, m) {
+			op.Metadata, columns = append(op.Metadata, m), append(columns, n.Columns[len(scan.Fields)+i])
+		}
+	}
+	wide.Op, wide.Columns = op, columns
+	wide.UpsertKeys = upsertKeys(wide)
+}
+
+func (s *sharing) read(n *plan.Node, scan *plan.Scan) *plan.Node {
+	wide := s.intern(s.scans[tableKey(scan.Table)])
+	all := wide.Op.(*plan.Scan)
+	if slices.Equal(all.Fields, scan.Fields) && slices.Equal(all.Metadata, scan.Metadata) {
+		return wide
+	}
+	columns := append(selection(all.Fields).all(scan.Fields), mapped(scan.Metadata, func(m string) int { return len(all.Fields) + slices.Index(all.Metadata, m) })...)
+	c := *n
+	c.Op, c.Inputs = &plan.Calc{Projections: wide.Pick(columns)}, []*plan.Node{wide}
+	c.Exchanges = exchanges(&c)
+	return s.intern(&c)
+}
+
+// intern names n by what it computes, and gives the first node of that name.
+func (s *sharing) intern(n *plan.Node) *plan.Node {
+	digest := sha256.New()
+	_, _ = fmt.Fprint(digest, describe(n, func(column int) string { return "$" + strconv.Itoa(column) }), n.Types(), n.StateTTL)
+	for _, input := range n.Inputs {
+		_, _ = io.WriteString(digest, input.ID)
+	}
+	if scan, ok := n.Op.(*plan.Scan); ok {
+		_, _ = io.WriteString(digest, tableKey(scan.Table))
+	}
+	if slices.ContainsFunc(plan.Expressions(n.Op), func(e *expr.Expr) bool { return expr.Volatility(e) == fn.PerRow && !e.IsCall("PROCTIME") }) {
+		_, _ = fmt.Fprint(digest, len(s.nodes))
+	}
+	n.ID = hex.EncodeToString(digest.Sum(nil)[:8])
+	if first := s.byID[n.ID]; first != nil {
+		return first
+	}
+	// An operator with one input shares its goroutine, unless rows change instance on the way.
+	if len(n.Inputs) == 1 && n.Exchanges[0].Distribution == plan.Forward {
+		n.Chain = n.Input().Chain
+	} else {
+		s.chains++
+		n.Chain = s.chains
+	}
+	s.byID[n.ID], s.nodes = n, append(s.nodes, n)
+	return n
+}

@@ -1,0 +1,87 @@
+// Package optimize turns the binder's logical operators into a dataflow: it pushes filters down, drops
+// unused columns, chooses the streaming operators, and infers what Flink infers (time attributes,
+// changelog modes, upsert keys), refusing what Flink refuses.
+package optimize
+
+import (
+	"slices"
+
+	"sluice/internal/calendar"
+	"sluice/internal/diag"
+	"sluice/internal/expr"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/settings"
+)
+
+// MaxOperators is the most operators that a dataflow may have once its views are spelt out.
+const MaxOperators = 100000
+
+type optimizer struct {
+	settings settings.Values
+	batch    bool
+	env      fn.Env
+	diags    diag.List
+	// copied counts the operators that push has made.
+	copied int
+	// windows holds what is known of the windows that a node's rows carry.
+	windows map[*plan.Node]*windowColumns
+}
+
+// refusal is the panic by which a rule gives up on a query.
+type refusal struct{ diag.Diagnostic }
+
+func refuse(d diag.Diagnostic) { panic(refusal{d}) }
+
+// Query plans one sink, as a tree. It gives nil if the diagnostics have an error.
+func Query(sink *plan.Node, values settings.Values) (root *plan.Node, diags diag.List) {
+	zone, _ := calendar.Zone(settings.TimeZone.Get(values))
+	o := &optimizer{settings: values, batch: values.Batch(), env: fn.Env{Zone: zone}, windows: map[*plan.Node]*windowColumns{}}
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case refusal:
+			root, diags = nil, diag.List{r.Diagnostic}
+		default:
+			panic(r)
+		}
+	}()
+	input := o.push(sink.Input(), nil)
+	input = o.physical(o.prune(input, plan.Range(0, len(input.Columns))))
+	return o.sink(sink, input), o.diags
+}
+
+// with returns a copy of n with another operator and inputs.
+func with(n *plan.Node, op plan.Op, inputs ...*plan.Node) *plan.Node {
+	c := plan.New(op, n.Columns, n.Span, inputs...)
+	c.StateTTL = n.StateTTL
+	return c
+}
+
+func mapped[A, B any](list []A, f func(A) B) []B {
+	out := make([]B, len(list))
+	for i, a := range list {
+		out[i] = f(a)
+	}
+	return out
+}
+
+func picked[T any](list []T, positions []int) []T {
+	return mapped(positions, func(i int) T { return list[i] })
+}
+
+func subset(a, b []int) bool {
+	return !slices.ContainsFunc(a, func(i int) bool { return !slices.Contains(b, i) })
+}
+
+func sortColumns(order []plan.SortKey) []int {
+	return mapped(order, func(k plan.SortKey) int { return k.Column })
+}
+
+// source is the column that e copies, or -1.
+func source(e *expr.Expr) int {
+	if e.Op == expr.OpColumn {
+		return e.Index
+	}
+	return -1
+}

@@ -1,0 +1,160 @@
+package optimize
+
+import (
+	"math"
+	"slices"
+
+	"sluice/internal/diag"
+	"sluice/internal/expr"
+	"sluice/internal/plan"
+	"sluice/internal/types"
+)
+
+var mirrored = map[string]string{"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+// recogniseRank turns a ranking function whose number the conditions bound into a top-N. It gives the
+// conditions that remain.
+func (o *optimizer) recogniseRank(n *plan.Node, conditions []*expr.Expr) (*plan.Node, []*expr.Expr) {
+	over, number := n.Op.(*plan.Over), len(n.Input().Columns)
+	if o.batch || len(over.Calls) != 1 || !slices.Contains([]string{"ROW_NUMBER", "RANK", "DENSE_RANK"}, over.Calls[0].Function) {
+		return n, conditions
+	}
+	rank := &plan.Rank{Partition: over.Partition, Order: over.Order, First: 1, Last: math.MaxInt64, Numbered: true}
+	var rest []*expr.Expr
+	for _, c := range conditions {
+		if within(c, 0, number) {
+			rest = append(rest, c)
+		} else if !bound(rank, c, number) {
+			return n, conditions
+		}
+	}
+	switch function := over.Calls[0].Function; {
+	case len(rest) == len(conditions):
+		return n, conditions
+	case rank.Last == math.MaxInt64 && rank.LastColumn == nil:
+		refuse(diag.Errorf(diag.InvalidRank, n.Span, "a top-N on a stream needs a last rank").WithHint("add a condition such as rank <= 10"))
+	case rank.Last < 1:
+		refuse(diag.Errorf(diag.InvalidRank, n.Span, "ranks start at 1, so this top-N keeps nothing"))
+	case function != "ROW_NUMBER":
+		refuse(diag.Errorf(diag.InvalidRank, n.Span, "a top-N on a stream cannot use %s", function).WithHint("use ROW_NUMBER"))
+	}
+	if rank.First != rank.Last {
+		return with(n, rank, n.Input()), rest
+	}
+	rank.Numbered = false
+	return plan.New(rank, n.Input().Columns, n.Span, n.Input()).Extend(n.Span, expr.Int(rank.Last, types.BigInt)), rest
+}
+
+// bound narrows a rank by a comparison of its number, and reports whether c is one.
+func bound(rank *plan.Rank, c *expr.Expr, number int) bool {
+	if c.Op != expr.OpCall || mirrored[c.Name] == "" {
+		return false
+	}
+	op, left, right := c.Name, c.Args[0], c.Args[1]
+	if source(right) == number {
+		op, left, right = mirrored[op], right, left
+	}
+	limit, constant := right.AsInt()
+	switch {
+	case source(left) != number:
+		return false
+	case !constant:
+		rank.LastColumn = new(source(right))
+		return source(right) >= 0 && source(right) < number && op[0] == '<'
+	case op == "<":
+		limit--
+	case op == ">":
+		limit++
+	}
+	if op[0] != '>' {
+		rank.Last = min(rank.Last, limit)
+	}
+	if op[0] != '<' {
+		rank.First = max(rank.First, limit)
+	}
+	return true
+}
+
+// rank chooses between a top-N, one within windows, and deduplication.
+func (o *optimizer) rank(n *plan.Node, op *plan.Rank, input *plan.Node) *plan.Node {
+	rank := *op
+	if w := o.windows[input]; w != nil {
+		if attached, keys := w.attach(op.Partition); attached != nil {
+			o.checkAttached(n, w, input, "a top-N within windows")
+			if op.LastColumn != nil {
+				refuse(diag.Errorf(diag.InvalidRank, n.Span, "a top-N within windows needs a constant last rank"))
+			}
+			rank.Partition, rank.Window = keys, attached
+			return o.add(n, &rank, input)
+		}
+	}
+	if len(op.Order) == 1 && op.Last == 1 && input.Changelog.InsertOnly() && input.Columns[op.Order[0].Column].Type.Time != types.NoTime {
+		return o.add(n, &plan.Deduplicate{Keys: op.Partition, Time: op.Order[0].Column, KeepLast: op.Order[0].Descending}, input)
+	}
+	return o.add(n, &rank, input)
+}
+
+func (o *optimizer) sort(n *plan.Node, op *plan.Sort, input *plan.Node) *plan.Node {
+	switch {
+	case op.Limit == nil && op.Offset > 0:
+		refuse(diag.Errorf(diag.InvalidOrder, n.Span, "OFFSET needs LIMIT or FETCH as well"))
+	case o.batch:
+	case op.Limit != nil:
+		return o.add(n, &plan.Rank{Order: op.Order, First: op.Offset + 1, Last: op.Offset + min(*op.Limit, math.MaxInt64-op.Offset)}, input)
+	case len(op.Order) == 0:
+		return input
+	case op.Order[0].Descending || input.Columns[op.Order[0].Column].Type.Time == types.NoTime:
+		refuse(diag.Errorf(diag.InvalidOrder, n.Span, "a stream can be ordered only by a time attribute, ascending, and not by %q as it is here", input.Columns[op.Order[0].Column].Name).
+			WithHint("add LIMIT, or SET 'execution.runtime-mode' = 'batch'"))
+	default:
+		requireInserts(n, input, "ORDER BY")
+	}
+	return o.add(n, op, input)
+}
+
+var batchOnlyFunctions = []string{"LEAD", "NTILE", "CUME_DIST", "PERCENT_RANK", "APPROX_COUNT_DISTINCT"}
+
+func (o *optimizer) checkCalls(n *plan.Node, calls []plan.AggCall) {
+	for _, call := range calls {
+		if !o.batch && slices.Contains(batchOnlyFunctions, call.Function) {
+			refuse(diag.Errorf(diag.WrongMode, n.Span, "%s works only in batch mode", call.Function))
+		}
+	}
+}
+
+func (o *optimizer) over(n *plan.Node, op *plan.Over, input *plan.Node) *plan.Node {
+	o.checkCalls(n, op.Calls)
+	fail := func(format string, args ...any) { refuse(diag.Errorf(diag.InvalidWindow, n.Span, format, args...)) }
+	if o.batch {
+		if slices.ContainsFunc(op.Calls, func(c plan.AggCall) bool { return c.Distinct }) {
+			fail("in batch mode, OVER takes no DISTINCT")
+		}
+		return o.add(n, op, input)
+	}
+	switch f := op.Frame; {
+	case op.Stacked:
+		fail("on a stream, all the OVER calls of one SELECT must use the same window; move the others to an outer query")
+	case len(op.Order) != 1 || op.Order[0].Descending:
+		fail("on a stream, OVER needs ORDER BY one column, ascending; for a top-N, keep only some ranks in an outer query")
+	case f.Upper == nil || *f.Upper != 0 || f.Lower != nil && *f.Lower >= 0:
+		fail("on a stream, the frame of OVER must start before the row and end at CURRENT ROW")
+	}
+	if key := input.Columns[op.Order[0].Column]; key.Type.Time != types.NoTime {
+		requireInserts(n, input, "OVER by a time attribute")
+	} else if op.Frame.Lower != nil {
+		refuse(plan.NotTimeAttribute(n.Span, "OVER with a bounded frame", key.Name))
+	}
+	return o.add(n, op, input)
+}
+
+func (o *optimizer) match(n *plan.Node, op *plan.Match, input *plan.Node) *plan.Node {
+	key := input.Columns[op.Order[0].Column]
+	if op.Order[0].Descending || !key.Type.IsTimestamp() {
+		refuse(diag.Errorf(diag.InvalidOrder, n.Span, "MATCH_RECOGNIZE must be ordered first by a time attribute, ascending, and not by %q as it is here", key.Name))
+	}
+	if !o.batch && key.Type.Time == types.NoTime {
+		refuse(plan.NotTimeAttribute(n.Span, "MATCH_RECOGNIZE", key.Name))
+	}
+	requireInserts(n, input, "MATCH_RECOGNIZE")
+	return o.add(n, op, input)
+}
