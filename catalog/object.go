@@ -169,6 +169,8 @@ type Distribution struct {
 type View struct {
 	Columns []Column `json:"columns"`
 	Query   string   `json:"query"`
+	// Sources name, for each column, the one of Query that gives it. They keep the view the same when * grows.
+	Sources []string `json:"sources"`
 	// Catalog and Database were current when the view was defined; Query's names resolve there.
 	Catalog  string `json:"catalog"`
 	Database string `json:"database"`

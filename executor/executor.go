@@ -1,5 +1,4 @@
-// Package executor defines what the reconciler needs of an engine. The
-// embedded engine (local) and Apache Flink (flink) both provide it.
+// Package executor defines what the reconciler needs of an engine.
 package executor
 
 import (
@@ -7,71 +6,66 @@ import (
 	"errors"
 
 	"sluice/internal/diag"
+	"sluice/internal/plan"
 )
 
-// Executor starts, watches and ends runs. Every method may be repeated, by
-// this server or another, without doing its work twice.
-//
-// Any method may fail with ErrUnreachable, and those that take an id with
-// ErrNotFound. Text from an engine can quote the script, so callers pass
-// failures, graphs and logs through Mask before they store or show them.
+// Executor starts, watches and ends runs. Every method may be repeated without doing its work twice.
 type Executor interface {
-	// Submit starts the run under its ID, and returns nil as well when the
-	// engine already knows that ID. A *Refusal means that the run did not
-	// start and never will; after any other error it may have started.
+	// Submit starts the run under its ID, and returns nil as well when the engine already knows that ID.
 	Submit(ctx context.Context, run *Run) error
-	// Status reports on a run, also after it has ended.
+	// Status reports on a run, also after it has ended. It fails with ErrNotFound for an unknown id.
 	Status(ctx context.Context, id string) (Status, error)
-	// Cancel asks a run to end, and returns nil if it has ended already.
-	Cancel(ctx context.Context, id string) error
-	// Savepoint asks for a savepoint under a trigger id chosen beforehand.
-	Savepoint(ctx context.Context, id string, request SavepointRequest) error
-	// SavepointStatus fails with ErrNotFound when the engine does not know the
-	// trigger id: it was never asked for, or has been forgotten.
-	SavepointStatus(ctx context.Context, id, triggerID string) (SavepointStatus, error)
-	// Inspect gathers what a person wants to see of a run.
-	Inspect(ctx context.Context, id string) (Details, error)
-	// Logs returns at most the last limit lines that concern a run.
-	Logs(ctx context.Context, id string, limit int) ([]string, error)
-	// Release frees what an ended run still holds, such as a cluster of its
-	// own. Call it once the outcome is stored; checkpoints stay.
-	Release(ctx context.Context, id string) error
+	// Release cancels a run if it has not ended, waits for that, and returns its last status. The engine
+	// then forgets it.
+	Release(ctx context.Context, id string) (Status, error)
 }
 
-var (
-	// ErrNotFound means that the engine answered, and does not know the id.
-	ErrNotFound = errors.New("not known to the engine")
-	// ErrUnreachable means that the engine gave no answer. It says nothing
-	// about the run, which may be running well.
-	ErrUnreachable = errors.New("the engine does not answer")
+// ErrNotFound means that the engine does not know the id.
+var ErrNotFound = errors.New("not known to the engine")
+
+// Run is one job for an engine.
+type Run struct {
+	ID string
+	// Dataflows run one after another.
+	Dataflows []*plan.Dataflow
+	// Parallelism applies where the script sets none.
+	Parallelism int
+}
+
+// State is what an engine says of a run.
+type State string
+
+// The states.
+const (
+	Running   State = "running"
+	Finished  State = "finished"
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
 )
 
-// Refusal is an engine's final no to a submission or a request.
-type Refusal struct {
-	// Message is the root cause, without secrets.
-	Message string `json:"message"`
-	// Span is the place in the script as sent, where one is known.
-	Span *diag.Span `json:"span,omitempty"`
-	// Restore is set when the state to restore is the cause.
-	Restore bool `json:"restore,omitempty"`
+// Status is a run's condition. Its texts can quote the script, so callers mask secrets in them.
+type Status struct {
+	State State
+	// Failure is the cause of the state Failed, and Span its place in the script, if that is known.
+	Failure  string
+	Span     diag.Span
+	Rows     RowCounts
+	Warnings []string
+	// Printed is the end of what the print connector wrote.
+	Printed []string
 }
 
-func (r *Refusal) Error() string { return r.Message }
+// RowCounts sums the rows of all sources and of all sinks.
+type RowCounts struct{ Read, Written int64 }
 
-// SavepointRequest asks for a savepoint.
-type SavepointRequest struct {
-	// TriggerID comes from NewID.
-	TriggerID string
-	// Dir is the folder to put the savepoint under; empty means the engine's.
-	Dir string
-	// Stop ends the run at the savepoint. The run then reports Finished.
-	Stop bool
-}
-
-// SavepointStatus is the progress of a SavepointRequest. Once it is Done,
-// exactly one of Path and Failure is set.
-type SavepointStatus struct {
-	Done    bool
-	Path    string
-	Failure string
+// Vertex is an operator with its metrics.
+type Vertex struct {
+	ID          string   `json:"id"`
+	Name        string   `json:"name"`
+	Parallelism int      `json:"parallelism"`
+	Inputs      []string `json:"inputs,omitempty"`
+	RowsIn      int64    `json:"rowsIn"`
+	RowsOut     int64    `json:"rowsOut"`
+	// Metrics holds further figures by name, such as "lateRows".
+	Metrics map[string]float64 `json:"metrics,omitempty"`
 }

@@ -2,8 +2,257 @@
 // the stored catalog, and returns diagnostics, results and plans. It runs nothing and stores nothing.
 package planner
 
-import "errors"
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"sluice/catalog"
+	"sluice/internal/connector/spec"
+	"sluice/internal/diag"
+	"sluice/internal/settings"
+	"sluice/internal/syntax"
+	"sluice/internal/syntax/ast"
+	"sluice/planner/internal/bind"
+	"sluice/planner/internal/optimize"
+)
+
+// session is the state of planning one script.
+type session struct {
+	Request
+	place
+	result  Result
+	diags   diag.List
+	catalog *catalog.Overlay
+	// broken holds the objects whose definitions were wrong, so that their uses are not blamed too.
+	broken map[catalog.ID]bool
+	// definitions holds what the script itself says of its tables, with the places where it says it.
+	definitions map[*catalog.Object]*definition
+	views       map[*catalog.Object]bind.Relation
+	viewDepth   int
+	index       *bind.Index
+	steps       []*step
+	outputNames map[string]int
+
+	// current is the statement being planned. creators says which is the last to create each name,
+	// and awaited is one of those, if the current statement must wait for it.
+	current  int
+	creators map[string]int
+	awaited  int
+}
+
+// place is what USE and SET change.
+type place struct {
+	database catalog.ID
+	settings settings.Values
+}
 
 // Plan plans a script. Whatever is wrong with the script is in the result's diagnostics; the error
 // is a failure to read the stored catalog.
-func Plan(Request) (*Result, error) { return nil, errors.ErrUnsupported }
+func Plan(request Request) (*Result, error) {
+	s := newSession(request)
+	script := syntax.Parse(request.SQL, request.Variables)
+	s.diags = script.Diagnostics
+	s.run(script.Statements)
+	s.finish()
+	return &s.result, s.catalog.Err()
+}
+
+func newSession(request Request) *session {
+	home := request.home()
+	stored := request.Catalog
+	if stored == nil {
+		stored = catalog.Snapshot{}
+	}
+	return &session{
+		Request: request, place: place{database: home}, catalog: catalog.NewOverlay(catalog.WithHome(stored, home)),
+		broken: map[catalog.ID]bool{}, definitions: map[*catalog.Object]*definition{}, views: map[*catalog.Object]bind.Relation{},
+		outputNames: map[string]int{}, creators: map[string]int{},
+	}
+}
+
+// postponed is a query that waits for a later statement, with the place that it was written in.
+type postponed struct {
+	index int
+	place place
+}
+
+func (s *session) run(statements []syntax.Statement) {
+	s.result.Statements = make([]Statement, len(statements))
+	for i, st := range statements {
+		s.result.Statements[i] = Statement{Kind: st.Kind, Category: string(st.Category), Span: st.Span}
+		if name := createdName(st.Node); name != nil {
+			s.creators[name.Last().Name] = i
+		}
+	}
+	waiting := map[int][]postponed{}
+	attempt := func(p postponed, reached int) {
+		before, diags := s.result, len(s.diags)
+		s.current, s.awaited = p.index, reached
+		if s.statement(statements[p.index]); s.awaited > reached {
+			s.result, s.diags = before, s.diags[:diags]
+			waiting[s.awaited] = append(waiting[s.awaited], p)
+			clear(s.views)
+		}
+	}
+	for i := range statements {
+		attempt(postponed{i, s.place}, i)
+		here := s.place
+		for _, p := range waiting[i] {
+			s.place = p.place
+			s.diags.Add(diag.Warnf(diag.ForwardReference, firstWord(statements[p.index]), "this statement uses something that a later one creates, so it runs after that").
+				WithHint("move it down: Flink's own client would refuse this order"))
+			attempt(p, i)
+		}
+		s.place = here
+	}
+}
+
+func firstWord(st syntax.Statement) diag.Span {
+	end := strings.IndexFunc(st.Text+" ", unicode.IsSpace)
+	return diag.Span{Start: st.Start, End: min(st.Start+end, st.End)}
+}
+
+func createdName(node ast.Stmt) *ast.Name {
+	switch n := node.(type) {
+	case *ast.CreateTable:
+		return n.Name
+	case *ast.CreateView:
+		return n.Name
+	case *ast.CreateFunction:
+		return n.Name
+	}
+	return nil
+}
+
+// await notes that a name is missing. A query is then planned again after the statement that creates it.
+func (s *session) await(name string) {
+	if kind := s.result.Statements[s.current].Kind; kind == "select" || kind == "insert" || kind == "statement_set" {
+		s.awaited = max(s.awaited, s.creators[name])
+	}
+}
+
+func (s *session) statement(st syntax.Statement) {
+	before := len(s.diags)
+	s.noteSecrets(st.Node)
+	if st.Broken {
+		s.skip(st.Node)
+		return
+	}
+	switch n := st.Node.(type) {
+	case ast.Query:
+		s.query(n)
+	case *ast.Insert, *ast.StatementSet:
+		s.schedule(st.Span, s.writes(n)...)
+	case *ast.Explain:
+		s.explain(n)
+	case *ast.Show:
+		s.show(n)
+	case *ast.ShowCreate:
+		s.showCreate(n)
+	case *ast.Describe:
+		s.describe(n)
+	case *ast.Use:
+		s.use(n)
+	case *ast.Set:
+		s.set(n)
+	case *ast.Reset:
+		s.reset(n)
+	case *ast.Jar:
+		s.unverified(st.Span, "the jar is not inspected")
+	case *ast.Opaque:
+		s.opaque(n)
+	default:
+		s.define(n)
+	}
+	for i := before; i < len(s.diags); i++ { // What is wrong with using a view is reported where it is used.
+		if d := &s.diags[i]; d.Severity == diag.Error && (d.Span.Start < st.Start || d.Span.End > st.End) {
+			d.Span = st.Span
+		}
+	}
+	if s.diags[before:].HasErrors() && s.awaited <= s.current {
+		s.skip(st.Node)
+	}
+}
+
+// skip records what a wrong statement meant to define.
+func (s *session) skip(node ast.Stmt) {
+	switch n := node.(type) {
+	case *ast.CreateFunction:
+		s.catalog.Put(&catalog.Object{ID: catalog.FunctionID("", "", n.Name.Last().Name), Function: &catalog.Function{}}, true)
+	case *ast.CreateCatalog:
+		s.broken[catalog.CatalogID(n.Name.Name)] = true
+	case *ast.CreateDatabase:
+		s.broken[s.databaseID(n.Name)] = true
+	default:
+		if name := createdName(node); name != nil && len(name.Parts) <= 3 && s.catalog.Get(s.tableID(name)) == nil {
+			s.broken[s.tableID(name)] = true
+		}
+	}
+}
+
+func (s *session) errorf(code diag.Code, at diag.Span, format string, args ...any) {
+	s.diags.Add(diag.Errorf(code, at, format, args...))
+}
+
+// unverified reports something whose rules Sluice does not model.
+func (s *session) unverified(at diag.Span, format string, args ...any) {
+	s.diags.Add(diag.Warnf(diag.Unverified, at, format+"; Flink will judge it", args...))
+}
+
+func (s *session) opaque(n *ast.Opaque) {
+	at := n.Span
+	if s.unverified(at, "%s is not checked", n.What); s.Mode == Validate {
+		s.result.NeedsFlink = true
+	} else {
+		s.errorf(diag.Unsupported, at, "%s is not supported outside Flink", n.What)
+	}
+	if n.Name != nil && len(n.Name.Parts) <= 3 && strings.HasPrefix(n.What, "CREATE") {
+		s.broken[s.tableID(n.Name)] = true
+	}
+}
+
+func (s *session) noteSecrets(node ast.Node) {
+	if !is[ast.Query](node) {
+		ast.Walk(node, func(n ast.Node) bool {
+			switch n := n.(type) {
+			case *ast.Options:
+				s.result.Secrets = append(s.result.Secrets, spec.Secrets(optionMap(n))...)
+			case *ast.Set:
+				if n.Key != nil {
+					s.result.Secrets = append(s.result.Secrets, spec.Secrets(spec.Options{n.Key.Value: n.Value.Value})...)
+				}
+			}
+			return !is[ast.Query](n)
+		})
+	}
+}
+
+func is[T any](v any) bool {
+	_, ok := v.(T)
+	return ok
+}
+
+func (s *session) finish() {
+	if s.Mode == Job && len(s.steps) == 0 && !s.diags.HasErrors() && !s.result.NeedsFlink {
+		s.diags.Add(diag.Errorf(diag.WrongMode, diag.Span{}, "a job needs an INSERT, and this script has none").WithHint("to see the rows of a query, debug the script"))
+	}
+	r := &s.result
+	r.Secrets = slices.Compact(slices.Sorted(slices.Values(r.Secrets)))
+	r.Diagnostics = s.diags.Sorted()
+	for i := range r.Diagnostics {
+		if d := &r.Diagnostics[i]; d.Code == diag.InvalidOptionValue || d.Code == diag.InvalidSetting {
+			d.Message, d.Hint = spec.Scrub(d.Message, r.Secrets), spec.Scrub(d.Hint, r.Secrets)
+		}
+	}
+	slices.SortStableFunc(r.Outputs, func(a, b Output) int { return a.Span.Start - b.Span.Start })
+	if !r.Valid() {
+		return
+	}
+	for _, step := range s.steps {
+		r.Dataflows = append(r.Dataflows, optimize.Dataflow(step.sinks, step.settings))
+	}
+	if s.stores() {
+		r.Changes = s.catalog.Changes()
+	}
+}

@@ -1,11 +1,11 @@
 package planner
 
 import (
+	"cmp"
+
 	"sluice/catalog"
 	"sluice/internal/diag"
-	"sluice/internal/jar"
 	"sluice/internal/plan"
-	"sluice/internal/settings"
 	"sluice/internal/types"
 )
 
@@ -21,6 +21,8 @@ const (
 	Debug
 	// Job runs the INSERTs. Queries are checked and left out.
 	Job
+	// Save is Execute for a whole script, whose queries and INSERTs are checked and left out.
+	Save
 )
 
 // Request is a script with all that its meaning depends on.
@@ -36,14 +38,6 @@ type Request struct {
 	// DefaultCatalog and DefaultDatabase are where the script starts. They exist even if Catalog
 	// does not hold them. Empty means Flink's defaults.
 	DefaultCatalog, DefaultDatabase string
-	// Settings are in force until the script's SET statements change them.
-	Settings settings.Values
-	// Jars are the uploaded jars, by the names that ADD JAR and USING JAR give them.
-	Jars map[string]*jar.Info
-	// Attached names those of Jars that the job has without the script asking for them.
-	Attached []string
-	// Watch names views, as in SQL, that a Debug request shows as further outputs.
-	Watch []string
 }
 
 // Result is the verdict on a script, and how to run it.
@@ -54,29 +48,17 @@ type Result struct {
 	// Outputs are the results that a client sees, in the order of the text.
 	Outputs []Output
 	// Dataflows run one after another: one for a streaming script, and in batch mode one for each
-	// INSERT, statement set or query. There are none unless the script is valid, and a step that
-	// Sluice cannot see into has a nil one. They may hold secrets.
+	// INSERT, statement set or query. There are none unless the script is valid, and they leave out
+	// what Sluice cannot see into. They may hold secrets.
 	Dataflows []*plan.Dataflow
 	// NeedsFlink says that the embedded engine cannot run the script; a diagnostic says why.
 	NeedsFlink bool
 	// Changes is what a valid Execute request does to the stored catalog.
 	Changes []catalog.Change
-	// Stored lists the stored objects that the script depends on. Planning on a snapshot of them
-	// gives the same result, so a job version keeps them.
-	Stored []*catalog.Object
-	// Flink is the script as a cluster receives it. It is there for an invalid script too, so that
-	// the verdict can be left to Flink.
-	Flink []plan.FlinkStatement
-	// Tables are the tables that the script reads or writes.
-	Tables []TableUse
-	// Jars are the uploaded jars that the script needs, by name.
-	Jars []string
-	// Secrets are the values in the script and in Stored that must never be shown.
+	// Secrets are the values in the script and in the tables that it uses that must never be shown.
 	Secrets []string
-	// Settings are those in force at the end of the script.
-	Settings settings.Values
-	// Database is the current one at the end of the script.
-	Database catalog.ID
+
+	traced []traced
 }
 
 // Valid reports whether the script has no errors.
@@ -93,7 +75,7 @@ type Statement struct {
 
 // Output is the result of a SELECT, INSERT, SHOW, DESCRIBE or EXPLAIN, or a watched view.
 type Output struct {
-	// Name is unique in the script. The dataflows' sinks and Flink's statements carry it.
+	// Name is unique in the script. The dataflows' sinks carry it.
 	Name    string
 	Span    diag.Span
 	Columns []types.Field
@@ -102,10 +84,10 @@ type Output struct {
 	Rows   [][]*string
 }
 
-// TableUse is a table that a script reads or writes.
-type TableUse struct {
-	ID      catalog.ID
-	Written bool
-	// Options are in their modern form, with hints applied and secrets in clear.
-	Options map[string]string
+// home is the database in which the script starts.
+func (r Request) home() catalog.ID {
+	return catalog.DatabaseID(cmp.Or(r.DefaultCatalog, catalog.DefaultCatalog), cmp.Or(r.DefaultDatabase, catalog.DefaultDatabase))
 }
+
+// stores reports whether the request's DDL is meant for the stored catalog.
+func (r Request) stores() bool { return r.Mode == Execute || r.Mode == Save }

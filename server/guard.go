@@ -9,8 +9,6 @@ import (
 
 	"sluice/internal/config"
 	"sluice/internal/fault"
-	"sluice/internal/store"
-	"sluice/sqlgateway"
 )
 
 // contentPolicy lets the console load nothing from elsewhere, and nobody frame it.
@@ -35,9 +33,6 @@ func (s *Server) guard(c *gin.Context) {
 
 func (s *Server) answersTo(host string) bool {
 	name := hostname(host)
-	if advertised, err := url.Parse(s.config.Advertise); err == nil && name != "" && strings.EqualFold(advertised.Hostname(), name) {
-		return true
-	}
 	return config.IsLoopback(name) || s.isListed(name) || s.isListed(host)
 }
 
@@ -55,9 +50,3 @@ func (s *Server) isListed(host string) bool {
 }
 
 func hostname(host string) string { return (&url.URL{Host: host}).Hostname() }
-
-// admit returns the workspace in which a request acts, if the caller has the role there.
-// Whoever can reach a loopback address has every role.
-func (s *Server) admit(*gin.Context, role) (*sqlgateway.Workspace, error) {
-	return s.gateway.Workspace(store.DefaultWorkspace), nil
-}

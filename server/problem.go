@@ -34,7 +34,6 @@ var statuses = map[fault.Kind]int{
 	fault.Gone:        http.StatusGone,
 	fault.TooLarge:    http.StatusRequestEntityTooLarge,
 	fault.Busy:        http.StatusTooManyRequests,
-	fault.Upstream:    http.StatusBadGateway,
 	fault.Unavailable: http.StatusServiceUnavailable,
 }
 

@@ -12,24 +12,12 @@ import (
 	"sluice/sqlgateway"
 )
 
-// role is what a caller must be, in the workspace, to use a route.
-type role string
-
-const (
-	public    role = "public"
-	viewer    role = "viewer"
-	developer role = "developer"
-	// deployer may also put code on a cluster.
-	deployer role = "deployer"
-	admin    role = "admin"
-)
-
-// route is one line of the route table. The router, the OpenAPI document and
-// the access checks all read it.
+// route is one line of the route table. The router and the OpenAPI document both read it.
 type route struct {
 	openapi.Operation
-	role   role
-	handle func(*call) error
+	// readsOnly marks a route that changes nothing, whose calls are logged only at the debug level.
+	readsOnly bool
+	handle    func(*call) error
 }
 
 // call is one request that has been admitted.
@@ -46,8 +34,8 @@ type useCase[In, Out any] func(*sqlgateway.Workspace, context.Context, In) (Out,
 
 // endpoint is a route that answers with JSON. A pattern is a method and a path,
 // which lies under /api/v1 unless it starts with a slash.
-func endpoint[In, Out any](pattern, id string, need role, summary string, use useCase[In, Out]) route {
-	r := custom(pattern, id, need, summary, func(c *call, in In) error {
+func endpoint[In, Out any](pattern, id, summary string, use useCase[In, Out]) route {
+	r := custom(pattern, id, summary, func(c *call, in In) error {
 		out, err := use(c.workspace, c.Request.Context(), in)
 		if err == nil {
 			c.PureJSON(c.route.Status, out)
@@ -59,8 +47,8 @@ func endpoint[In, Out any](pattern, id string, need role, summary string, use us
 }
 
 // action is a route that answers with no content.
-func action[In any](pattern, id string, need role, summary string, use func(*sqlgateway.Workspace, context.Context, In) error) route {
-	return custom(pattern, id, need, summary, func(c *call, in In) error {
+func action[In any](pattern, id, summary string, use func(*sqlgateway.Workspace, context.Context, In) error) route {
+	return custom(pattern, id, summary, func(c *call, in In) error {
 		err := use(c.workspace, c.Request.Context(), in)
 		if err == nil {
 			c.Status(c.route.Status)
@@ -70,7 +58,7 @@ func action[In any](pattern, id string, need role, summary string, use func(*sql
 }
 
 // custom is a route that writes its own answer.
-func custom[In any](pattern, id string, need role, summary string, handle func(*call, In) error) route {
+func custom[In any](pattern, id, summary string, handle func(*call, In) error) route {
 	method, path, _ := strings.Cut(pattern, " ")
 	if !strings.HasPrefix(path, "/") {
 		path = apiRoot + path
@@ -78,8 +66,8 @@ func custom[In any](pattern, id string, need role, summary string, handle func(*
 	inType := reflect.TypeFor[In]()
 	fields := openapi.Fields(inType)
 	return route{
-		Operation: openapi.Operation{Method: method, Path: path, ID: id, Summary: summary, Role: string(need), Status: http.StatusOK, In: inType},
-		role:      need,
+		Operation: openapi.Operation{Method: method, Path: path, ID: id, Summary: summary, Status: http.StatusOK, In: inType},
+		readsOnly: method == http.MethodGet,
 		handle: func(c *call) error {
 			var in In
 			if err := c.bind(&in, fields); err != nil {
@@ -92,14 +80,6 @@ func custom[In any](pattern, id string, need role, summary string, handle func(*
 
 func (r route) answering(status int) route {
 	r.Status = status
-	return r
-}
-
-func (r route) created() route  { return r.answering(http.StatusCreated) }
-func (r route) accepted() route { return r.answering(http.StatusAccepted) }
-
-func (r route) accepting(mediaType string) route {
-	r.Accepts = mediaType
 	return r
 }
 
@@ -124,3 +104,8 @@ func section(tag string, routes ...route) []route {
 
 // ginPath turns /jobs/{id} into /jobs/:id.
 var ginPath = strings.NewReplacer("{", ":", "}", "").Replace
+
+func (r route) reading() route {
+	r.readsOnly = true
+	return r
+}

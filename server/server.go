@@ -8,7 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -24,16 +24,6 @@ const (
 	drainTimeout = 10 * time.Second
 )
 
-// routeTable lists every route. After changing one, run "go test ./server -run OpenAPI -update".
-func routeTable() []route {
-	return slices.Concat(
-		serviceRoutes(),
-		sqlRoutes(),
-		debugRoutes(),
-		catalogRoutes(),
-	)
-}
-
 // Server is the HTTP side of one Sluice process.
 type Server struct {
 	gateway *sqlgateway.Gateway
@@ -41,13 +31,14 @@ type Server struct {
 	log     *slog.Logger
 	metrics *metrics
 	router  *gin.Engine
+	streams sync.WaitGroup
 }
 
 func init() { gin.SetMode(gin.ReleaseMode) }
 
 // New routes requests to gateway.
 func New(gateway *sqlgateway.Gateway, cfg config.Config, log *slog.Logger) *Server {
-	s := &Server{gateway: gateway, config: cfg, log: log, metrics: newMetrics(gateway, log), router: gin.New()}
+	s := &Server{gateway: gateway, config: cfg, log: log, metrics: newMetrics(gateway), router: gin.New()}
 	s.router.RedirectTrailingSlash = false
 	s.router.HandleMethodNotAllowed = true
 	s.router.UseEscapedPath = true // A table's name may hold a slash.
@@ -66,12 +57,8 @@ func New(gateway *sqlgateway.Gateway, cfg config.Config, log *slog.Logger) *Serv
 func (s *Server) handler(r *route) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		c.Set(operationKey, r.ID)
-		c.Set(readsOnlyKey, r.Method == http.MethodGet || r.role == viewer)
-		workspace, err := s.admit(c, r.role)
-		if err == nil {
-			err = r.handle(&call{Context: c, server: s, route: r, workspace: workspace})
-		}
-		if err != nil {
+		c.Set(readsOnlyKey, r.readsOnly)
+		if err := r.handle(&call{Context: c, server: s, route: r, workspace: s.gateway.Workspace()}); err != nil {
 			s.fail(c, err)
 		}
 	}

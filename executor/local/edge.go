@@ -17,13 +17,11 @@ const (
 	idleMark = operator.BeforeTime
 )
 
-// packet is what crosses a channel: rows, the watermarks between them, and
-// perhaps a barrier after them.
+// packet is what crosses a channel: rows, and the watermarks between them.
 type packet struct {
 	channel *channel
 	rows    *vec.Batch
 	marks   []mark
-	barrier *barrier
 }
 
 // mark is a watermark that follows so many of a packet's rows.
@@ -81,7 +79,7 @@ func (e *edge) send(b *vec.Batch) {
 	e.keys = b.Pick(e.keys[:0], e.exchange.Keys)
 	for i := range b.Len() {
 		e.key = vec.EncodeRow(e.key[:0], e.keys, i)
-		owner := state.Owner(state.KeyGroup(e.key), len(e.channels))
+		owner := state.Owner(e.key, len(e.channels))
 		e.selection[owner] = append(e.selection[owner], int32(i))
 	}
 	for owner, c := range e.channels {
@@ -100,13 +98,6 @@ func (e *edge) sendMark(watermark int64) {
 		if len(p.marks) >= e.task.batchSize {
 			c.ship()
 		}
-	}
-}
-
-func (e *edge) sendBarrier(b *barrier) {
-	for _, c := range e.channels {
-		e.packet(c).barrier = b
-		c.ship()
 	}
 }
 
@@ -149,6 +140,6 @@ func (c *channel) ship() {
 
 func (p *packet) recycle() {
 	p.rows.Reset()
-	p.marks, p.barrier = p.marks[:0], nil
+	p.marks = p.marks[:0]
 	p.channel.free <- p
 }

@@ -3,9 +3,11 @@ package local
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"runtime/debug"
 
 	"sluice/internal/diag"
+	"sluice/internal/expr"
 )
 
 // Error is the failure of an operator.
@@ -14,23 +16,18 @@ type Error struct {
 	// Span is the SQL that the operator stands for.
 	Span diag.Span
 	Err  error
-	// Trace is the stack, if the cause is a fault in Sluice itself.
-	Trace string
 }
 
 func (e *Error) Error() string { return e.Operator + ": " + e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
-// RestoreError means that a run cannot start from the state that it was given.
-type RestoreError struct{ Err error }
-
-func (e *RestoreError) Error() string { return "cannot restore: " + e.Err.Error() }
-func (e *RestoreError) Unwrap() error { return e.Err }
-
 // failure blames v for err, unless another operator has the blame already.
 func (v *vertex) failure(err error) error {
 	if _, blamed := errors.AsType[*Error](err); err == nil || blamed {
 		return err
+	}
+	if failed, ok := errors.AsType[*expr.Error](err); ok && failed.Span != (diag.Span{}) {
+		return &Error{Operator: v.name, Span: failed.Span, Err: err}
 	}
 	return &Error{Operator: v.name, Span: v.Span, Err: err}
 }
@@ -48,7 +45,8 @@ func guard(blame func() *vertex, f func() error) (err error) {
 			err = r.err
 		default:
 			v := blame()
-			err = &Error{Operator: v.name, Span: v.Span, Err: fmt.Errorf("internal error: %v", r), Trace: string(debug.Stack())}
+			slog.Error("an operator panicked", "operator", v.name, "cause", r, "stack", string(debug.Stack()))
+			err = &Error{Operator: v.name, Span: v.Span, Err: fmt.Errorf("internal error: %v", r)}
 		}
 	}()
 	return f()
@@ -57,4 +55,12 @@ func guard(blame func() *vertex, f func() error) (err error) {
 // guard runs code that belongs to v, outside its tasks.
 func (v *vertex) guard(f func() error) error {
 	return v.failure(guard(func() *vertex { return v }, f))
+}
+
+// SpanOf is the place in the script of a run's failure, or the zero span.
+func SpanOf(err error) diag.Span {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Span
+	}
+	return diag.Span{}
 }

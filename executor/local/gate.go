@@ -6,36 +6,28 @@ import (
 	"sluice/internal/vec"
 )
 
-// gate is where a task's channels meet. It merges their watermarks and aligns
-// their barriers.
+// gate is where a task's channels meet. It merges their watermarks.
 type gate struct {
 	task  *task
 	inbox chan *packet
 	valve valve
 
-	// blocked marks the channels whose barrier has come. What they send next waits
-	// in held, and as it is not recycled their senders soon stop.
-	blocked  []bool
-	arrived  int
-	held     []*packet
 	segments map[int]*vec.Batch // By input: the rows between two watermarks.
 }
 
 func (g *gate) addChannel(input int, columns []types.Type) *channel {
-	c := &channel{to: g, input: input, index: len(g.blocked), columns: columns, free: make(chan *packet, packetsPerChannel)}
-	g.blocked = append(g.blocked, false)
-	g.valve.add()
+	c := &channel{to: g, input: input, index: g.valve.add(), columns: columns, free: make(chan *packet, packetsPerChannel)}
 	return c
 }
 
 // seal is called once all channels are added.
 func (g *gate) seal() {
-	g.inbox = make(chan *packet, len(g.blocked)*packetsPerChannel)
+	g.inbox = make(chan *packet, len(g.valve.inputs)*packetsPerChannel)
 	g.segments = map[int]*vec.Batch{}
 }
 
 func (g *gate) run() {
-	for t := g.task; ; t.pulse() {
+	for t := g.task; g.valve.watermark != operator.EndOfTime; t.pulse() {
 		if len(g.inbox) == 0 {
 			t.flush()
 		}
@@ -51,11 +43,7 @@ func (g *gate) run() {
 }
 
 func (g *gate) receive(p *packet) {
-	c, barrier := p.channel, p.barrier
-	if g.blocked[c.index] {
-		g.held = append(g.held, p)
-		return
-	}
+	c := p.channel
 	from := 0
 	for _, m := range p.marks {
 		before := g.valve
@@ -79,9 +67,6 @@ func (g *gate) receive(p *packet) {
 	}
 	g.deliver(p, from, p.rows.Len())
 	p.recycle()
-	if barrier != nil {
-		g.align(c, barrier)
-	}
 }
 
 func (g *gate) deliver(p *packet, from, to int) {
@@ -98,20 +83,6 @@ func (g *gate) deliver(p *packet, from, to int) {
 		rows.AppendRange(p.rows, from, to)
 	}
 	g.task.head.process(input, rows)
-}
-
-func (g *gate) align(c *channel, b *barrier) {
-	g.blocked[c.index] = true
-	if g.arrived++; g.arrived < len(g.blocked) {
-		return
-	}
-	g.task.checkpoint(b)
-	clear(g.blocked)
-	held := g.held
-	g.arrived, g.held = 0, nil
-	for _, p := range held {
-		g.receive(p)
-	}
 }
 
 // valve merges watermarks as Flink does: it takes the least among the inputs

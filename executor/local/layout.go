@@ -6,11 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice/internal/connector"
 	"sluice/internal/plan"
 	"sluice/internal/state"
 )
 
-// vertex is a plan node with its place in a run. It outlives restarts.
+// vertex is a plan node with its place in a run.
 type vertex struct {
 	*plan.Node
 	name      string
@@ -22,6 +23,9 @@ type vertex struct {
 	// meters has an entry for each parallel instance.
 	meters   []meter
 	counters counters
+	// source and sink serve all the instances of a scan or of a table's sink.
+	source connector.Source
+	sink   connector.Sink
 }
 
 func (v *vertex) instances() int { return len(v.meters) }
@@ -62,6 +66,9 @@ func (v *vertex) count(parallelism int) int {
 	}
 	switch op := v.Op.(type) {
 	case *plan.Scan:
+		if op.Limit != nil || !op.Table.Changelog.InsertOnly() {
+			return 1 // Changes to a row must stay in order.
+		}
 		return cmp.Or(tableParallelism(op.Table, "scan.parallelism"), parallelism)
 	case *plan.Sink:
 		return cmp.Or(tableParallelism(op.Table, "sink.parallelism"), count)
@@ -132,15 +139,4 @@ func describeGroups(input *plan.Node, keys []int, calls []plan.AggCall) (details
 		details = append(details, "by "+strings.Join(names, ", "))
 	}
 	return details
-}
-
-// table returns the table that a vertex reads or writes, or nil.
-func (v *vertex) table() *plan.Table {
-	switch op := v.Op.(type) {
-	case *plan.Scan:
-		return op.Table
-	case *plan.Sink:
-		return op.Table
-	}
-	return nil
 }

@@ -33,7 +33,7 @@ func (p *Pool) take(delta int64) bool {
 }
 
 // charge records that an instance's state now has this size.
-func (j *Job) charge(m *meter, size int64) error {
+func (j *Run) charge(m *meter, size int64) error {
 	delta := size - m.stateBytes.Load()
 	if delta == 0 {
 		return nil
@@ -51,17 +51,17 @@ func (j *Job) charge(m *meter, size int64) error {
 }
 
 // overrun blames the operator with the most state, which need not be the one that grew last.
-func (j *Job) overrun(budget string) error {
+func (j *Run) overrun(budget string) error {
 	v := slices.MaxFunc(j.vertices, func(a, b *vertex) int { return cmp.Compare(a.stateBytes(), b.stateBytes()) })
-	return v.failure(fmt.Errorf("%w: its state of %s exceeds %s; %s, raise the budget, or run the job on Flink",
+	return v.failure(fmt.Errorf("%w: its state of %s exceeds %s; %s, or raise the budget",
 		ErrMemory, byteSize(v.stateBytes()), budget, j.cure(v)))
 }
 
-func (j *Job) cure(v *vertex) string {
+func (j *Run) cure(v *vertex) string {
 	switch {
 	case j.flow.Settings.Batch:
 		return "filter the input or select fewer columns"
-	case watermarkStep(v.Node) != 0:
+	case v.StateTTL == nil && waitsForTime(v.Node):
 		return "check that the watermark advances ('table.exec.source.idle-timeout'), use shorter windows"
 	}
 	if _, ok := v.Op.(*plan.Join); ok {

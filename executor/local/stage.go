@@ -1,15 +1,12 @@
 package local
 
 import (
-	"bytes"
 	"errors"
 	"io"
 
-	"sluice/executor/local/internal/checkpoint"
 	"sluice/executor/local/internal/operator"
 	"sluice/internal/connector"
 	"sluice/internal/plan"
-	"sluice/internal/state"
 	"sluice/internal/vec"
 )
 
@@ -23,75 +20,56 @@ type stage struct {
 	edges []*edge
 
 	ctx operator.Context
-	// op is a *source at the head of a source's task, and else an operator.Operator.
-	op       any
-	input    operator.Operator
+	// op is nil at the head of a source's task.
+	op       operator.Operator
 	timed    operator.EventTimed
 	clocked  operator.Clocked
 	stateful operator.Stateful
 
-	// lastFinite is the watermark to store, since a restored source may find more to read.
-	lastFinite int64
-	delay      int64
-	sent       int64
-	idle       bool
+	delay int64
+	sent  int64
+	idle  bool
 }
 
 func (s *stage) open() (err error) {
-	a := s.task.attempt
-	s.lastFinite, s.sent = operator.BeforeTime, operator.BeforeTime
+	job := s.task.job
+	s.sent = operator.BeforeTime
 	s.ctx = operator.Context{
-		Context: s.task.ctx, Node: s.Node, Settings: a.flow.Settings, Zone: a.opts.Env.Zone,
-		Task:      connector.Task{Index: s.index, Count: s.instances(), Restored: a.restoredID},
-		Out:       operator.NewOutput(s.Types(), s.Changelog, s.task.batchSize, s.send),
+		Context: s.task.ctx, Node: s.Node, Settings: job.flow.Settings, Zone: job.opts.Env.Zone, QueryStart: job.queryStart,
+		Out:       operator.NewOutput(s.Types(), s.task.batchSize, s.send),
 		Watermark: operator.BeforeTime, Now: s.task.now,
-		Warn: a.warn,
-		OpenLookup: func(scan *plan.Scan, keys []int) (connector.Lookup, error) {
-			return a.openLookup(s.vertex, scan, keys)
-		},
 	}
-	stored := a.restored[s.vertex]
-	if len(s.inputs) == 0 {
-		s.op = s.task.source
-		return s.task.source.open(stored)
+	instance := connector.Task{Index: s.index, Count: s.instances()}
+	switch op := s.Op.(type) {
+	case *plan.Scan, *plan.Values:
+		s.task.reader, err = s.source.Open(s.task.ctx, instance)
+	case *plan.Sink:
+		s.op, err = newSink(s, op, instance)
+	case *plan.Watermark:
+		s.op, err = newAssigner(s, op)
+	default:
+		s.op, err = operator.New(&s.ctx)
 	}
-	if s.input, err = newOperator(s); err != nil {
+	if err != nil {
+		s.op = nil
 		return err
 	}
-	s.op = s.input
 	s.timed, _ = s.op.(operator.EventTimed)
 	s.clocked, _ = s.op.(operator.Clocked)
 	s.stateful, _ = s.op.(operator.Stateful)
 	if delayed, ok := s.op.(operator.Delayed); ok {
 		s.delay = delayed.WatermarkDelay()
 	}
-	if stored != nil {
-		s.ctx.Watermark, s.lastFinite = stored.Watermark, stored.Watermark
-		if s.stateful != nil && len(stored.State) > 0 {
-			s.stateful.Restore(state.NewReader(joined(stored), s.index, s.instances()))
-		}
-	}
-	a.opened(s)
 	return nil
 }
 
-func joined(stored *checkpoint.Operator) []byte {
-	if len(stored.State) == 1 {
-		return stored.State[0]
-	}
-	return bytes.Join(stored.State, nil)
-}
-
-// resume repeats the restored watermark, which the gates downstream have forgotten.
-func (s *stage) resume() {
-	caller := s.enter()
-	s.forward(s.ctx.Watermark)
-	s.leave(caller, nil)
-}
-
 func (s *stage) close() error {
-	err := s.task.attempt.charge(s.meter, 0)
-	if closer, ok := s.op.(io.Closer); ok {
+	err := s.task.job.charge(s.meter, 0)
+	closer, _ := s.op.(io.Closer)
+	if s == s.task.head && s.task.reader != nil {
+		closer = s.task.reader
+	}
+	if closer != nil {
 		err = errors.Join(err, s.guard(closer.Close))
 	}
 	return err
@@ -108,7 +86,7 @@ func (s *stage) leave(caller *stage, err error) {
 	s.ctx.Out.Flush()
 	s.check(err)
 	if s.stateful != nil {
-		s.check(s.task.attempt.charge(s.meter, s.stateful.Size()))
+		s.check(s.task.job.charge(s.meter, s.stateful.Size()))
 	}
 	if s.ctx.LateRows > 0 {
 		s.meter.lateRows.Add(s.ctx.LateRows)
@@ -127,7 +105,7 @@ func (s *stage) process(input int, b *vec.Batch) {
 	s.tick()
 	caller := s.enter()
 	s.meter.rowsIn.Add(int64(b.Len()))
-	s.leave(caller, s.input.Process(input, b))
+	s.leave(caller, s.op.Process(input, b))
 }
 
 func (s *stage) tick() {
@@ -155,7 +133,7 @@ func (s *stage) advance(watermark int64) {
 func (s *stage) forward(watermark int64) {
 	s.meter.noteWatermark(watermark)
 	if watermark != operator.EndOfTime {
-		s.lastFinite = watermark
+
 		watermark = max(watermark, operator.BeforeTime+s.delay) - s.delay
 	}
 	if watermark <= s.sent {
@@ -195,30 +173,4 @@ func (s *stage) send(b *vec.Batch) {
 	for _, e := range s.edges {
 		e.send(b)
 	}
-}
-
-// part is one instance's share of a checkpoint.
-type part struct {
-	vertex    *vertex
-	watermark int64
-	state     [][]byte
-	positions []connector.Position
-}
-
-func (s *stage) snapshot(b *barrier) part {
-	caller := s.enter()
-	p := part{vertex: s.vertex, watermark: s.lastFinite}
-	switch op := s.op.(type) {
-	case *source:
-		p.positions = op.reader.Positions()
-	case *tableSink:
-		s.check(op.prepare(b.id))
-	}
-	if s.stateful != nil && b.withState {
-		var w state.Writer
-		s.stateful.Snapshot(&w)
-		p.state = w.Chunks()
-	}
-	s.leave(caller, nil)
-	return p
 }

@@ -2,15 +2,21 @@ package local
 
 import (
 	"context"
+	"errors"
+	"io"
+	"math"
 	"time"
 
+	"sluice/executor/local/internal/operator"
 	"sluice/internal/connector"
+	"sluice/internal/plan"
+	"sluice/internal/vec"
 )
 
 // task is one goroutine: an instance of a chain of operators, fed by a source
 // or by a gate.
 type task struct {
-	attempt   *attempt
+	job       *Run
 	ctx       context.Context
 	batchSize int
 	// stages come after their inputs, so head is the first.
@@ -18,7 +24,7 @@ type task struct {
 	stages []*stage
 	edges  []*edge
 	// Exactly one of these is set.
-	source *source
+	reader connector.Reader
 	gate   *gate
 
 	ticker *time.Ticker
@@ -27,8 +33,7 @@ type task struct {
 	current *stage
 }
 
-// run returns when the attempt ends. A task whose input has ended still passes
-// barriers, so that every checkpoint holds all state.
+// run returns when the input has ended, or the run has.
 func (t *task) run() error {
 	t.ticker = time.NewTicker(connector.PollInterval)
 	defer t.ticker.Stop()
@@ -40,19 +45,17 @@ func (t *task) run() error {
 			s.check(s.open())
 		}
 		t.current = t.head
-		for _, s := range t.stages {
-			s.resume()
-		}
-		if t.source != nil {
-			t.source.run()
+		if t.reader != nil {
+			t.read()
 		} else {
 			t.gate.run()
 		}
+		t.flush()
 		return nil
 	})
 }
 
-func (t *task) readClock() { t.now = max(t.now, t.attempt.opts.Clock().UnixMilli()) }
+func (t *task) readClock() { t.now = max(t.now, t.job.opts.Clock().UnixMilli()) }
 
 // pulse does what is due between two batches.
 func (t *task) pulse() {
@@ -87,21 +90,27 @@ func (t *task) flush() {
 	}
 }
 
-// checkpoint passes a barrier on, then records the state before it.
-func (t *task) checkpoint(b *barrier) {
-	for _, e := range t.edges {
-		e.sendBarrier(b)
+// read feeds the chain from its source.
+func (t *task) read() {
+	head, left := t.head, int64(math.MaxInt64)
+	if scan, ok := head.Op.(*plan.Scan); ok && scan.Limit != nil {
+		left = *scan.Limit
 	}
-	parts := make([]part, len(t.stages))
-	for i, s := range t.stages {
-		parts[i] = s.snapshot(b)
-	}
-	b.acks <- parts
-	if b.hold != nil {
-		select {
-		case <-b.hold:
-		case <-t.ctx.Done():
-			t.checkCancelled()
+	rows := vec.NewBatch(head.Types())
+	for ; left > 0; t.pulse() {
+		rows.Reset()
+		want := int(min(int64(t.batchSize), left))
+		err := t.reader.Read(t.ctx, rows, want)
+		t.readClock()
+		if left -= int64(rows.Len()); rows.Len() > 0 {
+			head.send(rows)
+		}
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if head.check(err); rows.Len() < want {
+			t.flush()
 		}
 	}
+	head.advance(operator.EndOfTime)
 }

@@ -7,27 +7,24 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/url"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"time"
 )
 
-// Config is every setting. docs/configuration.md describes each key.
+// Config is every setting. configs/sluice.yaml describes each key.
 type Config struct {
-	Listen    string   `koanf:"listen"`
-	Advertise string   `koanf:"advertise"`
-	Hosts     []string `koanf:"hosts"`
-	Data      string   `koanf:"data"`
-	Store     string   `koanf:"store"`
-	Files     []string `koanf:"files"`
-	Log       Log      `koanf:"log"`
-	Catalog   Catalog  `koanf:"catalog"`
-	Limits    Limits   `koanf:"limits"`
-	Debug     Debug    `koanf:"debug"`
-	Jobs      Jobs     `koanf:"jobs"`
-	Flink     Flink    `koanf:"flink"`
+	Listen  string   `koanf:"listen"`
+	Hosts   []string `koanf:"hosts"`
+	Data    string   `koanf:"data"`
+	Store   string   `koanf:"store"`
+	Files   []string `koanf:"files"`
+	Log     Log      `koanf:"log"`
+	Catalog Catalog  `koanf:"catalog"`
+	Limits  Limits   `koanf:"limits"`
+	Debug   Debug    `koanf:"debug"`
+	Jobs    Jobs     `koanf:"jobs"`
 }
 
 // Log shapes what goes to standard error.
@@ -46,7 +43,6 @@ type Catalog struct {
 type Limits struct {
 	Script      Size `koanf:"script"`
 	Request     Size `koanf:"request"`
-	Jar         Size `koanf:"jar"`
 	Memory      Size `koanf:"memory"`
 	JobMemory   Size `koanf:"job_memory"`
 	Parallelism int  `koanf:"parallelism"`
@@ -59,26 +55,15 @@ type Debug struct {
 	Sessions int           `koanf:"sessions"`
 	Memory   Size          `koanf:"memory"`
 	Replay   Size          `koanf:"replay"`
+	Wait     time.Duration `koanf:"wait"`
 	Grace    time.Duration `koanf:"grace"`
 }
 
-// Jobs times the reconciler.
+// Jobs bounds and times the reconciler.
 type Jobs struct {
-	State            string        `koanf:"state"`
-	Poll             time.Duration `koanf:"poll"`
-	Lease            time.Duration `koanf:"lease"`
-	UnreachableAfter time.Duration `koanf:"unreachable_after"`
-	LostAfter        time.Duration `koanf:"lost_after"`
-	StartTimeout     time.Duration `koanf:"start_timeout"`
-	SavepointTimeout time.Duration `koanf:"savepoint_timeout"`
-	Probation        time.Duration `koanf:"probation"`
-	AlertRetry       time.Duration `koanf:"alert_retry"`
-}
-
-// Flink locates the installation that launches application clusters. It is a
-// setting and not part of a request, because the server runs programs from it.
-type Flink struct {
-	Home string `koanf:"home"`
+	Running int           `koanf:"running"`
+	Poll    time.Duration `koanf:"poll"`
+	Lease   time.Duration `koanf:"lease"`
 }
 
 // Default returns the settings that apply where nothing else is said.
@@ -88,17 +73,12 @@ func Default() Config {
 		Data:    "sluice-data",
 		Log:     Log{Level: slog.LevelInfo, Format: "text"},
 		Catalog: Catalog{Name: "default_catalog", Database: "default_database"},
-		Limits:  Limits{Script: 2 * MiB, Request: 16 * MiB, Jar: 256 * MiB, Memory: 4 * GiB, JobMemory: 2 * GiB, Parallelism: 64},
+		Limits:  Limits{Script: 2 * MiB, Request: 16 * MiB, Memory: 4 * GiB, JobMemory: 2 * GiB, Parallelism: 64},
 		Debug: Debug{
-			Rows: 1_000_000, Time: 10 * time.Minute, Sessions: 256,
-			Memory: 512 * MiB, Replay: 8 * MiB, Grace: 15 * time.Second,
+			Rows: 1_000_000, Time: 10 * time.Minute, Sessions: 64,
+			Memory: 512 * MiB, Replay: 4 * MiB, Wait: time.Minute, Grace: 5 * time.Second,
 		},
-		Jobs: Jobs{
-			Poll: time.Second, Lease: 10 * time.Second,
-			UnreachableAfter: 5 * time.Second, LostAfter: 30 * time.Second,
-			StartTimeout: 5 * time.Minute, SavepointTimeout: 15 * time.Minute,
-			Probation: 15 * time.Second, AlertRetry: 5 * time.Second,
-		},
+		Jobs: Jobs{Running: 64, Poll: 500 * time.Millisecond, Lease: 10 * time.Second},
 	}
 }
 
@@ -107,10 +87,7 @@ func (c *Config) resolve() (err error) {
 	if len(c.Files) == 0 {
 		c.Files = []string{filepath.Join(c.Data, "files")}
 	}
-	if c.Jobs.State == "" {
-		c.Jobs.State = filepath.Join(c.Data, "state")
-	}
-	paths := []*string{&c.Data, &c.Jobs.State}
+	paths := []*string{&c.Data}
 	for i := range c.Files {
 		paths = append(paths, &c.Files[i])
 	}
@@ -134,9 +111,6 @@ func (c *Config) check() error {
 		return fmt.Errorf("listen: %q is not a loopback address; Sluice has no login, so it is shared only "+
 			"through a proxy that has one (see the setting \"hosts\")", c.Listen)
 	}
-	if u, err := url.Parse(c.Advertise); c.Advertise != "" && (err != nil || u.Host == "" || !strings.HasPrefix(u.Scheme, "http")) {
-		return errors.New("advertise: want an address such as http://sluice-1.internal:8080")
-	}
 	if c.Log.Format != "text" && c.Log.Format != "json" {
 		return fmt.Errorf("log.format: want text or json, not %q", c.Log.Format)
 	}
@@ -147,6 +121,9 @@ func (c *Config) check() error {
 		if value.CanInt() && value.Int() <= 0 && key != "log.level" {
 			return fmt.Errorf("%s must be greater than zero", key)
 		}
+	}
+	if c.Jobs.Lease < 2*c.Jobs.Poll {
+		return errors.New("jobs.lease must be at least twice jobs.poll")
 	}
 	return nil
 }

@@ -1,6 +1,6 @@
 // Package connector is the embedded engine's side of a connector: how tables
-// are scanned, looked up and written. Package registry opens the implementations,
-// and what the planner knows of connectors is in package spec.
+// are scanned and written. Package registry opens the implementations, and what
+// the planner knows of connectors is in package spec.
 package connector
 
 import (
@@ -9,25 +9,14 @@ import (
 )
 
 // Env is what a run offers to its connectors. All of it is safe for concurrent
-// use, and the engine leaves no field but Dial nil.
+// use, and the engine leaves no field nil.
 type Env struct {
-	// JobID stays the same across restarts and restores of one job.
-	JobID string
-	// OperatorID is the stable id of this source, lookup or sink in the job.
-	OperatorID string
 	// Zone is the session's time zone.
 	Zone *time.Location
 	// Batch is set in batch mode.
 	Batch bool
-	// Debug is set when nothing outside may change: no offset is committed, and
-	// no consumer group is joined.
-	Debug bool
-	// Checkpointing is set when the run takes periodic checkpoints.
-	Checkpointing bool
 	// Files says which paths may be read and written.
 	Files Files
-	// Dial makes every network connection. A nil Dial reaches any host.
-	Dial Dial
 	// Stdout receives what the print connector writes. Each Write stays whole.
 	Stdout io.Writer
 	// Warn reports something that the user should know, once per distinct text.

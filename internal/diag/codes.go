@@ -9,6 +9,9 @@ const (
 	// LimitExceeded marks input past a stated limit of size or nesting.
 	LimitExceeded Code = "limit_exceeded"
 
+	// RunFailed marks the place at which a debug run or a job failed.
+	RunFailed Code = "run_failed"
+
 	UnknownCatalog  Code = "unknown_catalog"
 	UnknownDatabase Code = "unknown_database"
 	UnknownTable    Code = "unknown_table"

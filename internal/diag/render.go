@@ -20,7 +20,7 @@ const (
 // the message, the line with carets under the place, and the hint.
 func (l *Locator) Render(file string, d Located) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s:%d:%d: %s: %s [%s]\n", file, d.Line, d.Column, d.Severity, printable(d.Message), d.Code)
+	fmt.Fprintf(&b, "%s:%d:%d: %s: %s [%s]\n", file, d.Line, d.Column, d.Severity, Printable(d.Message), d.Code)
 
 	column := func(c int) int { return l.Offset(Position{d.Line, c}) }
 	first, last := max(1, d.Column-excerptReach), d.Column+excerptReach
@@ -28,9 +28,9 @@ func (l *Locator) Render(file string, d Located) string {
 	if d.EndLine == d.Line {
 		end = min(max(d.EndColumn, d.Column), last)
 	}
-	before := printable(l.text[column(first):column(d.Column)])
-	marked := printable(l.text[column(d.Column):column(end)])
-	after := printable(l.text[column(end):column(last)])
+	before := Printable(l.text[column(first):column(d.Column)])
+	marked := Printable(l.text[column(d.Column):column(end)])
+	after := Printable(l.text[column(end):column(last)])
 	if first > 1 {
 		before = "..." + before
 	}
@@ -43,13 +43,13 @@ func (l *Locator) Render(file string, d Located) string {
 	fmt.Fprintf(&b, " %s | %s%s%s\n", number, before, marked, after)
 	fmt.Fprintf(&b, " %s | %s%s\n", gutter, strings.Repeat(" ", Width(before)), strings.Repeat("^", max(1, Width(marked))))
 	if d.Hint != "" {
-		fmt.Fprintf(&b, " %s = hint: %s\n", gutter, printable(d.Hint))
+		fmt.Fprintf(&b, " %s = hint: %s\n", gutter, Printable(d.Hint))
 	}
 	return b.String()
 }
 
-// printable keeps a script's control characters from acting on the terminal.
-func printable(s string) string {
+// Printable keeps a script's control characters from acting on the terminal.
+func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
 			return unicode.ReplacementChar

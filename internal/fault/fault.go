@@ -20,7 +20,6 @@ const (
 	Gone             // what it asks for is no longer kept
 	TooLarge         // it is past a limit of size
 	Busy             // it is past a limit of number; try later
-	Upstream         // a cluster or another server did not answer
 	Unavailable      // the store did not answer, or the server is closing
 )
 

@@ -232,17 +232,3 @@ func textToMap(r *row) {
 	}
 	r.out.EndNested()
 }
-
-// HashOrder sorts entries into the order in which a Java HashMap gives them, by their string keys.
-func HashOrder[T any](list []T, key func(T) string) []T {
-	buckets := uint32(16)
-	for len(list) > int(buckets)*3/4 {
-		buckets *= 2
-	}
-	bucket := func(entry T) uint32 {
-		h := uint32(javaHash(key(entry)))
-		return (h ^ h>>16) % buckets
-	}
-	slices.SortStableFunc(list, func(a, b T) int { return cmp.Compare(bucket(a), bucket(b)) })
-	return list
-}

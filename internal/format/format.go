@@ -4,6 +4,7 @@
 package format
 
 import (
+	"bytes"
 	"fmt"
 
 	"sluice/internal/connector/spec"
@@ -21,9 +22,8 @@ type Config struct {
 
 	// The rest concerns decoders only.
 
-	// Read indexes the columns to decode. A batch holds these, then Metadata.
-	Read     []int
-	Metadata []string
+	// Read indexes the columns to decode. They are the first columns of a batch.
+	Read []int
 	// Warn receives the first case of each kind of doubtful input. The caller
 	// knows the place, since it comes while that record is being decoded.
 	Warn func(message string)
@@ -50,12 +50,14 @@ type Decoder interface {
 	// Decode appends a message's rows, which may be none or several. After an
 	// error the batch is as it was.
 	Decode(message []byte, out *vec.Batch) error
+	// Cut finds the first record of a file's data: its length, and that with its line break. It gives
+	// zeros if the record may go on after data.
+	Cut(data []byte) (length, used int)
 }
 
 // Encoder writes messages. It is called from one goroutine.
 type Encoder interface {
-	// Encode appends one row as a message, with no line break. Only raw can
-	// write no message at all, which it tells by returning ErrNoMessage.
+	// Encode appends one row as a message, with no line break.
 	Encode(dst []byte, cols []*vec.Vector, row int, kind vec.RowKind) ([]byte, error)
 }
 
@@ -92,3 +94,14 @@ func NewEncoder(c Config) (Encoder, error) {
 }
 
 func unknown(name string) error { return fmt.Errorf("the embedded engine has no format '%s'", name) }
+
+// lines is the Cut of formats that have one record on each line.
+type lines struct{}
+
+func (lines) Cut(data []byte) (length, used int) {
+	end := bytes.IndexByte(data, '\n')
+	if end > 0 && data[end-1] == '\r' {
+		return end - 1, end + 1
+	}
+	return max(end, 0), end + 1
+}

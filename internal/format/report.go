@@ -28,9 +28,7 @@ const (
 	doubtShort
 	doubtBlank
 	doubtHeader
-	doubtBOM
 	doubtSeparator
-	doubtQuote
 )
 
 // doubts are those that have been reported.

@@ -22,8 +22,6 @@ type Table struct {
 	Bounded   bool            `json:"bounded,omitempty"`
 	// Lookup says that the connector can fetch rows by key.
 	Lookup bool `json:"lookup,omitempty"`
-	// Unverified says that the connector's capabilities are guesses, which no error may rest on.
-	Unverified bool `json:"unverified,omitempty"`
 }
 
 // Path is the table's full name, for messages.
@@ -35,6 +33,8 @@ type Scan struct {
 	Table    *Table   `json:"table"`
 	Fields   []int    `json:"fields"`
 	Metadata []string `json:"metadata,omitempty"`
+	// Limit, if set, is the number of rows after which the query needs no more.
+	Limit *int64 `json:"limit,omitempty"`
 }
 
 // Values emits constant rows.

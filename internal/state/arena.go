@@ -1,5 +1,5 @@
 // Package state holds what operators remember: hash tables, byte strings,
-// multisets, timers and expiry, and their snapshots by key group.
+// multisets, timers and expiry.
 //
 // Everything lives in a few large slices with no pointers in them, so the
 // garbage collector does not scan it, and no row costs an allocation. Keys map

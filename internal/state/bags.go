@@ -66,17 +66,5 @@ func (b *Bags) Item(entry Slot) []byte { return b.index.Key(entry)[ownerSize:] }
 // Count returns how often an entry's item is in its bag.
 func (b *Bags) Count(entry Slot) int64 { return b.counts[entry] }
 
-// Save appends owner's bag to dst.
-func (b *Bags) Save(dst []byte, owner Slot) []byte {
-	for e := b.First(owner); e != None; e = b.Next(e) {
-		dst = AppendBytes(AppendInt(dst, b.counts[e]), b.Item(e))
-	}
-	return AppendInt(dst, 0)
-}
-
-// Load fills owner's bag from what Save wrote.
-func (b *Bags) Load(owner Slot, d *Decoder) {
-	for count := d.Int(); count != 0; count = d.Int() {
-		b.Add(owner, d.Bytes(), count)
-	}
-}
+// Owner returns the owner of an entry.
+func (b *Bags) Owner(entry Slot) Slot { return Slot(binary.LittleEndian.Uint32(b.index.Key(entry))) }

@@ -1,5 +1,7 @@
 package state
 
+import "iter"
+
 // Map is keyed state whose values are byte strings, with an optional TTL.
 type Map struct {
 	index  Index
@@ -23,8 +25,7 @@ func (m *Map) Size() int64 {
 
 // Expire sets the time of the writes that follow, and drops what is too old.
 func (m *Map) Expire(now int64) {
-	m.now = now
-	for s := m.expiry.Pop(now); s != None; s = m.expiry.Pop(now) {
+	for s := m.Expired(now); s != None; s = m.Expired(now) {
 		m.Remove(s)
 	}
 }
@@ -63,20 +64,15 @@ func (m *Map) Remove(s Slot) {
 	m.index.Remove(s)
 }
 
-// Snapshot writes every entry. The keys must be those that rows are routed by.
-func (m *Map) Snapshot(w *Writer, section Section) {
-	var buf []byte
-	for s := range m.index.All() {
-		buf = append(m.expiry.Save(buf[:0], s), m.Value(s)...)
-		w.Put(section, m.index.Key(s), buf)
-	}
+// Key returns the key in s.
+func (m *Map) Key(s Slot) []byte { return m.index.Key(s) }
+
+// Expired returns a slot that is too old, for the caller to remove, or None. It is Expire for state
+// that has more to it than the map holds.
+func (m *Map) Expired(now int64) Slot {
+	m.now = now
+	return m.expiry.Pop(now)
 }
 
-// Restore reads what Snapshot wrote.
-func (m *Map) Restore(r *Reader, section Section, now int64) {
-	for key, d := range r.Entries(section) {
-		s, _ := m.Insert(key)
-		m.expiry.Load(s, d, now)
-		m.values[s] = m.arena.Put(d.Rest)
-	}
-}
+// All yields the slots in use.
+func (m *Map) All() iter.Seq[Slot] { return m.index.All() }

@@ -3,7 +3,6 @@ package state
 import (
 	"cmp"
 	"encoding/binary"
-	"slices"
 )
 
 // Timers is a set of (key, time) pairs that leave in order of time, and for
@@ -99,20 +98,4 @@ func (t *Timers) settle(i int, x timer) {
 func (t *Timers) place(i int, x timer) {
 	t.heap[i] = x
 	t.positions[x.slot] = int32(i)
-}
-
-// Snapshot writes every timer. The keys must be those that rows are routed by.
-func (t *Timers) Snapshot(w *Writer, section Section) {
-	var buf []byte
-	for _, x := range slices.SortedFunc(slices.Values(t.heap), timer.compare) {
-		buf = AppendInt(buf[:0], x.time)
-		w.Put(section, t.index.Key(x.slot)[timeSize:], buf)
-	}
-}
-
-// Restore reads what Snapshot wrote.
-func (t *Timers) Restore(r *Reader, section Section) {
-	for key, d := range r.Entries(section) {
-		t.Set(key, d.Int())
-	}
 }

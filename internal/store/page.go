@@ -57,34 +57,16 @@ func PageOf[T any](items []T, p Paging, key func(T) string) (Page[T], error) {
 	return cut(rest, size, key), nil
 }
 
-// MapPage converts the items of a page.
-func MapPage[T, U any](page Page[T], convert func(T) U) Page[U] {
-	items := make([]U, len(page.Items))
-	for i, item := range page.Items {
-		items[i] = convert(item)
-	}
-	return Page[U]{Items: items, Next: page.Next}
-}
-
-// order is a way through a list, by a unique column.
-type order struct{ by, after string }
-
-var (
-	newestFirst  = order{"id DESC", "id < ?"}
-	highestFirst = order{"number DESC", "number < ?"}
-	byName       = order{"name", "name > ?"}
-)
-
-// list reads a page. It seeks by key, so rows that come and go shift nothing.
-func list[T any](query *gorm.DB, p Paging, o order, key func(*T) string) (Page[*T], error) {
+// newestFirst reads a page. It seeks by key, so rows that come and go shift nothing.
+func newestFirst[T any](query *gorm.DB, p Paging, key func(*T) string) (Page[*T], error) {
 	size, after, err := p.bounds()
 	if err != nil {
 		return Page[*T]{}, err
 	}
 	if after != "" {
-		query = query.Where(o.after, after)
+		query = query.Where("id < ?", after)
 	}
 	var rows []*T
-	err = query.Order(o.by).Limit(size + 1).Find(&rows).Error
+	err = query.Order("id DESC").Limit(size + 1).Find(&rows).Error
 	return cut(rows, size, key), err
 }

@@ -164,10 +164,6 @@ func (s *Store) in(ctx context.Context, workspace string) *gorm.DB {
 	return s.db.WithContext(ctx).Where("workspace = ?", workspace)
 }
 
-// forUpdate holds the rows that are read until the transaction ends. SQLite's
-// driver leaves it out, since a transaction there holds the whole database.
-var forUpdate = clause.Locking{Strength: clause.LockingStrengthUpdate}
-
 // one reads the row that query selects, and names it if there is none.
 func one[T any](query *gorm.DB, what string, name any) (*T, error) {
 	var row T
@@ -176,12 +172,4 @@ func one[T any](query *gorm.DB, what string, name any) (*T, error) {
 		return nil, fault.NotFound.New("there is no %s %#v", what, name)
 	}
 	return &row, err
-}
-
-// named turns a duplicate key into an error that tells the caller so.
-func named(err error, what, name string) error {
-	if errors.Is(err, gorm.ErrDuplicatedKey) {
-		return fault.Conflict.New("there is already a %s %q", what, name)
-	}
-	return err
 }

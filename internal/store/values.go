@@ -12,7 +12,7 @@ import (
 	"sluice/internal/units"
 )
 
-// NewID returns 32 hexadecimal digits, the form Flink demands of ids. Later ids
+// NewID returns 32 hexadecimal digits. Later ids
 // sort after earlier ones, which gives lists their order.
 func NewID() string {
 	id := uuid.Must(uuid.NewV7())
@@ -31,12 +31,6 @@ type Time int64
 
 // Now returns the present by this server's clock.
 func Now() Time { return Time(time.Now().UnixMilli()) }
-
-// Add returns the instant d after t.
-func (t Time) Add(d time.Duration) Time { return t + Time(d.Milliseconds()) }
-
-// Age returns how long ago t was.
-func (t Time) Age() time.Duration { return time.Since(time.UnixMilli(int64(t))) }
 
 func (t Time) String() string {
 	return time.UnixMilli(int64(t)).UTC().Format("2006-01-02T15:04:05.000Z")

@@ -38,6 +38,7 @@ type Token struct {
 
 	reserved bool
 	keyword  bool  // The parser took it as a keyword, not as a name.
+	bracket  bool  // The parser took a < or a > as a bracket of a type.
 	offset   int32 // Of Text in the expanded script.
 }
 
@@ -353,3 +354,14 @@ func isNamePart(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 
 // end is the offset after the token in the expanded script.
 func (t *Token) end() int { return int(t.offset) + len(t.Text) }
+
+// Value is the text of a name or a plain string, without its quotes.
+func (t Token) Value() string {
+	switch t.Kind {
+	case String:
+		return unquote(t.Text)
+	case QuotedName:
+		return strings.ReplaceAll(t.Text[1:len(t.Text)-1], "``", "`")
+	}
+	return t.Text
+}

@@ -20,7 +20,6 @@ func (p *parser) nameOrCall() ast.Expr {
 		p.unexpected("an expression")
 	}
 	if bare := slices.Contains(bareFunctions, t.Key); t.reserved && (called || bare) {
-		t.keyword = true
 		id := p.takeIdent(t.Text, false)
 		name := &ast.Name{Span: id.Span, Parts: []*ast.Ident{id}}
 		if !called {

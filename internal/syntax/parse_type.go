@@ -50,12 +50,12 @@ func (p *parser) baseType() *ast.Type {
 	}
 	switch t.Name {
 	case "ARRAY", "MULTISET", "MAP":
-		p.expect("<")
+		p.angle("<")
 		if t.Elems = []*ast.Type{p.dataType()}; t.Name == "MAP" {
 			p.expect(",")
 			t.Elems = append(t.Elems, p.dataType())
 		}
-		p.expect(">")
+		p.angle(">")
 	case "ROW":
 		t.Fields = p.rowFields()
 	case "INTERVAL":
@@ -63,11 +63,11 @@ func (p *parser) baseType() *ast.Type {
 	case "RAW":
 		t.Strings = parenList(p, func() string { return p.str().Value })
 	case "STRUCTURED":
-		p.expect("<")
+		p.angle("<")
 		for t.Strings = []string{p.str().Value}; p.accept(","); {
 			t.Fields = append(t.Fields, p.field())
 		}
-		p.closeList(">")
+		p.angle(">")
 	default:
 		p.atomicType(t)
 	}
@@ -81,9 +81,9 @@ func (p *parser) rowFields() []*ast.Field {
 	if p.at("(") {
 		return parenList(p, p.field)
 	}
-	p.expect("<")
+	p.angle("<")
 	fields := commaList(p, p.field)
-	p.closeList(">")
+	p.angle(">")
 	return fields
 }
 
@@ -147,4 +147,9 @@ func (p *parser) unknownType(t *ast.Type) {
 	if p.at("(") {
 		t.Params = parenList(p, p.integer)
 	}
+}
+
+func (p *parser) angle(key string) {
+	p.expect(key)
+	p.tokens[p.pos-1].bracket = true
 }

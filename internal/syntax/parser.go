@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"strconv"
-	"strings"
 	"unicode/utf16"
 
 	"sluice/internal/diag"
@@ -194,7 +193,7 @@ func (p *parser) ident() *ast.Ident {
 	t := p.tok()
 	switch {
 	case t.Kind == QuotedName:
-		return p.takeIdent(strings.ReplaceAll(t.Text[1:len(t.Text)-1], "``", "`"), true)
+		return p.takeIdent(t.Value(), true)
 	case t.Kind != Word:
 		p.unexpected("a name")
 	case t.reserved:

@@ -120,3 +120,8 @@ func Keywords(text string) []string {
 	}
 	return slices.Sorted(maps.Keys(p.wantedAtEnd))
 }
+
+// Parses reports whether a script has no syntax error.
+func Parses(text string, variables map[string]string) bool {
+	return !Parse(text, variables).Diagnostics.HasErrors()
+}

@@ -1,200 +1,31 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- Names are binary, since collations fold case, accents or trailing spaces.
-
-CREATE TABLE IF NOT EXISTS servers (
-  id VARBINARY(32) NOT NULL,
-  machine MEDIUMTEXT NOT NULL,
-  address MEDIUMTEXT NOT NULL,
-  expires BIGINT NOT NULL,
-  PRIMARY KEY (id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS clusters (
-  workspace VARBINARY(512) NOT NULL,
-  name VARBINARY(512) NOT NULL,
-  type VARBINARY(32) NOT NULL,
-  urls LONGTEXT,
-  checkpoint_dir MEDIUMTEXT NOT NULL,
-  savepoint_dir MEDIUMTEXT NOT NULL,
-  config LONGTEXT,
-  created BIGINT NOT NULL,
-  PRIMARY KEY (workspace, name)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS jars (
-  id VARBINARY(32) NOT NULL,
-  workspace VARBINARY(512) NOT NULL,
-  name VARBINARY(512) NOT NULL,
-  version BIGINT NOT NULL,
-  sha256 VARBINARY(64) NOT NULL,
-  size BIGINT NOT NULL,
-  info LONGTEXT NOT NULL,
-  created BIGINT NOT NULL,
-  PRIMARY KEY (id),
-  UNIQUE (workspace, name, version)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS jar_chunks (
-  workspace VARBINARY(512) NOT NULL,
-  jar_id VARBINARY(32) NOT NULL,
-  seq BIGINT NOT NULL,
-  data LONGBLOB NOT NULL,
-  PRIMARY KEY (jar_id, seq)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS jar_uses (
-  workspace VARBINARY(512) NOT NULL,
-  jar_id VARBINARY(32) NOT NULL,
-  job_id VARBINARY(32) NOT NULL,
-  PRIMARY KEY (jar_id, job_id),
-  INDEX (job_id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
 CREATE TABLE IF NOT EXISTS jobs (
-  id VARBINARY(32) NOT NULL,
+  id VARBINARY(64) NOT NULL,
   workspace VARBINARY(512) NOT NULL,
-  name VARBINARY(512) NOT NULL,
-  cluster VARBINARY(512) NOT NULL,
-  state VARBINARY(32) NOT NULL,
-  settled BOOLEAN NOT NULL,
-  error MEDIUMTEXT NOT NULL,
-  version BIGINT NOT NULL,
-  versions BIGINT NOT NULL,
-  parallelism BIGINT NOT NULL,
-  policy LONGTEXT NOT NULL,
-  run_id VARBINARY(32) NOT NULL,
-  active BOOLEAN NOT NULL,
-  lease_owner VARBINARY(32) NOT NULL,
-  lease_token BIGINT NOT NULL,
-  created BIGINT NOT NULL,
-  updated BIGINT NOT NULL,
-  PRIMARY KEY (id),
-  INDEX (workspace, id),
-  INDEX (active)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS programs (
-  id VARBINARY(32) NOT NULL,
-  workspace VARBINARY(512) NOT NULL,
-  job_id VARBINARY(32) NOT NULL,
-  body LONGBLOB NOT NULL,
-  PRIMARY KEY (id),
-  INDEX (job_id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS versions (
-  workspace VARBINARY(512) NOT NULL,
-  job_id VARBINARY(32) NOT NULL,
-  number BIGINT NOT NULL,
-  program_id VARBINARY(32) NOT NULL,
-  comment MEDIUMTEXT NOT NULL,
-  created BIGINT NOT NULL,
-  PRIMARY KEY (job_id, number)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS runs (
-  id VARBINARY(32) NOT NULL,
-  workspace VARBINARY(512) NOT NULL,
-  job_id VARBINARY(32) NOT NULL,
-  version BIGINT NOT NULL,
-  program_id VARBINARY(32) NOT NULL,
-  cause VARBINARY(32) NOT NULL,
-  state VARBINARY(32) NOT NULL,
-  desired VARBINARY(32) NOT NULL,
-  parallelism BIGINT NOT NULL,
-  step BIGINT NOT NULL,
-  steps BIGINT NOT NULL,
-  engine_id VARBINARY(32) NOT NULL,
-  restore_from MEDIUMTEXT NOT NULL,
-  restored MEDIUMTEXT NOT NULL,
-  restore_point MEDIUMTEXT NOT NULL,
-  restarts BIGINT NOT NULL,
-  row_counts LONGTEXT,
-  error MEDIUMTEXT NOT NULL,
-  diagnostics LONGTEXT,
-  next_id VARBINARY(32) NOT NULL,
-  log LONGTEXT,
-  live BOOLEAN NOT NULL,
-  progress LONGTEXT NOT NULL,
+  name LONGTEXT NOT NULL,
+  state VARBINARY(64) NOT NULL,
+  cancelling BOOLEAN NOT NULL,
+  error LONGTEXT NOT NULL,
+  report LONGTEXT NOT NULL,
+  idempotency_key VARBINARY(64),
+  fingerprint VARBINARY(64) NOT NULL,
+  lease_owner VARBINARY(64) NOT NULL,
+  lease_expires BIGINT NOT NULL,
   created BIGINT NOT NULL,
   started BIGINT NOT NULL,
   ended BIGINT NOT NULL,
-  last_seen BIGINT NOT NULL,
   PRIMARY KEY (id),
-  INDEX (job_id, live)
+  UNIQUE (workspace, idempotency_key),
+  INDEX (workspace, id),
+  INDEX (state)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
-CREATE TABLE IF NOT EXISTS savepoints (
-  id VARBINARY(32) NOT NULL,
+-- A version never changes. Its program is the plan, so that a newer planner cannot alter a job.
+CREATE TABLE IF NOT EXISTS job_versions (
+  job_id VARBINARY(64) NOT NULL,
+  number BIGINT NOT NULL,
   workspace VARBINARY(512) NOT NULL,
-  job_id VARBINARY(32) NOT NULL,
-  run_id VARBINARY(32) NOT NULL,
-  version BIGINT NOT NULL,
-  stop BOOLEAN NOT NULL,
-  state VARBINARY(32) NOT NULL,
-  dir MEDIUMTEXT NOT NULL,
-  path MEDIUMTEXT NOT NULL,
-  error MEDIUMTEXT NOT NULL,
-  created BIGINT NOT NULL,
-  PRIMARY KEY (id),
-  INDEX (job_id, state)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS events (
-  id VARBINARY(32) NOT NULL,
-  workspace VARBINARY(512) NOT NULL,
-  job_id VARBINARY(32) NOT NULL,
-  run_id VARBINARY(32) NOT NULL,
-  kind VARBINARY(32) NOT NULL,
-  message MEDIUMTEXT NOT NULL,
-  created BIGINT NOT NULL,
-  PRIMARY KEY (id),
-  INDEX (job_id, id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS strays (
-  id VARBINARY(32) NOT NULL,
-  workspace VARBINARY(512) NOT NULL,
-  cluster VARBINARY(512) NOT NULL,
-  job_id VARBINARY(32) NOT NULL,
-  run_id VARBINARY(32) NOT NULL,
-  server VARBINARY(32) NOT NULL,
-  expires BIGINT NOT NULL,
-  PRIMARY KEY (id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS idempotency_keys (
-  workspace VARBINARY(512) NOT NULL,
-  id VARBINARY(64) NOT NULL,
-  fingerprint VARBINARY(64) NOT NULL,
-  job_id VARBINARY(32) NOT NULL,
-  run_id VARBINARY(32) NOT NULL,
-  PRIMARY KEY (workspace, id),
-  INDEX (job_id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS webhooks (
-  workspace VARBINARY(512) NOT NULL,
-  name VARBINARY(512) NOT NULL,
-  url MEDIUMTEXT NOT NULL,
-  format VARBINARY(32) NOT NULL,
-  secret MEDIUMTEXT NOT NULL,
-  kinds LONGTEXT,
-  created BIGINT NOT NULL,
-  PRIMARY KEY (workspace, name)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
-CREATE TABLE IF NOT EXISTS deliveries (
-  id VARBINARY(32) NOT NULL,
-  workspace VARBINARY(512) NOT NULL,
-  webhook VARBINARY(512) NOT NULL,
-  alert LONGTEXT NOT NULL,
-  state VARBINARY(32) NOT NULL,
-  attempts BIGINT NOT NULL,
-  due BIGINT NOT NULL,
-  error MEDIUMTEXT NOT NULL,
-  PRIMARY KEY (id),
-  INDEX (state, due),
-  INDEX (workspace, webhook, id)
+  program LONGTEXT NOT NULL,
+  PRIMARY KEY (job_id, number)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;

@@ -16,5 +16,4 @@ func NewSink(*plan.Sink, connector.Env) (connector.Sink, error) { return sink{},
 
 func (s sink) Open(context.Context, connector.Task) (connector.Writer, error) { return s, nil }
 func (sink) Write(context.Context, *vec.Batch) error                          { return nil }
-func (sink) Prepare(context.Context, int64) ([]byte, error)                   { return nil, nil }
-func (sink) Close() error                                                     { return nil }
+func (sink) Flush(context.Context, bool) error                                { return nil }

@@ -77,7 +77,7 @@ var kafkaOptions = slices.Concat(sharedKafkaOptions, declare(kafkaFormat, kafkaV
 
 var kafka = Connector{
 	Name: "kafka", Doc: "Kafka topics as a stream of rows, or of the changes that the format carries.",
-	Roles: Scan | Sink, Embedded: true, Options: kafkaOptions, Metadata: kafkaMetadata,
+	Roles: Scan | Sink, Options: kafkaOptions, Metadata: kafkaMetadata,
 	rules: func(c *check) {
 		kafkaRules(c)
 		if len(c.PrimaryKey) > 0 && c.match.Changelog == types.Insert && !c.match.Unverified && !c.failed() {
@@ -96,7 +96,7 @@ const (
 var legacyUpsertKafka = Connector{
 	Name: LegacyUpsertKafka, Doc: "kafka with a sink that writes inserts and updates as plain messages and drops retractions. " +
 		"It is what 'update-mode' = 'upsert' translates to; Sluice's runner brings it to Flink.",
-	Roles: Scan | Sink, Embedded: true, Options: kafkaOptions, Metadata: kafkaMetadata,
+	Roles: Scan | Sink, Options: kafkaOptions, Metadata: kafkaMetadata,
 	rules: func(c *check) {
 		if kafkaRules(c); c.role == Sink {
 			c.match.Changelog = types.AllChanges
@@ -106,7 +106,7 @@ var legacyUpsertKafka = Connector{
 
 var upsertKafka = Connector{
 	Name: UpsertKafka, Doc: "A topic as a table: the primary key is the message's key, and an empty value deletes it.",
-	Roles: Scan | Sink, Embedded: true, Metadata: kafkaMetadata,
+	Roles: Scan | Sink, Metadata: kafkaMetadata,
 	Options: slices.Concat(sharedKafkaOptions, declare(
 		formatChoice(KafkaKeyFormat.Key, KafkaKeyFormat.Doc, required), formatChoice(kafkaValueFormat.Key, kafkaFormat.Doc, required),
 		upsertFlushRows, upsertFlushInterval)),

@@ -115,3 +115,21 @@ func Secrets(options Options) []string {
 	slices.SortStableFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	return secrets
 }
+
+// Scrub hides every secret in text, also where it is
+// quoted as a SQL literal.
+func Scrub(text string, secrets []string) string {
+	var spellings []string
+	for _, secret := range secrets {
+		if secret != "" {
+			spellings = append(spellings, secret, strings.ReplaceAll(secret, "'", "''"))
+		}
+	}
+	// The longest goes first, so that a secret that holds another is hidden whole.
+	slices.SortFunc(spellings, func(a, b string) int { return len(b) - len(a) })
+	pairs := make([]string, 0, 2*len(spellings))
+	for _, spelling := range spellings {
+		pairs = append(pairs, spelling, Masked)
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}

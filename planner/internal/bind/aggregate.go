@@ -23,7 +23,7 @@ type grouping struct {
 	sets   [][]int
 	window *groupWindow
 	calls  []*aggregateCall
-	// perhapsAggregates are calls of users' functions of an unknown kind.
+	// perhapsAggregates are calls of users' functions, whose kind is not known.
 	perhapsAggregates []*expr.Expr
 	// grouped says that the block's node is past the aggregation, and setColumn numbers its sets.
 	grouped   bool
@@ -122,6 +122,9 @@ func (g *grouping) typedAsKey(e *expr.Expr) *expr.Expr {
 func (b *binder) aggregate(n *ast.Call, f *fn.Function, c *context) *expr.Expr {
 	if f.Kind == fn.Over && n.Over == nil {
 		return b.errorf(diag.MisplacedCall, n.Span, "%s needs an OVER clause", f.Name)
+	}
+	if IsVariance(f.Name) {
+		return b.variance(n, f.Name, c)
 	}
 	return b.aggregateCall(n, f.Name, c, func(inner *context, mayBeEmpty bool) *expr.Expr {
 		written := n.Args

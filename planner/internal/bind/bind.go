@@ -100,3 +100,8 @@ func (b *binder) opaque(at diag.Span) Relation {
 func oneRow(at diag.Span) *plan.Node {
 	return plan.New(&plan.Values{Rows: [][]*expr.Expr{{}}}, nil, at)
 }
+
+// Constant binds a value that is written on its own, such as that of a partition.
+func Constant(env Env, e ast.Expr) *expr.Expr {
+	return (&binder{Env: env}).expr(e, &context{scope: &scope{}, clause: "PARTITION"})
+}

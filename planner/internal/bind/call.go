@@ -33,21 +33,18 @@ func (b *binder) function(n *ast.Call, c *context) *expr.Expr {
 	if builtin != nil && builtin.Operator && n.Name.Last().Quoted {
 		builtin = nil
 	}
-	var e *expr.Expr
 	switch {
 	case user != nil && (builtin == nil || user.System):
-		e = b.userFunction(n, user, c)
+		return b.userFunction(n, user, c)
 	case c.match != nil && isMatchRead(name, builtin):
-		e = b.matchRead(n, name, c)
+		return b.matchRead(n, name, c)
 	case builtin == nil:
 		return b.specialFunction(n, name, c)
 	case builtin.Kind != fn.Scalar:
-		e = b.aggregate(n, builtin, c)
+		return b.aggregate(n, builtin, c)
 	default:
-		e = b.scalarFunction(n, builtin, c)
+		return b.scalarFunction(n, builtin, c)
 	}
-	b.record(Reference{Span: n.Name.Span, Kind: FunctionReference, Name: name, Type: e.Type})
-	return e
 }
 
 func (b *binder) scalarFunction(n *ast.Call, f *fn.Function, c *context) *expr.Expr {
@@ -153,37 +150,18 @@ func (b *binder) userArguments(n *ast.Call, c *context) []*expr.Expr {
 	return args
 }
 
-// userResult is the type of a call of a user's function.
-func (b *binder) userResult(n *ast.Call, f *Function, args []*expr.Expr) types.Type {
-	if len(f.Signatures) == 0 {
-		b.Diags.Add(diag.Warnf(diag.Unverified, n.Name.Span, "the arguments and the result of function %q are not checked; Flink will judge them", f.Name))
-		return types.Unknown
-	}
-	for _, s := range f.Signatures {
-		fits := len(args) == len(s.Params) || s.Variadic && len(args) >= len(s.Params)-1
-		for i := 0; fits && i < len(args); i++ {
-			fits = fn.CanAssign(args[i].Type, s.Params[min(i, len(s.Params)-1)])
-		}
-		if fits {
-			return s.Result
-		}
-	}
-	return b.errorf(diag.InvalidArguments, n.Span, "no signature of function %q takes these arguments", f.Name).Type
+// external is a call of a user's function, of which only the arguments are checked.
+func (b *binder) external(n *ast.Call, f *Function, c *context) *expr.Expr {
+	b.Diags.Add(diag.Warnf(diag.Unverified, n.Name.Span, "the arguments and the result of function %q are not checked; Flink will judge them", f.Name))
+	return expr.External(n.Span, f.Name, types.Unknown, b.userArguments(n, c)...)
 }
 
 func (b *binder) userFunction(n *ast.Call, f *Function, c *context) *expr.Expr {
-	if f.Kind == TableFunction {
-		return b.report(diag.Errorf(diag.MisplacedCall, n.Span, "%q is a table function", f.Name).WithHint("write FROM t, LATERAL TABLE(%s(...))", f.Name))
+	if n.Over != nil || n.Distinct || n.Filter != nil {
+		return b.aggregateCall(n, f.Name, c, func(inner *context, _ bool) *expr.Expr { return b.external(n, f, inner) })
 	}
-	if f.Kind == AggregateFunction || n.Over != nil || n.Distinct || n.Filter != nil {
-		return b.aggregateCall(n, f.Name, c, func(inner *context, _ bool) *expr.Expr {
-			args := b.userArguments(n, inner)
-			return expr.External(n.Span, f.Name, b.userResult(n, f, args), args...)
-		})
-	}
-	args := b.userArguments(n, c)
-	e := expr.External(n.Span, f.Name, b.userResult(n, f, args), args...)
-	if f.Kind == AnyFunction && c.aggregates && !c.inAggregate {
+	e := b.external(n, f, c)
+	if c.aggregates && !c.inAggregate {
 		c.block.perhapsAggregates = append(c.block.perhapsAggregates, e)
 	}
 	return e

@@ -4,7 +4,6 @@ import (
 	"sluice/internal/diag"
 	"sluice/internal/plan"
 	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
 )
 
 // Catalog gives the binder the objects that a query names.
@@ -38,33 +37,10 @@ type Relation struct {
 	Partial bool
 }
 
-// FunctionKind says where a user's function may be called.
-type FunctionKind uint8
-
-// The kinds of function. One whose class Sluice has not seen may be of any kind.
-const (
-	AnyFunction FunctionKind = iota
-	ScalarFunction
-	AggregateFunction
-	TableFunction
-)
-
-// Function is a function that a user declared.
+// Function is a function that a user declared. Its class is not inspected, so it may be of any kind.
 type Function struct {
 	// Name is in lower case, so that it never equals the name of a built-in function.
 	Name string
-	Kind FunctionKind
 	// System marks a temporary system function, which hides a built-in one.
 	System bool
-	// Signatures is empty when they are not known; calls are then reported as unverified.
-	Signatures []Signature
-}
-
-// Signature is one way to call a Function. A type that is not known is types.Unknown.
-type Signature struct {
-	Params []types.Type
-	// Variadic lets the last parameter occur any number of times.
-	Variadic bool
-	// Result is a table function's row, or its only column.
-	Result types.Type
 }

@@ -81,7 +81,6 @@ func (b *binder) table(n *ast.TableRef, around *scope) Relation {
 		return b.opaque(n.Span)
 	}
 	b.partial = b.partial || r.Partial
-	b.record(Reference{Span: n.Name.Span, Kind: TableReference, Name: n.Name.Last().Name, Type: types.Row(r.Node.Columns...), Path: r.Path})
 	r.Spans = nil
 	return r
 }
@@ -109,13 +108,10 @@ func (b *binder) correlate(t ast.TableExpr, left *scope) (*plan.Correlate, Relat
 		b.unverified(n.Name.Span, "the table function %s is not checked", n.Name)
 	case f == nil && fn.Lookup(n.Name.String()) == nil:
 		b.unknownFunction(n.Name)
-	case f == nil || f.Kind != TableFunction && f.Kind != AnyFunction:
+	case f == nil:
 		b.errorf(diag.MisplacedCall, n.Name.Span, "%s is not a table function", n.Name)
 	default:
-		args := b.userArguments(n, c)
-		if result := b.userResult(n, f, args); !result.IsUnchecked() {
-			return &plan.Correlate{Function: f.Name, Args: args}, Relation{Node: plan.New(&plan.Values{}, spread(result), n.Span)}
-		}
+		b.external(n, f, c)
 	}
 	return &plan.Correlate{}, b.opaque(n.Span)
 }

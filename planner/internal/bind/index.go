@@ -5,10 +5,9 @@ import (
 	"sluice/internal/types"
 )
 
-// Index records what an editor needs for completion and hover. Several statements may share one.
+// Index records what an editor needs for completion. Several statements may share one.
 type Index struct {
-	scopes     []indexedScope
-	references []Reference
+	scopes []indexedScope
 }
 
 type indexedScope struct {
@@ -33,28 +32,6 @@ type VisibleTable struct {
 	Columns []types.Field
 }
 
-// ReferenceKind says what a name resolved to.
-type ReferenceKind string
-
-// The kinds of reference.
-const (
-	ColumnReference   ReferenceKind = "column"
-	TableReference    ReferenceKind = "table"
-	FunctionReference ReferenceKind = "function"
-)
-
-// Reference is a name with what it resolved to.
-type Reference struct {
-	Span diag.Span
-	Kind ReferenceKind
-	Name string
-	// Type is that of a column, the row of a table, or the result of a call.
-	Type types.Type
-	// Path is the full name of the table or view that is named, or that holds the column.
-	Path    []string
-	Comment string
-}
-
 // ScopeAt returns the scope of the innermost clause that touches offset.
 func (x *Index) ScopeAt(offset int) (Scope, bool) {
 	var best *indexedScope
@@ -67,16 +44,6 @@ func (x *Index) ScopeAt(offset int) (Scope, bool) {
 		return Scope{}, false
 	}
 	return best.scope, true
-}
-
-// ReferenceAt returns the name that touches offset.
-func (x *Index) ReferenceAt(offset int) (Reference, bool) {
-	for _, r := range x.references {
-		if r.Span.Contains(offset) {
-			return r, true
-		}
-	}
-	return Reference{}, false
 }
 
 func length(s diag.Span) int { return s.End - s.Start }
@@ -95,10 +62,4 @@ func (b *binder) recordScope(span diag.Span, in *scope, aliases []types.Field) {
 		visible.CommonTables = append(visible.CommonTables, c.name)
 	}
 	b.Index.scopes = append(b.Index.scopes, indexedScope{span, visible})
-}
-
-func (b *binder) record(r Reference) {
-	if b.Index != nil {
-		b.Index.references = append(b.Index.references, r)
-	}
 }

@@ -128,7 +128,6 @@ func (b *binder) column(name *ast.Name, in *scope) *expr.Expr {
 			return b.ambiguous(id, s, found)
 		}
 		field := s.columns[found[0]]
-		b.record(Reference{Span: id.Span, Kind: ColumnReference, Name: field.Name, Type: field.Type, Path: s.owner(found[0]).path, Comment: field.Comment})
 		e := &expr.Expr{Op: expr.OpColumn, Index: found[0], Depth: depth, Type: field.Type, Span: name.Span}
 		for _, part := range name.Parts[used+1:] {
 			e = b.field(e, part)

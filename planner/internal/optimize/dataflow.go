@@ -54,12 +54,14 @@ type sharing struct {
 	chains int
 }
 
-func tableKey(t *plan.Table) string {
-	return fmt.Sprintf("%q %q %v %v", t.Path(), t.Options, t.Columns, t.PartitionKeys)
+// scanKey is the same for scans that can be one.
+func scanKey(scan *plan.Scan) string {
+	t := scan.Table
+	return fmt.Sprintf("%q %q %v %v %s", t.Path(), t.Options, t.Columns, t.PartitionKeys, frameBound(scan.Limit))
 }
 
 func (s *sharing) widen(n *plan.Node, scan *plan.Scan) {
-	key := tableKey(scan.Table)
+	key := scanKey(scan)
 	if s.scans[key] == nil {
 		c := *n
 		s.scans[key] = &c
@@ -67,7 +69,7 @@ func (s *sharing) widen(n *plan.Node, scan *plan.Scan) {
 	}
 	wide := s.scans[key]
 	old := wide.Op.(*plan.Scan)
-	op := &plan.Scan{Table: scan.Table, Fields: selecting(old.Fields, scan.Fields), Metadata: slices.Clone(old.Metadata)}
+	op := &plan.Scan{Table: scan.Table, Fields: selecting(old.Fields, scan.Fields), Metadata: slices.Clone(old.Metadata), Limit: scan.Limit}
 	columns := append(picked(scan.Table.Columns, op.Fields), wide.Columns[len(old.Fields):]...)
 	for i, m := range scan.Metadata {
 		if !slices.Contains(op.Metadata, m) {
@@ -79,7 +81,7 @@ func (s *sharing) widen(n *plan.Node, scan *plan.Scan) {
 }
 
 func (s *sharing) read(n *plan.Node, scan *plan.Scan) *plan.Node {
-	wide := s.intern(s.scans[tableKey(scan.Table)])
+	wide := s.intern(s.scans[scanKey(scan)])
 	all := wide.Op.(*plan.Scan)
 	if slices.Equal(all.Fields, scan.Fields) && slices.Equal(all.Metadata, scan.Metadata) {
 		return wide
@@ -99,7 +101,7 @@ func (s *sharing) intern(n *plan.Node) *plan.Node {
 		_, _ = io.WriteString(digest, input.ID)
 	}
 	if scan, ok := n.Op.(*plan.Scan); ok {
-		_, _ = io.WriteString(digest, tableKey(scan.Table))
+		_, _ = io.WriteString(digest, scanKey(scan))
 	}
 	if slices.ContainsFunc(plan.Expressions(n.Op), func(e *expr.Expr) bool { return expr.Volatility(e) == fn.PerRow && !e.IsCall("PROCTIME") }) {
 		_, _ = fmt.Fprint(digest, len(s.nodes))

@@ -103,6 +103,7 @@ func describe(n *plan.Node, name func(column int) string) string {
 	case *plan.Scan:
 		t.add("table", op.Table.Path())
 		t.add("fields", append(types.Names(picked(op.Table.Columns, op.Fields)), op.Metadata...)...)
+		t.flag("limit=["+frameBound(op.Limit)+"]", op.Limit != nil)
 	case *plan.Values:
 		for _, row := range op.Rows {
 			t.exprs("row", row...)

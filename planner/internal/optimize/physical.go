@@ -237,7 +237,7 @@ func (o *optimizer) setStateTTL(n *plan.Node) {
 		}
 	case *plan.Deduplicate:
 		what = "a row for each key"
-	case *plan.Normalize, *plan.Materialize:
+	case *plan.Normalize, *plan.Materialize, *plan.Over:
 	default:
 		return
 	}

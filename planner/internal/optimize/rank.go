@@ -95,6 +95,9 @@ func (o *optimizer) rank(n *plan.Node, op *plan.Rank, input *plan.Node) *plan.No
 }
 
 func (o *optimizer) sort(n *plan.Node, op *plan.Sort, input *plan.Node) *plan.Node {
+	if op.Limit != nil && len(op.Order) == 0 {
+		limitScan(input, op.Offset+min(*op.Limit, math.MaxInt64-op.Offset))
+	}
 	switch {
 	case op.Limit == nil && op.Offset > 0:
 		refuse(diag.Errorf(diag.InvalidOrder, n.Span, "OFFSET needs LIMIT or FETCH as well"))
@@ -157,4 +160,20 @@ func (o *optimizer) match(n *plan.Node, op *plan.Match, input *plan.Node) *plan.
 	}
 	requireInserts(n, input, "MATCH_RECOGNIZE")
 	return o.add(n, op, input)
+}
+
+// limitScan lets the source of n stop early, if each of its rows becomes one of n's.
+func limitScan(n *plan.Node, rows int64) {
+	switch op := n.Op.(type) {
+	case *plan.Scan:
+		if n.Changelog.InsertOnly() {
+			op.Limit = &rows
+		}
+	case *plan.Calc:
+		if op.Filter == nil {
+			limitScan(n.Input(), rows)
+		}
+	case *plan.Watermark:
+		limitScan(n.Input(), rows)
+	}
 }

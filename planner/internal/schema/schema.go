@@ -222,3 +222,25 @@ func requireKeyValues(columns []Column, key *Key) {
 func contains(idents []*ast.Ident, name string) bool {
 	return slices.ContainsFunc(idents, func(id *ast.Ident) bool { return id.Name == name })
 }
+
+// Marked lists all columns, with the event time marked.
+func (t *Table) Marked() []types.Field {
+	fields := t.Fields(nil)
+	if t.Watermark != nil {
+		fields[t.Index(t.Watermark.Column.Last().Name)].Type.Time = types.RowTime
+	}
+	return fields
+}
+
+// Values computes every column from the values of the Inputs.
+func (t *Table) Values(inputs []*expr.Expr) []*expr.Expr {
+	values, next := make([]*expr.Expr, len(t.Columns)), 0
+	for i, c := range t.Columns {
+		if c.Computed != nil {
+			values[i] = expr.Inline(c.Value, inputs)
+		} else {
+			values[i], next = inputs[next], next+1
+		}
+	}
+	return values
+}

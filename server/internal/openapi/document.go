@@ -21,12 +21,12 @@ type API struct {
 type Operation struct {
 	Method, Path string
 	ID, Summary  string
-	Tag, Role    string
+	Tag          string
 	Status       int
 	// In holds the parameters and the JSON body. Out is the JSON answer, or a WebSocket's message.
 	In, Out reflect.Type
-	// Accepts and Produces name the media types of bodies that are not JSON.
-	Accepts, Produces string
+	// Produces names the media type of an answer that is not JSON.
+	Produces string
 }
 
 // Document returns the API's description, ready to be encoded as JSON.
@@ -50,7 +50,7 @@ func (a API) Document() any {
 
 func (s *schemas) operation(op Operation) object {
 	operation := object{
-		"operationId": op.ID, "summary": op.Summary, "tags": []string{op.Tag}, "x-role": op.Role,
+		"operationId": op.ID, "summary": op.Summary, "tags": []string{op.Tag},
 		"responses": object{strconv.Itoa(op.Status): s.answer(op), "default": object{"$ref": "#/components/responses/Problem"}},
 	}
 	fields := Fields(op.In)
@@ -64,10 +64,7 @@ func (s *schemas) operation(op Operation) object {
 	if parameters != nil {
 		operation["parameters"] = parameters
 	}
-	switch {
-	case op.Accepts != "":
-		operation["requestBody"] = object{"required": true, "content": content(op.Accepts, object{"type": "string", "format": "binary"})}
-	case HasBody(op.In):
+	if HasBody(op.In) {
 		required := slices.ContainsFunc(fields, func(f Field) bool { return f.Place == Body && f.Required })
 		operation["requestBody"] = object{"required": required, "content": content("application/json", s.of(op.In))}
 	}

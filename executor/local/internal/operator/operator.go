@@ -1,5 +1,5 @@
-// Package operator is the contract between the embedded engine's runtime and
-// its operators. The runtime owns goroutines, edges, barriers, budgets and
+// Package operator holds the embedded engine's operators, and their contract with
+// its runtime. The runtime owns goroutines, edges, budgets and
 // metrics; an operator only turns rows and time into rows.
 package operator
 
@@ -8,9 +8,7 @@ import (
 	"math"
 	"time"
 
-	"sluice/internal/connector"
 	"sluice/internal/plan"
-	"sluice/internal/state"
 	"sluice/internal/vec"
 )
 
@@ -37,8 +35,7 @@ type Operator interface {
 // EventTimed is an operator that acts on watermarks.
 type EventTimed interface {
 	// Advance emits what is due at watermark, which is the least of the inputs'
-	// and always rises. The runtime passes the watermark on afterwards. State
-	// that was emitted must be dropped: a restored job sees EndOfTime again.
+	// and always rises. The runtime passes the watermark on afterwards.
 	Advance(watermark int64) error
 }
 
@@ -57,10 +54,6 @@ type Clocked interface {
 
 // Stateful is an operator that remembers.
 type Stateful interface {
-	// Snapshot writes all state and timers, and changes none of them.
-	Snapshot(w *state.Writer)
-	// Restore reads this instance's share of a snapshot, before any other call.
-	Restore(r *state.Reader)
 	// Size returns the bytes that the state holds on to. It is called after every
 	// batch, so it must be quick.
 	Size() int64
@@ -74,23 +67,17 @@ type Context struct {
 	Settings plan.Settings
 	// Zone is the session's time zone.
 	Zone *time.Location
-	// Task says which of the node's instances this is.
-	Task connector.Task
-	Out  *Output
+	// QueryStart is when a batch job began, and 0 for a streaming one.
+	QueryStart int64
+	Out        *Output
 
 	// Watermark is the input's current one; within Advance, the new one.
-	// Checkpoints keep it.
 	Watermark int64
 	// Now is processing time in epoch milliseconds. It stands still during a call.
 	Now int64
 
 	// LateRows is for the operator to count the rows that it drops as late.
 	LateRows int64
-	// Warn reports something that the user should know, once per distinct text.
-	Warn func(message string)
-	// OpenLookup opens a table for lookups by some of its physical columns. The
-	// operator closes it.
-	OpenLookup func(scan *plan.Scan, keys []int) (connector.Lookup, error)
 }
 
 // TTL returns how long idle state of an input is kept in milliseconds, or 0 for ever.

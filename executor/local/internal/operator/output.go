@@ -18,23 +18,16 @@ type Output struct {
 	// Cols has a vector for each of the node's columns. They stay the same vectors.
 	Cols []*vec.Vector
 
-	batch         *vec.Batch
-	limit         int
-	updatesBefore bool
-	send          func(*vec.Batch)
+	batch *vec.Batch
+	limit int
+	send  func(*vec.Batch)
 }
 
 // NewOutput returns an Output that hands batches of about limit rows to send.
-func NewOutput(columns []types.Type, changelog types.Changelog, limit int, send func(*vec.Batch)) *Output {
+func NewOutput(columns []types.Type, limit int, send func(*vec.Batch)) *Output {
 	batch := vec.NewBatch(columns)
-	return &Output{Cols: batch.Cols, batch: batch, limit: limit, updatesBefore: changelog.Has(types.UpdateBefore), send: send}
+	return &Output{Cols: batch.Cols, batch: batch, limit: limit, send: send}
 }
-
-// WantsUpdateBefore reports whether the plan needs -U rows from this node.
-func (o *Output) WantsUpdateBefore() bool { return o.updatesBefore }
-
-// BatchSize is the number of rows that a batch should hold.
-func (o *Output) BatchSize() int { return o.limit }
 
 // EndRow completes the row whose fields were appended to Cols. It may flush.
 func (o *Output) EndRow(kind vec.RowKind) {

@@ -1,0 +1,80 @@
+package local
+
+import (
+	"context"
+	"io"
+
+	"sluice/executor/local/internal/operator"
+	"sluice/internal/connector"
+	"sluice/internal/expr"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/vec"
+)
+
+// values is the source of VALUES, and its only reader.
+type values struct {
+	rows [][]*expr.Expr
+	env  fn.Env
+}
+
+func (v *values) Open(context.Context, connector.Task) (connector.Reader, error) { return v, nil }
+
+func (v *values) Close() error { return nil }
+
+func (v *values) Read(_ context.Context, b *vec.Batch, limit int) error {
+	for ; b.Len() < limit; v.rows = v.rows[1:] {
+		if len(v.rows) == 0 {
+			return io.EOF
+		}
+		program, err := expr.Compile(v.env, v.rows[0]...)
+		if err != nil {
+			return err
+		}
+		fields, err := program.Eval(nil, 1)
+		if err != nil {
+			return err
+		}
+		b.AppendFrom(&vec.Batch{Cols: fields, Kinds: []vec.RowKind{vec.Insert}}, 0)
+	}
+	return nil
+}
+
+func newSink(s *stage, op *plan.Sink, instance connector.Task) (operator.Operator, error) {
+	if s.sink == nil {
+		return clientSink{s.task, op.Output}, nil
+	}
+	writer, err := s.sink.Open(s.task.ctx, instance)
+	return tableSink{s.task.ctx, writer}, err
+}
+
+// clientSink hands rows to the run's Output.
+type clientSink struct {
+	*task
+	name string
+}
+
+func (s clientSink) Process(_ int, b *vec.Batch) error {
+	if s.job.opts.Output == nil {
+		return nil
+	}
+	s.job.outputMu.Lock()
+	defer s.job.outputMu.Unlock()
+	return s.job.opts.Output(s.ctx, s.name, b)
+}
+
+type tableSink struct {
+	ctx    context.Context
+	writer connector.Writer
+}
+
+func (s tableSink) Process(_ int, b *vec.Batch) error { return s.writer.Write(s.ctx, b) }
+
+func (s tableSink) Tick(int64) error { return s.writer.Flush(s.ctx, false) }
+
+func (s tableSink) Advance(watermark int64) error {
+	if watermark != operator.EndOfTime {
+		return nil
+	}
+	return s.writer.Flush(s.ctx, true)
+}

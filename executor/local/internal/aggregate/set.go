@@ -1,0 +1,173 @@
+// Package aggregate holds the accumulators of the aggregate functions. Each keeps its state for all
+// groups in arrays, indexed by the group's slot.
+package aggregate
+
+import (
+	"fmt"
+
+	"sluice/internal/plan"
+	"sluice/internal/state"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+// accumulator is one function's state for every group.
+type accumulator interface {
+	// reset empties a slot, which may be new.
+	reset(s state.Slot)
+	// add takes row i of args in (sign 1) or out (sign -1).
+	add(s state.Slot, args []*vec.Vector, i int, sign int64)
+	merge(dst, src state.Slot)
+	result(s state.Slot, out *vec.Vector) error
+	size() int64
+}
+
+// Set is the calls of one operator.
+type Set struct {
+	calls        []plan.AggCall
+	accumulators []accumulator
+	// args and filters are the calls' columns in the current batch.
+	args    [][]*vec.Vector
+	filters []*vec.Vector
+}
+
+// New makes the accumulators of calls over columns of the given types. Rows can be taken out again
+// only if retracts is set.
+func New(calls []plan.AggCall, columns []types.Type, retracts bool) (*Set, error) {
+	s := &Set{calls: calls, args: make([][]*vec.Vector, len(calls)), filters: make([]*vec.Vector, len(calls))}
+	for _, call := range calls {
+		args := make([]types.Type, len(call.Args))
+		for k, column := range call.Args {
+			args[k] = columns[column]
+		}
+		a := newAccumulator(call, args, retracts)
+		if a == nil {
+			return nil, fmt.Errorf("the embedded engine has no aggregate %s", call.Function)
+		}
+		if call.Distinct || call.Function == "APPROX_COUNT_DISTINCT" {
+			a = &distinct{accumulator: a, scratch: vec.NewBatch(args)}
+		}
+		s.accumulators = append(s.accumulators, a)
+	}
+	return s, nil
+}
+
+func newAccumulator(call plan.AggCall, args []types.Type, retracts bool) accumulator {
+	switch call.Function {
+	case "COUNT", "APPROX_COUNT_DISTINCT", "ROW_NUMBER":
+		return &count{}
+	case "RANK", "DENSE_RANK":
+		return &rank{dense: call.Function == "DENSE_RANK"}
+	case "SUM", "AVG":
+		return newSum(args[0], call.Type, call.Function == "AVG")
+	case "MIN", "MAX":
+		return newExtreme(args[0], call.Function == "MAX", retracts)
+	case "COLLECT":
+		return &multiset{}
+	}
+	return newSequence(call, args, retracts)
+}
+
+// Bind chooses the columns that Add reads.
+func (s *Set) Bind(b *vec.Batch) {
+	for k, call := range s.calls {
+		if s.args[k] = b.Pick(s.args[k][:0], call.Args); call.Filter != nil {
+			s.filters[k] = b.Cols[*call.Filter]
+		}
+	}
+}
+
+// Reset empties a group's slot. A new slot must be reset before its first use.
+func (s *Set) Reset(slot state.Slot) {
+	for _, a := range s.accumulators {
+		a.reset(slot)
+	}
+}
+
+// Add puts row i of the bound batch into a group (sign 1), or takes it out (sign -1).
+func (s *Set) Add(slot state.Slot, i int, sign int64) {
+	for k, a := range s.accumulators {
+		if f := s.filters[k]; f == nil || f.Bools()[i] && !f.IsNull(i) {
+			a.add(slot, s.args[k], i, sign)
+		}
+	}
+}
+
+// BeginPeers says that the rows which follow are tied with one another, and with none before them.
+func (s *Set) BeginPeers(slot state.Slot) {
+	for _, a := range s.accumulators {
+		if r, ok := a.(*rank); ok {
+			r.beginPeers(slot)
+		}
+	}
+}
+
+// Merge adds the rows of one group to another.
+func (s *Set) Merge(dst, src state.Slot) {
+	for _, a := range s.accumulators {
+		a.merge(dst, src)
+	}
+}
+
+// Results appends a group's result for each call to out.
+func (s *Set) Results(slot state.Slot, out []*vec.Vector) error {
+	for k, a := range s.accumulators {
+		if err := a.result(slot, out[k]); err != nil {
+			return fmt.Errorf("%s: %w", s.calls[k].Function, err)
+		}
+	}
+	return nil
+}
+
+// Size returns the bytes that the accumulators hold on to.
+func (s *Set) Size() (size int64) {
+	for _, a := range s.accumulators {
+		size += a.size()
+	}
+	return size
+}
+
+// cells is a value for each slot.
+type cells[T any] struct{ of []T }
+
+func (c *cells[T]) reset(s state.Slot) {
+	var zero T
+	c.of = state.Grow(c.of, s)
+	c.of[s] = zero
+}
+
+func (c *cells[T]) size() int64 { return state.SizeOf(c.of) }
+
+// distinct lets only the first of equal values through, and the last one back out.
+type distinct struct {
+	accumulator
+	seen    state.Bags
+	scratch *vec.Batch
+	encoded []byte
+}
+
+func (d *distinct) reset(s state.Slot) {
+	d.seen.Clear(s)
+	d.accumulator.reset(s)
+}
+
+func (d *distinct) size() int64 { return d.seen.Size() + d.accumulator.size() }
+
+func (d *distinct) add(s state.Slot, args []*vec.Vector, i int, sign int64) {
+	d.encoded = vec.EncodeRow(d.encoded[:0], args, i)
+	if _, count := d.seen.Add(s, d.encoded, sign); count == max(sign, 0) {
+		d.accumulator.add(s, args, i, sign)
+	}
+}
+
+func (d *distinct) merge(dst, src state.Slot) {
+	for e := d.seen.First(src); e != state.None; e = d.seen.Next(e) {
+		times := d.seen.Count(e)
+		d.encoded = append(d.encoded[:0], d.seen.Item(e)...)
+		if _, count := d.seen.Add(dst, d.encoded, times); times > 0 && count == times {
+			d.scratch.Reset()
+			vec.DecodeRow(d.encoded, d.scratch.Cols)
+			d.accumulator.add(dst, d.scratch.Cols, 0, 1)
+		}
+	}
+}

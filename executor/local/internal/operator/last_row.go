@@ -1,0 +1,150 @@
+package operator
+
+import (
+	"bytes"
+
+	"sluice/internal/plan"
+	"sluice/internal/state"
+	"sluice/internal/vec"
+)
+
+// lastRows keeps something of the rows of each key.
+type lastRows struct {
+	*Context
+	rows     *state.Map
+	key, row keyer
+	scratch  []byte
+}
+
+func newLastRows(c *Context, keys []int) lastRows {
+	return lastRows{Context: c, rows: state.NewMap(c.TTL(0)), key: keyer{columns: keys}, row: wholeRow(c.Node.Input())}
+}
+
+func (l *lastRows) Size() int64 { return l.rows.Size() }
+
+// normalize turns upserts into a full changelog.
+type normalize struct{ lastRows }
+
+func (n *normalize) Process(_ int, b *vec.Batch) error {
+	n.rows.Expire(n.Now)
+	for i, kind := range b.Kinds {
+		s, added := n.rows.Insert(n.key.of(b, i))
+		if kind.Adds() {
+			emitUpsert(n.Context, n.rows, s, added, nil, n.row.of(b, i))
+			continue
+		}
+		if !added {
+			n.Out.Row(vec.Delete, n.rows.Value(s))
+		}
+		n.rows.Remove(s)
+	}
+	return nil
+}
+
+// materialize keeps every live row of a key, and shows the sink the newest.
+type materialize struct{ lastRows }
+
+func (m *materialize) Process(_ int, b *vec.Batch) error {
+	m.rows.Expire(m.Now)
+	for i, kind := range b.Kinds {
+		s, added := m.rows.Insert(m.key.of(b, i))
+		row := m.row.of(b, i)
+		if !kind.Adds() {
+			m.retract(s, row)
+			continue
+		}
+		m.scratch = pack(m.scratch[:0], 0, row)
+		if m.rows.Append(s, m.scratch); added {
+			m.Out.Row(vec.Insert, row)
+		} else {
+			m.Out.Row(vec.UpdateAfter, row)
+		}
+	}
+	return nil
+}
+
+func (m *materialize) retract(s state.Slot, row []byte) {
+	var newest []byte
+	found, wasNewest := false, false
+	m.scratch = m.scratch[:0]
+	for _, live := range unpack(m.rows.Value(s)) {
+		if wasNewest = !found && bytes.Equal(live, row); wasNewest {
+			found = true
+		} else {
+			m.scratch, newest = pack(m.scratch, 0, live), live
+		}
+	}
+	if len(m.scratch) == 0 {
+		if m.rows.Remove(s); found {
+			m.Out.Row(vec.Delete, row)
+		}
+		return
+	}
+	if wasNewest {
+		m.Out.Row(vec.UpdateAfter, newest)
+	}
+	m.rows.Set(s, m.scratch)
+}
+
+// deduplicate keeps the first or last row of each key. A value is that row, then its time.
+type deduplicate struct {
+	lastRows
+	time     clock
+	keepLast bool
+	// held are the keys whose first row waits for the watermark. Once it is out, the value is empty.
+	held state.Timers
+}
+
+func newDeduplicate(c *Context, op *plan.Deduplicate) Operator {
+	return &deduplicate{lastRows: newLastRows(c, op.Keys), time: inputClock(c, op.Time, nil), keepLast: op.KeepLast}
+}
+
+func (d *deduplicate) Size() int64 { return d.rows.Size() + d.held.Size() }
+
+func (d *deduplicate) Process(_ int, b *vec.Batch) error {
+	d.rows.Expire(d.Now)
+	waits := d.Node.Changelog.InsertOnly() && !d.time.processing
+	for i := range b.Kinds {
+		key, t := d.key.of(b, i), d.time.timeOf(b, i)
+		if waits && t < d.Watermark {
+			d.LateRows++
+			continue
+		}
+		s, added := d.rows.Insert(key)
+		var old []byte
+		if !added {
+			if len(d.rows.Value(s)) == 0 {
+				continue
+			}
+			var since int64
+			if old, since = splitTime(d.rows.Value(s)); d.keepLast != (t >= since) {
+				continue
+			}
+		}
+		row := d.row.of(b, i)
+		switch d.scratch = withTime(d.scratch, row, t); {
+		case waits:
+			d.held.Set(key, t)
+		case added:
+			if d.Out.Row(vec.Insert, row); d.Node.Changelog.InsertOnly() {
+				d.scratch = d.scratch[:0]
+			}
+		default:
+			d.Out.Row(vec.UpdateBefore, old)
+			d.Out.Row(vec.UpdateAfter, row)
+		}
+		d.rows.Set(s, d.scratch)
+	}
+	return nil
+}
+
+func (d *deduplicate) Advance(watermark int64) error {
+	for key, _, ok := d.held.Pop(watermark); ok; key, _, ok = d.held.Pop(watermark) {
+		if s := d.rows.Find(key); s != state.None && len(d.rows.Value(s)) > 0 {
+			row, _ := splitTime(d.rows.Value(s))
+			d.Out.Row(vec.Insert, row)
+			d.rows.Set(s, nil)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,239 @@
+package operator
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"sluice/internal/expr"
+	"sluice/internal/plan"
+	"sluice/internal/state"
+	"sluice/internal/vec"
+)
+
+// MaxPartialMatches bounds the matches that one partition may have under way.
+const MaxPartialMatches = 100000
+
+// event is an input row, reduced to the arguments of each read.
+type event struct {
+	number, time int64
+	args         [][]byte
+}
+
+// attempt is a match in the making: its last row, and through earlier, those before it.
+type attempt struct {
+	earlier *attempt
+	event   *event
+	first   *event
+	// step is the pattern's variable that took the row, and count how many rows it has taken.
+	step, count, length int
+}
+
+// attempts are a partition's matches under way, and those that wait for earlier ones to end.
+type attempts struct {
+	partial, complete []*attempt
+	bytes             int64
+}
+
+// match is MATCH_RECOGNIZE, with the rules of Flink's pattern library.
+type match struct {
+	clock
+	*matchReads
+	op         *plan.Match
+	pending    buffer
+	key, row   keyer
+	due        *vec.Batch
+	index      state.Index
+	partitions []attempts
+	timeouts   state.Timers
+	events     int64
+	bytes      int64
+	conditions []*matchProgram
+	measures   *matchProgram
+}
+
+func newMatch(c *Context, op *plan.Match) (Operator, error) {
+	reads, err := newMatchReads(c, op)
+	if err != nil {
+		return nil, err
+	}
+	m := &match{matchReads: reads, op: op, pending: newBuffer(), key: keyer{columns: op.Partition}, row: wholeRow(c.Node.Input()), due: vec.NewBatch(c.Node.Input().Types())}
+	m.clock = inputClock(c, op.Order[0].Column, m.fireDue)
+	for _, step := range op.Pattern {
+		condition, err := compileMatch(c, cmp.Or(step.Condition, expr.Bool(true)))
+		if err != nil {
+			return nil, err
+		}
+		m.conditions = append(m.conditions, condition)
+	}
+	m.measures, err = compileMatch(c, op.Measures...)
+	return m, err
+}
+
+func (m *match) Size() int64 {
+	return m.pending.Size() + m.index.Size() + state.SizeOf(m.partitions) + m.timeouts.Size() + m.bytes
+}
+
+func (m *match) Process(_ int, b *vec.Batch) error {
+	for i := range b.Kinds {
+		switch key, t := m.key.of(b, i), m.timeOf(b, i); {
+		case m.processing && len(m.op.Order) == 1:
+			m.due.Reset()
+			m.due.AppendFrom(b, i)
+			if err := m.feed(key, t); err != nil {
+				return err
+			}
+		case t <= m.progress():
+			m.LateRows++
+		default:
+			m.pending.put(key, t, byte(vec.Insert), m.row.of(b, i))
+		}
+	}
+	return nil
+}
+
+func (m *match) fireDue(now int64) error {
+	err := m.pending.drain(now, func(key []byte, t int64, packed []byte) error {
+		decodePacked(m.due, packed)
+		return m.feed(key, t)
+	})
+	m.due.Reset()
+	for key, t, ok := m.timeouts.Pop(now); ok && err == nil; key, t, ok = m.timeouts.Pop(now) {
+		err = m.feed(key, t)
+	}
+	return err
+}
+
+// feed moves a partition on to time t, and gives it the due rows.
+func (m *match) feed(key []byte, t int64) error {
+	s, _ := m.index.Insert(key)
+	m.partitions = state.Grow(m.partitions, s)
+	p := &m.partitions[s]
+	if m.op.Within > 0 {
+		p.partial = slices.DeleteFunc(p.partial, func(a *attempt) bool { return t-a.first.time >= m.op.Within })
+	}
+	events, err := m.eventsOf(m.due, m.op.Order[1:])
+	if err == nil {
+		err = m.release(key, p)
+	}
+	for i := 0; i < len(events) && err == nil; i++ {
+		m.events++
+		events[i].number, events[i].time = m.events, t
+		if err = m.offer(p, events[i]); err == nil {
+			err = m.release(key, p)
+		}
+	}
+	if len(events) > 0 && m.op.Within > 0 && len(p.partial) > 0 {
+		m.timeouts.Set(key, t+m.op.Within)
+	}
+	m.bytes -= p.bytes
+	if p.bytes = m.weigh(p); p.bytes == 0 {
+		m.index.Remove(s)
+	}
+	m.bytes += p.bytes
+	return err
+}
+
+// weigh estimates a partition's memory, as if its matches shared no rows.
+func (m *match) weigh(p *attempts) (bytes int64) {
+	for _, a := range slices.Concat(p.partial, p.complete) {
+		bytes += int64(a.length) * rankedOverhead
+	}
+	return bytes
+}
+
+// offer gives a row to every match under way, and lets it start a new one.
+func (m *match) offer(p *attempts, e *event) error {
+	var next []*attempt
+	for _, a := range append(p.partial, nil) {
+		step, count := 0, 0
+		if a != nil {
+			step, count = a.step, a.count
+		}
+		for ; step < len(m.op.Pattern); step, count = step+1, 0 {
+			s, taken := &m.op.Pattern[step], false
+			if s.Max < 0 || count < s.Max {
+				longer := &attempt{earlier: a, event: e, first: e, step: step, count: count + 1, length: 1}
+				if a != nil {
+					longer.first, longer.length = a.first, a.length+1
+				}
+				verdict, err := m.evaluate(m.conditions[step], longer)
+				if err != nil {
+					return err
+				}
+				if taken = verdict[0].Bools()[0] && !verdict[0].IsNull(0); taken {
+					next = m.file(p, next, longer)
+				}
+			}
+			// A greedy variable never leaves a row that it can take to the next one.
+			if count < s.Min || taken && !s.Reluctant {
+				break
+			}
+		}
+	}
+	if p.partial = next; len(next) > MaxPartialMatches {
+		return fmt.Errorf("one partition has more than the limit of %d matches under way; add WITHIN, or narrow DEFINE", MaxPartialMatches)
+	}
+	return nil
+}
+
+// file notes an attempt as complete if the rest of the pattern is optional, and as partial if it can go on.
+func (m *match) file(p *attempts, partial []*attempt, a *attempt) []*attempt {
+	s, rest := &m.op.Pattern[a.step], m.op.Pattern[a.step+1:]
+	if a.count >= s.Min && !slices.ContainsFunc(rest, func(later plan.PatternStep) bool { return later.Min > 0 }) {
+		at := sort.Search(len(p.complete), func(i int) bool { return p.complete[i].first.number > a.first.number })
+		p.complete = slices.Insert(p.complete, at, a)
+	}
+	if len(rest) > 0 || a.count != s.Max {
+		partial = append(partial, a)
+	}
+	return partial
+}
+
+// release emits the complete matches that no earlier one can still overrule, and skips past each.
+func (m *match) release(key []byte, p *attempts) error {
+	for len(p.complete) > 0 && (len(p.partial) == 0 || p.partial[0].first.number >= p.complete[0].first.number) {
+		a := p.complete[0]
+		measures, err := m.evaluate(m.measures, a)
+		if err != nil {
+			return err
+		}
+		resume, err := m.resumption(a)
+		if err != nil {
+			return err
+		}
+		width := len(m.op.Partition)
+		vec.DecodeRow(key, m.Out.Cols[:width])
+		for k, v := range measures {
+			m.Out.Cols[width+k].AppendFrom(v, 0)
+		}
+		m.Out.EndRow(vec.Insert)
+		skipped := func(other *attempt) bool { return other.first.number < resume }
+		p.partial, p.complete = slices.DeleteFunc(p.partial, skipped), slices.DeleteFunc(p.complete, skipped)
+	}
+	return nil
+}
+
+// resumption is the number of the first row at which a match may start after a.
+func (m *match) resumption(a *attempt) (int64, error) {
+	switch m.op.Skip {
+	case plan.SkipToNextRow:
+		return a.first.number + 1, nil
+	case plan.SkipPastLastRow:
+		return a.event.number + 1, nil
+	}
+	rows := m.rowsOf(a, m.op.SkipTo, math.MaxInt)
+	if len(rows) == 0 {
+		return 0, fmt.Errorf("AFTER MATCH SKIP cannot go to %s, which has no row in a match", m.op.SkipTo)
+	}
+	target := rows[0]
+	if m.op.Skip == plan.SkipToFirst {
+		target = rows[len(rows)-1]
+	}
+	if target == a.first {
+		return 0, fmt.Errorf("AFTER MATCH SKIP cannot go to %s, which is the first row of a match", m.op.SkipTo)
+	}
+	return target.number, nil
+}

@@ -1,0 +1,137 @@
+package operator
+
+import (
+	"math"
+	"slices"
+
+	"sluice/executor/local/internal/aggregate"
+	"sluice/internal/expr"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+// matchReads computes the values that DEFINE and MEASURES take from the rows of a match.
+type matchReads struct {
+	context *Context
+	pattern []plan.PatternStep
+	reads   []matchRead
+	// values has a column for each read, and one row.
+	values *vec.Batch
+	found  []*event
+}
+
+type matchRead struct {
+	plan.MatchRead
+	program *expr.Program
+	// set and args are for an aggregate.
+	set  *aggregate.Set
+	args *vec.Batch
+}
+
+// matchProgram is expressions over the reads, with the ones that it uses.
+type matchProgram struct {
+	*expr.Program
+	uses []int
+}
+
+func compileMatch(c *Context, exprs ...*expr.Expr) (*matchProgram, error) {
+	program, err := c.Compile(exprs...)
+	return &matchProgram{program, expr.Columns(exprs...)}, err
+}
+
+func newMatchReads(c *Context, op *plan.Match) (_ *matchReads, err error) {
+	m := &matchReads{context: c, pattern: op.Pattern, values: &vec.Batch{}}
+	for _, read := range op.Reads {
+		r := matchRead{MatchRead: read}
+		if r.program, err = c.Compile(read.Args...); err != nil {
+			return nil, err
+		}
+		if fn.Lookup(read.Function) != nil {
+			var args []types.Type
+			for _, e := range read.Args {
+				args = append(args, e.Type)
+			}
+			r.args = vec.NewBatch(args)
+			if r.set, err = aggregate.New([]plan.AggCall{{Function: read.Function, Args: plan.Range(0, len(args)), Type: read.Type}}, args, false); err != nil {
+				return nil, err
+			}
+		}
+		m.reads, m.values.Cols = append(m.reads, r), append(m.values.Cols, vec.New(read.Type))
+	}
+	return m, nil
+}
+
+// eventsOf turns rows that share a time into events, in order.
+func (m *matchReads) eventsOf(rows *vec.Batch, order []plan.SortKey) ([]*event, error) {
+	sorted, _ := sortedRows(rows, order)
+	events := make([]*event, len(sorted))
+	for n := range events {
+		events[n] = &event{args: make([][]byte, len(m.reads))}
+	}
+	for k := 0; k < len(m.reads) && len(events) > 0; k++ {
+		args, err := m.reads[k].program.Eval(rows.Cols, rows.Len())
+		if err != nil {
+			return nil, err
+		}
+		for n, i := range sorted {
+			events[n].args[k] = vec.EncodeRow(nil, args, int(i))
+		}
+	}
+	return events, nil
+}
+
+// rowsOf lists at most so many of a variable's rows, the last first. No variable means all rows.
+func (m *matchReads) rowsOf(a *attempt, variable string, most int) []*event {
+	for m.found = m.found[:0]; a != nil && len(m.found) < most; a = a.earlier {
+		if variable == "" || m.pattern[a.step].Variable == variable {
+			m.found = append(m.found, a.event)
+		}
+	}
+	return m.found
+}
+
+func (m *matchReads) evaluate(p *matchProgram, a *attempt) ([]*vec.Vector, error) {
+	for _, k := range p.uses {
+		m.values.Cols[k].Reset()
+		if err := m.read(k, a, m.values.Cols[k:k+1]); err != nil {
+			return nil, err
+		}
+	}
+	return p.Eval(m.values.Cols, 1)
+}
+
+func (m *matchReads) read(k int, a *attempt, out []*vec.Vector) error {
+	switch r := &m.reads[k]; r.Function {
+	case plan.ReadRowTime:
+		vec.Append(out[0], vec.Timestamp{Millis: a.event.time})
+	case plan.ReadProcTime:
+		vec.Append(out[0], vec.Timestamp{Millis: m.context.Now})
+	case plan.ReadLast, plan.ReadFirst:
+		most := math.MaxInt
+		if r.Function == plan.ReadLast {
+			most = r.Offset + 1
+		}
+		rows := m.rowsOf(a, r.Variable, most)
+		if r.Function == plan.ReadFirst {
+			slices.Reverse(rows)
+		}
+		if r.Offset < len(rows) {
+			out[0].Decode(rows[r.Offset].args[k])
+		} else {
+			out[0].AppendNull()
+		}
+	default:
+		r.args.Reset()
+		r.set.Reset(0)
+		r.set.Bind(r.args)
+		rows := m.rowsOf(a, r.Variable, math.MaxInt)
+		for n := range rows {
+			vec.DecodeRow(rows[len(rows)-1-n].args[k], r.args.Cols)
+			r.set.Add(0, n, 1)
+		}
+		return r.set.Results(0, out)
+	}
+	return nil
+}

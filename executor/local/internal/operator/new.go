@@ -1,0 +1,55 @@
+package operator
+
+import (
+	"fmt"
+
+	"sluice/internal/expr"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+)
+
+// New makes the operator of the context's node. Sources, sinks and watermarks belong to the runtime.
+func New(c *Context) (Operator, error) {
+	switch op := c.Node.Op.(type) {
+	case *plan.Calc:
+		return newCalc(c, op)
+	case *plan.Union:
+		return forward{c}, nil
+	case *plan.DropUpdateBefore:
+		return &dropUpdateBefore{filter: newFilter(c)}, nil
+	case *plan.Constraints:
+		return newConstraints(c, op)
+	case *plan.Expand:
+		return newExpand(c, op)
+	case *plan.Correlate:
+		return newCorrelate(c, op)
+	case *plan.Aggregate:
+		return newGroupAggregate(c, op)
+	case *plan.WindowTable:
+		return newWindowTable(c, op), nil
+	case *plan.WindowAggregate:
+		return newWindowAggregate(c, op)
+	case *plan.Over:
+		return newOver(c, op)
+	case *plan.Sort:
+		return newSort(c, op), nil
+	case *plan.Rank:
+		return newRank(c, op), nil
+	case *plan.Deduplicate:
+		return newDeduplicate(c, op), nil
+	case *plan.Normalize:
+		return &normalize{newLastRows(c, op.Keys)}, nil
+	case *plan.Materialize:
+		return &materialize{newLastRows(c, op.Keys)}, nil
+	case *plan.Join:
+		return newJoin(c, op)
+	case *plan.Match:
+		return newMatch(c, op)
+	}
+	return nil, fmt.Errorf("the embedded engine has no operator %s", plan.OpName(c.Node.Op))
+}
+
+// Compile prepares expressions with the operator's clocks.
+func (c *Context) Compile(exprs ...*expr.Expr) (*expr.Program, error) {
+	return expr.Compile(fn.Env{Zone: c.Zone, QueryStart: c.QueryStart, Now: func() int64 { return c.Now }, Watermark: func() int64 { return c.Watermark }}, exprs...)
+}

@@ -1,0 +1,137 @@
+package operator
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+
+	"sluice/internal/plan"
+	"sluice/internal/state"
+	"sluice/internal/vec"
+)
+
+// ranked is a row after its sort key.
+type ranked struct {
+	data    []byte
+	keySize int
+}
+
+func (r ranked) key() []byte { return r.data[:r.keySize] }
+func (r ranked) row() []byte { return r.data[r.keySize:] }
+
+// rankedOverhead is what a ranked row costs beside its bytes.
+const rankedOverhead = 48
+
+func (r ranked) size() int64 { return int64(len(r.data)) + rankedOverhead }
+
+// ranking is rows in order, in chunks, so that a change does not move them all.
+type ranking struct {
+	chunks [][]ranked
+	length int
+	bytes  int64
+}
+
+const maxChunk = 512
+
+// search counts the rows that sort before key, and with ties, also those that have it.
+func (r *ranking) search(key []byte, ties bool) (position int) {
+	after := func(x ranked) bool {
+		order := bytes.Compare(x.key(), key)
+		return order > 0 || order == 0 && !ties
+	}
+	c := sort.Search(len(r.chunks), func(c int) bool { return after(r.chunks[c][len(r.chunks[c])-1]) })
+	if c == len(r.chunks) {
+		return r.length
+	}
+	for _, chunk := range r.chunks[:c] {
+		position += len(chunk)
+	}
+	return position + sort.Search(len(r.chunks[c]), func(i int) bool { return after(r.chunks[c][i]) })
+}
+
+func (r *ranking) locate(position int) (chunk, offset int) {
+	for chunk < len(r.chunks)-1 && position >= len(r.chunks[chunk]) {
+		position, chunk = position-len(r.chunks[chunk]), chunk+1
+	}
+	return chunk, position
+}
+
+func (r *ranking) at(position int) ranked {
+	c, i := r.locate(position)
+	return r.chunks[c][i]
+}
+
+// find gives the position of the first row that equals x, or -1.
+func (r *ranking) find(x ranked) int {
+	for p := r.search(x.key(), false); p < r.length && bytes.Equal(r.at(p).key(), x.key()); p++ {
+		if bytes.Equal(r.at(p).data, x.data) {
+			return p
+		}
+	}
+	return -1
+}
+
+func (r *ranking) insert(position int, x ranked) {
+	if r.length == 0 {
+		r.chunks = append(r.chunks[:0], nil)
+	}
+	c, i := r.locate(position)
+	x.data = bytes.Clone(x.data)
+	if r.chunks[c] = slices.Insert(r.chunks[c], i, x); len(r.chunks[c]) > maxChunk {
+		r.chunks = slices.Insert(r.chunks, c+1, slices.Clone(r.chunks[c][maxChunk/2:]))
+		r.chunks[c] = r.chunks[c][:maxChunk/2]
+	}
+	r.length, r.bytes = r.length+1, r.bytes+x.size()
+}
+
+func (r *ranking) remove(position int) {
+	c, i := r.locate(position)
+	r.length, r.bytes = r.length-1, r.bytes-r.chunks[c][i].size()
+	if r.chunks[c] = slices.Delete(r.chunks[c], i, i+1); len(r.chunks[c]) == 0 {
+		r.chunks = slices.Delete(r.chunks, c, c+1)
+	}
+}
+
+// rankings is a ranking for each partition.
+type rankings struct {
+	keys  *state.Map
+	of    []ranking
+	bytes int64
+	order []plan.SortKey
+	buf   []byte
+}
+
+func (r *rankings) Size() int64 { return r.keys.Size() + state.SizeOf(r.of) + r.bytes }
+
+// encode gives row i of b, until the next call.
+func (r *rankings) encode(b *vec.Batch, i int) ranked {
+	r.buf = sortKey(r.buf[:0], r.order, b, i)
+	keySize := len(r.buf)
+	r.buf = vec.EncodeRow(r.buf, b.Cols, i)
+	return ranked{r.buf, keySize}
+}
+
+// change lets f change the ranking of a key.
+func (r *rankings) change(key []byte, f func(*ranking)) {
+	s, _ := r.keys.Insert(key)
+	r.of = state.Grow(r.of, s)
+	r.bytes -= r.of[s].bytes
+	f(&r.of[s])
+	if r.bytes += r.of[s].bytes; r.of[s].length == 0 {
+		r.drop(s)
+	} else {
+		r.keys.Set(s, nil) // It renews the TTL.
+	}
+}
+
+func (r *rankings) drop(s state.Slot) {
+	r.bytes -= r.of[s].bytes
+	r.of[s] = ranking{}
+	r.keys.Remove(s)
+}
+
+func (r *rankings) expire(now int64) {
+	for s := r.keys.Expired(now); s != state.None; s = r.keys.Expired(now) {
+		r.drop(s)
+	}
+}

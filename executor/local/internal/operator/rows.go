@@ -1,0 +1,130 @@
+package operator
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"iter"
+	"slices"
+
+	"sluice/internal/plan"
+	"sluice/internal/state"
+	"sluice/internal/vec"
+)
+
+// keyer encodes some columns of a row. What it returns is valid until its next call.
+type keyer struct {
+	columns []int
+	buf     []byte
+}
+
+func (k *keyer) of(b *vec.Batch, i int) []byte {
+	k.buf = k.buf[:0]
+	for _, c := range k.columns {
+		k.buf = b.Cols[c].Encode(k.buf, i)
+	}
+	return k.buf
+}
+
+// wholeRow encodes every column of an input.
+func wholeRow(input *plan.Node) keyer { return keyer{columns: plan.Range(0, len(input.Columns))} }
+
+// withTime puts a time after a key, and splitTime takes it off again.
+func withTime(dst, key []byte, t int64) []byte {
+	return binary.LittleEndian.AppendUint64(append(dst[:0], key...), uint64(t))
+}
+
+func splitTime(timed []byte) (key []byte, t int64) {
+	at := len(timed) - 8
+	return timed[:at], int64(binary.LittleEndian.Uint64(timed[at:]))
+}
+
+// A packed list holds rows one after another, each after its length and a tag, such as its kind.
+func pack(dst []byte, tag byte, row []byte) []byte {
+	return append(append(binary.AppendUvarint(dst, uint64(len(row))), tag), row...)
+}
+
+func unpack(packed []byte) iter.Seq2[byte, []byte] {
+	return func(yield func(byte, []byte) bool) {
+		for rest := packed; len(rest) > 0; {
+			size, used := binary.Uvarint(rest)
+			if !yield(rest[used], rest[used+1:][:size]) {
+				return
+			}
+			rest = rest[used+1:][size:]
+		}
+	}
+}
+
+// decodePacked fills a batch with a packed list whose tags are kinds.
+func decodePacked(b *vec.Batch, packed []byte) {
+	b.Reset()
+	for kind, row := range unpack(packed) {
+		vec.DecodeRow(row, b.Cols)
+		b.EndRow(vec.RowKind(kind))
+	}
+}
+
+// buffer holds rows by key until their time has come.
+type buffer struct {
+	rows       *state.Map
+	timers     state.Timers
+	id, packed []byte
+}
+
+func newBuffer() buffer { return buffer{rows: state.NewMap(0)} }
+
+func (b *buffer) Size() int64 { return b.rows.Size() + b.timers.Size() }
+
+func (b *buffer) put(key []byte, due int64, tag byte, row []byte) {
+	b.id, b.packed = withTime(b.id, key, due), pack(b.packed[:0], tag, row)
+	s, added := b.rows.Insert(b.id)
+	if b.rows.Append(s, b.packed); added {
+		b.timers.Set(key, due)
+	}
+}
+
+// drain hands over the rows that are due at now, in the order of their times.
+func (b *buffer) drain(now int64, take func(key []byte, due int64, packed []byte) error) error {
+	for key, due, ok := b.timers.Pop(now); ok; key, due, ok = b.timers.Pop(now) {
+		b.id = withTime(b.id, key, due)
+		s := b.rows.Find(b.id)
+		if err := take(key, due, b.rows.Value(s)); err != nil {
+			return err
+		}
+		b.rows.Remove(s)
+	}
+	return nil
+}
+
+func sortKey(dst []byte, order []plan.SortKey, b *vec.Batch, i int) []byte {
+	for _, k := range order {
+		dst = b.Cols[k.Column].EncodeOrdered(dst, i, k.Descending, !k.NullsFirst)
+	}
+	return dst
+}
+
+// sortedRows lists the rows of b in order, and ties as they came, with each row's sort key.
+func sortedRows(b *vec.Batch, order []plan.SortKey) (rows []int32, keys vec.Strings) {
+	rows, keys.Offsets = make([]int32, b.Len()), make([]int32, 1, b.Len()+1)
+	for i := range rows {
+		rows[i], keys.Data = int32(i), sortKey(keys.Data, order, b, i)
+		keys.Offsets = append(keys.Offsets, int32(len(keys.Data)))
+	}
+	slices.SortFunc(rows, func(i, j int32) int { return cmp.Or(bytes.Compare(keys.At(int(i)), keys.At(int(j))), int(i-j)) })
+	return rows, keys
+}
+
+// Copy appends row i of b to the first columns, for the caller to complete and end.
+func (o *Output) Copy(b *vec.Batch, i int) {
+	for c, col := range b.Cols {
+		o.Cols[c].AppendFrom(col, i)
+	}
+}
+
+func sign(kind vec.RowKind) int64 {
+	if kind.Adds() {
+		return 1
+	}
+	return -1
+}

@@ -1,0 +1,213 @@
+package operator
+
+import (
+	"iter"
+
+	"sluice/internal/expr"
+	"sluice/internal/plan"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+type forward struct{ *Context }
+
+func (f forward) Process(_ int, b *vec.Batch) error {
+	f.Out.Emit(b)
+	return nil
+}
+
+// filter keeps some rows of a batch, and copies only if it drops any.
+type filter struct {
+	*Context
+	selection []int32
+	kept      *vec.Batch
+	// columns are those that are read afterwards.
+	columns []int
+}
+
+func newFilter(c *Context) filter {
+	return filter{Context: c, kept: vec.NewBatch(c.Node.Input().Types()), columns: plan.Range(0, len(c.Node.Input().Columns))}
+}
+
+func (f *filter) apply(b *vec.Batch) *vec.Batch {
+	if len(f.selection) == b.Len() {
+		return b
+	}
+	f.kept.Kinds = f.kept.Kinds[:0]
+	for _, i := range f.selection {
+		f.kept.EndRow(b.Kinds[i])
+	}
+	for _, c := range f.columns {
+		f.kept.Cols[c].Reset()
+		f.kept.Cols[c].Gather(b.Cols[c], f.selection)
+	}
+	return f.kept
+}
+
+type dropUpdateBefore struct{ filter }
+
+func (d *dropUpdateBefore) Process(_ int, b *vec.Batch) error {
+	d.selection = d.selection[:0]
+	for i, kind := range b.Kinds {
+		if kind != vec.UpdateBefore {
+			d.selection = append(d.selection, int32(i))
+		}
+	}
+	d.Out.Emit(d.apply(b))
+	return nil
+}
+
+type calc struct {
+	filter
+	condition, projections *expr.Program
+	result, single         *vec.Batch
+}
+
+func newCalc(c *Context, op *plan.Calc) (_ Operator, err error) {
+	k := &calc{filter: newFilter(c), result: &vec.Batch{}, single: vec.NewBatch(c.Node.Input().Types())}
+	if k.columns = expr.Columns(op.Projections...); op.Filter != nil {
+		if k.condition, err = c.Compile(op.Filter); err != nil {
+			return nil, err
+		}
+	}
+	k.projections, err = c.Compile(op.Projections...)
+	return k, err
+}
+
+func (k *calc) Process(_ int, b *vec.Batch) error {
+	if k.compute(b) == nil {
+		return nil
+	}
+	// The rows before the one that fails must come out, whatever the size of the batch.
+	for i := range b.Len() {
+		k.single.Reset()
+		k.single.AppendFrom(b, i)
+		if err := k.compute(k.single); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k *calc) compute(b *vec.Batch) (err error) {
+	if k.condition != nil {
+		if k.selection, err = k.condition.Select(k.selection[:0], b.Cols, b.Len()); len(k.selection) == 0 {
+			return err
+		}
+		b = k.apply(b)
+	}
+	if k.result.Cols, err = k.projections.Eval(b.Cols, b.Len()); err == nil {
+		k.result.Kinds = b.Kinds
+		k.Out.Emit(k.result)
+	}
+	return err
+}
+
+type expand struct {
+	*Context
+	programs []*expr.Program
+	results  []vec.Batch
+}
+
+func newExpand(c *Context, op *plan.Expand) (Operator, error) {
+	e := &expand{Context: c, results: make([]vec.Batch, len(op.Projections))}
+	for _, row := range op.Projections {
+		program, err := c.Compile(row...)
+		if err != nil {
+			return nil, err
+		}
+		e.programs = append(e.programs, program)
+	}
+	return e, nil
+}
+
+func (e *expand) Process(_ int, b *vec.Batch) (err error) {
+	for k, program := range e.programs {
+		if e.results[k].Cols, err = program.Eval(b.Cols, b.Len()); err != nil {
+			return err
+		}
+	}
+	for i, kind := range b.Kinds {
+		for k := range e.results {
+			e.Out.Copy(&e.results[k], i)
+			e.Out.EndRow(kind)
+		}
+	}
+	return nil
+}
+
+type correlate struct {
+	*Context
+	*plan.Correlate
+	program *expr.Program
+}
+
+func newCorrelate(c *Context, op *plan.Correlate) (Operator, error) {
+	program, err := c.Compile(op.Args...)
+	return &correlate{c, op, program}, err
+}
+
+func (u *correlate) Process(_ int, b *vec.Batch) error {
+	args, err := u.program.Eval(b.Cols, b.Len())
+	if err != nil {
+		return err
+	}
+	arg, added := args[0], u.Out.Cols[len(b.Cols):]
+	for i, kind := range b.Kinds {
+		position := int64(0)
+		for e, times := range u.elements(arg, i) {
+			for range times {
+				u.Out.Copy(b, i)
+				if position++; u.Function == plan.Unnest {
+					u.appendElement(added, arg, e, position)
+				}
+				u.Out.EndRow(kind)
+			}
+		}
+		if position == 0 && u.Outer {
+			u.Out.Copy(b, i)
+			for _, v := range added {
+				v.AppendNull()
+			}
+			u.Out.EndRow(kind)
+		}
+	}
+	return nil
+}
+
+// elements yields the elements of row i, each with the number of rows that it gives.
+func (u *correlate) elements(arg *vec.Vector, i int) iter.Seq2[int, int64] {
+	return func(yield func(int, int64) bool) {
+		switch {
+		case arg.IsNull(i):
+		case u.Function == plan.Replicate:
+			yield(0, arg.Int64s()[i])
+		default:
+			for e, end := arg.Range(i); e < end; e++ {
+				times := int64(1)
+				if u.Args[0].Type.Kind == types.KindMultiset {
+					times = arg.Child(1).Int64s()[e]
+				}
+				if !yield(e, times) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (u *correlate) appendElement(out []*vec.Vector, list *vec.Vector, e int, position int64) {
+	element := list.Child(0)
+	parts := list.Children()
+	if u.Args[0].Type.Kind != types.KindMap {
+		if parts = parts[:1]; element.Layout() == vec.Struct {
+			parts = element.Children()
+		}
+	}
+	for k, part := range parts {
+		out[k].AppendFrom(part, e)
+	}
+	if u.Ordinality {
+		vec.Append(out[len(parts)], position)
+	}
+}

@@ -1,0 +1,133 @@
+package local
+
+import (
+	"fmt"
+	"slices"
+
+	"sluice/executor/local/internal/operator"
+	"sluice/internal/calendar"
+	"sluice/internal/expr"
+	"sluice/internal/plan"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+// assigner derives watermarks from rows. As in Flink, one follows a row at once when event time has
+// moved on by more than the interval, and otherwise when that much processing time has passed.
+type assigner struct {
+	stage   *stage
+	op      *plan.Watermark
+	program *expr.Program
+	segment *vec.Batch
+	// step is the distance between the watermarks that matter downstream, or 0 if none does. Others
+	// wait for the end of the batch, so that they do not cut it.
+	step             int64
+	current, emitted int64
+	// emittedAt and heardAt are processing times.
+	emittedAt, heardAt int64
+}
+
+func newAssigner(s *stage, op *plan.Watermark) (operator.Operator, error) {
+	program, err := s.ctx.Compile(op.Expr)
+	return &assigner{stage: s, op: op, program: program, segment: vec.NewBatch(s.Types()), step: watermarkStep(s.vertex, map[*vertex]bool{}), emittedAt: s.ctx.Now, heardAt: s.ctx.Now}, err
+}
+
+func (a *assigner) Process(_ int, b *vec.Batch) error {
+	results, err := a.program.Eval(b.Cols, b.Len())
+	if err != nil {
+		return err
+	}
+	interval, marks, from := a.stage.ctx.Settings.WatermarkInterval, results[0], 0
+	a.heardAt = a.stage.ctx.Now
+	for i, t := range marks.Timestamps() {
+		if b.Cols[a.op.Column].IsNull(i) {
+			a.pass(b, from, i)
+			return fmt.Errorf("the event time %q is NULL in a row; give it a value with COALESCE in a computed column", a.stage.Columns[a.op.Column].Name)
+		}
+		if !marks.IsNull(i) {
+			a.current = max(a.current, t.Millis)
+		}
+		if a.current-a.emitted <= interval {
+			continue
+		}
+		matters := a.step > 0 && (a.current+1)/a.step != (a.emitted+1)/a.step || a.step > 0 && a.emitted == 0
+		if a.emitted, a.emittedAt = a.current, a.heardAt; matters {
+			a.pass(b, from, i+1)
+			from = i + 1
+			a.stage.forward(a.emitted)
+		}
+	}
+	if a.pass(b, from, b.Len()); a.emitted > 0 {
+		a.stage.forward(a.emitted)
+	}
+	return nil
+}
+
+func (a *assigner) pass(b *vec.Batch, from, to int) {
+	if to-from < b.Len() {
+		a.segment.Reset()
+		a.segment.AppendRange(b, from, to)
+		b = a.segment
+	}
+	a.stage.ctx.Out.Emit(b)
+}
+
+func (a *assigner) Tick(now int64) error {
+	if interval := a.stage.ctx.Settings.WatermarkInterval; interval > 0 && now-a.emittedAt >= interval && a.current > a.emitted {
+		a.emitted, a.emittedAt = a.current, now
+		a.stage.forward(a.emitted)
+	}
+	if a.op.IdleTimeout > 0 && now-a.heardAt > a.op.IdleTimeout {
+		a.stage.sendIdle()
+	}
+	return nil
+}
+
+// watermarkStep is the greatest length that divides every window boundary after v; 1 if other times matter.
+func watermarkStep(v *vertex, seen map[*vertex]bool) (step int64) {
+	if seen[v] {
+		return 0
+	}
+	seen[v] = true
+	var w *plan.Window
+	switch op := v.Op.(type) {
+	case *plan.WindowTable:
+		w = &op.Window
+	case *plan.WindowAggregate:
+		w = op.Window
+	case *plan.Rank:
+	default:
+		if join, ok := op.(*plan.Join); waitsForTime(v.Node) && (!ok || join.Windows == nil) {
+			return 1
+		}
+	}
+	if w != nil && w.Kind == plan.Session || slices.ContainsFunc(plan.Expressions(v.Op), func(e *expr.Expr) bool {
+		return expr.Find(e, func(part *expr.Expr) bool { return part.IsCall("CURRENT_WATERMARK") }) != nil
+	}) {
+		return 1
+	}
+	if w != nil {
+		if step = operator.GCD(w.Size, w.Step, w.Offset); v.Input().Columns[w.Time].Type.Kind == types.KindTimestampLTZ {
+			step = operator.GCD(step, calendar.Minute) // Zones move the boundaries by whole minutes.
+		}
+	}
+	for _, next := range v.consumers {
+		step = operator.GCD(step, watermarkStep(next, seen))
+	}
+	return step
+}
+
+// waitsForTime reports whether an operator holds rows until the watermark passes them.
+func waitsForTime(n *plan.Node) bool {
+	switch op := n.Op.(type) {
+	case *plan.WindowAggregate, *plan.Over, *plan.Sort, *plan.Match, *plan.Deduplicate:
+		return true
+	case *plan.WindowTable:
+		return op.Window.Kind == plan.Session
+	case *plan.Rank:
+		return op.Window != nil
+	case *plan.Join:
+		return !op.Regular()
+	}
+	return false
+}

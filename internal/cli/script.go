@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"sluice/internal/debug"
+	"sluice/internal/diag"
+	"sluice/internal/syntax"
+	"sluice/planner"
+	"sluice/sqlgateway"
+)
+
+// invocation is one run of a command on a script.
+type invocation struct {
+	*cobra.Command
+	sqlgateway.Script
+	file, format string
+	// Exactly one of remote and local is set.
+	remote *client
+	local  *sqlgateway.Workspace
+	out    *lockedWriter
+}
+
+// lockedWriter keeps each write whole, and remembers the first that failed.
+type lockedWriter struct {
+	mu  sync.Mutex
+	to  io.Writer
+	err error
+}
+
+func (w *lockedWriter) Write(text []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	n, err := w.to.Write(text)
+	w.err = cmp.Or(w.err, err)
+	return n, err
+}
+
+func (in *invocation) printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(in.out, format, args...) // The command fails with out.err at its end.
+}
+
+// scriptCommand makes a command that takes a script. The first of its formats is the default.
+func scriptCommand(name, short string, formats []string, run func(*invocation) error) *cobra.Command {
+	in := &invocation{}
+	var server string
+	var variables []string
+	command := &cobra.Command{Use: name + " FILE", Short: short, Long: short + ". FILE may be - for standard input.", Args: cobra.ExactArgs(1)}
+	command.Flags().StringArrayVarP(&variables, "param", "p", nil, "`name=value` for ${name}; may be repeated")
+	command.Flags().StringVar(&server, "server", "", "use the server at this `URL`, and its catalog")
+	command.Flags().StringVar(&in.format, "format", formats[0], "the output: "+strings.Join(formats, " or "))
+	command.RunE = func(_ *cobra.Command, args []string) (err error) {
+		in.Command, in.file, in.out = command, args[0], &lockedWriter{to: command.OutOrStdout()}
+		if !slices.Contains(formats, in.format) {
+			return usagef("--format must be %s", strings.Join(formats, " or "))
+		}
+		if err := cmp.Or(in.readVariables(variables), in.connect(server)); err != nil {
+			return err
+		}
+		if in.local != nil {
+			defer in.local.Close()
+		}
+		if err = in.readScript(); err == nil {
+			err = run(in)
+		}
+		if rejected, ok := errors.AsType[*sqlgateway.Rejection](err); ok {
+			err = in.reject(rejected)
+		}
+		return cmp.Or(err, in.out.err)
+	}
+	return command
+}
+
+func (in *invocation) readVariables(pairs []string) error {
+	in.Variables = map[string]string{}
+	for n, pair := range pairs {
+		name, value, found := strings.Cut(pair, "=")
+		if !found || !syntax.IsVariableName(name) {
+			return usagef("-p number %d must be name=value, with a name of letters, digits and _ . -", n+1)
+		}
+		in.Variables[name] = value
+	}
+	return nil
+}
+
+func (in *invocation) connect(server string) (err error) {
+	if server == "" {
+		in.local = sqlgateway.InProcess(in.out).Workspace()
+	} else {
+		in.remote, err = newClient(server)
+	}
+	return err
+}
+
+func (in *invocation) readScript() error {
+	source := in.InOrStdin()
+	if in.file == "-" {
+		in.file = "<stdin>"
+	} else {
+		file, err := os.Open(in.file)
+		if err != nil {
+			return usageError{err}
+		}
+		defer func() { _ = file.Close() }()
+		source = file
+	}
+	text, err := io.ReadAll(io.LimitReader(source, syntax.MaxScriptBytes+1))
+	if in.SQL = string(text); err != nil {
+		return usagef("%s: %w", in.file, err)
+	}
+	if strings.HasPrefix(in.SQL, "\xff\xfe") || strings.HasPrefix(in.SQL, "\xfe\xff") {
+		return wholeScript("the script is in UTF-16", "save the file as UTF-8", diag.Span{}, "")
+	}
+	for i, r := range in.SQL { // JSON would replace such a byte on its way to a server, and a string would hide it.
+		if r == utf8.RuneError && !strings.HasPrefix(in.SQL[i:], "\uFFFD") && len(text) <= syntax.MaxScriptBytes {
+			return wholeScript("the script is not valid UTF-8 here", "save the file as UTF-8", diag.Span{Start: i, End: i + 1}, in.SQL)
+		}
+	}
+	return nil
+}
+
+func wholeScript(message, hint string, at diag.Span, sql string) error {
+	return &sqlgateway.Rejection{Diagnostics: diag.NewLocator(sql).Locate(diag.List{diag.Errorf(diag.SyntaxError, at, "%s", message).WithHint("%s", hint)})}
+}
+
+// render shows diagnostics with their lines of SQL.
+func (in *invocation) render(diagnostics []diag.Located) string {
+	var b strings.Builder
+	locator := diag.NewLocator(planner.BlankSecrets(in.SQL))
+	for _, d := range diagnostics {
+		b.WriteString(locator.Render(in.file, d))
+	}
+	return b.String()
+}
+
+func (in *invocation) reject(r *sqlgateway.Rejection) error {
+	switch in.format {
+	case "json":
+		in.printJSON(sqlgateway.Validation{Statements: []sqlgateway.Statement{}, Diagnostics: r.Diagnostics})
+	case "ndjson":
+		in.printJSON(debug.Event{Type: "error", Message: r.Error(), Diagnostics: r.Diagnostics})
+	default:
+		in.PrintErr(in.render(r.Diagnostics))
+	}
+	return errReported
+}
+
+func (in *invocation) printJSON(value any) {
+	encoder := json.NewEncoder(in.out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // The command fails with out.err at its end.
+}
+
+// use calls a use case of the gateway, here or by its route on the server.
+func use[In, Out any](in *invocation, route string, method func(*sqlgateway.Workspace, context.Context, In) (*Out, error), request In) (*Out, error) {
+	if in.remote == nil {
+		return method(in.local, in.Context(), request)
+	}
+	var out Out
+	return &out, in.remote.call(in.Context(), http.MethodPost, route, request, &out)
+}
+
+// show prints an answer as JSON if that was asked for, and else as text does.
+func show[Out any](in *invocation, text func(*Out)) func(*Out, error) error {
+	return func(out *Out, err error) error {
+		switch {
+		case err != nil:
+		case in.format == "json":
+			in.printJSON(out)
+		default:
+			text(out)
+		}
+		return err
+	}
+}

@@ -1,0 +1,123 @@
+// Package datagen makes up rows from a table's schema.
+package datagen
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"time"
+
+	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
+	"sluice/internal/decimal"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+// MaxRowSize bounds the characters and elements that one row is asked to have.
+const MaxRowSize = 1 << 20
+
+type source struct {
+	scan *plan.Scan
+	env  connector.Env
+	// rows is how many there are in all.
+	rows int64
+}
+
+// NewSource prepares the scan of a generated table.
+func NewSource(scan *plan.Scan, env connector.Env) (connector.Source, error) {
+	options := scan.Table.Options
+	rows, bounded := spec.GenRows.Lookup(options)
+	if !bounded {
+		rows = math.MaxInt64
+	}
+	for _, c := range scan.Table.Columns {
+		if spec.GenKind.At(c.Name).Get(options) == "sequence" {
+			start, end := spec.GenStart.At(c.Name).Get(options), spec.GenEnd.At(c.Name).Get(options)
+			if start > end {
+				return nil, fmt.Errorf("the sequence of column %q starts after its end", c.Name)
+			}
+			rows = int64(min(uint64(rows), min(uint64(end-start), math.MaxInt64)+1))
+		}
+	}
+	if spec.GenRate.Get(options) <= 0 {
+		return nil, fmt.Errorf("'%s' must be greater than zero", spec.GenRate.Key)
+	}
+	return &source{scan, env, rows}, nil
+}
+
+// generator appends the value of the row with a number.
+type generator func(v *vec.Vector, number int64)
+
+type reader struct {
+	generators []generator
+	// The task makes the rows next, next+stride and so on, up to end.
+	next, stride, end int64
+	rate              float64
+	started           time.Time
+}
+
+func (s *source) Open(_ context.Context, task connector.Task) (connector.Reader, error) {
+	options := s.scan.Table.Options
+	r := &reader{next: int64(task.Index), stride: int64(task.Count), end: s.rows, rate: float64(spec.GenRate.Get(options)), started: time.Now()}
+	m := &maker{options: options, zone: s.env.Zone}
+	for _, i := range s.scan.Fields {
+		if c := s.scan.Table.Columns[i]; spec.GenKind.At(c.Name).Get(options) == "sequence" && c.Type.Kind != types.KindBoolean && !c.Type.IsDateTime() {
+			r.generators = append(r.generators, sequence(c.Type, spec.GenStart.At(c.Name).Get(options)))
+		} else {
+			r.generators = append(r.generators, m.random(c.Name, c.Type, 1))
+		}
+	}
+	return r, m.err
+}
+
+func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
+	const maxBatchBytes = 4 << 20
+	allowed := min(time.Since(r.started).Seconds()*r.rate+1, math.MaxInt64/2)
+	for ; r.next < min(r.end, int64(allowed)) && b.Len() < limit && (b.Len()%16 != 1 || b.Size() < maxBatchBytes); r.next += r.stride {
+		for k, generate := range r.generators {
+			generate(b.Cols[k], r.next)
+		}
+		b.EndRow(vec.Insert)
+	}
+	if r.next >= r.end {
+		return io.EOF
+	}
+	if b.Len() == 0 {
+		connector.Pause(ctx, max(time.Duration(float64(time.Second)/r.rate), 5*time.Millisecond))
+	}
+	return nil
+}
+
+func (r *reader) Close() error { return nil }
+
+func sequence(t types.Type, start int64) generator {
+	return func(v *vec.Vector, number int64) {
+		switch n := start + number; v.Layout() {
+		case vec.Int64:
+			vec.Append(v, fn.Wrap(n, t))
+		case vec.Float64:
+			vec.Append(v, fn.Narrow(float64(n), t))
+		case vec.Decimal:
+			appendDecimal(v, t, strconv.AppendInt(nil, n, 10))
+		default:
+			if t.IsText() {
+				v.EndBytes(strconv.AppendInt(v.BeginBytes(), n, 10))
+			} else {
+				v.EndBytes(binary.BigEndian.AppendUint64(v.BeginBytes(), uint64(n)))
+			}
+		}
+	}
+}
+
+func appendDecimal(v *vec.Vector, t types.Type, text []byte) {
+	d, err := decimal.Parse(text, int(t.Precision), int(t.Scale))
+	if vec.Append(v, d); err != nil {
+		v.SetNull(v.Len() - 1)
+	}
+}

@@ -1,0 +1,200 @@
+package filesystem
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
+	"sluice/internal/expr"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+type source struct {
+	*table
+	scan    *plan.Scan
+	pattern *regexp.Regexp
+	// interval is the time between looks for new files, or 0 to look once.
+	interval time.Duration
+
+	mu       sync.Mutex
+	queue    []file
+	seen     map[string]bool
+	lookedAt time.Time
+}
+
+type file struct {
+	path string
+	info fs.FileInfo
+}
+
+// NewSource prepares the scan of a file, or of the files under a folder.
+func NewSource(scan *plan.Scan, env connector.Env) (connector.Source, error) {
+	t, err := newTable(scan.Table, env)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{table: t, scan: scan, interval: spec.FileMonitorInterval.Get(t.Options), seen: map[string]bool{}}
+	for _, column := range scan.Fields {
+		if at := slices.Index(t.stored, column); at >= 0 {
+			s.format.Read = append(s.format.Read, at)
+		}
+	}
+	if pattern, set := spec.FilePathPattern.Lookup(t.Options); set {
+		s.pattern, err = spec.WholeMatch(pattern)
+	}
+	return s, err
+}
+
+// next hands out the files one at a time, to whichever task is free. It gives nil if there is none now.
+func (s *source) next() (*file, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.queue) == 0 && (s.lookedAt.IsZero() || s.interval > 0 && time.Since(s.lookedAt) >= s.interval) {
+		s.lookedAt = time.Now()
+		err := s.walk(s.root, 0, func(path string, info fs.FileInfo) error {
+			if !s.seen[path] && (s.pattern == nil || s.pattern.MatchString(path)) {
+				s.seen[path], s.queue = true, append(s.queue, file{path, info})
+			}
+			return nil
+		})
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("the path %q of table %q does not exist; it was looked for at %s", s.written, s.Name, s.root)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(s.queue) == 0 {
+		return nil, nil
+	}
+	f := s.queue[0]
+	s.queue = s.queue[1:]
+	return &f, nil
+}
+
+func (s *source) Open(context.Context, connector.Task) (connector.Reader, error) {
+	return &reader{source: s}, nil
+}
+
+type reader struct {
+	*source
+	records *records
+	// constants are the values that the current file gives its rows, by column of the batch.
+	constants []*vec.Vector
+	decoded   vec.Batch
+	buffer    []byte
+}
+
+func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
+	if r.records == nil {
+		f, err := r.next()
+		switch {
+		case err != nil:
+			return err
+		case f == nil && r.interval == 0:
+			return io.EOF
+		case f == nil:
+			connector.Pause(ctx, r.interval)
+			return nil
+		}
+		if err := r.open(f, b); err != nil {
+			return err
+		}
+	}
+	r.decoded.Cols, r.decoded.Kinds = r.decoded.Cols[:0], b.Kinds
+	for k, v := range b.Cols {
+		if r.constants[k] == nil {
+			r.decoded.Cols = append(r.decoded.Cols, v)
+		}
+	}
+	err := r.records.read(&r.decoded, limit)
+	b.Kinds = r.decoded.Kinds
+	for k, value := range r.constants {
+		if value != nil {
+			b.Cols[k].AppendRepeat(value, 0, b.Len())
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return r.Close()
+	}
+	return err
+}
+
+func (r *reader) Close() error {
+	if r.records == nil {
+		return nil
+	}
+	closing := r.records
+	r.records, r.buffer = nil, closing.buffer
+	return closing.file.Close()
+}
+
+func (r *reader) open(f *file, b *vec.Batch) (err error) {
+	name := r.written + strings.TrimPrefix(f.path, r.root)
+	r.constants = make([]*vec.Vector, len(b.Cols))
+	for k, v := range b.Cols {
+		switch {
+		case k >= len(r.scan.Fields):
+			r.constants[k] = metadata(r.scan.Metadata[k-len(r.scan.Fields)], f, v.Type())
+		case slices.Contains(r.PartitionKeys, r.scan.Fields[k]):
+			if r.constants[k], err = r.partition(f.path, r.Columns[r.scan.Fields[k]]); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	resolved, err := r.env.Files.Resolve(f.path)
+	if err == nil {
+		r.records, err = openRecords(resolved, name, r.format, r.env, r.buffer)
+	}
+	return err
+}
+
+func (r *reader) partition(path string, column types.Field) (*vec.Vector, error) {
+	text, found := r.partitionValue(path, column.Name)
+	if !found {
+		return nil, fmt.Errorf("it lies in no folder named %s=..., which the table's partitions need", column.Name)
+	}
+	if text == spec.FileDefaultPartition.Get(r.Options) {
+		return expr.Null(column.Type).Vector(), nil
+	}
+	if column.Type.IsTimestamp() {
+		text = strings.Replace(text, "T", " ", 1)
+	}
+	program, err := expr.Compile(fn.Env{Zone: r.env.Zone}, expr.Assign(expr.String(text), column.Type))
+	if err != nil {
+		return nil, err
+	}
+	values, err := program.Eval(nil, 1)
+	if err != nil {
+		return nil, fmt.Errorf("its folder gives %s the value %q, which is not a valid %s", column.Name, text, column.Type)
+	}
+	return values[0], nil
+}
+
+func metadata(key string, f *file, t types.Type) *vec.Vector {
+	v := vec.New(t)
+	switch key {
+	case spec.FilePathKey:
+		v.AppendString(filepath.ToSlash(f.path))
+	case spec.FileNameKey:
+		v.AppendString(filepath.Base(f.path))
+	case spec.FileSizeKey:
+		vec.Append(v, f.info.Size())
+	default:
+		vec.Append(v, vec.Timestamp{Millis: f.info.ModTime().UnixMilli()})
+	}
+	return v
+}

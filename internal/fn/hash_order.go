@@ -1,0 +1,45 @@
+package fn
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
+
+// HashOrder sorts entries into the order in which a Java HashMap gives them, by their string keys.
+func HashOrder[T any](list []T, key func(T) string) []T { return bucketOrder(list, key, javaHash) }
+
+// BinaryHashOrder is HashOrder for keys in Flink's own string class, as its formats build them.
+func BinaryHashOrder[T any](list []T, key func(T) string) []T {
+	return bucketOrder(list, key, binaryHash)
+}
+
+func bucketOrder[T any](list []T, key func(T) string, hashOf func(string) int32) []T {
+	buckets := uint32(16)
+	for len(list) > int(buckets)*3/4 {
+		buckets *= 2
+	}
+	bucket := func(entry T) uint32 {
+		h := uint32(hashOf(key(entry)))
+		return (h ^ h>>16) % buckets
+	}
+	slices.SortStableFunc(list, func(a, b T) int { return cmp.Compare(bucket(a), bucket(b)) })
+	return list
+}
+
+// binaryHash is Murmur3 with the seed 42, in the variant that mixes each trailing byte as a word.
+func binaryHash(s string) int32 {
+	h := uint32(42)
+	for rest := []byte(s); len(rest) > 0; {
+		word, size := uint32(int8(rest[0])), 1
+		if len(rest) >= 4 {
+			word, size = binary.LittleEndian.Uint32(rest), 4
+		}
+		h, rest = bits.RotateLeft32(h^bits.RotateLeft32(word*0xcc9e2d51, 15)*0x1b873593, 13)*5+0xe6546b64, rest[size:]
+	}
+	h ^= uint32(len(s))
+	h = (h ^ h>>16) * 0x85ebca6b
+	h = (h ^ h>>13) * 0xc2b2ae35
+	return int32(h ^ h>>16)
+}

@@ -1,0 +1,279 @@
+package format
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"sluice/internal/connector/spec"
+	"sluice/internal/fn"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+// jsonValue reads the values of one column, or of a part of one.
+type jsonValue struct {
+	column
+	parts []*jsonValue
+	// byName finds a row's fields; it is -1 for a column that nobody reads.
+	byName map[string]int
+	// order remembers, for each place in an object, the name that was there last and its field.
+	order []member
+}
+
+type member struct {
+	name  []byte
+	field int
+}
+
+type jsonRows struct {
+	lines
+	jsonScanner
+	*reporter
+	root         *jsonValue
+	style        timeStyle
+	failsMissing bool
+}
+
+func jsonTimeStyle(c Config) timeStyle {
+	style := timeStyle{' ', "'" + c.Name + "." + spec.JSONTimestamps.Key + "'"}
+	if spec.JSONTimestamps.Get(c.Options) != "SQL" {
+		style.separator = 'T'
+	}
+	return style
+}
+
+func newJSONRows(c Config) *jsonRows {
+	d := &jsonRows{reporter: newReporter(c), style: jsonTimeStyle(c), failsMissing: spec.JSONFailOnMissing.Get(c.Options)}
+	d.root = d.newValue("", types.Row(c.read()...))
+	for _, f := range c.Columns {
+		if _, read := d.root.byName[f.Name]; !read {
+			d.root.byName[f.Name] = -1
+		}
+	}
+	return d
+}
+
+func (d *jsonRows) newValue(path string, t types.Type) *jsonValue {
+	v := &jsonValue{column: column{reporter: d.reporter, path: path, typ: t}, byName: map[string]int{}}
+	for i, f := range t.Fields {
+		v.parts, v.byName[f.Name] = append(v.parts, d.newValue(strings.Trim(path+"."+f.Name, "."), f.Type)), i
+	}
+	if t.Kind == types.KindMultiset {
+		v.parts = append(v.parts, d.newValue(path, types.Int))
+	}
+	return v
+}
+
+func (d *jsonRows) Decode(message []byte, out *vec.Batch) error {
+	return d.record(message, out, func(i int) int {
+		if message[i] != '[' {
+			return d.row(message, out, vec.Insert, i)
+		}
+		more := false
+		for i, more = open(message, i, ']'); more; {
+			i, more = d.after(message, d.row(message, out, vec.Insert, i), ']')
+		}
+		return i
+	})
+}
+
+// record lets read take the value at the start of a message, and undoes its work if that fails.
+func (d *jsonRows) record(message []byte, out *vec.Batch, read func(start int) (end int)) error {
+	start, before := skipSpace(message, 0), out.Len()
+	if start == len(message) {
+		return nil
+	}
+	end := read(start)
+	if end == failed {
+		truncate(out, len(d.root.parts), before)
+		return d.badRecord(d.err)
+	}
+	if end = skipSpace(message, end); end < len(message) {
+		d.once(doubtTrailing, "what follows the first JSON value on a line is ignored, here "+excerpt(message[end:])+"; put each record on its own line")
+	}
+	return nil
+}
+
+// truncate keeps n rows of a batch whose first columns are being decoded.
+func truncate(b *vec.Batch, columns, n int) {
+	b.Kinds = b.Kinds[:n]
+	for _, v := range b.Cols[:columns] {
+		v.Truncate(n)
+	}
+}
+
+// row appends the object at i as a row. The members of a second object, if given, replace its own.
+func (d *jsonRows) row(s []byte, out *vec.Batch, kind vec.RowKind, i int, overrides ...int) (end int) {
+	if peek(s, i) != '{' {
+		return d.expected("an object", s, i)
+	}
+	fields := out.Cols[:len(d.root.parts)]
+	end = d.members(d.root, fields, out.Len(), s, i)
+	for _, at := range overrides {
+		if end != failed && peek(s, at) == '{' && d.members(d.root, fields, out.Len(), s, at) == failed {
+			return failed
+		}
+	}
+	if end == failed || !d.fill(d.root, fields, out.Len()) {
+		return failed
+	}
+	out.EndRow(kind)
+	return end
+}
+
+// members reads an object into row n of a row's fields. Of two members with one name, the last wins.
+func (d *jsonRows) members(row *jsonValue, fields []*vec.Vector, n int, s []byte, i int) int {
+	more := false
+	i, more = open(s, i, '}')
+	for place := 0; more; place++ {
+		var name []byte
+		if name, i = d.key(s, i); i == failed {
+			return failed
+		}
+		if f := row.field(name, place); f < 0 {
+			i = d.skip(s, i, 1)
+		} else {
+			if fields[f].Len() > n {
+				fields[f].Truncate(n)
+			}
+			i = d.value(row.parts[f], fields[f], s, i)
+		}
+		i, more = d.after(s, i, '}')
+	}
+	return i
+}
+
+// field finds a member's field. Records mostly have their members in one order, which spares the map.
+func (v *jsonValue) field(name []byte, place int) int {
+	if place < len(v.order) && bytes.Equal(v.order[place].name, name) {
+		return v.order[place].field
+	}
+	f, known := v.byName[string(name)]
+	if !known {
+		f = -1
+		v.checkMisnamed(name)
+	}
+	const mostRemembered = 1024
+	if place == len(v.order) && place < mostRemembered {
+		v.order = append(v.order, member{})
+	}
+	if place < len(v.order) {
+		v.order[place] = member{append(v.order[place].name[:0], name...), f}
+	}
+	return f
+}
+
+func (v *jsonValue) checkMisnamed(name []byte) {
+	loose := looseName(string(name))
+	for i, part := range v.parts {
+		if looseName(v.typ.Fields[i].Name) == loose && part.reported.first(doubtMisnamed) {
+			v.warn(fmt.Sprintf("the key %s is not read into %q, since names must match exactly; rename the column", excerpt(name), part.path))
+		}
+	}
+}
+
+// fill makes NULL the fields that an object lacked.
+func (d *jsonRows) fill(row *jsonValue, fields []*vec.Vector, n int) bool {
+	for f, v := range fields {
+		if v.Len() > n {
+			continue
+		}
+		if d.failsMissing {
+			d.err = fmt.Errorf("field %q is missing, and %s is set", row.parts[f].path, d.option(spec.JSONFailOnMissing.Key))
+			return false
+		}
+		v.AppendNull()
+	}
+	return true
+}
+
+func (d *jsonRows) check(err error, end int) int {
+	if err != nil {
+		return d.fail(err)
+	}
+	return end
+}
+
+var errShape = errors.New("it has another shape")
+
+func (d *jsonRows) value(c *jsonValue, v *vec.Vector, s []byte, i int) int {
+	first := peek(s, i)
+	switch {
+	case first == 'n':
+		v.AppendNull()
+		return d.word("null", s, i)
+	case first == '"' && c.parts == nil:
+		text, end := d.text(s, i)
+		if end == failed {
+			return failed
+		}
+		return d.check(c.fromText(v, text, d.style), end)
+	case first == '{' && c.typ.Kind == types.KindRow:
+		if i = d.members(c, v.Children(), v.Len(), s, i); i == failed || !d.fill(c, v.Children(), v.Len()) {
+			return failed
+		}
+		v.EndNested()
+		return i
+	case first == '[' && c.typ.Kind == types.KindArray:
+		more := false
+		for i, more = open(s, i, ']'); more; {
+			i, more = d.after(s, d.value(c.parts[0], v.Child(0), s, i), ']')
+		}
+		v.EndNested()
+		return i
+	case first == '{' && len(c.parts) == 2:
+		return d.entries(c, v, s, i)
+	}
+	end := d.skip(s, i, 1)
+	switch {
+	case end == failed:
+		return failed
+	case c.parts != nil:
+		return d.check(c.bad(v, s[i:end], errShape), end)
+	case c.typ.IsText() && (first == '{' || first == '['):
+		compact := bytes.NewBuffer(v.BeginBytes())
+		err := json.Compact(compact, s[i:end])
+		v.EndBytes(compact.Bytes())
+		return d.check(err, end)
+	case (c.typ.Kind == types.KindInt || c.typ.Kind == types.KindBigInt) && (first == '-' || isDigit(first)) && skipDigits(s, i+1) < end:
+		f, _ := strconv.ParseFloat(view(s[i:end]), 64)
+		if vec.Append(v, fn.FloatToInt(f, c.typ)); f != math.Trunc(f) {
+			c.doubt(doubtRounded, s[i:end], "loses its fraction")
+		}
+		return end
+	}
+	return d.check(c.fromText(v, s[i:end], d.style), end)
+}
+
+// entries reads an object as a map, in the order that Flink's hash map gives.
+func (d *jsonRows) entries(c *jsonValue, v *vec.Vector, s []byte, i int) int {
+	type entry struct {
+		key string
+		at  int
+	}
+	var list []entry
+	positions, more := map[string]int{}, false
+	for i, more = open(s, i, '}'); more; i, more = d.after(s, d.skip(s, i, 1), '}') {
+		var name []byte
+		if name, i = d.key(s, i); i == failed {
+			return failed
+		}
+		if p, repeated := positions[string(name)]; repeated {
+			list[p].at = i
+		} else {
+			positions[string(name)], list = len(list), append(list, entry{string(name), i})
+		}
+	}
+	for _, e := range fn.BinaryHashOrder(list, func(e entry) string { return e.key }) {
+		if v.Child(0).AppendString(e.key); i == failed || d.value(c.parts[1], v.Child(1), s, e.at) == failed {
+			return failed
+		}
+	}
+	v.EndNested()
+	return i
+}

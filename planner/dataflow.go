@@ -1,0 +1,199 @@
+package planner
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sluice/catalog"
+	"sluice/internal/diag"
+	"sluice/internal/expr"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/settings"
+	"sluice/internal/syntax/ast"
+	"sluice/internal/types"
+	"sluice/planner/internal/bind"
+	"sluice/planner/internal/optimize"
+)
+
+// step is the queries that run together, as one dataflow.
+type step struct {
+	sinks    []*plan.Node
+	settings settings.Values
+	// read and written are its tables, by path.
+	read, written map[string]bool
+	statements    int
+}
+
+// flow is one query or INSERT, planned.
+type flow struct {
+	// logical is the sink over the binder's operators, and physical the same once optimised. That is
+	// nil if the query is wrong, or if Sluice cannot see into it.
+	logical, physical *plan.Node
+	target            *catalog.ID
+	partial           bool
+}
+
+// unsupported reports valid SQL that the embedded engine cannot run.
+func (s *session) unsupported(at diag.Span, format string, args ...any) {
+	kind := s.result.Statements[s.current].Kind
+	if s.stores() || s.Mode == Job && kind == "select" || kind == "explain" || strings.HasSuffix(kind, "_view") {
+		return
+	}
+	d := diag.Warnf(diag.Unsupported, at, "not supported by the embedded engine: "+format, args...).WithHint("the script is valid, and needs Apache Flink to run")
+	if s.result.NeedsFlink = true; s.Embedded {
+		d.Severity = diag.Error
+	}
+	s.diags.Add(d)
+}
+
+func (s *session) optimised(sink *plan.Node, partial bool, diagsBefore int) *flow {
+	f := &flow{logical: sink, partial: partial}
+	if s.diags[diagsBefore:].HasErrors() {
+		return f
+	}
+	if partial {
+		if slices.ContainsFunc(s.diags, func(d diag.Diagnostic) bool { return d.Code == diag.Unverified }) && !s.diags.HasErrors() {
+			s.unsupported(sink.Span, "the statement uses something that only Flink knows")
+		}
+		return f
+	}
+	var found diag.List
+	f.physical, found = optimize.Query(sink, s.settings)
+	if s.diags.Add(found...); f.physical != nil {
+		s.checkSupport(f.physical)
+	}
+	return f
+}
+
+func (s *session) checkSupport(sink *plan.Node) {
+	for _, n := range plan.Sorted(sink) {
+		for _, e := range plan.Expressions(n.Op) {
+			if e == nil || e.Args == nil && e.Op != expr.OpExternal {
+				continue
+			}
+			if problem := expr.Unsupported(e); problem != nil {
+				what, _ := errors.AsType[*fn.UnsupportedError](problem)
+				s.unsupported(cmp.Or(problem.Span, n.Span), "%s (%s)", what.What, problem.Function)
+			}
+		}
+		if slices.ContainsFunc(n.Columns, func(c types.Field) bool { return c.Type.Kind == types.KindOpaque || c.Type.IsUnchecked() }) && len(n.Inputs) == 1 && n == sink {
+			s.unsupported(n.Span, "a column has a type that only Flink has")
+		}
+		if match, ok := n.Op.(*plan.Match); ok && slices.ContainsFunc(match.Reads, func(r plan.MatchRead) bool { return bind.IsVariance(r.Function) }) {
+			s.unsupported(n.Span, "a variance in MATCH_RECOGNIZE")
+		}
+		if over, ok := n.Op.(*plan.Over); ok && slices.ContainsFunc(over.Calls, func(c plan.AggCall) bool { return c.Type.IsUnchecked() }) {
+			s.unsupported(n.Span, "a user-defined function")
+		}
+	}
+}
+
+func (s *session) outputName(base string) string {
+	for s.outputNames[base]++; s.outputNames[base] > 1; s.outputNames[base]++ {
+		base += "_" + strconv.Itoa(s.outputNames[base])
+	}
+	return base
+}
+
+func (s *session) planQuery(q ast.Query) *flow {
+	before := len(s.diags)
+	r := bind.Query(s.env(), q)
+	if !r.Open && !s.diags[before:].HasErrors() && s.result.Statements[s.current].Kind == "select" {
+		s.result.Statements[s.current].Columns = r.Node.Columns
+	}
+	return s.optimised(plan.New(&plan.Sink{Output: "query"}, r.Node.Columns, q.Pos(), r.Node), r.Partial, before)
+}
+
+func (s *session) query(q ast.Query) {
+	if f := s.planQuery(q); s.Mode != Job {
+		s.schedule(q.Pos(), f)
+	} else {
+		s.diags.Add(diag.Warnf(diag.NoEffect, q.Pos(), "a job has nobody to show this query to, so it is left out"))
+	}
+}
+
+// schedule adds the flows of one statement to the script's dataflows.
+func (s *session) schedule(at diag.Span, flows ...*flow) {
+	if s.Mode == Save {
+		return
+	}
+	if s.Mode == Execute {
+		s.diags.Add(diag.Errorf(diag.WrongMode, at, "this request only changes the catalog, and this statement reads or writes rows").WithHint("debug it, or submit it as a job"))
+		return
+	}
+	if s.awaited > s.current && slices.ContainsFunc(flows, func(f *flow) bool { return f.partial }) {
+		return
+	}
+	st := s.step()
+	for _, f := range flows {
+		sink := f.logical.Op.(*plan.Sink)
+		sink.Output = s.outputName(sink.Output)
+		s.result.Outputs = append(s.result.Outputs, Output{Name: sink.Output, Span: f.logical.Span, Columns: f.logical.Columns})
+		if s.result.traced = append(s.result.traced, traced{f.logical, f.target, f.partial}); f.physical != nil {
+			st.sinks = append(st.sinks, f.physical)
+			s.noteTables(st, f.physical)
+		}
+	}
+	if len(flows) > 0 && flows[0].target != nil {
+		if st.statements++; st.statements == 2 {
+			d := diag.Warnf(diag.OneJob, flows[0].logical.Span, "this INSERT runs in one job with those before it")
+			d.Severity = diag.Info
+			s.diags.Add(d)
+		}
+	}
+}
+
+// step gives the dataflow that the current statement joins: a new one in batch mode, else the last.
+func (s *session) step() *step {
+	if n := len(s.steps); n > 0 && !s.settings.Batch() && !s.steps[n-1].settings.Batch() &&
+		(s.Mode != Debug || settings.TimeZone.Get(s.settings) == settings.TimeZone.Get(s.steps[n-1].settings)) {
+		s.steps[n-1].settings = s.settings
+		return s.steps[n-1]
+	}
+	s.steps = append(s.steps, &step{settings: s.settings, read: map[string]bool{}, written: map[string]bool{}})
+	return s.steps[len(s.steps)-1]
+}
+
+func (s *session) noteTables(st *step, sink *plan.Node) {
+	for _, n := range plan.Sorted(sink) {
+		var table *plan.Table
+		switch op := n.Op.(type) {
+		case *plan.Scan:
+			table, st.read[op.Table.Path()] = op.Table, true
+		case *plan.Sink:
+			if table = op.Table; table != nil {
+				st.written[table.Path()] = true
+			}
+		}
+		if table != nil && st.read[table.Path()] && st.written[table.Path()] {
+			s.diags.Add(diag.Warnf(diag.ReadsOwnOutput, n.Span, "table %q is read and written at the same time, so the reader may not see the new rows", table.Name).
+				WithHint("in batch mode, statements run one after another"))
+		}
+	}
+}
+
+// static gives the current statement a result that is known already.
+func (s *session) static(at diag.Span, name string, columns []types.Field, rows [][]*string) {
+	s.result.Statements[s.current].Columns = columns
+	s.result.Outputs = append(s.result.Outputs, Output{Name: s.outputName(name), Span: at, Columns: columns, Static: true, Rows: rows})
+}
+
+func (s *session) explain(n *ast.Explain) {
+	var flows []*flow
+	if q, ok := n.Stmt.(ast.Query); ok {
+		flows = []*flow{s.planQuery(q)}
+	} else {
+		flows = s.writes(n.Stmt)
+	}
+	var sinks []*plan.Node
+	for _, f := range flows {
+		if f.physical != nil {
+			sinks = append(sinks, f.physical)
+		}
+	}
+	s.staticText(n.Span, "explain", "result", Explain(optimize.Dataflow(sinks, s.settings)).Text)
+}

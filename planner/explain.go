@@ -1,0 +1,73 @@
+package planner
+
+import (
+	"fmt"
+	"strings"
+
+	"sluice/internal/plan"
+	"sluice/planner/internal/optimize"
+)
+
+// Explanation is a dataflow for people and for drawing.
+type Explanation struct {
+	Mode      string     `json:"mode" enum:"streaming,batch"`
+	Operators []Operator `json:"operators"`
+	Text      string     `json:"text"`
+}
+
+// Operator is one node of a dataflow. Those with the same chain run in one goroutine.
+type Operator struct {
+	ID          string   `json:"id"`
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Chain       int      `json:"chain"`
+	Columns     []string `json:"columns"`
+	// Changelog lists the kinds of change that it emits, as in "I,UB,UA,D".
+	Changelog  string     `json:"changelog"`
+	UpsertKeys [][]string `json:"upsertKeys,omitempty"`
+	Inputs     []Edge     `json:"inputs"`
+}
+
+// Edge says where an operator's rows come from, and how they are spread over its instances.
+type Edge struct {
+	From         string   `json:"from"`
+	Distribution string   `json:"distribution"`
+	Keys         []string `json:"keys,omitempty"`
+}
+
+func namesOf(n *plan.Node, columns []int) []string {
+	names := make([]string, len(columns))
+	for k, i := range columns {
+		names[k] = n.Columns[i].Name
+	}
+	return names
+}
+
+// Explain describes a dataflow, from its sources to its sinks. It shows no options, and so no secrets.
+func Explain(d *plan.Dataflow) Explanation {
+	e := Explanation{Mode: "streaming", Operators: []Operator{}}
+	if d.Settings.Batch {
+		e.Mode = "batch"
+	}
+	numbers := map[string]int{}
+	var b strings.Builder
+	for i, n := range d.Nodes {
+		op := Operator{ID: n.ID, Name: plan.OpName(n.Op), Description: optimize.Describe(n), Chain: n.Chain, Columns: n.Names(), Changelog: n.Changelog.String(), Inputs: []Edge{}}
+		for _, key := range n.UpsertKeys {
+			op.UpsertKeys = append(op.UpsertKeys, namesOf(n, key))
+		}
+		numbers[n.ID] = i + 1
+		fmt.Fprintf(&b, "#%d %s\n   chain %d, changelog %s", i+1, op.Description, n.Chain, op.Changelog)
+		for k, input := range n.Inputs {
+			edge := Edge{From: input.ID, Distribution: string(n.Exchanges[k].Distribution), Keys: namesOf(input, n.Exchanges[k].Keys)}
+			op.Inputs = append(op.Inputs, edge)
+			if fmt.Fprintf(&b, ", from #%d", numbers[input.ID]); n.Exchanges[k].Distribution != plan.Forward {
+				fmt.Fprintf(&b, " by %s%v", edge.Distribution, edge.Keys)
+			}
+		}
+		b.WriteByte('\n')
+		e.Operators = append(e.Operators, op)
+	}
+	e.Text = strings.ReplaceAll(b.String(), "single[]", "single")
+	return e
+}

@@ -1,0 +1,180 @@
+package planner
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"sluice/catalog"
+	"sluice/internal/connector/spec"
+	"sluice/internal/diag"
+	"sluice/internal/expr"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/syntax/ast"
+	"sluice/internal/types"
+	"sluice/planner/internal/bind"
+	"sluice/planner/internal/schema"
+)
+
+// writes plans an INSERT, a statement set, or under EXPLAIN, CREATE TABLE AS.
+func (s *session) writes(node ast.Stmt) (flows []*flow) {
+	switch n := node.(type) {
+	case *ast.Insert:
+		return s.insert(n)
+	case *ast.StatementSet:
+		for _, insert := range n.Inserts {
+			flows = append(flows, s.insert(insert)...)
+		}
+	case *ast.CreateTable:
+		_, flows = s.tableAs(n)
+	}
+	return flows
+}
+
+func (s *session) insert(n *ast.Insert) []*flow {
+	before := len(s.diags)
+	o := s.find(s.tableID(n.Table), n.Table)
+	r := bind.Query(s.env(), n.Query)
+	switch {
+	case o == nil:
+		return []*flow{s.optimised(plan.New(&plan.Sink{Output: n.Table.Last().Name}, r.Node.Columns, n.Table.Span, r.Node), true, before)}
+	case o.View != nil:
+		s.errorf(diag.WrongObjectKind, n.Table.Span, "%q is a view, and only a table can be written", o.ID.Name)
+		return nil
+	}
+	return s.write(o, n, r, before)
+}
+
+// write gives the rows of r to a table.
+func (s *session) write(o *catalog.Object, n *ast.Insert, r bind.Relation, diagsBefore int) []*flow {
+	at := n.Table.Span
+	t := s.connect(o, spec.Sink, at, bind.OptionHints(s.env(), n.Hints))
+	if t == nil {
+		return nil
+	}
+	if t.Unverified {
+		t.table.Changelog = types.AllChanges
+	}
+	op := &plan.Sink{Output: o.ID.Name, Table: t.table, Overwrite: n.Overwrite}
+	s.checkAbilities(t, n)
+	given := s.staticPartition(t, n.Partition, op)
+	targets, known := s.targets(t, n, given)
+	if r.Partial = r.Partial || !known; known && !r.Open {
+		s.assign(n, r, targets, given)
+	}
+	var values []*expr.Expr
+	var columns []types.Field
+	for _, physical := range []bool{true, false} {
+		for _, c := range t.Columns {
+			if !c.Persisted() || c.Physical() != physical {
+				continue
+			}
+			value, column := cmp.Or(given[c.Name], expr.Null(c.Type)), types.Field{Name: c.Name, Type: c.Type}
+			if !physical {
+				op.Metadata, column.Type = append(op.Metadata, c.MetadataKey()), s.metadataType(t, c, at).WithNotNull(c.Type.NotNull)
+			}
+			values, columns = append(values, expr.Assign(value, column.Type)), append(columns, column)
+		}
+	}
+	f := s.optimised(plan.New(op, columns, at, r.Node.Project(n.Query.Pos(), values, types.Names(columns)...)), r.Partial || r.Open, diagsBefore)
+	f.target = &o.ID
+	return []*flow{f}
+}
+
+func (s *session) checkAbilities(t *connected, n *ast.Insert) {
+	switch name := t.table.Name; {
+	case n.Overwrite && !s.settings.Batch():
+		s.diags.Add(diag.Errorf(diag.WrongMode, n.Table.Span, "INSERT OVERWRITE into %q works only in batch mode", name).WithHint("SET 'execution.runtime-mode' = 'batch'"))
+	case n.Overwrite && !t.Overwrite:
+		s.errorf(diag.ConnectorMisuse, n.Table.Span, "table %q cannot take INSERT OVERWRITE: connector '%s' only adds rows", name, t.Connector)
+	case t.Partition != nil && !t.Partitioning:
+		s.errorf(diag.ConnectorMisuse, n.Table.Span, "table %q is partitioned, and connector '%s' has no partitions", name, t.Connector)
+	case t.Distribution != nil && !t.Unverified && t.Connector != "blackhole":
+		s.errorf(diag.ConnectorMisuse, n.Table.Span, "table %q is distributed into buckets, which connector '%s' does not have", name, t.Connector)
+	}
+}
+
+// staticPartition gives the values of a PARTITION clause, by column.
+func (s *session) staticPartition(t *connected, clause *ast.Partition, op *plan.Sink) map[string]*expr.Expr {
+	given := map[string]*expr.Expr{}
+	if clause == nil {
+		return given
+	}
+	op.Partition = map[string]string{}
+	for _, v := range clause.Values {
+		i, name := s.builder().Find(t.Table, v.Column), v.Column.Name
+		switch value := bind.Constant(s.env(), v.Value); {
+		case i < 0 || value.Type.IsUnchecked():
+		case !slices.Contains(schema.Names(t.Partition), name):
+			s.errorf(diag.InvalidPartition, v.Column.Span, "%q is not a partition key of table %q", name, t.table.Name)
+		case value.Op != expr.OpConstant || !fn.CanCast(value.Type, t.Columns[i].Type):
+			s.errorf(diag.InvalidPartition, v.Value.Pos(), "partition key %q needs a literal of type %s", name, t.Columns[i].Type)
+		default:
+			given[name], op.Partition[name] = expr.Convert(value, t.Columns[i].Type), string(fn.AppendText(nil, value.Vector(), value.Type, 0, time.UTC))
+			continue
+		}
+		given[name] = expr.Invalid(v.Span)
+	}
+	return given
+}
+
+// targets lists the columns that the query must give, and reports whether that list can be trusted.
+func (s *session) targets(t *connected, n *ast.Insert, static map[string]*expr.Expr) ([]types.Field, bool) {
+	open := t.Fields(func(c schema.Column) bool { return c.Persisted() && static[c.Name] == nil })
+	if n.Columns == nil {
+		return open, !slices.ContainsFunc(slices.Collect(maps.Values(static)), func(e *expr.Expr) bool { return e.Op == expr.OpInvalid })
+	}
+	var listed []types.Field
+	for _, name := range n.Columns {
+		id := name.Parts[0]
+		switch i := slices.Index(types.Names(open), id.Name); {
+		case i < 0 && t.Index(id.Name) >= 0:
+			s.errorf(diag.InvalidInsert, id.Span, "column %q cannot be listed: it is computed, virtual, or given by PARTITION", id.Name)
+		case i < 0:
+			s.diags.Add(bind.UnknownColumn(id, types.Names(open)))
+		case len(name.Parts) > 1:
+			s.unverified(name.Span, "writing single fields of a row is not checked")
+		case slices.Contains(types.Names(listed), id.Name):
+			s.errorf(diag.RepeatedColumn, id.Span, "column %q is listed twice", id.Name)
+		default:
+			listed = append(listed, open[i])
+			continue
+		}
+		return nil, false
+	}
+	for _, c := range open {
+		if c.Type.NotNull && !slices.Contains(types.Names(listed), c.Name) {
+			s.errorf(diag.InvalidInsert, n.Table.Span, "column %q is NOT NULL, so the list must have it", c.Name)
+		}
+	}
+	return listed, true
+}
+
+// assign matches the query's columns to the targets, by position.
+func (s *session) assign(n *ast.Insert, r bind.Relation, targets []types.Field, given map[string]*expr.Expr) {
+	names := types.Names(targets)
+	if len(r.Node.Columns) != len(targets) {
+		s.diags.Add(diag.Errorf(diag.ColumnCount, n.Table.Span, "table %q takes %d columns here, and the query has %d", n.Table.Last().Name, len(targets), len(r.Node.Columns)).
+			WithHint("it takes %s", strings.Join(names, ", ")))
+		return
+	}
+	for i, target := range targets {
+		column, at := r.Node.Columns[i], r.SpanOf(i, n.Query.Pos())
+		if !fn.CanAssign(column.Type, target.Type) {
+			d := diag.Errorf(diag.TypeMismatch, at, "column %q of table %q is %s, and the query gives it %s", target.Name, n.Table.Last().Name, target.Type.WithNotNull(false), column.Type.WithNotNull(false))
+			if fn.CanCast(column.Type, target.Type) {
+				d = d.WithHint("columns are matched by position; if this is the right one, use CAST(... AS %s)", target.Type.WithNotNull(false))
+			}
+			s.diags.Add(d)
+			continue
+		}
+		given[target.Name] = r.Node.Column(i)
+		if other := slices.Index(names, column.Name); other >= 0 && other != i && r.Node.Columns[other].Name != column.Name {
+			s.diags.Add(diag.Warnf(diag.SwappedColumns, at, "the query's %q goes into column %q, and not into %q", column.Name, target.Name, column.Name).
+				WithHint("columns are matched by position, not by name"))
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package bind
+
+import (
+	"strings"
+
+	"sluice/internal/expr"
+	"sluice/internal/syntax/ast"
+	"sluice/internal/types"
+)
+
+// IsVariance reports whether an aggregate is one that the binder spells with sums and a count.
+func IsVariance(name string) bool {
+	return strings.HasPrefix(name, "VAR_") || strings.HasPrefix(name, "STDDEV_")
+}
+
+// variance uses Flink's formula, in the result's own type, so that its rounding is the same too.
+func (b *binder) variance(n *ast.Call, name string, c *context) *expr.Expr {
+	var whole *expr.Expr
+	part := func(function string, of func(x *expr.Expr) *expr.Expr) *expr.Expr {
+		return b.aggregateCall(n, name, c, func(inner *context, mayBeEmpty bool) *expr.Expr {
+			if whole == nil {
+				whole = b.checked(expr.CallAggregate(n.Span, name, mayBeEmpty, b.values(n.Args, inner)...))
+			}
+			if whole.Type.IsUnchecked() {
+				return whole
+			}
+			return b.checked(expr.CallAggregate(n.Span, function, mayBeEmpty, of(whole.Args[0])))
+		})
+	}
+	itself := func(x *expr.Expr) *expr.Expr { return x }
+	squared := func(x *expr.Expr) *expr.Expr {
+		x = expr.Convert(x, whole.Type)
+		return b.call(n.Span, "*", x, x)
+	}
+	count := part("COUNT", itself)
+	if count.Type.IsUnchecked() {
+		return count
+	}
+	spread := b.call(n.Span, "-", part("SUM", squared), b.call(n.Span, "/", squared(part("SUM", itself)), count))
+	if one := expr.Int(1, types.Int); strings.HasSuffix(name, "_SAMP") {
+		count = b.call(n.Span, "CASE", b.call(n.Span, "=", count, one), expr.Null(types.Null), b.call(n.Span, "-", count, one))
+	}
+	result := b.call(n.Span, "/", spread, count)
+	if strings.HasPrefix(name, "STDDEV") {
+		result = b.call(n.Span, "SQRT", result)
+	}
+	return expr.Convert(result, whole.Type).WithType(whole.Type)
+}

@@ -1,0 +1,266 @@
+package planner
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sluice/catalog"
+	"sluice/internal/connector/spec"
+	"sluice/internal/diag"
+	"sluice/internal/expr"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/settings"
+	"sluice/internal/syntax/ast"
+	"sluice/internal/types"
+	"sluice/planner/internal/bind"
+	"sluice/planner/internal/schema"
+)
+
+// definition is a table's schema, with the options as the script wrote them, if it did.
+type definition struct {
+	*schema.Table
+	options *ast.Options
+}
+
+func optionMap(options *ast.Options) map[string]string {
+	if options == nil {
+		return nil
+	}
+	return withOptions(nil, options.List)
+}
+
+func withOptions(base map[string]string, more []*ast.Option) map[string]string {
+	if len(more) == 0 {
+		return base
+	}
+	merged := make(map[string]string, len(base)+len(more))
+	maps.Copy(merged, base)
+	for _, o := range more {
+		merged[o.Key.Value] = o.Value.Value
+	}
+	return merged
+}
+
+// definition returns nil if a stored table is no longer valid, as when a function of it was dropped.
+func (s *session) definition(o *catalog.Object, at diag.Span) *definition {
+	if s.definitions[o] == nil {
+		before := len(s.diags)
+		loaded := s.builder().Load(o.Table, at)
+		if s.diags[before:].HasErrors() {
+			return nil
+		}
+		s.definitions[o] = &definition{Table: loaded}
+	}
+	return s.definitions[o]
+}
+
+// connected is a table whose connector has been found for one use.
+type connected struct {
+	*definition
+	*spec.Match
+	table *plan.Table
+}
+
+// connect checks a table's options for reading or writing. It returns nil after an error.
+func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints []*ast.Option) *connected {
+	def := s.definition(o, at)
+	if def == nil {
+		return nil
+	}
+	t := spec.Table{Name: o.ID.Name, Options: withOptions(o.Options, hints), Columns: def.Fields(schema.Column.Physical), PrimaryKey: def.KeyNames(), PartitionKeys: schema.Names(def.Partition)}
+	for _, c := range def.Columns {
+		if c.Metadata != nil {
+			t.Metadata = append(t.Metadata, spec.MetadataColumn{Name: c.Name, Key: c.MetadataKey(), Type: c.Type, Virtual: c.Metadata.Virtual})
+		}
+	}
+	s.result.Secrets = append(s.result.Secrets, spec.Secrets(t.Options)...)
+	match, problems := spec.Discover(t, role, spec.Context{Batch: s.settings.Batch()})
+	if s.outside(o.ID) && t.Options[spec.ConnectorName.Key] == "" {
+		s.unverified(at, "table %q belongs to the catalog %q", o.ID.Name, o.ID.Catalog)
+		match, problems = &spec.Match{Unverified: true, Unsupported: "its catalog works only on Flink", Changelog: types.Insert, Lookup: true, Overwrite: true, Partitioning: true}, nil
+	}
+	for _, p := range problems {
+		s.diags.Add(def.locate(p, at, hints))
+	}
+	if match == nil {
+		return nil
+	}
+	if match.Unsupported != "" && (role != spec.Sink || s.Mode != Debug) {
+		s.unsupported(at, "table %q: %s", o.ID.Name, match.Unsupported)
+	}
+	positions := func(names []string) (columns []int) {
+		for _, name := range names {
+			columns = append(columns, slices.Index(types.Names(t.Columns), name))
+		}
+		return columns
+	}
+	return &connected{def, match, &plan.Table{
+		Catalog: o.ID.Catalog, Database: o.ID.Database, Name: o.ID.Name, Connector: match.Connector, Options: match.Options, Columns: t.Columns,
+		PrimaryKey: positions(t.PrimaryKey), PartitionKeys: positions(t.PartitionKeys), Changelog: match.Changelog, Bounded: match.Bounded, Lookup: match.Lookup,
+	}}
+}
+
+// locate places a problem with a table's options. As in Flink, an error belongs to the use of the table;
+// its fix, and a warning, go to the option itself.
+func (def *definition) locate(p spec.Problem, use diag.Span, hints []*ast.Option) diag.Diagnostic {
+	d := diag.Diagnostic{Severity: p.Severity, Code: p.Code, Message: p.Message, Hint: p.Hint, Span: use}
+	written := hints
+	if def.options != nil {
+		written = slices.Concat(def.options.List, hints)
+	}
+	for _, o := range written {
+		if o.Key.Value != p.Key || p.At != spec.AtKey && p.At != spec.AtValue {
+			continue
+		}
+		at := o.Key.Span
+		if p.At == spec.AtValue {
+			at = o.Value.Span
+		}
+		if p.Severity != diag.Error || slices.Contains(hints, o) {
+			d.Span = at
+		}
+		if p.Fix != "" {
+			d = d.WithFix(at, ast.QuoteString(p.Fix))
+		}
+	}
+	return d
+}
+
+// metadataType is the type in which the connector has a metadata column.
+func (s *session) metadataType(t *connected, c schema.Column, at diag.Span) types.Type {
+	for _, m := range t.Metadata {
+		if m.Key != c.MetadataKey() {
+			continue
+		}
+		if fn.CanCast(m.Type, c.Type) {
+			return m.Type
+		}
+		s.errorf(diag.InvalidMetadata, at, "column %q is %s, and its metadata '%s' is %s", c.Name, c.Type, m.Key, m.Type.WithNotNull(false))
+	}
+	return c.Type
+}
+
+// scan gives the rows of a table as its schema has them.
+func (s *session) scan(o *catalog.Object, at diag.Span, hints []*ast.Option) bind.Relation {
+	t := s.connect(o, spec.Scan, at, hints)
+	if t == nil {
+		if def := s.definitions[o]; def != nil { // The columns are known, so the query can still be checked.
+			return bind.Relation{Node: plan.New(&plan.Values{}, def.Marked(), at), Partial: true}
+		}
+		return bind.Relation{}
+	}
+	op := &plan.Scan{Table: t.table, Fields: plan.Range(0, len(t.table.Columns))}
+	columns := slices.Clone(t.table.Columns)
+	var r bind.Relation
+	var inputs []*expr.Expr
+	physical := 0
+	for i, c := range t.Columns {
+		switch {
+		case c.Metadata != nil:
+			delivered := expr.Column(len(columns), s.metadataType(t, c, at))
+			inputs = append(inputs, expr.Convert(delivered, c.Type))
+			op.Metadata, columns = append(op.Metadata, c.MetadataKey()), append(columns, types.Field{Name: c.Name, Type: delivered.Type})
+			if s.hidesFromStar(c) {
+				r.Hidden = append(r.Hidden, i)
+			}
+		case c.Physical():
+			inputs, physical = append(inputs, expr.Column(physical, c.Type)), physical+1
+		}
+	}
+	r.Node = plan.New(op, columns, at)
+	if len(columns) < len(t.Columns) || op.Metadata != nil {
+		r.Node = plan.New(&plan.Calc{Projections: t.Values(inputs)}, t.Fields(nil), at, r.Node)
+	}
+	r.Node = s.withStreamRules(t, r.Node)
+	return r
+}
+
+func (s *session) hidesFromStar(c schema.Column) bool {
+	kind := "EXCLUDE_DEFAULT_"
+	if c.Metadata.From != "" {
+		kind = "EXCLUDE_ALIASED_"
+	}
+	return c.Metadata.Virtual && strings.Contains(strings.ToUpper(settings.ColumnExpansion.Get(s.settings)), kind)
+}
+
+// withStreamRules adds a table's watermark, and turns its upserts into a full changelog.
+func (s *session) withStreamRules(t *connected, node *plan.Node) *plan.Node {
+	if w := t.Watermark; w != nil {
+		idle, set := spec.IdleTimeout.Lookup(t.Match.Options)
+		if !set {
+			idle = settings.IdleTimeout.Get(s.settings)
+		}
+		op := &plan.Watermark{Column: t.Index(w.Column.Last().Name), Expr: w.Value, IdleTimeout: idle.Milliseconds()}
+		if op.Expr == nil {
+			op.Expr = node.Column(op.Column)
+			s.unsupported(node.Span, "table %q takes its watermark from its source", t.table.Name)
+		}
+		node = plan.New(op, t.Marked(), node.Span, node)
+	}
+	kinds := t.table.Changelog
+	if upserts := kinds.Has(types.UpdateAfter) && !kinds.Has(types.UpdateBefore); t.Key != nil && (upserts || !kinds.InsertOnly() && settings.CDCEventsDuplicate.Get(s.settings)) {
+		op := &plan.Normalize{}
+		for _, name := range t.KeyNames() {
+			op.Keys = append(op.Keys, t.Index(name))
+		}
+		node = plan.New(op, node.Columns, node.Span, node)
+	}
+	return node
+}
+
+// maxViewDepth bounds the views that are stacked on one another.
+const maxViewDepth = 20000
+
+// view gives the rows of a view. It is bound once, until a definition or a setting changes.
+func (s *session) view(o *catalog.Object, at diag.Span) bind.Relation {
+	if r, known := s.views[o]; known {
+		if r.Node == nil {
+			s.errorf(diag.InvalidView, at, "view %q reads itself", o.ID.Name)
+		}
+		return r
+	}
+	if s.viewDepth >= maxViewDepth {
+		s.errorf(diag.LimitExceeded, at, "views are stacked deeper than the limit of %d", maxViewDepth)
+		return bind.Relation{}
+	}
+	before := len(s.diags)
+	s.views[o] = bind.Relation{}
+	s.viewDepth++
+	env := s.envAt(place{catalog.DatabaseID(o.View.Catalog, o.View.Database), s.settings})
+	env.Index = nil
+	r := s.shaped(o, bind.View(env, s.builder().LoadQuery(o.View.Query, at)), at)
+	s.viewDepth--
+	for i := before; i < len(s.diags); i++ {
+		if d := &s.diags[i]; d.Span == at && !strings.HasPrefix(d.Message, "in view ") {
+			d.Message, d.Fix = fmt.Sprintf("in view %q: %s", o.ID.Name, d.Message), nil
+		}
+	}
+	s.views[o] = r
+	return r
+}
+
+// shaped gives a view's query the columns that the view was defined with.
+func (s *session) shaped(o *catalog.Object, r bind.Relation, at diag.Span) bind.Relation {
+	if r.Open && len(o.View.Sources) < len(o.View.Columns) {
+		r.Node = plan.New(&plan.Values{}, nil, at)
+	}
+	values, names, given := make([]*expr.Expr, len(o.View.Columns)), make([]string, len(o.View.Columns)), r.Node.Names()
+	for i, c := range o.View.Columns {
+		names[i], values[i] = c.Name, expr.External(at, "?", types.Unknown)
+		if i >= len(o.View.Sources) {
+			continue
+		}
+		if source := slices.Index(given, o.View.Sources[i]); source >= 0 {
+			values[i] = r.Node.Column(source)
+		} else if r.Partial = true; !r.Open {
+			s.errorf(diag.UnknownColumn, at, "its column %q no longer exists", o.View.Sources[i])
+		}
+	}
+	if !slices.Equal(names, given) || !slices.Equal(given, o.View.Sources) {
+		r.Node = r.Node.Project(at, values, names...)
+	}
+	return bind.Relation{Node: r.Node, Open: r.Open, Partial: r.Partial}
+}

@@ -1,0 +1,192 @@
+package sqlgateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"sluice/internal/debug"
+	"sluice/internal/diag"
+	"sluice/internal/fault"
+	"sluice/internal/store"
+	"sluice/internal/syntax"
+	"sluice/planner"
+)
+
+// Validation is the verdict on a script.
+type Validation struct {
+	Valid       bool           `json:"valid"`
+	Embedded    bool           `json:"embedded" doc:"Whether the script is valid, and the embedded engine can run it."`
+	Statements  []Statement    `json:"statements"`
+	Diagnostics []diag.Located `json:"diagnostics"`
+}
+
+// Statement describes one statement of a script.
+type Statement struct {
+	Kind     string         `json:"kind" doc:"Such as create_table, select, insert or statement_set."`
+	Category string         `json:"category" enum:"ddl,dml,query,session"`
+	Line     int            `json:"line"`
+	Columns  []debug.Column `json:"columns,omitempty"`
+}
+
+func (p *planned) statements() []Statement {
+	list := make([]Statement, len(p.Statements))
+	for i, s := range p.Statements {
+		list[i] = Statement{s.Kind, s.Category, p.locator.Position(s.Span.Start).Line, debug.Columns(s.Columns)}
+	}
+	return list
+}
+
+// Validate checks a script, and changes nothing.
+func (w *Workspace) Validate(ctx context.Context, script Script) (*Validation, error) {
+	p, err := w.plan(ctx, script, planner.Validate)
+	if err != nil {
+		return nil, err
+	}
+	return &Validation{p.Valid(), p.Valid() && !p.NeedsFlink, p.statements(), p.located}, nil
+}
+
+// Execution is what a script did to the catalog.
+type Execution struct {
+	Statements  []Statement    `json:"statements"`
+	Diagnostics []diag.Located `json:"diagnostics"`
+	Changes     []Change       `json:"changes"`
+	Results     []Result       `json:"results" doc:"Those of SHOW, DESCRIBE and EXPLAIN."`
+}
+
+// Change names an object that was created, altered or dropped.
+type Change struct {
+	Action string `json:"action" enum:"created,altered,dropped"`
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+}
+
+// Result is a table that planning gave.
+type Result struct {
+	Output  string         `json:"output"`
+	Columns []debug.Column `json:"columns"`
+	Rows    [][]*string    `json:"rows"`
+}
+
+// ExecuteRequest is a script for the catalog.
+type ExecuteRequest struct {
+	Script
+	DefinitionsOnly bool `json:"definitionsOnly,omitempty" doc:"Leave out the script's queries and INSERTs, which are otherwise refused."`
+}
+
+// Execute applies all of a script's DDL to the stored catalog, or none of it.
+func (w *Workspace) Execute(ctx context.Context, request ExecuteRequest) (*Execution, error) {
+	mode := planner.Execute
+	if request.DefinitionsOnly {
+		mode = planner.Save
+	}
+	for {
+		p, err := w.planValid(ctx, request.Script, mode)
+		if err == nil {
+			err = w.store.ChangeCatalog(ctx, p.base, p.Changes)
+		}
+		if err == nil {
+			return p.execution(), nil
+		}
+		if !errors.Is(err, store.ErrCatalogChanged) { // Otherwise another request wrote first, and this one is planned anew.
+			return nil, err
+		}
+	}
+}
+
+func (p *planned) execution() *Execution {
+	e := &Execution{Statements: p.statements(), Diagnostics: p.located, Changes: []Change{}, Results: []Result{}}
+	for _, c := range p.Changes {
+		action := "altered"
+		if c.Old == nil {
+			action = "created"
+		} else if c.New == nil {
+			action = "dropped"
+		}
+		e.Changes = append(e.Changes, Change{action, cmp.Or(c.New, c.Old).Kind(), c.ID.String()})
+	}
+	for _, o := range p.Outputs {
+		e.Results = append(e.Results, Result{o.Name, debug.Columns(o.Columns), append([][]*string{}, o.Rows...)})
+	}
+	return e
+}
+
+// Explanation is the dataflows of a script, in the order in which they run.
+type Explanation struct {
+	Dataflows   []planner.Explanation `json:"dataflows"`
+	Diagnostics []diag.Located        `json:"diagnostics"`
+}
+
+// Explain plans a script.
+func (w *Workspace) Explain(ctx context.Context, script Script) (*Explanation, error) {
+	p, err := w.planValid(ctx, script, planner.Validate)
+	if err != nil {
+		return nil, err
+	}
+	e := &Explanation{Dataflows: []planner.Explanation{}, Diagnostics: p.located}
+	for _, d := range p.Dataflows {
+		e.Dataflows = append(e.Dataflows, planner.Explain(d))
+	}
+	return e, nil
+}
+
+// Lineage says where the columns of each query and INSERT come from.
+type Lineage struct {
+	Outputs []planner.Lineage `json:"outputs"`
+}
+
+// Lineage traces a script's columns through its views.
+func (w *Workspace) Lineage(ctx context.Context, script Script) (*Lineage, error) {
+	p, err := w.planValid(ctx, script, planner.Validate)
+	if err != nil {
+		return nil, err
+	}
+	return &Lineage{p.Lineage()}, nil
+}
+
+// Cursor is a place in a script that may be half typed.
+type Cursor struct {
+	Script
+	Line   int `json:"line"`
+	Column int `json:"column"`
+}
+
+// Completions is what may be typed at a cursor.
+type Completions struct {
+	Replace diag.Range           `json:"replace" doc:"The half-typed word, which an item's text replaces."`
+	Items   []planner.Completion `json:"items"`
+}
+
+// Complete lists what may be typed at a cursor.
+func (w *Workspace) Complete(ctx context.Context, at Cursor) (*Completions, error) {
+	if at.Line < 1 || at.Column < 1 {
+		return nil, fault.Invalid.New("line and column count from 1")
+	}
+	request, _, err := w.request(ctx, at.Script, planner.Validate)
+	if err != nil {
+		return nil, err
+	}
+	locator := diag.NewLocator(at.SQL)
+	found, err := planner.Complete(request, locator.Offset(diag.Position{Line: at.Line, Column: at.Column}))
+	if err != nil {
+		return nil, err
+	}
+	return &Completions{locator.Range(found.Replace), found.Items}, nil
+}
+
+// Text is a script on its own.
+type Text struct {
+	SQL string `json:"sql"`
+}
+
+// Format lays a script out.
+func (w *Workspace) Format(_ context.Context, script Text) (*Text, error) {
+	if err := w.checkSize(script.SQL); err != nil {
+		return nil, err
+	}
+	formatted, problems := syntax.Format(script.SQL)
+	if problems.HasErrors() {
+		return nil, &Rejection{diag.NewLocator(script.SQL).Locate(problems)}
+	}
+	return &Text{formatted}, nil
+}
