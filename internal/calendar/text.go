@@ -96,7 +96,7 @@ func clock(hour, minute, second int) (int64, bool) {
 
 // ParseDate reads what CAST reads: y, y-m or y-m-d, and ignores what follows a space.
 func ParseDate(text string) (int64, bool) {
-	text, _, _ = strings.Cut(text, " ")
+	text, _, _ = strings.Cut(strings.TrimLeft(text, " "), " ")
 	s := scanner{rest: text}
 	y, m, d := s.number(1, 9), 1, 1
 	if s.accept('-') {
@@ -123,15 +123,16 @@ func ParseTime(text string) (int64, bool) {
 		text = text[:at]
 	}
 	s := scanner{rest: text}
-	millis := int64(s.number(1, 9)) * Hour
+	hour, minute, second, nanos := s.number(1, 9), 0, 0, int64(0)
 	if s.accept(':') {
-		if millis += int64(s.number(1, 9)) * Minute; s.accept(':') {
-			if millis += int64(s.number(1, 9)) * Second; s.accept('.') {
-				millis += (s.fraction(0, 9) + 5e5) / 1e6
+		if minute = s.number(1, 9); s.accept(':') {
+			if second = s.number(1, 9); s.accept('.') {
+				nanos = s.fraction(0, 9)
 			}
 		}
 	}
-	return millis + offset, s.done()
+	millis, ok := clock(hour, minute, second)
+	return millis + (nanos+5e5)/1e6 + offset, ok && s.done()
 }
 
 // ParseTimestamp reads what CAST reads: y-m-d, then perhaps h:m:s and a fraction. As in Java, a day

@@ -39,7 +39,7 @@ type Column struct {
 func Columns(fields []types.Field) []Column {
 	columns := make([]Column, len(fields))
 	for i, f := range fields {
-		columns[i] = Column{f.Name, f.Type.String()}
+		columns[i] = Column{f.Name, f.Type.WithoutComments().String()}
 	}
 	return columns
 }

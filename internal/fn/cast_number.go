@@ -126,6 +126,9 @@ func (c caster) parse(text string, dst *vec.Vector, to types.Type) bool {
 			dst.AppendNull()
 			return true
 		}
+		if f, ok := ParseFloat(text, 64); ok && err != nil { // Flink falls back on Java's syntax for doubles.
+			d, err = decimal.Parse(strconv.AppendFloat(nil, f, 'e', -1, 64), int(to.Precision), int(to.Scale))
+		}
 		return appendIf(dst, d, err == nil)
 	case types.KindDate:
 		days, ok := calendar.ParseDate(text)

@@ -35,13 +35,13 @@ func init() {
 				m.appendTo(r.out)
 			})},
 		Function{Name: "ITEM", Operator: true, Syntax: "array[index]\nmap[key]", Doc: "Takes an element, counting from 1, or a key's value; NULL if there is none.",
-			Examples: examples("ARRAY['a', 'b'][2]", "b", "MAP['a', 1]['z']", "NULL"), Type: takes(itemType, "array int", "map any"), Prepare: perRow(item)},
+			Examples: examples("ARRAY['a', 'b'][2]", "b", "MAP['a', 1]['a']", "1"), Type: takes(itemType, "array int", "map any"), Prepare: perRow(item)},
 		Function{Name: "CARDINALITY", Syntax: "CARDINALITY(collection)", Doc: "Counts the elements or entries.", Examples: examples("CARDINALITY(ARRAY[5, 6])", "2"), Type: takes(gives(types.Int), "collection"),
 			Prepare: perRow(func(r *row) {
 				start, end := r.in[0].Range(r.i)
 				r.setCount(end - start)
 			})},
-		Function{Name: "ELEMENT", Syntax: "ELEMENT(array)", Doc: "Takes the only element; NULL for none, and a failure for several.", Examples: examples("ELEMENT(ARRAY[7])", "7"), Type: takes(elementType, "array"),
+		Function{Name: "ELEMENT", Syntax: "ELEMENT(array)", Doc: "Takes the only element; NULL for none, and a failure for several.", Examples: examples("ELEMENT(ARRAY[7])", "7"), Type: takes(onlyElementType, "array"),
 			Prepare: perRow(func(r *row) {
 				if all := r.cells(0, 0); len(all) > 1 {
 					r.fail("the array has %d elements, and must have at most one", len(all))
@@ -87,7 +87,7 @@ func init() {
 						m.put(key, values[e])
 					}
 				}
-				m.appendTo(r.out)
+				m.inHashOrder(r.Args[0].Type.Key()).appendTo(r.out)
 			})},
 		Function{Name: "STR_TO_MAP", Syntax: "STR_TO_MAP(text [, between_pairs, between_key_and_value])", Doc: "Splits text into a map, by regular expressions that default to a comma and =.",
 			Examples: examples("STR_TO_MAP('a=1,b')", "{a=1, b=NULL}"), Type: takes(nullable(types.Map(types.String, types.String)), "text", "text text text"), Prepare: perRow(textToMap)},
@@ -133,6 +133,30 @@ func (m *entries) put(key, value cell) {
 	m.keys, m.values = append(m.keys, key), append(m.values, value)
 }
 
+// inHashOrder gives the entries as a Java HashMap would, where the keys are strings or integers.
+func (m *entries) inHashOrder(key types.Type) *entries {
+	order, sorted := make([]int, len(m.keys)), &entries{}
+	for e := range order {
+		order[e] = e
+	}
+	hash := func(e int) int32 {
+		switch c := m.keys[e]; {
+		case c.null():
+		case key.IsText():
+			return binaryHash(view(c.v.BytesAt(c.i)))
+		case key.Kind == types.KindBigInt:
+			return int32(c.v.Int64s()[c.i] ^ c.v.Int64s()[c.i]>>32)
+		case key.IsInteger():
+			return int32(c.v.Int64s()[c.i])
+		}
+		return 0
+	}
+	for _, e := range bucketOrder(order, hash) {
+		sorted.keys, sorted.values = append(sorted.keys, m.keys[e]), append(sorted.values, m.values[e])
+	}
+	return sorted
+}
+
 func (m *entries) appendTo(dst *vec.Vector) {
 	for e, key := range m.keys {
 		key.appendTo(dst.Child(0))
@@ -160,6 +184,11 @@ func mapType(c *Call) (types.Type, error) {
 }
 
 func elementType(c *Call) (types.Type, error) { return c.Args[0].Type.Elem().WithNotNull(false), nil }
+
+func onlyElementType(c *Call) (types.Type, error) {
+	element := c.Args[0].Type.Elem()
+	return element.WithNotNull(element.NotNull && c.NotNull()), nil
+}
 
 func itemType(c *Call) (types.Type, error) {
 	t, index := c.Args[0].Type, c.Args[1]

@@ -94,12 +94,16 @@ func comparisonType(c *Call) (types.Type, error) {
 	case a.IsExactNumeric() && b.IsExactNumeric():
 		c.Coerce(0, types.Decimal(digits(a)))
 		c.Coerce(1, types.Decimal(digits(b)))
-	case !equality && a.IsNested() && a.Kind != types.KindRow:
+	case !equality && a.IsNested():
 		return c.mismatch()
 	default:
 		if _, err := c.unify(); err != nil {
 			return c.mismatch()
 		}
+	}
+	nullableField := func(f types.Field) bool { return !f.Type.NotNull }
+	if c.Name == "<>" && a.Kind == types.KindRow && slices.ContainsFunc(slices.Concat(a.Fields, b.Fields), nullableField) {
+		return types.Boolean, nil
 	}
 	return gives(types.Boolean)(c)
 }

@@ -77,7 +77,7 @@ func init() {
 					r.fail("%s is not Base64", excerpt(r.text(0)))
 				}
 			})},
-		Function{Name: "ENCODE", Syntax: "ENCODE(text, charset)", Doc: "Gives the bytes of a string in a character set.", Examples: examples("ENCODE('é', 'ISO-8859-1')", "x'e9'"), Type: takes(nullable(types.Bytes), "text text"),
+		Function{Name: "ENCODE", Syntax: "ENCODE(text, charset)", Doc: "Gives the bytes of a string in a character set.", Examples: examples("ENCODE('é', 'ISO-8859-1')", "x'e9'"), Type: takes(gives(types.Bytes), "text text"),
 			Prepare: withCharset(func(e encoding.Encoding, s string) string {
 				out, _ := e.NewEncoder().String(strings.Map(func(c rune) rune {
 					if _, err := e.NewEncoder().String(string(c)); err != nil {
@@ -87,7 +87,7 @@ func init() {
 				}, s))
 				return out
 			})},
-		Function{Name: "DECODE", Syntax: "DECODE(bytes, charset)", Doc: "Reads bytes in a character set.", Examples: examples("DECODE(x'e9', 'ISO-8859-1')", "é"), Type: takes(maybeText, "bytes text"),
+		Function{Name: "DECODE", Syntax: "DECODE(bytes, charset)", Doc: "Reads bytes in a character set.", Examples: examples("DECODE(x'e9', 'ISO-8859-1')", "é"), Type: takes(gives(types.String), "bytes text"),
 			Prepare: withCharset(func(e encoding.Encoding, s string) string {
 				out, _ := e.NewDecoder().String(s)
 				return out

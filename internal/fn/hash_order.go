@@ -8,20 +8,22 @@ import (
 )
 
 // HashOrder sorts entries into the order in which a Java HashMap gives them, by their string keys.
-func HashOrder[T any](list []T, key func(T) string) []T { return bucketOrder(list, key, javaHash) }
+func HashOrder[T any](list []T, key func(T) string) []T {
+	return bucketOrder(list, func(entry T) int32 { return javaHash(key(entry)) })
+}
 
 // BinaryHashOrder is HashOrder for keys in Flink's own string class, as its formats build them.
 func BinaryHashOrder[T any](list []T, key func(T) string) []T {
-	return bucketOrder(list, key, binaryHash)
+	return bucketOrder(list, func(entry T) int32 { return binaryHash(key(entry)) })
 }
 
-func bucketOrder[T any](list []T, key func(T) string, hashOf func(string) int32) []T {
+func bucketOrder[T any](list []T, hash func(T) int32) []T {
 	buckets := uint32(16)
 	for len(list) > int(buckets)*3/4 {
 		buckets *= 2
 	}
 	bucket := func(entry T) uint32 {
-		h := uint32(hashOf(key(entry)))
+		h := uint32(hash(entry))
 		return (h ^ h>>16) % buckets
 	}
 	slices.SortStableFunc(list, func(a, b T) int { return cmp.Compare(bucket(a), bucket(b)) })

@@ -11,7 +11,7 @@ import (
 func init() {
 	test := func(name, kind, doc string, holds func(v *vec.Vector, i int) bool, list ...string) Function {
 		return Function{Name: name, Operator: true, SeesNulls: true, Syntax: "a " + name, Doc: doc, Examples: examples(list...),
-			Type: conditions(takes(notNull(types.Boolean), kind)),
+			Type: takes(notNull(types.Boolean), kind),
 			Prepare: always(func(in *Rows, out *vec.Vector) error {
 				dst := results[bool](in, out)
 				for i := range dst {
@@ -23,10 +23,10 @@ func init() {
 	is := func(value, want bool) func(*vec.Vector, int) bool {
 		return func(v *vec.Vector, i int) bool { return (!v.IsNull(i) && v.Bools()[i] == value) == want }
 	}
-	junction := conditions(takes(gives(types.Boolean), "bool bool*"))
+	junction := takes(gives(types.Boolean), "bool bool*")
 	register("Logic",
-		Function{Name: "AND", Operator: true, Syntax: "a AND b", Doc: "Is FALSE if either is, else NULL if either is.", Examples: examples("FALSE AND NULL", "FALSE"), Type: junction},
-		Function{Name: "OR", Operator: true, Syntax: "a OR b", Doc: "Is TRUE if either is, else NULL if either is.", Examples: examples("FALSE OR NULL", "NULL"), Type: junction},
+		Function{Name: "AND", Operator: true, Syntax: "a AND b", Doc: "Is FALSE if either is, else NULL if either is.", Examples: examples("FALSE AND UNKNOWN", "FALSE"), Type: junction},
+		Function{Name: "OR", Operator: true, Syntax: "a OR b", Doc: "Is TRUE if either is, else NULL if either is.", Examples: examples("FALSE OR UNKNOWN", "NULL"), Type: junction},
 		Function{Name: "NOT", Operator: true, Syntax: "NOT a", Doc: "Negates a condition.", Examples: examples("NOT TRUE", "FALSE"), Type: junction,
 			Prepare: always(map1(func(b bool) bool { return !b }))},
 		test("IS NULL", "null", "Tests for NULL.", (*vec.Vector).IsNull, "1 IS NULL", "FALSE"),
@@ -50,18 +50,6 @@ func init() {
 			Type: takes(coalesceType, "null null")},
 		Function{Name: "NULLIF", Syntax: "NULLIF(a, b)", Doc: "Gives NULL if a equals b, and otherwise a.", Examples: examples("NULLIF(1, 1)", "NULL")},
 	)
-}
-
-// conditions reads a bare NULL as a BOOLEAN.
-func conditions(rule Rule) Rule {
-	return func(c *Call) (types.Type, error) {
-		for i, a := range c.Args {
-			if a.Type.Kind == types.KindNull {
-				c.Coerce(i, types.Boolean)
-			}
-		}
-		return rule(c)
-	}
 }
 
 // caseType takes each condition with its result, then the result of ELSE.

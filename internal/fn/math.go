@@ -62,7 +62,7 @@ func init() {
 			Type: takes(roundedType, "number int?"), Prepare: rounding(decimal.HalfUp)},
 		Function{Name: "TRUNCATE", Syntax: "TRUNCATE(x [, places])", Doc: "Drops digits, toward zero.", Examples: examples("TRUNCATE(2.349, 2)", "2.34"),
 			Type: takes(roundedType, "number int?"), Prepare: rounding(decimal.Down)},
-		Function{Name: "BIN", Syntax: "BIN(n)", Doc: "Writes an integer in binary.", Examples: examples("BIN(12)", "1100"), Type: takes(nullable(types.String), "int"),
+		Function{Name: "BIN", Syntax: "BIN(n)", Doc: "Writes an integer in binary.", Examples: examples("BIN(12)", "1100"), Type: takes(gives(types.String), "int"),
 			Prepare: perRow(func(r *row) { r.setText(strconv.FormatUint(uint64(r.int(0)), 2)) })},
 		Function{Name: "RAND", Syntax: "RAND([seed])", Doc: "Gives a random DOUBLE from 0 up to 1. With a constant seed the sequence is Java's.", Volatility: PerRow,
 			Examples: examples("RAND(42)", "0.7275636800328681"), Type: takes(gives(types.Double), "int?"), Prepare: random(1, func(r *row, g *javaRandom) { r.setFloat(g.float()) })},

@@ -19,7 +19,7 @@ func init() {
 		Function{Name: "SIMILAR TO", Operator: true, Syntax: "text [NOT] SIMILAR TO pattern [ESCAPE character]", Doc: "Matches a whole string against SQL's kind of regular expression.",
 			Examples: examples("'ab' SIMILAR TO '(a|b)+'", "TRUE"), Type: takes(gives(types.Boolean), "text text text?"), Prepare: perRow(matchSQLPattern)},
 		Function{Name: "REGEXP", Syntax: "REGEXP(text, expression)", Doc: "Tests whether a regular expression of Java matches anywhere.", Examples: examples(`REGEXP('a12', '\d+')`, "TRUE"),
-			Type: takes(gives(types.Boolean), "text text"), Prepare: withRegexp(func(r *row, re *javaRegexp) { r.setBool(re != nil && r.find(re, 1) != nil) })},
+			Type: takes(gives(types.Boolean), "text text"), Prepare: withRegexp(func(r *row, re *javaRegexp) { r.setBool(re != nil && r.text(1) != "" && r.find(re, 1) != nil) })},
 		Function{Name: "REGEXP_EXTRACT", Syntax: "REGEXP_EXTRACT(text, expression [, group])", Doc: "Takes a group, by default all, of the first match.", Examples: examples(`REGEXP_EXTRACT('a12', '([a-z])(\d+)', 2)`, "12"),
 			Type: takes(maybeText, "text text int?"), Prepare: withRegexp(extractFirst)},
 		Function{Name: "REGEXP_SUBSTR", Syntax: "REGEXP_SUBSTR(text, expression)", Doc: "Takes the first match.", Examples: examples(`REGEXP_SUBSTR('a12b3', '\d+')`, "12"),
@@ -51,7 +51,7 @@ func init() {
 				}
 			})},
 		Function{Name: "REGEXP_REPLACE", Syntax: "REGEXP_REPLACE(text, expression, other)", Doc: "Replaces every match by plain text; $1 has no meaning.", Examples: examples(`REGEXP_REPLACE('a12b3', '\d+', '#')`, "a#b#"),
-			Type: takes(maybeText, "text text text"), Prepare: withRegexp(func(r *row, re *javaRegexp) {
+			Type: takes(gives(types.String), "text text text"), Prepare: withRegexp(func(r *row, re *javaRegexp) {
 				if re == nil {
 					return
 				}
@@ -130,7 +130,14 @@ func matchSQLPattern(r *row) {
 		}
 		source = r.text(2) + source
 	}
-	re, err := compile(r, 1, source, func(s string) (*regexp.Regexp, error) { return compileSQLPattern(s, r.has(2), r.Name == "LIKE") })
+	// Without ESCAPE a backslash escapes, except where Flink matches a constant pattern by its pieces.
+	backslash := r.Name == "LIKE" && !r.has(2) && (!r.Args[1].known() || strings.Contains(source, "_"))
+	if backslash {
+		source = `\` + source
+	}
+	re, err := compile(r, 1, source, func(s string) (*regexp.Regexp, error) {
+		return compileSQLPattern(s, r.has(2) || backslash, r.Name == "LIKE")
+	})
 	if r.err = err; err == nil {
 		r.setBool(re.MatchString(r.text(0)))
 	}

@@ -14,8 +14,8 @@ import (
 
 func init() {
 	maybeText := nullable(types.String)
-	trimming := func(name, doc string, trim func(string, string) string, list ...string) Function {
-		return Function{Name: name, Syntax: name + "(text [, characters])", Doc: doc, Examples: examples(list...), Type: takes(gives(types.String), "text text?"),
+	trimming := func(name, doc string, trim func(string, string) string, result Rule, list ...string) Function {
+		return Function{Name: name, Syntax: name + "(text [, characters])", Doc: doc, Examples: examples(list...), Type: takes(result, "text text?"),
 			Prepare: perRow(func(r *row) { r.setText(trim(r.text(0), r.textOr(1, " "))) })}
 	}
 	register("Strings",
@@ -26,7 +26,7 @@ func init() {
 			Examples: examples("CONCAT_WS('-', 'a', CAST(NULL AS STRING), 'c')", "a-c"), Type: takes(gives(types.String), "text text*"), Prepare: perRow(concatSeparated)},
 		Function{Name: "CHAR_LENGTH", Aliases: []string{"CHARACTER_LENGTH"}, Syntax: "CHAR_LENGTH(text)", Doc: "Counts characters.", Examples: examples("CHAR_LENGTH('día')", "3"),
 			Type: takes(gives(types.Int), "text"), Prepare: perRow(func(r *row) { r.setCount(utf8.RuneCountInString(r.text(0))) })},
-		Function{Name: "UPPER", Syntax: "UPPER(text)", Doc: "Converts to upper case.", Examples: examples("UPPER('straße')", "STRASSE"), Type: takes(likeFirst, "text"), Prepare: changeCase('a', cases.Upper)},
+		Function{Name: "UPPER", Syntax: "UPPER(text)", Doc: "Converts to upper case.", Examples: examples("UPPER('día')", "DÍA"), Type: takes(likeFirst, "text"), Prepare: changeCase('a', cases.Upper)},
 		Function{Name: "LOWER", Syntax: "LOWER(text)", Doc: "Converts to lower case.", Examples: examples("LOWER('ÀB')", "àb"), Type: takes(likeFirst, "text"), Prepare: changeCase('A', cases.Lower)},
 		Function{Name: "INITCAP", Syntax: "INITCAP(text)", Doc: "Capitalises each run of ASCII letters and digits.", Examples: examples("INITCAP('gate-KEEPER')", "Gate-Keeper"), Type: takes(likeFirst, "text"), Prepare: onText(initCap)},
 		Function{Name: "TRIM", Syntax: "TRIM([BOTH | LEADING | TRAILING] [characters] FROM text)\nTRIM(text)", Doc: "Removes characters, by default spaces, from the ends.",
@@ -34,14 +34,14 @@ func init() {
 				trim := map[string]func(string, string) string{"BOTH": strings.Trim, "LEADING": strings.TrimLeft, "TRAILING": strings.TrimRight}[c.Args[0].Symbol]
 				return perRow(func(r *row) { r.setText(trim(r.text(2), r.text(1))) })(c)
 			}},
-		trimming("LTRIM", "Removes characters, by default spaces, from the start.", strings.TrimLeft, "LTRIM('xxa', 'x')", "a"),
-		trimming("RTRIM", "Removes characters, by default spaces, from the end.", strings.TrimRight, "RTRIM('axx', 'x')", "a"),
-		trimming("BTRIM", "Removes characters, by default spaces, from both ends.", strings.Trim, "BTRIM('xax', 'x')", "a"),
+		trimming("LTRIM", "Removes characters, by default spaces, from the start.", strings.TrimLeft, varyingArg(0), "LTRIM('xxa', 'x')", "a"),
+		trimming("RTRIM", "Removes characters, by default spaces, from the end.", strings.TrimRight, varyingArg(0), "RTRIM('axx', 'x')", "a"),
+		trimming("BTRIM", "Removes characters, by default spaces, from both ends.", strings.Trim, gives(types.String), "BTRIM('xax', 'x')", "a"),
 		Function{Name: "SUBSTRING", Aliases: []string{"SUBSTR"}, Syntax: "SUBSTRING(text FROM start [FOR length])\nSUBSTRING(text, start [, length])", Doc: "Takes characters from a position, which counts from 1, or from the end if negative.",
-			Examples: examples("SUBSTRING('sluice' FROM 2 FOR 3)", "lui", "SUBSTR('sluice', -3)", "ice"), Type: takes(varyingArg(0), "text int int?"), Prepare: perRow(substring)},
-		Function{Name: "LEFT", Syntax: "LEFT(text, count)", Doc: "Takes the first characters.", Examples: examples("LEFT('sluice', 2)", "sl"), Type: takes(maybeText, "text int"),
+			Examples: examples("SUBSTRING('sluice' FROM 2 FOR 3)", "lui", "SUBSTR('sluice', -3)", "ice"), Type: takes(orNull(varyingArg(0)), "text int int?"), Prepare: perRow(substring)},
+		Function{Name: "LEFT", Syntax: "LEFT(text, count)", Doc: "Takes the first characters.", Examples: examples("LEFT('sluice', 2)", "sl"), Type: takes(orNull(varyingArg(0)), "text int"),
 			Prepare: perRow(func(r *row) { r.setText(r.text(0)[:runeOffset(r.text(0), int(r.int(1)))]) })},
-		Function{Name: "RIGHT", Syntax: "RIGHT(text, count)", Doc: "Takes the last characters.", Examples: examples("RIGHT('sluice', 3)", "ice"), Type: takes(maybeText, "text int"),
+		Function{Name: "RIGHT", Syntax: "RIGHT(text, count)", Doc: "Takes the last characters.", Examples: examples("RIGHT('sluice', 3)", "ice"), Type: takes(orNull(varyingArg(0)), "text int"),
 			Prepare: perRow(func(r *row) {
 				s := r.text(0)
 				r.setText(s[runeOffset(s, utf8.RuneCountInString(s)-int(max(r.int(1), 0))):])
@@ -67,22 +67,24 @@ func init() {
 				}
 			})},
 		Function{Name: "TRANSLATE", Syntax: "TRANSLATE(text, from, to)", Doc: "Replaces each character of from by the one in its place in to, or by nothing.", SeesNulls: true,
-			Examples: examples("TRANSLATE('banana', 'an', 'o')", "booo"), Type: takes(nullable(types.String), "text text text"), Prepare: perRow(translate)},
-		Function{Name: "REPEAT", Syntax: "REPEAT(text, count)", Doc: "Repeats a string.", Examples: examples("REPEAT('ab', 2)", "abab"), Type: takes(maybeText, "text int"),
+			Examples: examples("TRANSLATE('banana', 'an', 'o')", "booo"), Type: takes(gives(types.String), "text text text"), Prepare: perRow(translate)},
+		Function{Name: "REPEAT", Syntax: "REPEAT(text, count)", Doc: "Repeats a string.", Examples: examples("REPEAT('ab', 2)", "abab"), Type: takes(gives(types.String), "text int"),
 			Prepare: perRow(func(r *row) {
 				if r.fits(r.int(1), len(r.text(0))) {
 					r.setText(strings.Repeat(r.text(0), int(max(r.int(1), 0))))
 				}
 			})},
 		Function{Name: "REVERSE", Syntax: "REVERSE(text)", Doc: "Reverses the characters.", Examples: examples("REVERSE('día')", "aíd"), Type: takes(maybeText, "text"), Prepare: onText(reverse)},
-		Function{Name: "LPAD", Syntax: "LPAD(text, length, padding)", Doc: "Pads at the start, or cuts, to a length.", Examples: examples("LPAD('7', 3, '0')", "007"), Type: takes(maybeText, "text int text"), Prepare: perRow(pad)},
-		Function{Name: "RPAD", Syntax: "RPAD(text, length, padding)", Doc: "Pads at the end, or cuts, to a length.", Examples: examples("RPAD('7', 3, '0')", "700"), Type: takes(maybeText, "text int text"), Prepare: perRow(pad)},
+		Function{Name: "LPAD", Syntax: "LPAD(text, length, padding)", Doc: "Pads at the start, or cuts, to a length.", Examples: examples("LPAD('7', 3, '0')", "007"), Type: takes(gives(types.String), "text int text"), Prepare: perRow(pad)},
+		Function{Name: "RPAD", Syntax: "RPAD(text, length, padding)", Doc: "Pads at the end, or cuts, to a length.", Examples: examples("RPAD('7', 3, '0')", "700"), Type: takes(gives(types.String), "text int text"), Prepare: perRow(pad)},
 		Function{Name: "SPLIT_INDEX", Syntax: "SPLIT_INDEX(text, separator, index)", Doc: "Splits a string and takes one piece, counting from 0. The separator may be a character's code.",
 			Examples: examples("SPLIT_INDEX('a,b,c', ',', 1)", "b"), Type: takes(maybeText, "text text int", "text int int"), Prepare: perRow(splitIndex)},
-		Function{Name: "SPLIT", Syntax: "SPLIT(text, separator)", Doc: "Splits a string into an array.", Examples: examples("SPLIT('a,,c', ',')", "[a, , c]"), Type: takes(nullable(types.Array(types.String)), "text text"),
+		Function{Name: "SPLIT", Syntax: "SPLIT(text, separator)", Doc: "Splits a string into an array.", Examples: examples("SPLIT('a,,c', ',')", "[a, , c]"), Type: takes(gives(types.Array(types.String)), "text text"),
 			Prepare: perRow(func(r *row) {
-				for piece := range strings.SplitSeq(r.text(0), r.text(1)) {
-					r.out.Child(0).AppendString(piece)
+				if r.text(0) != "" {
+					for piece := range strings.SplitSeq(r.text(0), r.text(1)) {
+						r.out.Child(0).AppendString(piece)
+					}
 				}
 				r.out.EndNested()
 			})},

@@ -106,10 +106,12 @@ func (r *row) parseTime(absent string, build func(string) (*calendar.Pattern, er
 
 // parseTimestamp falls back to SQL's own form when the pattern does not fit, as Flink does.
 func (r *row) parseTimestamp() (vec.Timestamp, bool) {
-	if r.has(1) {
-		if t, ok := r.parseTime("", calendar.Compile); ok || r.err != nil {
-			return t.Wall, ok
+	if !r.has(1) {
+		if t, ok := calendar.ParseTimestamp(r.text(0)); ok {
+			return t, true
 		}
+	} else if t, ok := r.parseTime("", calendar.Compile); ok || r.err != nil {
+		return t.Wall, ok
 	}
 	return parseSQLTimestamp(r.text(0))
 }
@@ -147,8 +149,8 @@ func toDate(r *row) {
 		if days, ok := calendar.ParseDate(r.text(0)); ok {
 			r.setInt(days)
 		}
-	} else if t, ok := r.parseTimestamp(); ok {
-		r.setInt(calendar.FloorDiv(t.Millis, calendar.Day))
+	} else if t, ok := r.parseTime("", calendar.CompileSimple); ok {
+		r.setInt(calendar.FloorDiv(t.Wall.Millis, calendar.Day))
 	} else if r.err == nil {
 		r.fail("%s does not fit the pattern %s", excerpt(r.text(0)), excerpt(r.text(1)))
 	}

@@ -158,8 +158,11 @@ func (d *csvDecoder) split(record []byte) (err error) {
 
 func (d *csvDecoder) Decode(record []byte, out *vec.Batch) error {
 	if len(record) == 0 {
-		d.once(doubtBlank, "blank lines are skipped; Flink would read each as a row, or fail on it")
-		return nil
+		if !d.lenient {
+			d.once(doubtBlank, "blank lines are skipped; Flink would read each as a row, or fail on it")
+			return nil
+		}
+		d.once(doubtBlank, "a blank line is read as a row of NULLs, as Flink does when it ignores parse errors")
 	}
 	if d.isComment(record) {
 		return nil

@@ -108,6 +108,9 @@ func (c *column) parse(v *vec.Vector, text []byte, style timeStyle) error {
 	case types.KindTimestamp, types.KindTimestampLTZ:
 		wall, zoned := strings.CutSuffix(s, "Z")
 		if stamp, ok := calendar.ParseISOTimestamp(wall, style.separator); ok && zoned == (t.Kind == types.KindTimestampLTZ) {
+			if t.Precision <= 3 {
+				stamp.Nanos = 0 // Flink holds these as milliseconds.
+			}
 			vec.Append(v, stamp)
 			return nil
 		}

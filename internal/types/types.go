@@ -2,6 +2,8 @@
 // derive one type from others live with the functions that need them, in package fn.
 package types
 
+import "slices"
+
 // Kind is a family of types. Each comment gives the layout of its values in a vector.
 type Kind uint8
 
@@ -208,4 +210,13 @@ func Names(fields []Field) []string {
 		names[i] = f.Name
 	}
 	return names
+}
+
+// WithoutComments drops the comments of row fields, which a query's types do not keep.
+func (t Type) WithoutComments() Type {
+	t.Fields = slices.Clone(t.Fields)
+	for i, f := range t.Fields {
+		t.Fields[i] = Field{Name: f.Name, Type: f.Type.WithoutComments()}
+	}
+	return t
 }

@@ -229,6 +229,10 @@ func (b *binder) binary(n *ast.Binary, c *context) *expr.Expr {
 	if n.Op == "OVERLAPS" {
 		return b.overlaps(n.Span, l, r)
 	}
+	if n.Op == "=" && l.IsCall("ROW") {
+		return b.compareEach(n.Span, "AND", "=", l, []*expr.Expr{r})
+	}
+
 	return b.call(n.Span, n.Op, l, r)
 }
 

@@ -95,19 +95,39 @@ func (b *binder) selectFrom(n *ast.Select, order *ast.Ordered, node *plan.Node, 
 	return r
 }
 
-// uniqueNames numbers the repeats among the names of items, as Flink does, and notes their spans.
+// uniqueNames numbers the repeats among the names of items, as Flink does: first those that * gave,
+// then all. It notes their spans.
 func (r *Relation) uniqueNames(items []item) []string {
-	names, taken, tried := make([]string, len(items)), make(map[string]bool, len(items)), map[string]int{}
+	names, expansion, all := make([]string, len(items)), newNameSet(), newNameSet()
 	for i, it := range items {
-		if taken[it.name] && !it.starred {
-			r.Repeated = append(r.Repeated, it.name)
+		if it.starred {
+			it.name = expansion.add(it.name)
+		} else {
+			if all.taken[it.name] {
+				r.Repeated = append(r.Repeated, it.name)
+			}
+			expansion.taken[it.name] = true
 		}
-		for names[i] = it.name; taken[names[i]]; tried[it.name]++ {
-			names[i] = it.name + strconv.Itoa(tried[it.name])
-		}
-		taken[names[i]], r.Spans = true, append(r.Spans, it.span)
+		names[i], r.Spans = all.add(it.name), append(r.Spans, it.span)
 	}
 	return names
+}
+
+type nameSet struct {
+	taken map[string]bool
+	tried map[string]int
+}
+
+func newNameSet() nameSet { return nameSet{map[string]bool{}, map[string]int{}} }
+
+// add takes a name, with the lowest number after it that makes it new.
+func (s nameSet) add(name string) string {
+	unique := name
+	for ; s.taken[unique]; s.tried[name]++ {
+		unique = name + strconv.Itoa(s.tried[name])
+	}
+	s.taken[unique] = true
+	return unique
 }
 
 func (q *block) items(n *ast.Select, c *context) (items []item, open bool) {
