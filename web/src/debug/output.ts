@@ -1,0 +1,37 @@
+import type { Schemas } from "../api/client";
+
+export type Row = Schemas["DebugRow"];
+
+/** One result of a debug run: its changelog, and the table that the changes leave. */
+export class Output {
+  readonly changes: Row[] = [];
+  private slots: (Row | undefined)[] = [];
+  private readonly slotsByValue = new Map<string, number[]>();
+  private vacated: number | undefined;
+  private live: Row[] | undefined;
+
+  constructor(readonly name: string, readonly columns: Schemas["DebugColumn"][]) {}
+
+  apply(row: Row): void {
+    this.changes.push(row);
+    this.live = undefined;
+    const key = JSON.stringify(row.fields);
+    const same = this.slotsByValue.get(key) ?? [];
+    if (row.kind === "-U" || row.kind === "-D") {
+      this.vacated = same.pop();
+      if (this.vacated !== undefined) this.slots[this.vacated] = undefined;
+      if (same.length === 0) this.slotsByValue.delete(key);
+      return;
+    }
+    // An update takes the place of the row that it replaces, so that the table does not jump.
+    const slot = row.kind === "+U" && this.vacated !== undefined ? this.vacated : this.slots.length;
+    this.vacated = undefined;
+    this.slots[slot] = row;
+    same.push(slot);
+    this.slotsByValue.set(key, same);
+  }
+
+  get table(): Row[] {
+    return (this.live ??= this.slots.filter((row) => row !== undefined));
+  }
+}
