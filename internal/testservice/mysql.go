@@ -82,18 +82,7 @@ func (m *MySQLServer) NewDatabase(t testing.TB) *Database {
 	return d
 }
 
-// MustExec runs statements that are separated by semicolons.
-func (d *Database) MustExec(t testing.TB, statements string) {
-	t.Helper()
-	if _, err := d.Exec(statements); err != nil {
-		t.Fatal(err)
-	}
-}
-
 // StoreURL is the value for the flag --store.
 func (d *Database) StoreURL() string {
 	return fmt.Sprintf("mysql://%s:%s@%s/%s", d.User, d.Password, d.Addr, d.Name)
 }
-
-// JDBCURL is the value for the option 'url' of the jdbc connector.
-func (d *Database) JDBCURL() string { return fmt.Sprintf("jdbc:mysql://%s/%s", d.Addr, d.Name) }

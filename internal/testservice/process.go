@@ -1,13 +1,10 @@
-// Package testservice starts real MySQL, Kafka and Flink servers on loopback
-// for the tests that have the build tag "services". It runs the scripts in
-// scripts/, which install what is missing.
+// Package testservice starts real servers on loopback for the tests that have the build tag
+// "services". It runs the scripts in scripts/, which install what is missing.
 //
-// MySQL, Kafka and Flink return servers that the tests of one package share.
-// Such a package calls StopAll at the end of its TestMain.
+// The tests of one package share a server. Such a package calls StopAll at the end of its TestMain.
 package testservice
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -163,17 +160,6 @@ func shared[S any](name string, open func(*site) (S, error)) func() (S, error) {
 	})
 }
 
-// private starts a service that stops when the test ends.
-func private[S any](t testing.TB, name string, open func(*site) (S, error)) S {
-	t.Helper()
-	s, err := newSite(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(s.stop)
-	return must(t, func() (S, error) { return open(s) })
-}
-
 func must[S any](t testing.TB, get func() (S, error)) S {
 	t.Helper()
 	service, err := get()
@@ -206,23 +192,6 @@ var root = func() string {
 
 // Script returns the path of a file in scripts/.
 func Script(name string) string { return filepath.Join(root, "scripts", name) }
-
-// Install returns the folder of a package of scripts/install.sh.
-func Install(t testing.TB, name string) string {
-	t.Helper()
-	return must(t, func() (string, error) { return runScript("install.sh", name) })
-}
-
-func runScript(name string, args ...string) (string, error) {
-	var stderr bytes.Buffer
-	cmd := exec.Command(Script(name), args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s %s: %w\n%s", name, strings.Join(args, " "), err, &stderr)
-	}
-	return strings.TrimSpace(string(out)), nil
-}
 
 // FreePorts returns n distinct loopback ports that nothing listens on.
 func FreePorts(n int) ([]string, error) {

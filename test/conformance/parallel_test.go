@@ -1,0 +1,69 @@
+package conformance
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sluice/executor/local"
+)
+
+// events writes seeded rows into three files, each in order but for a second, and declares them as e.
+func events(t *testing.T, seed uint64, count int) string {
+	t.Helper()
+	random, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
+	var files [3]strings.Builder
+	for id := range count {
+		at := time.UnixMilli(int64(1_700_000_000_000 + id*250 + random.IntN(1000))).UTC()
+		fmt.Fprintf(&files[random.IntN(3)], "%d,k%d,%d,%s\n", id, random.IntN(12), random.IntN(40), at.Format("2006-01-02 15:04:05.000"))
+	}
+	for i := range files {
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".csv")), []byte(files[i].String()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// The watermark lags by the whole input, since the order in which files are read is not defined.
+	return fmt.Sprintf(`CREATE TABLE e (id INT, k STRING, n INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '1' HOUR)
+		WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv');`, dir)
+}
+
+var statefulQueries = map[string]string{
+	"group":        "SELECT k, COUNT(*), SUM(n), COUNT(DISTINCT n), MAX(n) FROM e GROUP BY k",
+	"regroup":      "SELECT c, COUNT(*), MIN(n) FROM (SELECT n, COUNT(*) c FROM e GROUP BY n) GROUP BY c",
+	"hop":          "SELECT window_start, k, SUM(n) FROM HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '15' SECOND) GROUP BY window_start, window_end, k",
+	"session":      "SELECT window_start, window_end, k, COUNT(*) FROM SESSION(TABLE e PARTITION BY k, DESCRIPTOR(ts), INTERVAL '3' SECOND) GROUP BY window_start, window_end, k",
+	"top":          "SELECT k, id, place FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY n DESC, id) place FROM e) WHERE place <= 3",
+	"top of group": "SELECT k, s FROM (SELECT k, SUM(n) s FROM e GROUP BY k) ORDER BY s DESC, k LIMIT 4",
+	"over":         "SELECT id, SUM(n) OVER (PARTITION BY k ORDER BY ts RANGE BETWEEN INTERVAL '9' SECOND PRECEDING AND CURRENT ROW) FROM e",
+	"outer join":   "SELECT a.id, b.c FROM e a FULL JOIN (SELECT n, COUNT(*) c FROM e GROUP BY n) b ON a.id = b.n",
+	"anti join":    "SELECT id FROM e WHERE NOT EXISTS (SELECT 1 FROM e b WHERE b.n = e.id)",
+	"interval":     "SELECT a.id, b.id FROM e a LEFT JOIN e b ON a.k = b.k AND b.ts BETWEEN a.ts + INTERVAL '1' SECOND AND a.ts + INTERVAL '3' SECOND",
+	"except":       "SELECT n FROM e EXCEPT ALL SELECT id FROM e",
+}
+
+func TestParallelismKeepsTheFinalTable(t *testing.T) {
+	for name, query := range statefulQueries {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for seed := range uint64(3) {
+				script := events(t, seed, 400) + query
+				var want [][]string
+				for _, parallelism := range []int{1, 2, 4} {
+					rows, err := changes(plan(t, script), local.Options{Parallelism: parallelism, BatchSize: 7})
+					got := table(t, rows)
+					if want == nil {
+						want = got
+					}
+					if err != nil || len(got) == 0 || !slices.EqualFunc(got, want, slices.Equal) {
+						t.Fatalf("seed %d at parallelism %d: %v\n%swant\n%s", seed, parallelism, err, quoted(got), quoted(want))
+					}
+				}
+			}
+		})
+	}
+}

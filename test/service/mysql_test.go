@@ -1,0 +1,34 @@
+//go:build services
+
+package service
+
+import (
+	"strings"
+	"testing"
+
+	"sluice/internal/testservice"
+)
+
+func TestMain(m *testing.M) {
+	defer testservice.StopAll()
+	m.Run()
+}
+
+// newStore gives the setting for an empty store that several servers can share.
+func newStore(t *testing.T) string {
+	return "store: " + testservice.MySQL(t).NewDatabase(t).StoreURL()
+}
+
+func TestStoreOutage(t *testing.T) {
+	mysql := testservice.MySQL(t)
+	database := mysql.NewDatabase(t)
+	s := serve(t, "store: "+database.StoreURL())
+	s.execute("CREATE VIEW one AS SELECT 1")
+	mysql.Kill()
+	refusal := s.expect(503, "POST validate", script("SELECT * FROM one"))
+	mysql.Restart(t)
+	s.expect(200, "GET /healthz", nil)
+	if strings.Contains(refusal.text+s.stop(), database.Password) {
+		t.Fatal("the store's password is shown")
+	}
+}
