@@ -256,3 +256,6 @@ func (s *session) finish() {
 		r.Changes = s.catalog.Changes()
 	}
 }
+
+// FlinkOnlyFunctions lists the built-in functions that only Flink can check and run.
+func FlinkOnlyFunctions() []string { return bind.FlinkOnlyFunctions() }

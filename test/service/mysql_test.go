@@ -23,9 +23,9 @@ func TestStoreOutage(t *testing.T) {
 	mysql := testservice.MySQL(t)
 	database := mysql.NewDatabase(t)
 	s := serve(t, "store: "+database.StoreURL())
-	s.execute("CREATE VIEW one AS SELECT 1")
+	s.execute("CREATE VIEW v AS SELECT 1")
 	mysql.Kill()
-	refusal := s.expect(503, "POST validate", script("SELECT * FROM one"))
+	refusal := s.expect(503, "POST validate", script("SELECT * FROM v"))
 	mysql.Restart(t)
 	s.expect(200, "GET /healthz", nil)
 	if strings.Contains(refusal.text+s.stop(), database.Password) {

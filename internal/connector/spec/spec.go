@@ -5,6 +5,7 @@ package spec
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"sluice/internal/types"
@@ -21,7 +22,8 @@ const (
 	reading = Scan | Lookup
 )
 
-func (r Role) names() []string {
+// Names lists the roles in the set.
+func (r Role) Names() []string {
 	names := []string{}
 	for i, name := range []string{"source", "lookup", "sink"} {
 		if r&(1<<i) != 0 {
@@ -32,7 +34,7 @@ func (r Role) names() []string {
 }
 
 // MarshalJSON lists the roles by name.
-func (r Role) MarshalJSON() ([]byte, error) { return json.Marshal(r.names()) }
+func (r Role) MarshalJSON() ([]byte, error) { return json.Marshal(r.Names()) }
 
 // Metadata is something that a METADATA column can read, and perhaps write.
 type Metadata struct {
@@ -148,3 +150,8 @@ var (
 	scanParallelism = integer("scan.parallelism", "Parallelism of the source.", only(Scan), noEffect)
 	sinkParallelism = integer("sink.parallelism", "Parallelism of the sink.", only(Sink), noEffect)
 )
+
+// Unmodelled lists the connectors and formats that are known only by name.
+func Unmodelled() (connectors, formats []string) {
+	return wellKnownConnectors, slices.Sorted(maps.Keys(wellKnownFormats))
+}

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# usage: generate.sh
+#
+# Rewrites what is committed but not written by hand: the OpenAPI file, the
+# references in docs/, the console's API types and the console's build.
+. "$(dirname "$0")/lib.sh"
+
+need npm
+cd "$scripts/.."
+go run ./internal/reference
+cd web
+npm ci --no-audit --no-fund
+npm run -s types
+npm run -s build
