@@ -202,6 +202,10 @@ func (s *session) unverified(at diag.Span, format string, args ...any) {
 
 func (s *session) opaque(n *ast.Opaque) {
 	at := n.Span
+	if (n.What == "UPDATE" || n.What == "DELETE FROM" || n.What == "TRUNCATE TABLE") && !s.settings.Batch() {
+		s.errorf(diag.Unsupported, at, "Flink runs %s only in batch mode, and only on connectors that support it", n.What)
+		return
+	}
 	if s.unverified(at, "%s is not checked", n.What); s.Mode == Validate {
 		s.result.NeedsFlink = true
 	} else {

@@ -16,7 +16,7 @@ func init() {
 	mean := takes(summary(meanType), "number")
 	one := takes(summary(func(t types.Type) types.Type { return t }), "any")
 	register("Aggregates",
-		aggregate("COUNT", "* | [DISTINCT] value", "Counts the rows, or the values that are not NULL.", takes(notNull(types.BigInt), "null*")),
+		aggregate("COUNT", "* | [DISTINCT] value", "Counts the rows, or the values that are not NULL.", takes(notNull(types.BigInt), "null?")),
 		aggregate("APPROX_COUNT_DISTINCT", "value", "Estimates the number of distinct values, in batch mode.", takes(notNull(types.BigInt), "any")),
 		aggregate("SUM", "[DISTINCT] number", "Adds the values. Integers keep their type, and wrap.", takes(summary(sumType), "number")),
 		aggregate("AVG", "[DISTINCT] number", "Gives the mean. That of integers is an integer.", mean),

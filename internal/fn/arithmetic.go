@@ -47,7 +47,9 @@ func arithmeticType(c *Call) (types.Type, error) {
 	a, b := c.Args[0].Type, c.Args[1].Type
 	additive := c.Name == "+" || c.Name == "-"
 	var t types.Type
-	switch {
+	switch divisor, known := c.Args[1].Int(); {
+	case c.Name == "/" && a.IsExactNumeric() && c.Args[0].known() && known && divisor == 0:
+		return t, errors.New("a constant is divided by zero")
 	case a.IsNumeric() && b.IsNumeric() && (c.Name != "MOD" || a.IsExactNumeric() && b.IsExactNumeric()):
 		t = numberArithmeticType(c, a, b)
 	case additive && a.IsInterval() && a.Kind == b.Kind:

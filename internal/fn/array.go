@@ -98,7 +98,7 @@ func withElement(result Rule) Rule {
 
 func grownType(c *Call) (types.Type, error) {
 	t := c.Args[0].Type
-	return types.Array(t.Elem().WithNotNull(t.Elem().NotNull && c.Args[1].Type.NotNull)).WithNotNull(t.NotNull), nil
+	return types.Array(t.Elem().WithNotNull(t.Elem().NotNull && c.Args[1].Type.NotNull)).WithNotNull(c.NotNull()), nil
 }
 
 func allElements(r *row) (all []cell) {

@@ -67,7 +67,7 @@ func convertNumber(src *vec.Vector, from types.Type, i int, dst *vec.Vector, to 
 	}
 	switch {
 	case to.Kind == types.KindBoolean:
-		vec.Append(dst, whole != 0)
+		vec.Append(dst, whole != 0 || from.IsApproximate() && src.Float64s()[i] != 0 || from.Kind == types.KindDecimal && src.Decimals()[i] != decimal.Dec{})
 	case to.Kind == types.KindDecimal:
 		d, fits := decimal.Rescale(decimal.FromInt64(whole), 0, int(to.Precision), int(to.Scale))
 		if from.IsApproximate() {

@@ -143,7 +143,7 @@ func (m *entries) inHashOrder(key types.Type) *entries {
 		switch c := m.keys[e]; {
 		case c.null():
 		case key.IsText():
-			return binaryHash(view(c.v.BytesAt(c.i)))
+			return javaHash(view(c.v.BytesAt(c.i)))
 		case key.Kind == types.KindBigInt:
 			return int32(c.v.Int64s()[c.i] ^ c.v.Int64s()[c.i]>>32)
 		case key.IsInteger():

@@ -70,6 +70,21 @@ func AppendJSON(dst []byte, v *vec.Vector, t types.Type, i int) []byte {
 	return appendJSON(dst, toJSON(v, t, i))
 }
 
+// bigDecimalText prints a double as Java does once it has made a BigDecimal of it.
+func bigDecimalText(f float64) string {
+	text := string(AppendFloat(nil, f, 64))
+	mantissa, power, scientific := strings.Cut(text, "E")
+	exponent, _ := strconv.Atoi(power)
+	switch scale := len(mantissa) - strings.IndexByte(mantissa, '.') - 1 - exponent; {
+	case !scientific || exponent < -6:
+		return text
+	case scale < 0:
+		return mantissa + "E+" + power
+	default:
+		return strconv.FormatFloat(f, 'f', scale, 64)
+	}
+}
+
 func toJSON(v *vec.Vector, t types.Type, i int) any {
 	switch {
 	case v.IsNull(i):
@@ -88,6 +103,9 @@ func toJSON(v *vec.Vector, t types.Type, i int) any {
 		text := string(AppendText(nil, v, t, i, time.UTC))
 		if strings.ContainsAny(text, "NI") {
 			return text // NaN and Infinity are not JSON numbers.
+		}
+		if t.IsApproximate() {
+			text = bigDecimalText(v.Float64s()[i])
 		}
 		return rawJSON(text)
 	case t.Kind == types.KindRow:

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"cmp"
+	"slices"
 
 	"sluice/internal/syntax/ast"
 )
@@ -78,18 +79,22 @@ func (p *parser) show() ast.Stmt {
 			p.expectAny("FROM", "IN")
 			n.In = p.name()
 		}
-		n.Like = p.showLike()
+		n.Like = p.showLike(!slices.Contains([]string{"TABLES", "VIEWS", "COLUMNS"}, n.What))
 	}
 	n.Span = p.since(start)
 	return n
 }
 
-func (p *parser) showLike() *ast.ShowLike {
+func (p *parser) showLike(mayIgnoreCase bool) *ast.ShowLike {
 	start := p.pos
 	if !p.at("NOT") && !p.at("LIKE") && !p.at("ILIKE") {
 		return nil
 	}
-	n := &ast.ShowLike{Not: p.accept("NOT"), IgnoreCase: p.expectAny("LIKE", "ILIKE") == "ILIKE", Pattern: p.str()}
+	n := &ast.ShowLike{Not: p.accept("NOT"), IgnoreCase: mayIgnoreCase && p.accept("ILIKE")}
+	if !n.IgnoreCase {
+		p.expect("LIKE")
+	}
+	n.Pattern = p.str()
 	n.Span = p.since(start)
 	return n
 }

@@ -63,6 +63,15 @@ func (q *block) bindKeys(items []ast.Expr) {
 		}
 		q.sets = product
 	}
+	// Flink emits a row's sets in this order: those with the first key come first, and so on.
+	slices.SortStableFunc(q.sets, func(a, b []int) int {
+		for key := range q.keys {
+			if inA := slices.Contains(a, key); inA != slices.Contains(b, key) {
+				return map[bool]int{true: -1, false: 1}[inA]
+			}
+		}
+		return 0
+	})
 }
 
 func (q *block) groupingSets(x ast.Expr) (sets [][]int) {

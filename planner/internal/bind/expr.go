@@ -300,6 +300,13 @@ func (b *binder) like(n *ast.Like, c *context) *expr.Expr {
 }
 
 func (b *binder) inList(at diag.Span, x *expr.Expr, list []*expr.Expr) *expr.Expr {
+	for i, item := range list { // Unlike =, IN converts between numbers and strings.
+		if x.Type.IsText() && item.Type.IsNumeric() {
+			list[i] = expr.Convert(item, types.String.WithNotNull(item.Type.NotNull))
+		} else if x.Type.IsNumeric() && item.Type.IsText() {
+			list[i] = expr.Convert(item, x.Type.WithNotNull(item.Type.NotNull))
+		}
+	}
 	if !x.IsCall("ROW") {
 		if e, problem := expr.Call(at, "IN", append([]*expr.Expr{x}, list...)...); problem == nil {
 			return e
