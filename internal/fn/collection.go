@@ -81,13 +81,15 @@ func init() {
 		Function{Name: "MAP_UNION", Syntax: "MAP_UNION(map, ...)", Doc: "Merges maps. Of equal keys, the last wins.", Examples: examples("MAP_UNION(MAP['a', 1], MAP['a', 2])", "{a=2}"),
 			Type: takes(func(c *Call) (types.Type, error) { return c.unify() }, "map map*"), Prepare: perRow(func(r *row) {
 				var m entries
-				for k := range r.in {
+				for k := range slices.Backward(r.in) { // Flink lists the last map's entries first.
 					values := r.cells(k, 1)
 					for e, key := range r.cells(k, 0) {
-						m.put(key, values[e])
+						if !slices.ContainsFunc(m.keys, key.equals) {
+							m.put(key, values[e])
+						}
 					}
 				}
-				m.inHashOrder(r.Args[0].Type.Key()).appendTo(r.out)
+				m.appendTo(r.out)
 			})},
 		Function{Name: "STR_TO_MAP", Syntax: "STR_TO_MAP(text [, between_pairs, between_key_and_value])", Doc: "Splits text into a map, by regular expressions that default to a comma and =.",
 			Examples: examples("STR_TO_MAP('a=1,b')", "{a=1, b=NULL}"), Type: takes(nullable(types.Map(types.String, types.String)), "text", "text text text"), Prepare: perRow(textToMap)},
@@ -131,30 +133,6 @@ func (m *entries) put(key, value cell) {
 		return
 	}
 	m.keys, m.values = append(m.keys, key), append(m.values, value)
-}
-
-// inHashOrder gives the entries as a Java HashMap would, where the keys are strings or integers.
-func (m *entries) inHashOrder(key types.Type) *entries {
-	order, sorted := make([]int, len(m.keys)), &entries{}
-	for e := range order {
-		order[e] = e
-	}
-	hash := func(e int) int32 {
-		switch c := m.keys[e]; {
-		case c.null():
-		case key.IsText():
-			return javaHash(view(c.v.BytesAt(c.i)))
-		case key.Kind == types.KindBigInt:
-			return int32(c.v.Int64s()[c.i] ^ c.v.Int64s()[c.i]>>32)
-		case key.IsInteger():
-			return int32(c.v.Int64s()[c.i])
-		}
-		return 0
-	}
-	for _, e := range bucketOrder(order, hash) {
-		sorted.keys, sorted.values = append(sorted.keys, m.keys[e]), append(sorted.values, m.values[e])
-	}
-	return sorted
 }
 
 func (m *entries) appendTo(dst *vec.Vector) {

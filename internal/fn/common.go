@@ -139,7 +139,7 @@ func CanCast(from, to types.Type) bool {
 	case to.IsBinary():
 		return from.IsBinary() || from.Kind == types.KindOpaque
 	case to.Kind == types.KindBoolean:
-		return from.Kind == to.Kind || from.IsInteger()
+		return from.Kind == to.Kind || from.IsNumeric()
 	case to.IsNumeric():
 		return from.IsNumeric() || from.Kind == types.KindBoolean
 	case to.IsTimestamp():

@@ -5,6 +5,9 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"sluice/internal/types"
+	"sluice/internal/vec"
 )
 
 // HashOrder sorts entries into the order in which a Java HashMap gives them, by their string keys.
@@ -15,6 +18,26 @@ func HashOrder[T any](list []T, key func(T) string) []T {
 // BinaryHashOrder is HashOrder for keys in Flink's own string class, as its formats build them.
 func BinaryHashOrder[T any](list []T, key func(T) string) []T {
 	return bucketOrder(list, func(entry T) int32 { return binaryHash(key(entry)) })
+}
+
+// KeyOrder lists the rows of keys, which are not NULL, in the order of a Java HashMap if they are
+// strings or integers, and otherwise as they are.
+func KeyOrder(keys *vec.Vector, t types.Type) []int {
+	rows := make([]int, keys.Len())
+	for i := range rows {
+		rows[i] = i
+	}
+	return bucketOrder(rows, func(i int) int32 {
+		switch {
+		case t.IsText():
+			return binaryHash(view(keys.BytesAt(i)))
+		case t.Kind == types.KindBigInt:
+			return int32(keys.Int64s()[i] ^ keys.Int64s()[i]>>32)
+		case t.IsInteger():
+			return int32(keys.Int64s()[i])
+		}
+		return 0
+	})
 }
 
 func bucketOrder[T any](list []T, hash func(T) int32) []T {

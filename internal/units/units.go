@@ -47,8 +47,8 @@ func ParseDuration(text string) (time.Duration, error) {
 	if !ok {
 		return 0, errDuration
 	}
-	n, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil || n > math.MaxInt64/int64(scale) {
+	n, _ := strconv.ParseInt(digits, 10, 64) // Too many digits give the largest number.
+	if n > math.MaxInt64/int64(scale) {
 		return math.MaxInt64, nil
 	}
 	return time.Duration(n) * scale, nil

@@ -140,7 +140,10 @@ func (s *server) call(route string, body any, headers ...string) answer {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = request.Header.Get("Host")
-	response := must(client.Do(request))
+	response, err := client.Do(request)
+	if err != nil {
+		s.t.Fatal(err)
+	}
 	defer func() { _ = response.Body.Close() }()
 	text := must(io.ReadAll(response.Body))
 	found, parameters, err := documented().FindRoute(request)

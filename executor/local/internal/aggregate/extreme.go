@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 
 	"sluice/internal/decimal"
+	"sluice/internal/fn"
 	"sluice/internal/state"
 	"sluice/internal/types"
 	"sluice/internal/vec"
@@ -140,8 +141,10 @@ func (o *orderedBag) result(s state.Slot, out *vec.Vector) error {
 
 // multiset is COLLECT.
 type multiset struct {
-	values state.Bags
-	item   []byte
+	element  types.Type
+	distinct *vec.Vector
+	values   state.Bags
+	item     []byte
 }
 
 func (m *multiset) reset(s state.Slot) { m.values.Clear(s) }
@@ -162,11 +165,17 @@ func (m *multiset) merge(dst, src state.Slot) {
 }
 
 func (m *multiset) result(s state.Slot, out *vec.Vector) error {
+	var counts []int64
+	m.distinct.Truncate(0)
 	for e := m.values.First(s); e != state.None; e = m.values.Next(e) {
 		if count := m.values.Count(e); count > 0 {
-			out.Child(0).Decode(m.values.Item(e))
-			vec.Append(out.Child(1), count)
+			m.distinct.Decode(m.values.Item(e))
+			counts = append(counts, count)
 		}
+	}
+	for _, i := range fn.KeyOrder(m.distinct, m.element) {
+		out.Child(0).AppendFrom(m.distinct, i)
+		vec.Append(out.Child(1), counts[i])
 	}
 	out.EndNested()
 	return nil

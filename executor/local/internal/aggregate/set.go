@@ -63,7 +63,7 @@ func newAccumulator(call plan.AggCall, args []types.Type, retracts bool) accumul
 	case "MIN", "MAX":
 		return newExtreme(args[0], call.Function == "MAX", retracts)
 	case "COLLECT":
-		return &multiset{}
+		return &multiset{element: args[0], distinct: vec.New(args[0])}
 	}
 	return newSequence(call, args, retracts)
 }

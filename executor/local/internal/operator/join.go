@@ -119,7 +119,7 @@ type joinState struct {
 func (s *joinState) Size() int64 {
 	size := s.index.Size()
 	for i := range s.sides {
-		size += s.sides[i].Bags.Size() + state.SizeOf(s.sides[i].partners) + s.sides[i].expiry.Size()
+		size += s.sides[i].Size() + state.SizeOf(s.sides[i].partners) + s.sides[i].expiry.Size()
 	}
 	return size
 }

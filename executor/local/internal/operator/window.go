@@ -173,10 +173,10 @@ func (w *windowAggregate) slot(key []byte, slice int64) state.Slot {
 
 func (w *windowAggregate) fireDue(now int64) (err error) {
 	for id, _, ok := w.timers.Pop(now); ok && err == nil; id, _, ok = w.timers.Pop(now) {
-		switch key, end := splitTime(id); {
-		case w.Kind == plan.Hop:
+		switch key, end := splitTime(id); w.Kind {
+		case plan.Hop:
 			err = w.fireHop(key, end)
-		case w.Kind == plan.Cumulate:
+		case plan.Cumulate:
 			err = w.fireCumulate(key, end)
 		default:
 			s, start := w.slot(key, end), end-w.Window.Size
