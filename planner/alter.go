@@ -75,7 +75,14 @@ func (s *session) alter(n *ast.Alter) {
 	case *ast.SetClass:
 		o.Function = &catalog.Function{Class: a.Class.Value, Language: cmp.Or(a.Language, "JAVA")}
 	case *ast.SetQuery:
-		s.defineView(o, a.Query, a.Text, nil)
+		if _, ok := s.defineView(o, a.Query, a.Text, nil, n.Temporary); ok {
+			// Reading it in its new form shows whether it has come to read itself.
+			s.catalog.Put(o, n.Temporary)
+			clear(s.views)
+			s.view(o, a.Span)
+			s.catalog.Put(old, n.Temporary)
+			clear(s.views)
+		}
 	case *ast.Rename:
 		o.ID.Name = a.To.Last().Name // As in Flink, it stays in its database.
 		if s.catalog.Permanent(o.ID) != nil {

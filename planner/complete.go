@@ -39,6 +39,9 @@ type Completion struct {
 // maxCompletions bounds one answer.
 const maxCompletions = 200
 
+// maxUnfinished is how many tokens at the end of a statement may be given up as half typed.
+const maxUnfinished = 8
+
 // cursor is the place in a script at which something is being typed.
 type cursor struct {
 	*session
@@ -91,6 +94,10 @@ func (c *cursor) locate(offset int) (quoted, ok bool) {
 		case touched && (t.Kind == syntax.Word || t.Kind == syntax.QuotedName || t.Kind == syntax.Invalid || t.Kind == syntax.String && offset < t.End):
 			if c.word, quoted = t.Span, t.Text[0] == '\''; t.Kind == syntax.Invalid {
 				c.word.End = offset
+				if !quoted { // An open backtick has swallowed what follows.
+					c.after = tokensUntilSemicolon(c.SQL, offset)
+					return false, true
+				}
 			}
 		case t.Key == ";" && t.End <= offset:
 			c.before = nil
@@ -103,6 +110,18 @@ func (c *cursor) locate(offset int) (quoted, ok bool) {
 		}
 	}
 	return quoted, true
+}
+
+func tokensUntilSemicolon(sql string, offset int) (tokens []syntax.Token) {
+	for _, t := range syntax.Tokens(sql[offset:]) {
+		if t.Key == ";" {
+			break
+		}
+		if t.Start, t.End = t.Start+offset, t.End+offset; t.Kind != syntax.Comment {
+			tokens = append(tokens, t)
+		}
+	}
+	return tokens
 }
 
 // last is the token n places before the word, or a blank one.
@@ -195,7 +214,11 @@ func (c *cursor) scope() bind.Scope {
 	const placeholder = "`?`"
 	head := c.SQL[:c.word.Start] + placeholder
 	from := slices.IndexFunc(c.after, func(t syntax.Token) bool { return t.Key == "FROM" })
-	for _, rest := range [][]syntax.Token{c.after, c.after[max(from, 0):], nil} {
+	var rests [][]syntax.Token
+	for end := len(c.after); end > max(len(c.after)-maxUnfinished, from+1, 0); end-- {
+		rests = append(rests, c.after[:end], c.after[max(from, 0):end])
+	}
+	for _, rest := range append(rests, nil) {
 		for _, ending := range []string{"", " END", " THEN 1 END", " AND 1"} {
 			if tail := c.closed(ending, rest); syntax.Parses(c.SQL[c.statementStart():c.word.Start]+placeholder+tail, c.Variables) && c.analyse(head+tail) {
 				found, _ := c.index.ScopeAt(c.word.Start)
@@ -247,6 +270,8 @@ func (c *cursor) completeWord() {
 			c.add("view", visible.CommonTables[i], "WITH", "")
 		}
 		c.addObjects(path)
+	case c.addOwnColumns():
+		return
 	case path != nil:
 		c.addColumns(fieldsAt(visible, path))
 		return
@@ -254,9 +279,49 @@ func (c *cursor) completeWord() {
 		c.addValues(visible)
 	}
 	if path == nil {
-		for _, word := range syntax.Keywords(c.SQL[c.statementStart():c.word.Start]) {
-			c.add("keyword", word, "", "")
+		c.addKeywords()
+	}
+}
+
+// addOwnColumns reports whether the statement wants a column of the table that it is about, and adds those.
+func (c *cursor) addOwnColumns() bool {
+	open := len(c.before) - 1
+	for open > 0 && c.before[open].Key == "," {
+		open -= 2
+	}
+	if open < 2 {
+		return false
+	}
+	switch verb, lead, listed := c.before[0].Key, c.before[open-1].Key, c.before[open].Key == "("; {
+	case verb == "CREATE" && (lead == "WATERMARK" || listed && (lead == "KEY" || lead == "BY")):
+		depth := 0
+		for i, t := range c.before[:open] {
+			if depth == 1 && (c.before[i-1].Key == "(" || c.before[i-1].Key == ",") && !ast.IsReserved(t.Key) && t.Key != "WATERMARK" {
+				c.add("column", t.Value(), "", "")
+			}
+			depth += map[string]int{"(": 1, ")": -1, "<": 1, ">": -1}[t.Key]
 		}
+	case verb == "INSERT" && listed && open <= 7 && !slices.ContainsFunc(c.before, func(t syntax.Token) bool { return t.Key == "SELECT" || t.Key == "VALUES" }),
+		verb == "ALTER" && slices.Contains([]string{"DROP", "RENAME", "MODIFY", "AFTER"}, c.last(0).Key):
+		name := &ast.Name{}
+		for i := 2; i < len(c.before) && (i == 2 || c.before[i-1].Key == "."); i += 2 {
+			name.Parts = append(name.Parts, &ast.Ident{Name: c.before[i].Value()})
+		}
+		if o := c.catalog.Get(c.tableID(name)); o != nil && o.Table != nil && c.definition(o, c.word) != nil {
+			c.addColumns(c.definitions[o].Fields(nil))
+		}
+		if verb == "ALTER" {
+			c.addKeywords()
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func (c *cursor) addKeywords() {
+	for _, word := range syntax.Keywords(c.SQL[c.statementStart():c.word.Start]) {
+		c.add("keyword", word, "", "")
 	}
 }
 
@@ -290,6 +355,8 @@ func (c *cursor) addColumns(columns []types.Field) {
 func (c *cursor) addValues(visible bind.Scope) {
 	if last := c.last(0); last.Kind != syntax.Symbol && !ast.IsReserved(last.Key) || last.Key == ")" || len(c.before) == 0 {
 		return // A value has just ended, so a keyword comes next.
+	} else if slices.Contains([]string{"GROUP", "ORDER", "PARTITION", "IS", "UNION", "INSERT", "CREATE", "ALTER", "DROP", "SHOW"}, last.Key) {
+		return
 	}
 	c.addColumns(visible.Aliases)
 	for _, t := range visible.Tables {
@@ -304,7 +371,9 @@ func (c *cursor) addValues(visible bind.Scope) {
 		c.add("function", name, "", "")
 	}
 	for _, name := range fn.Names() {
-		c.add("function", name, fn.Lookup(name).Syntax, fn.Lookup(name).Doc)
+		if f := fn.Lookup(name); ast.IsLetter(rune(name[0])) {
+			c.add("function", name, f.Syntax, f.Doc)
+		}
 	}
 }
 

@@ -184,15 +184,19 @@ func (s *session) tableAs(n *ast.CreateTable) (*catalog.Object, []*flow) {
 
 func (s *session) createView(n *ast.CreateView) {
 	o := &catalog.Object{ID: s.tableID(n.Name), Comment: text(n.Comment)}
-	if r, ok := s.defineView(o, n.Query, n.Text, n.Columns); ok && s.create(o, n.Name, creation{temporary: n.Temporary, lenient: n.IfNotExists}) {
+	if r, ok := s.defineView(o, n.Query, n.Text, n.Columns, n.Temporary); ok && s.create(o, n.Name, creation{temporary: n.Temporary, lenient: n.IfNotExists}) {
 		s.views[o] = r
 	}
 }
 
 // defineView sets the view of o, and reports whether its query is valid.
-func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names []*ast.Ident) (bind.Relation, bool) {
+func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names []*ast.Ident, temporary bool) (bind.Relation, bool) {
 	before := len(s.diags)
+	s.temporary = nil
 	r := bind.View(s.env(), q)
+	if s.temporary != nil && s.stores() && !temporary {
+		s.errorf(diag.InvalidView, q.Pos(), "view %q cannot be stored, since it reads %q, which is temporary", o.ID.Name, s.temporary.ID.Name)
+	}
 	o.View = &catalog.View{Query: sql, Sources: r.Node.Names(), Catalog: s.database.Catalog, Database: s.database.Database}
 	own := o.View.Sources
 	switch {

@@ -134,7 +134,9 @@ func (r resolver) Table(name *ast.Name, hints []*ast.Option) bind.Relation {
 	default:
 		relation = r.view(o, name.Span)
 	}
-	relation.Path = o.ID.Path()
+	if relation.Path = o.ID.Path(); r.catalog.Temporary(o.ID) == o {
+		r.temporary = o
+	}
 	return relation
 }
 

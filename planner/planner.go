@@ -26,6 +26,10 @@ type session struct {
 	catalog *catalog.Overlay
 	// broken holds the objects whose definitions were wrong, so that their uses are not blamed too.
 	broken map[catalog.ID]bool
+	// doubted holds the names in such definitions, each with the offset from which it is in doubt.
+	doubted map[string]int
+	// temporary is the last temporary table or view that a query has read.
+	temporary *catalog.Object
 	// definitions holds what the script itself says of its tables, with the places where it says it.
 	definitions map[*catalog.Object]*definition
 	views       map[*catalog.Object]bind.Relation
@@ -54,7 +58,7 @@ func Plan(request Request) (*Result, error) {
 	script := syntax.Parse(request.SQL, request.Variables)
 	s.diags = script.Diagnostics
 	s.run(script.Statements)
-	s.finish()
+	s.finish(script.Source)
 	return &s.result, s.catalog.Err()
 }
 
@@ -67,7 +71,7 @@ func newSession(request Request) *session {
 	return &session{
 		Request: request, place: place{database: home}, catalog: catalog.NewOverlay(catalog.WithHome(stored, home)),
 		broken: map[catalog.ID]bool{}, definitions: map[*catalog.Object]*definition{}, views: map[*catalog.Object]bind.Relation{},
-		outputNames: map[string]int{}, creators: map[string]int{},
+		doubted: map[string]int{}, outputNames: map[string]int{}, creators: map[string]int{},
 	}
 }
 
@@ -136,7 +140,7 @@ func (s *session) statement(st syntax.Statement) {
 	before := len(s.diags)
 	s.noteSecrets(st.Node)
 	if st.Broken {
-		s.skip(st.Node)
+		s.skip(st)
 		return
 	}
 	switch n := st.Node.(type) {
@@ -171,13 +175,18 @@ func (s *session) statement(st syntax.Statement) {
 		}
 	}
 	if s.diags[before:].HasErrors() && s.awaited <= s.current {
-		s.skip(st.Node)
+		s.skip(st)
 	}
 }
 
 // skip records what a wrong statement meant to define.
-func (s *session) skip(node ast.Stmt) {
-	switch n := node.(type) {
+func (s *session) skip(st syntax.Statement) {
+	s.doubt(st)
+	switch n := st.Node.(type) {
+	case *ast.StatementSet:
+		if st.Broken { // The INSERTs that could be read are checked all the same.
+			s.writes(n)
+		}
 	case *ast.CreateFunction:
 		s.catalog.Put(&catalog.Object{ID: catalog.FunctionID("", "", n.Name.Last().Name), Function: &catalog.Function{}}, true)
 	case *ast.CreateCatalog:
@@ -185,7 +194,7 @@ func (s *session) skip(node ast.Stmt) {
 	case *ast.CreateDatabase:
 		s.broken[s.databaseID(n.Name)] = true
 	default:
-		if name := createdName(node); name != nil && len(name.Parts) <= 3 && s.catalog.Get(s.tableID(name)) == nil {
+		if name := createdName(n); name != nil && len(name.Parts) <= 3 && s.catalog.Get(s.tableID(name)) == nil {
 			s.broken[s.tableID(name)] = true
 		}
 	}
@@ -220,6 +229,10 @@ func (s *session) noteSecrets(node ast.Node) {
 	if !is[ast.Query](node) {
 		ast.Walk(node, func(n ast.Node) bool {
 			switch n := n.(type) {
+			case *ast.Option:
+				if strings.Contains(n.Value.Value, spec.Masked) {
+					s.diags.Add(diag.Warnf(diag.InvalidOptionValue, n.Value.Span, "this value holds the mask that Sluice shows in place of a secret").WithHint("write the secret itself"))
+				}
 			case *ast.Options:
 				s.result.Secrets = append(s.result.Secrets, spec.Secrets(optionMap(n))...)
 			case *ast.Set:
@@ -237,18 +250,13 @@ func is[T any](v any) bool {
 	return ok
 }
 
-func (s *session) finish() {
+func (s *session) finish(source *syntax.Source) {
 	if s.Mode == Job && len(s.steps) == 0 && !s.diags.HasErrors() && !s.result.NeedsFlink {
 		s.diags.Add(diag.Errorf(diag.WrongMode, diag.Span{}, "a job needs an INSERT, and this script has none").WithHint("to see the rows of a query, debug the script"))
 	}
 	r := &s.result
 	r.Secrets = slices.Compact(slices.Sorted(slices.Values(r.Secrets)))
-	r.Diagnostics = s.diags.Sorted()
-	for i := range r.Diagnostics {
-		if d := &r.Diagnostics[i]; d.Code == diag.InvalidOptionValue || d.Code == diag.InvalidSetting {
-			d.Message, d.Hint = spec.Scrub(d.Message, r.Secrets), spec.Scrub(d.Hint, r.Secrets)
-		}
-	}
+	r.Diagnostics = s.report(source)
 	slices.SortStableFunc(r.Outputs, func(a, b Output) int { return a.Span.Start - b.Span.Start })
 	if !r.Valid() {
 		return

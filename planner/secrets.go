@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
+	"sluice/internal/diag"
 	"sluice/internal/syntax"
 	"sluice/internal/syntax/ast"
 )
@@ -27,18 +28,65 @@ func BlankSecrets(sql string) string {
 }
 
 func replaceSecrets(sql string, replace func(literal, masked string) string) string {
-	tokens := slices.DeleteFunc(syntax.Tokens(sql), func(t syntax.Token) bool { return t.Kind == syntax.Comment })
-	var b strings.Builder
-	done := 0
-	for i := 2; i < len(tokens); i++ {
-		key, value := tokens[i-2], tokens[i]
-		if tokens[i-1].Key != "=" || value.Kind != syntax.String || key.Kind != syntax.String && (i < 3 || !slices.Contains([]string{"(", ",", ".", "SET"}, tokens[i-3].Key)) {
+	var tokens []syntax.Token
+	var edits []diag.Edit
+	for _, t := range syntax.Tokens(sql) {
+		if t.Kind != syntax.Comment {
+			tokens = append(tokens, t)
 			continue
 		}
-		if masked := spec.MaskValue(key.Value(), value.Value()); masked != value.Value() {
-			b.WriteString(sql[done:value.Start] + replace(value.Text, masked))
-			done = value.End
+		// People comment options out, password and all. Comments within it are read as its text.
+		inner := "  " + commentMarks.Replace(t.Text[2:])
+		for _, e := range secretEdits(inner, syntax.Tokens(inner), replace) {
+			edits = append(edits, diag.Edit{Span: diag.Span{Start: t.Start + e.Span.Start, End: t.Start + e.Span.End}, Text: e.Text})
+		}
+	}
+	edits = append(edits, secretEdits(sql, tokens, replace)...)
+	slices.SortFunc(edits, func(a, b diag.Edit) int { return a.Span.Start - b.Span.Start })
+	var b strings.Builder
+	done := 0
+	for _, e := range edits {
+		if e.Span.Start >= done {
+			b.WriteString(sql[done:e.Span.Start] + e.Text)
+			done = e.Span.End
 		}
 	}
 	return b.String() + sql[done:]
 }
+
+var commentMarks = strings.NewReplacer("--", "  ", "/*", "  ", "*/", "  ")
+
+// secretEdits finds each key = value whose value is, or holds, a secret.
+func secretEdits(sql string, tokens []syntax.Token, replace func(literal, masked string) string) (edits []diag.Edit) {
+	for i := 2; i < len(tokens); i++ {
+		if tokens[i-1].Key != "=" {
+			continue
+		}
+		key, first, last := tokens[i-2].Value(), i-2, i
+		for first > 0 && tokens[first].Kind != syntax.String && tokens[first-1].End == tokens[first].Start && !opensKey(tokens[first-1]) {
+			first--
+			key = tokens[first].Text + key
+		}
+		value, quoted := tokens[i].Value(), tokens[i].Kind == syntax.String
+		switch named := first > 0 && opensKey(tokens[first-1]); {
+		case quoted && (named || tokens[first].Kind == syntax.String):
+			for ; last+1 < len(tokens) && tokens[last+1].Kind == syntax.String; last++ {
+				value += tokens[last+1].Value()
+			}
+		case named && tokens[first-1].Key == "SET" && tokens[i].Kind != syntax.Variable:
+			for last+1 < len(tokens) && tokens[last+1].Key != ";" {
+				last++
+			}
+			value = sql[tokens[i].Start:tokens[last].End]
+		default:
+			continue
+		}
+		if masked, at := spec.MaskValue(key, value), tokens[i].To(tokens[last].Span); masked != value {
+			edits = append(edits, diag.Edit{Span: at, Text: replace(sql[at.Start:at.End], masked)})
+		}
+		i = last
+	}
+	return edits
+}
+
+func opensKey(t syntax.Token) bool { return t.Key == "(" || t.Key == "," || t.Key == "SET" }

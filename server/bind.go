@@ -60,13 +60,12 @@ func (c *call) bind(in any, fields []openapi.Field) error {
 
 func (c *call) readBody(limit config.Size, setting string) ([]byte, error) {
 	tooLarge := fault.TooLarge.New("the request is larger than %s (the setting %s)", limit, setting)
-	if c.Request.ContentLength > int64(limit) {
-		return nil, tooLarge
-	}
 	control := http.NewResponseController(c.Writer)
 	_ = control.SetReadDeadline(time.Now().Add(uploadTimeout))
-	body, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, int64(limit)))
-	if _, past := errors.AsType[*http.MaxBytesError](err); past {
+	body, err := io.ReadAll(io.LimitReader(c.Request.Body, int64(limit)+1))
+	if len(body) > int(limit) {
+		// A client that is still sending when the connection closes sees a reset, and not the answer.
+		_, _ = io.CopyN(io.Discard, c.Request.Body, 4*int64(limit))
 		return nil, tooLarge
 	} else if err != nil {
 		return nil, fault.Invalid.New("the request was cut short: %w", err)

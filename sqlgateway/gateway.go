@@ -14,10 +14,12 @@ import (
 	"sluice/executor/local"
 	"sluice/internal/config"
 	"sluice/internal/connector"
+	"sluice/internal/connector/filesystem"
 	"sluice/internal/debug"
 	"sluice/internal/diag"
 	"sluice/internal/fault"
 	"sluice/internal/jobs"
+	"sluice/internal/plan"
 	"sluice/internal/store"
 	"sluice/planner"
 )
@@ -186,9 +188,33 @@ func (w *Workspace) plan(ctx context.Context, script Script, mode planner.Mode) 
 	if err != nil {
 		return nil, err
 	}
+	if mode != planner.Debug && w.engine.Env.Files.Confined {
+		w.checkFolders(result)
+	}
 	p := &planned{Result: result, base: base, locator: diag.NewLocator(script.SQL)}
 	p.located = p.locator.Locate(result.Diagnostics)
 	return p, nil
+}
+
+// checkFolders says beforehand what opening a table outside the server's folders would.
+func (w *Workspace) checkFolders(result *planner.Result) {
+	for _, d := range result.Dataflows {
+		for _, n := range d.Nodes {
+			var table *plan.Table
+			switch op := n.Op.(type) {
+			case *plan.Scan:
+				table = op.Table
+			case *plan.Sink:
+				table = op.Table
+			}
+			if table == nil || table.Connector != "filesystem" || result.NeedsFlink {
+				continue
+			}
+			if err := filesystem.CheckPath(table, w.engine.Env); err != nil {
+				result.Diagnostics = append(result.Diagnostics, diag.Errorf(diag.InvalidOptionValue, n.Span, "table %q: %v", table.Name, err)).Sorted()
+			}
+		}
+	}
 }
 
 // planValid is plan for the uses that need a valid script.

@@ -16,9 +16,11 @@ type Parsed struct {
 	Zone *time.Location
 }
 
-// Instant reads the time in its own zone, or else in the given one.
+// Instant reads the time in its own zone, or else in the given one. Like SimpleDateFormat, it takes
+// the later of two instants at which clocks show the time.
 func (p Parsed) Instant(zone *time.Location) vec.Timestamp {
-	return FromLocal(p.Wall, cmp.Or(p.Zone, zone))
+	_, p.Wall.Millis = Instants(p.Wall.Millis, cmp.Or(p.Zone, zone))
+	return p.Wall
 }
 
 // reading is the state of one Parse.

@@ -96,8 +96,10 @@ func clock(hour, minute, second int) (int64, bool) {
 
 // ParseDate reads what CAST reads: y, y-m or y-m-d, and ignores what follows a space.
 func ParseDate(text string) (int64, bool) {
-	text, _, _ = strings.Cut(strings.TrimLeft(text, " "), " ")
-	s := scanner{rest: text}
+	if space := strings.IndexByte(text, ' '); space > 0 {
+		text = text[:space]
+	}
+	s := scanner{rest: strings.Trim(text, " ")}
 	y, m, d := s.number(1, 9), 1, 1
 	if s.accept('-') {
 		if m = s.number(1, 9); s.accept('-') {

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +19,9 @@ func runCommand() *cobra.Command {
 	command := scriptCommand("run", "Run a script attached, and print statistics", textOrJSON, func(in *invocation) error {
 		if s.Script = in.Script; in.Flags().Changed("parallelism") && s.Parallelism < 1 {
 			return usagef("--parallelism must be at least 1")
+		}
+		if strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(s.SQL, "\ufeff")), "{") {
+			return errors.New("this is JSON, and sync jobs are not supported; run takes a SQL script")
 		}
 		job, err := use(in, "jobs", (*workspace).Run, s)
 		if err == nil && in.remote != nil {

@@ -185,6 +185,9 @@ var errWrongShape = errors.New("the path finds a value of another shape")
 func jsonValue(r *row, p *jsonPath, found any, err error) {
 	if err == nil && found != nil && isScalar(found) {
 		text := fmt.Sprint(found)
+		if is[json.Number](found) {
+			text = bigDecimalText(text)
+		}
 		number := is[json.Number](found) && (r.Result.Kind == types.KindInt) != strings.ContainsAny(text, ".eE")
 		switch {
 		case r.Result.IsText():

@@ -87,11 +87,18 @@ func compileStep(name, bracketed string) (step pathStep, err error) {
 
 // find gives the value at the path. In lax mode one that is missing is nil, and not an error.
 func (p *jsonPath) find(document any) (any, error) {
-	found := []any{document}
+	if document == nil {
+		return nil, errNoValue
+	}
+	found, single := []any{document}, true
 	for _, step := range p.steps {
 		next := []any{}
 		for _, v := range found {
 			next = step.apply(next, v)
+		}
+		// A strict path must exist as far as its first wildcard.
+		if single = single && !step.deep && len(step.names)+len(step.indexes) == 1; single && len(next) == 0 && !p.lax {
+			return nil, errNoValue
 		}
 		found = next
 	}

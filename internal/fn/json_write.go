@@ -2,6 +2,7 @@ package fn
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -44,7 +45,7 @@ func appendJSON(dst []byte, v any) []byte {
 	case string:
 		return AppendJSONString(dst, v)
 	case json.Number:
-		return append(dst, v...)
+		return append(dst, bigDecimalText(string(v))...)
 	case rawJSON:
 		return append(dst, v...)
 	case bool:
@@ -70,19 +71,22 @@ func AppendJSON(dst []byte, v *vec.Vector, t types.Type, i int) []byte {
 	return appendJSON(dst, toJSON(v, t, i))
 }
 
-// bigDecimalText prints a double as Java does once it has made a BigDecimal of it.
-func bigDecimalText(f float64) string {
-	text := string(AppendFloat(nil, f, 64))
-	mantissa, power, scientific := strings.Cut(text, "E")
-	exponent, _ := strconv.Atoi(power)
-	switch scale := len(mantissa) - strings.IndexByte(mantissa, '.') - 1 - exponent; {
-	case !scientific || exponent < -6:
-		return text
-	case scale < 0:
-		return mantissa + "E+" + power
-	default:
-		return strconv.FormatFloat(f, 'f', scale, 64)
+// bigDecimalText prints a number as Java does once it has made a BigDecimal of it.
+func bigDecimalText(number string) string {
+	unsigned := strings.TrimPrefix(number, "-")
+	mantissa, power, scientific := strings.Cut(strings.ToUpper(unsigned), "E")
+	exponent, err := strconv.ParseInt(power, 10, 32)
+	if !scientific || err != nil {
+		return number
 	}
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	sign, digits := number[:len(number)-len(unsigned)], cmp.Or(strings.TrimLeft(whole+fraction, "0"), "0")
+	scale := len(fraction) - int(exponent)
+	if magnitude := len(digits) - 1 - scale; scale < 0 || magnitude < -6 {
+		return fmt.Sprintf("%s%sE%+d", sign, strings.TrimSuffix(digits[:1]+"."+digits[1:], "."), magnitude)
+	}
+	digits = strings.Repeat("0", max(scale+1-len(digits), 0)) + digits
+	return sign + strings.TrimSuffix(digits[:len(digits)-scale]+"."+digits[len(digits)-scale:], ".")
 }
 
 func toJSON(v *vec.Vector, t types.Type, i int) any {
@@ -105,7 +109,7 @@ func toJSON(v *vec.Vector, t types.Type, i int) any {
 			return text // NaN and Infinity are not JSON numbers.
 		}
 		if t.IsApproximate() {
-			text = bigDecimalText(v.Float64s()[i])
+			text = bigDecimalText(string(AppendFloat(nil, v.Float64s()[i], 64)))
 		}
 		return rawJSON(text)
 	case t.Kind == types.KindRow:

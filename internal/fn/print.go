@@ -2,10 +2,12 @@ package fn
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"time"
@@ -123,6 +125,8 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 			dst = append(dst, ".0"...)
 		}
 		return dst
+	case size < 1<<63 && f == math.Trunc(f):
+		return appendLargeWhole(dst, int64(f), bitSize)
 	}
 	var buf [32]byte
 	mantissa, exponent, _ := bytes.Cut(strconv.AppendFloat(buf[:0], f, 'e', -1, bitSize), []byte("e"))
@@ -131,6 +135,24 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 	}
 	power, _ := strconv.Atoi(string(exponent))
 	return strconv.AppendInt(append(append(dst, mantissa...), 'E'), int64(power), 10)
+}
+
+// appendLargeWhole prints as Java did before release 19: with all the digits of the number, but for
+// those that lie well below the precision of its type.
+func appendLargeWhole(dst []byte, n int64, bitSize int) []byte {
+	if n < 0 {
+		dst, n = append(dst, '-'), -n
+	}
+	precision, dropped, unit := 53, 0, int64(1)
+	if bitSize == 32 {
+		precision = 24
+	}
+	for spare := bits.Len64(uint64(n)) - precision - 2; spare > 0 && unit*10 <= 1<<spare; dropped++ {
+		unit *= 10
+	}
+	digits := strconv.FormatInt(n/unit+n%unit*2/unit, 10)
+	fraction := cmp.Or(strings.TrimRight(digits[1:], "0"), "0")
+	return strconv.AppendInt(append(append(append(dst, digits[0], '.'), fraction...), 'E'), int64(len(digits)-1+dropped), 10)
 }
 
 // ParseFloat reads what Java's parseFloat (32 bits) or parseDouble (64) reads.

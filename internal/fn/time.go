@@ -240,11 +240,9 @@ func roundTime(c *Call, up bool) (Kernel, error) {
 		} else {
 			const sunday = 3 * calendar.Day
 			down = wall - calendar.FloorMod(wall-sunday, unit.millis)
-			if next = down + unit.millis; unit.millis > calendar.Day {
-				next -= calendar.Day // Flink rounds a week up to its Saturday.
-			}
+			next = down + unit.millis
 		}
-		if up && (down != wall || unit.millis > calendar.Day) {
+		if up && down != wall {
 			down = next
 		}
 		switch t := (vec.Timestamp{Millis: down}); c.Result.Kind {

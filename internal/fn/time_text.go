@@ -51,16 +51,18 @@ func init() {
 		Function{Name: "TO_TIMESTAMP_LTZ", Syntax: "TO_TIMESTAMP_LTZ(number [, precision])\nTO_TIMESTAMP_LTZ(text [, pattern [, zone]])",
 			Doc:      "Makes an instant from seconds (precision 0) or milliseconds (3, the default) since 1970, or from text, which is in UTC unless a zone is given.",
 			Examples: examples("TO_TIMESTAMP_LTZ(1500, 3)", "1970-01-01 00:00:01.500"), Type: takes(func(c *Call) (types.Type, error) {
-				if t := c.Args[0].Type; t.IsNumeric() && !t.IsInteger() {
+				if t := c.Args[0].Type; t.IsApproximate() {
 					c.Coerce(0, types.Double)
+				} else if t.Kind == types.KindDecimal {
+					c.Coerce(0, types.BigInt) // Flink drops a decimal's fraction.
 				}
 				return types.TimestampLTZ(3), nil
 			}, "number int?", "text text? text?"), Prepare: withPattern(1, toInstant)},
 		Function{Name: "CONVERT_TZ", Syntax: "CONVERT_TZ(text, from, to)", Doc: "Moves a wall-clock time from one zone to another. An unknown zone is UTC.",
 			Examples: examples("CONVERT_TZ('2024-01-01 00:00:00', 'UTC', 'Asia/Shanghai')", "2024-01-01 08:00:00"), Type: takes(nullable(types.String), "text text text"),
 			Prepare: perRow(func(r *row) {
-				from, _ := compile(r, 1, r.text(1), calendar.Zone)
-				to, _ := compile(r, 2, r.text(2), calendar.Zone)
+				from, _ := compile(r, 1, r.text(1), calendar.ZoneOrAbbreviation)
+				to, _ := compile(r, 2, r.text(2), calendar.ZoneOrAbbreviation)
 				if t, ok := simpleDefault.Parse(r.text(0)); ok {
 					r.setFormatted(simpleDefault, calendar.Time(t.Instant(cmp.Or(from, time.UTC)), cmp.Or(to, time.UTC)))
 				}
@@ -107,10 +109,9 @@ func (r *row) parseTime(absent string, build func(string) (*calendar.Pattern, er
 // parseTimestamp falls back to SQL's own form when the pattern does not fit, as Flink does.
 func (r *row) parseTimestamp() (vec.Timestamp, bool) {
 	if !r.has(1) {
-		if t, ok := calendar.ParseTimestamp(r.text(0)); ok {
-			return t, true
-		}
-	} else if t, ok := r.parseTime("", calendar.Compile); ok || r.err != nil {
+		return calendar.ParseTimestamp(r.text(0))
+	}
+	if t, ok := r.parseTime("", calendar.Compile); ok || r.err != nil {
 		return t.Wall, ok
 	}
 	return parseSQLTimestamp(r.text(0))
@@ -170,6 +171,7 @@ func toInstant(r *row) {
 		return
 	case r.Args[0].Type.IsInteger():
 		millis = float64(r.int(0)) * scale
+
 	default:
 		millis = r.float(0) * scale
 	}

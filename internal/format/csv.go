@@ -157,7 +157,7 @@ func (d *csvDecoder) split(record []byte) (err error) {
 }
 
 func (d *csvDecoder) Decode(record []byte, out *vec.Batch) error {
-	if len(record) == 0 {
+	if len(record) == 0 || len(d.names) > 1 && len(bytes.Trim(record, " ")) == 0 && d.delimiter[0] != ' ' {
 		if !d.lenient {
 			d.once(doubtBlank, "blank lines are skipped; Flink would read each as a row, or fail on it")
 			return nil
@@ -195,7 +195,11 @@ func (d *csvDecoder) Decode(record []byte, out *vec.Batch) error {
 }
 
 func (d *csvDecoder) isHeader() bool {
-	return slices.EqualFunc(d.fields, d.names, func(field []byte, name string) bool { return looseName(string(field)) == looseName(name) })
+	fields := d.fields
+	if n := len(d.names); len(fields) == n+1 && len(fields[n]) == 0 {
+		fields = fields[:n]
+	}
+	return slices.EqualFunc(fields, d.names, func(field []byte, name string) bool { return looseName(string(field)) == looseName(name) })
 }
 
 func (d *csvDecoder) checkCount(record []byte) error {
@@ -211,6 +215,12 @@ func (d *csvDecoder) checkCount(record []byte) error {
 
 // diagnosis guesses why a record does not fit the table.
 func (d *csvDecoder) diagnosis(record []byte) string {
+	isName := func(field []byte) bool {
+		return slices.ContainsFunc(d.names, func(name string) bool { return looseName(string(field)) == looseName(name) })
+	}
+	if d.records == 1 && len(d.fields) > 1 && !slices.ContainsFunc(d.fields, func(field []byte) bool { return !isName(field) }) {
+		return "; CSV is read by position, so declare the columns as this header has them: " + excerpt(record)
+	}
 	for _, other := range []string{",", ";", "\t", "|"} {
 		if len(d.fields) < len(d.names) && other != string(d.delimiter) && bytes.Count(record, []byte(other)) >= len(d.names)-1 {
 			return fmt.Sprintf("; the file seems to be separated by %q, so set %s = '%s'", other, d.option(spec.CSVDelimiter.Key), strings.ReplaceAll(other, "\t", `\t`))

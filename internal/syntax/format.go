@@ -17,16 +17,24 @@ func Format(text string) (string, diag.List) {
 	if len(text) > MaxScriptBytes {
 		return text, diag.List{tooLarge(diag.Span{}, "the script")}
 	}
-	// With its variables unexpanded a script may not parse; such a statement keeps its letter case.
 	src, _ := Expand(text, nil)
 	p := newParser(&Source{Text: text, Uses: src.Uses})
 	if p.statements(); p.diags.HasErrors() {
 		return text, p.diags.Sorted()
 	}
+	// The parser gives up at a variable, so it reads once more with a name in the place of each. Where a
+	// variable stands for something else, the rest of its statement keeps its letter case.
+	for i := range p.tokens {
+		if p.tokens[i].Kind == Variable {
+			p.tokens[i].Kind, p.pos = QuotedName, 0
+		}
+	}
+	p.statements()
 	tokens, code := Tokens(text), 0
-	for i := range tokens {
-		if tokens[i].Kind != Comment {
+	for i, t := range tokens {
+		if t.Kind != Comment {
 			tokens[i], code = p.tokens[code], code+1
+			tokens[i].Kind = t.Kind
 		}
 	}
 	f := &formatter{text: text, tokens: tokens}
@@ -207,7 +215,7 @@ func (f *formatter) spaced(i int) bool {
 	before, t := f.tokens[i-1], f.tokens[i]
 	switch {
 	case before.Kind == Variable || t.Kind == Variable:
-		return f.gap(i) != ""
+		return f.gap(i) != "" || before.Key == "=" || t.Key == "="
 	case before.Kind == Comment || t.Kind == Comment, before.Kind == Number && t.Key == ".", before.Key == "." && t.Kind == Number:
 		return true
 	case t.bracket || before.bracket && before.Key == "<":

@@ -81,13 +81,21 @@ var habits = map[string]string{
 	"DIV":            "write /, which divides integers without a remainder",
 	"::":             "write CAST(value AS type)",
 	"&&":             "write AND",
+	"SEPARATOR":      "write LISTAGG(value, 'separator')",
+	"IGNORE":         "Flink has no INSERT IGNORE; a table with a primary key overwrites the row",
+	"ORDER":          "write ORDER BY, after HAVING and before LIMIT",
 	"WHERE":          "the clauses go in the order FROM, WHERE, GROUP BY, HAVING, ORDER BY, LIMIT",
 }
+
+var habitFixes = map[string]string{"AUTO_INCREMENT": "", "DIV": "/", "&&": "AND", "IGNORE": ""}
 
 var statementWords = []string{"SELECT", "INSERT", "CREATE", "DROP", "ALTER", "USE", "SET", "SHOW", "EXECUTE", "BEGIN", "EXPLAIN"}
 
 func (p *parser) advise(d diag.Diagnostic, t *Token, wanted string) diag.Diagnostic {
 	if hint, ok := habits[t.Key]; ok {
+		if text, mendable := habitFixes[t.Key]; mendable {
+			d = d.WithFix(t.Span, text)
+		}
 		return d.WithHint("%s", hint)
 	}
 	if p.pos > 0 {
@@ -101,7 +109,7 @@ func (p *parser) advise(d diag.Diagnostic, t *Token, wanted string) diag.Diagnos
 		}
 	}
 	if t.Kind == Word && p.wantedAt == p.pos {
-		if near, ok := suggest.Closest(t.Text, p.wanted); ok && len(t.Text) > 3 {
+		if near, ok := suggest.Closest(t.Text, p.wanted); ok && len(t.Text) > 3 && !t.reserved {
 			return d.WithHint("did you mean %s?", near).WithFix(t.Span, near)
 		}
 	}

@@ -32,7 +32,7 @@ func (p *parser) statements() []Statement {
 			p.skipStatement()
 			node = cmp.Or(p.partial, node, ast.Stmt(&ast.Bad{Span: p.since(start)}))
 		}
-		s := Statement{Span: p.since(start), Node: node, Fragment: p.fragment(start), Inserts: p.inserts, Broken: !complete || len(p.diags) > errors}
+		s := Statement{Span: p.since(start), Node: node, Fragment: p.fragment(start), Inserts: p.inserts, Broken: !complete || slices.ContainsFunc(p.diags[errors:], misleads)}
 		s.Kind, s.Category = classify(node, p.tokens[start].Key)
 		statements = append(statements, s)
 	}
@@ -184,9 +184,15 @@ func (p *parser) statementSet(start int) *ast.StatementSet {
 			if !p.at("INSERT") && !p.at("EXECUTE", "INSERT") {
 				p.unexpected("INSERT or END in a statement set")
 			}
-			n.Inserts = append(n.Inserts, p.insert())
-			p.inserts = append(p.inserts, p.fragment(from))
-			p.expect(";")
+			before := len(p.diags)
+			insert := p.insert()
+			text := p.fragment(from)
+			// A set holds only the INSERTs that were read well, so that those can be checked.
+			if p.expect(";"); !slices.ContainsFunc(p.diags[before:], misleads) {
+				n.Inserts, p.inserts = append(n.Inserts, insert), append(p.inserts, text)
+			} else {
+				complete = false
+			}
 		}) {
 			if complete = false; p.tok().Key != "END" || p.peek(1).Key != ";" && p.peek(1).Kind != EOF {
 				p.skipStatement()

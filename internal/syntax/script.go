@@ -72,11 +72,17 @@ func Parse(text string, variables map[string]string) *Script {
 	return &Script{Source: source, Statements: statements, Diagnostics: p.diags.Sorted()}
 }
 
+// misleads reports whether the tree that was read past an error may not be what was meant. It is, where
+// the parser has read on as if the error's fix had been applied.
+func misleads(d diag.Diagnostic) bool {
+	return d.Severity == diag.Error && (d.Fix == nil || d.Fix.Text == "" || d.Code != diag.ReservedWord && len(d.Fix.Text) > 1)
+}
+
 // markBroken flags the statements in which the lexer found an error and read on.
 func markBroken(statements []Statement, diags diag.List) {
 	for _, d := range diags {
 		i := sort.Search(len(statements), func(i int) bool { return statements[i].End > d.Span.Start })
-		if d.Severity == diag.Error && i < len(statements) && statements[i].Start <= d.Span.Start {
+		if misleads(d) && i < len(statements) && statements[i].Start <= d.Span.Start {
 			statements[i].Broken = true
 		}
 	}

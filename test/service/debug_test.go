@@ -116,6 +116,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	contains(t, strings.Join(csv.warnings, "\n"), "column names", "blank lines", "Flink")
 	equal(t, read("json", "\ufeff{\"id\":1,\"name\":\"a\"}\r\n\r\n{\"id\":2,\"name\":\"b\"}\r\n").rows, want)
 	contains(t, strings.Join(read("json", `{"ID":1,"name":"a"}`).warnings, "\n"), `"ID"`)
+	equal(t, read("csv", "id,name,\n1,a,\n  \n2,b,\n").rows, want)
+	contains(t, read("csv", "name,id\na,1\n").last.Message, "by position")
 	contains(t, read("csv", "1;a\n").last.Message, "field-delimiter")
 	contains(t, read("csv", "1,a\nx,b\n").last.Message, "in", "line 2", `"id"`)
 }

@@ -34,8 +34,13 @@ func TestTablesStayInTheirFolders(t *testing.T) {
 		contains(t, r.last.Message, "--files")
 	}
 	for _, path := range []string{outside, "link/new"} {
-		contains(t, s.runJob(file("t", "s STRING", path, "csv")+"INSERT INTO t VALUES ('x')").Error, "--files")
+		contains(t, s.expect(422, "POST jobs", script(file("t", "s STRING", path, "csv")+"INSERT INTO t VALUES ('x')")).text, "--files")
 	}
+	// A partition's folder is known only when its row arrives.
+	if err := os.Symlink(outside, filepath.Join(s.files, "folder", "p=a")); err != nil {
+		t.Fatal(err)
+	}
+	contains(t, s.runJob(strings.Replace(file("t", "s STRING, p STRING", "folder", "csv"), "WITH", "PARTITIONED BY (p) WITH", 1)+"INSERT INTO t VALUES ('x', 'a')").Error, "--files")
 	equal(t, len(must(os.ReadDir(outside))), 1)
 }
 

@@ -43,6 +43,12 @@ func newTable(t *plan.Table, env connector.Env) (_ *table, err error) {
 	return f, err
 }
 
+// CheckPath reports a table whose path env does not allow.
+func CheckPath(t *plan.Table, env connector.Env) error {
+	_, err := newTable(t, env)
+	return err
+}
+
 // hidden files are not part of a table: they are being written, or are markers such as _SUCCESS.
 func hidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
 

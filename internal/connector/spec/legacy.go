@@ -86,8 +86,11 @@ func (c *check) translateLegacy() {
 	t.translate(kind)
 	c.Options, c.match.Legacy = t.modern, true
 	if !c.failed() {
-		c.warn(diag.LegacyOptions, AtKey, legacyType, "these are legacy descriptor options, which Sluice translates for Flink 2").
-			hint("the modern form is %s", withClause(Mask(t.modern)))
+		advice := "the modern form is " + withClause(Mask(t.modern))
+		if t.modern[ConnectorName.Key] == LegacyUpsertKafka {
+			advice = "Flink 2 has no such sink; the nearest is 'connector' = 'upsert-kafka', with a PRIMARY KEY, 'key.format' and 'value.format'"
+		}
+		c.warn(diag.LegacyOptions, AtKey, legacyType, "these are legacy descriptor options, which Sluice translates for Flink 2").hint("%s", advice)
 	}
 }
 

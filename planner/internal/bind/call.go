@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ var foreignFunctions = map[string]string{
 	"NVL": "COALESCE", "LENGTH": "CHAR_LENGTH", "LEN": "CHAR_LENGTH", "GROUP_CONCAT": "LISTAGG", "STRING_AGG": "LISTAGG", "COLLECT_LIST": "ARRAY_AGG",
 	"GET_JSON_OBJECT": "JSON_VALUE", "JSON_EXTRACT": "JSON_VALUE", "SIZE": "CARDINALITY", "STR_TO_DATE": "TO_TIMESTAMP", "TO_CHAR": "DATE_FORMAT",
 	"UCASE": "UPPER", "LCASE": "LOWER", "DAY": "DAYOFMONTH", "RANDOM": "RAND", "SYSDATE": "NOW", "GETDATE": "NOW",
+	"DATE_ADD": "TIMESTAMPADD", "DATE_SUB": "TIMESTAMPADD", "DATEADD": "TIMESTAMPADD", "DATEDIFF": "TIMESTAMPDIFF",
 }
 
 // FlinkOnlyFunctions lists the built-in functions that only Flink can check and run.
@@ -47,6 +49,11 @@ func (b *binder) function(n *ast.Call, c *context) *expr.Expr {
 	}
 }
 
+var (
+	patternFunctions = []string{"DATE_FORMAT", "FROM_UNIXTIME", "TO_DATE", "TO_TIMESTAMP", "UNIX_TIMESTAMP"}
+	mysqlPattern     = regexp.MustCompile(`%[YymdHis]`)
+)
+
 func (b *binder) scalarFunction(n *ast.Call, f *fn.Function, c *context) *expr.Expr {
 	if n.Over != nil || n.Filter != nil || n.Distinct || n.WithinGroup != nil || n.Nulls != "" {
 		return b.errorf(diag.MisplacedCall, n.Span, "%s is not an aggregate, so it takes no DISTINCT, FILTER or OVER", f.Name)
@@ -55,6 +62,10 @@ func (b *binder) scalarFunction(n *ast.Call, f *fn.Function, c *context) *expr.E
 	switch {
 	case n.JSON != nil:
 		args = b.jsonClauses(f.Name, n.JSON, args, c)
+	case slices.Contains(patternFunctions, f.Name) && len(n.Args) > 1:
+		if pattern, ok := n.Args[1].(*ast.Literal); ok && mysqlPattern.MatchString(pattern.Value) {
+			b.Diags.Add(diag.Warnf(diag.InvalidArguments, pattern.Span, "this is a pattern of MySQL, and Flink reads Java's").WithHint("write it like 'yyyy-MM-dd HH:mm:ss'"))
+		}
 	case f.Name == "NULLIF":
 		if len(args) != 2 {
 			return b.errorf(diag.InvalidArguments, n.Span, "NULLIF takes two arguments")

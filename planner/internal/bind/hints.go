@@ -6,6 +6,7 @@ import (
 
 	"sluice/internal/diag"
 	"sluice/internal/settings"
+	"sluice/internal/suggest"
 	"sluice/internal/syntax/ast"
 	"sluice/internal/units"
 )
@@ -19,6 +20,7 @@ func (b *binder) optionHints(hints []*ast.Hint) (options []*ast.Option) {
 	for _, h := range hints {
 		switch {
 		case !strings.EqualFold(h.Name.Name, "OPTIONS"):
+			b.misplacedHint(h)
 		case !settings.OptionHints.Get(b.Settings):
 			b.errorf(diag.InvalidTableHint, h.Span, "OPTIONS hints are turned off by '%s'", settings.OptionHints.Name)
 		case h.Options == nil:
@@ -28,6 +30,22 @@ func (b *binder) optionHints(hints []*ast.Hint) (options []*ast.Option) {
 		}
 	}
 	return options
+}
+
+var hintNames = []string{"OPTIONS", "BROADCAST", "SHUFFLE_HASH", "SHUFFLE_MERGE", "NEST_LOOP", "MULTI_JOIN", "LOOKUP", "STATE_TTL"}
+
+// misplacedHint reports a hint that means nothing where it stands. Flink refuses one that it does not know.
+func (b *binder) misplacedHint(h *ast.Hint) {
+	name := strings.ToUpper(h.Name.Name)
+	if slices.Contains(hintNames, name) {
+		b.Diags.Add(diag.Warnf(diag.NoEffect, h.Name.Span, "Flink ignores the hint %s here", name))
+		return
+	}
+	d := diag.Errorf(diag.InvalidQueryHint, h.Name.Span, "unknown hint %s", name).WithHint("Flink has %s", strings.Join(hintNames, ", "))
+	if near, ok := suggest.Closest(name, hintNames); ok {
+		d = d.WithHint("did you mean %s?", near).WithFix(h.Name.Span, near)
+	}
+	b.Diags.Add(d)
 }
 
 // checkHints checks that the hints after SELECT name tables of its FROM clause.
@@ -51,7 +69,7 @@ func (b *binder) checkHints(hints []*ast.Hint, in *scope) {
 				tables = append(tables, o.Key)
 			}
 		default:
-			b.Diags.Add(diag.Warnf(diag.NoEffect, h.Name.Span, "Flink ignores the hint %s here", name))
+			b.misplacedHint(h)
 		}
 		for _, t := range tables {
 			if len(in.tables) > 0 && !in.answersTo(t.Value) && (len(in.tables) > 1 || h.Options != nil) {

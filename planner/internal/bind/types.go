@@ -22,7 +22,7 @@ var plainTypes = map[string]types.Type{
 // foreignTypes are the types of other databases, with Flink's nearest.
 var foreignTypes = map[string]string{
 	"TEXT": "STRING", "TINYTEXT": "STRING", "MEDIUMTEXT": "STRING", "LONGTEXT": "STRING", "VARCHAR2": "STRING", "NVARCHAR": "STRING", "JSON": "STRING",
-	"DATETIME": "TIMESTAMP(3)", "TIMESTAMPTZ": "TIMESTAMP_LTZ(3)", "LONG": "BIGINT", "MEDIUMINT": "INT", "BOOL": "BOOLEAN", "BIT": "BOOLEAN",
+	"SIGNED": "BIGINT", "DATETIME": "TIMESTAMP(3)", "TIMESTAMPTZ": "TIMESTAMP_LTZ(3)", "LONG": "BIGINT", "MEDIUMINT": "INT", "BOOL": "BOOLEAN", "BIT": "BOOLEAN",
 	"BLOB": "BYTES", "LONGBLOB": "BYTES", "BYTEA": "BYTES", "NUMBER": "DECIMAL(38, 18)",
 }
 

@@ -223,6 +223,9 @@ func (o *optimizer) setStateTTL(n *plan.Node) {
 	what := ""
 	switch op := n.Op.(type) {
 	case *plan.Aggregate:
+		if slices.ContainsFunc(op.Calls, func(c plan.AggCall) bool { return c.Distinct }) {
+			what = "every distinct value"
+		}
 		if len(op.Keys) > 0 {
 			what = "a row for each group"
 		}
@@ -235,26 +238,33 @@ func (o *optimizer) setStateTTL(n *plan.Node) {
 		if len(op.Partition) > 0 && op.Window == nil {
 			what = "rows for each partition of this top-N"
 		}
+	case *plan.Over:
+		if len(op.Partition) > 0 && op.Frame.Lower == nil {
+			what = "a result for each partition of this OVER window"
+		}
 	case *plan.Deduplicate:
 		what = "a row for each key"
-	case *plan.Normalize, *plan.Materialize, *plan.Over:
+	case *plan.Normalize, *plan.Materialize:
 	default:
 		return
 	}
 	ttl := settings.StateTTL.Get(o.settings).Milliseconds()
-	if o.batch || ttl == 0 && n.StateTTL == nil {
-		if n.StateTTL = nil; what != "" && !o.batch && unbounded(n) && !slices.ContainsFunc(o.diags, func(d diag.Diagnostic) bool { return d.Code == diag.EndlessState }) {
-			o.diags.Add(diag.Warnf(diag.EndlessState, n.Span, "the job keeps %s for ever, and its input has no end", what).
-				WithHint("if keys keep coming, SET '%s', or use a window", settings.StateTTL.Name))
-		}
+	if o.batch {
+		n.StateTTL = nil
 		return
 	}
-	hinted := n.StateTTL
-	n.StateTTL = slices.Repeat([]int64{ttl}, len(n.Inputs))
-	for i, given := range hinted {
-		if given >= 0 {
-			n.StateTTL[i] = given
+	ttls := slices.Repeat([]int64{ttl}, len(n.Inputs))
+	for i, hinted := range n.StateTTL {
+		if hinted >= 0 {
+			ttls[i] = hinted
 		}
+	}
+	if n.StateTTL = ttls; slices.Max(ttls) == 0 {
+		n.StateTTL = nil
+	}
+	if what != "" && slices.Contains(ttls, 0) && unbounded(n) && !slices.ContainsFunc(o.diags, func(d diag.Diagnostic) bool { return d.Code == diag.EndlessState }) {
+		o.diags.Add(diag.Warnf(diag.EndlessState, n.Span, "the job keeps %s for ever, and its input has no end", what).
+			WithHint("if keys keep coming, SET '%s', or use a window", settings.StateTTL.Name))
 	}
 }
 

@@ -51,7 +51,7 @@ func (o *optimizer) sink(n, input *plan.Node) *plan.Node {
 
 func (o *optimizer) warnOfKeys(n *plan.Node, table *plan.Table, input *plan.Node) {
 	names := func(key []int) string { return strings.Join(picked(n.Names(), key), ", ") }
-	has := "has no key of its own"
+	has := "does not select all the columns that identify its rows"
 	if len(input.UpsertKeys) > 0 {
 		has = "updates its rows by (" + names(input.UpsertKeys[0]) + ")"
 	}

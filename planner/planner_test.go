@@ -1,0 +1,162 @@
+package planner_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"sluice/internal/diag"
+	"sluice/internal/syntax"
+	"sluice/planner"
+)
+
+const tables = `CREATE TABLE t (id INT, name STRING, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('connector' = 'datagen');
+CREATE TABLE keyed (name STRING PRIMARY KEY NOT ENFORCED, n BIGINT) WITH ('connector' = 'blackhole');
+CREATE TABLE pair (a INT, b INT) WITH ('connector' = 'blackhole');
+`
+
+func plan(t *testing.T, request planner.Request) *planner.Result {
+	t.Helper()
+	result, err := planner.Plan(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// found lists the diagnostics of a severity, each as its code and the text that it marks.
+func found(t *testing.T, sql string, severity diag.Severity) (marks []string) {
+	t.Helper()
+	for _, d := range plan(t, planner.Request{SQL: sql}).Diagnostics {
+		if d.Severity == severity {
+			marks = append(marks, string(d.Code)+" "+sql[d.Span.Start:d.Span.End])
+		}
+	}
+	return marks
+}
+
+func TestEveryErrorAndNoKnockOn(t *testing.T) {
+	for sql, want := range map[string][]string{
+		"SELECT nme + 1, idd FROM t; SELECT * FROM absent":                                    {"unknown_column nme", "unknown_column idd", "unknown_table absent"},
+		"CREATE VIEW v AS SELECT nme FROM t; SELECT x FROM v":                                 {"unknown_column nme"},
+		"SELECT id AS value, nme FROM t":                                                      {"reserved_word value", "unknown_column nme"},
+		"SELECT id，nme FROM t":                                                                {"syntax_error ，", "unknown_column nme"},
+		"ALTER TABLE t ADD x INTT; SELECT x, y FROM t":                                        {"unknown_type INTT", "unknown_column y"},
+		"CREAT TABLE u (a INT); SELECT * FROM u":                                              {"syntax_error CREAT"},
+		"CREATE DATABSE d; USE d":                                                             {"syntax_error DATABSE"},
+		"EXECUTE STATEMENT SET BEGIN INSERT INTO u VALUES (1); INSERT INTO pair SELEC 1; END": {"unknown_table u", "syntax_error SELEC"},
+		"CREATE VIEW v AS SELECT 1 AS a; ALTER VIEW v AS SELECT * FROM v":                     {"invalid_view AS SELECT * FROM v"},
+	} {
+		if diff := cmp.Diff(want, found(t, tables+sql, diag.Error)); diff != "" {
+			t.Errorf("%s\n%s", sql, diff)
+		}
+	}
+}
+
+func TestFixesMendTheScript(t *testing.T) {
+	for _, sql := range []string{
+		"SELECT nme FROM t", "SELECT * FROM keyd", "SELECT UPER(name) FROM t", "SELECT id AS value FROM t", "SELECT id，name FROM t", "SELEC 1",
+		"SELECT id, FROM t", `SELECT "a" FROM t`, "SELECT 1 FROM t WHERE id != 1", "SELECT id FROM t LIMIT 1, 2", "SELECT id > 1 && id < 3 FROM t",
+		"CREATE TABLE u (d DATETIME)", "CREATE TABLE u (n INT AUTO_INCREMENT)", "SELECT /*+ BRODCAST(t) */ id FROM t",
+		"CREATE TABLE u (n INT) WITH ('connector' = 'datagen', 'rows-per-secnd' = '1'); SELECT * FROM u",
+	} {
+		script := strings.Replace(tables, "'blackhole'", "'datagen'", 1) + sql
+		all := plan(t, planner.Request{SQL: script}).Diagnostics
+		i := slices.IndexFunc(all, func(d diag.Diagnostic) bool { return d.Severity == diag.Error && d.Fix != nil })
+		if i < 0 {
+			t.Errorf("%s has no fix: %+v", sql, all)
+		} else if fix := all[i].Fix; found(t, script[:fix.Span.Start]+fix.Text+script[fix.Span.End:], diag.Error) != nil {
+			t.Errorf("%s is not mended by %q", sql, fix.Text)
+		}
+	}
+	inVariable := plan(t, planner.Request{SQL: tables + "SELECT ${x} FROM t", Variables: map[string]string{"x": "idd + 1"}})
+	if fix := inVariable.Diagnostics[0].Fix; fix != nil {
+		t.Errorf("a variable is replaced by %q", fix.Text)
+	}
+}
+
+func TestWarningsOfRegret(t *testing.T) {
+	const ttl = "SET 'table.exec.state.ttl' = '1 h';"
+	for sql, want := range map[string]string{
+		"SELECT name, COUNT(*) FROM t GROUP BY name":                             "endless_state",
+		"SELECT COUNT(DISTINCT name) FROM t":                                     "endless_state",
+		"SELECT COUNT(*) OVER (PARTITION BY name ORDER BY ts) FROM t":            "endless_state",
+		"SELECT /*+ STATE_TTL('a' = '1d') */ 1 FROM t a JOIN t b ON a.id = b.id": "endless_state",
+		ttl + "SELECT name, COUNT(*) FROM t GROUP BY name":                       "",
+		ttl + "INSERT INTO keyed SELECT name, COUNT(*) FROM t GROUP BY name":     "",
+		ttl + "INSERT INTO keyed SELECT name, COUNT(*) FROM t GROUP BY name, id": "sink_key_mismatch",
+		"INSERT INTO pair SELECT id AS b, id + 1 AS a FROM t":                    "swapped_columns",
+		"SELECT DATE_FORMAT(ts, '%Y-%m-%d') FROM t":                              "invalid_arguments",
+		"CREATE TABLE u (n INT) WITH ('password' = '******')":                    "invalid_option_value",
+		"CALL sys.compact('t')":                                                  "unverified",
+	} {
+		if code, _, _ := strings.Cut(strings.Join(found(t, tables+sql, diag.Warning), " "), " "); code != want {
+			t.Errorf("%s warns of %q, want %q", sql, code, want)
+		}
+	}
+}
+
+func TestAStoredViewReadsNothingTemporary(t *testing.T) {
+	const sql = "CREATE TEMPORARY VIEW a AS SELECT 1; CREATE VIEW b AS SELECT * FROM a"
+	if plan(t, planner.Request{SQL: sql, Mode: planner.Execute}).Valid() || !plan(t, planner.Request{SQL: sql}).Valid() {
+		t.Fatal("the view should be valid in a script, and refused by the catalog")
+	}
+}
+
+func TestMaskScript(t *testing.T) {
+	for sql, want := range map[string]string{
+		"WITH ('password' = 'abc', 'user' = 'u')":       "WITH ('password' = '******', 'user' = 'u')",
+		"WITH ('password' = 'a'\n'bc')":                 "WITH ('password' = '******')",
+		"SET s3.secret-key=abc/d;SET a.b=c":             "SET s3.secret-key='******';SET a.b=c",
+		"-- 'password'='abc',\n/* -- 'password'='d' */": "-- 'password'='******',\n/* -- 'password'='******' */",
+		"SELECT 1 WHERE password = 'abc'":               "SELECT 1 WHERE password = 'abc'",
+	} {
+		if got := planner.MaskScript(sql); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	for typed, want := range map[string]string{
+		"SELECT | FROM t": "id", "SELECT a.n| FROM t a WHERE": "name", "SELECT | FROM t WHERE id =": "id", "SELECT id, | FROM t GROUP BY": "id",
+		"SELECT `na| FROM t": "name", "SELECT * FROM k|": "keyed", "SELECT UPPER(na| FROM t": "name", "SELECT * FROM t WHERE CHAR_L|": "CHAR_LENGTH",
+		"INSERT INTO pair (|": "a", "ALTER TABLE keyed DROP |": "name", "CREATE TABLE u (at TIMESTAMP(3), e INT, PRIMARY KEY (e|": "e",
+		"CREATE TABLE u (n INT) WITH ('connector' = 'datagen', 'rows-p|": "rows-per-second", "SELECT id FROM t GROUP |": "BY",
+	} {
+
+		before, after, _ := strings.Cut(tables+typed, "|")
+		got, err := planner.Complete(planner.Request{SQL: before + after}, len(before))
+		if err != nil || len(got.Items) == 0 || got.Items[0].Label != want {
+			t.Errorf("%s offers %v, %v; want %s first", typed, got.Items[:min(3, len(got.Items))], err, want)
+		}
+	}
+}
+
+func TestFormatKeepsCommentsAndVariables(t *testing.T) {
+	got, _ := syntax.Format("select a, -- why\n b from t where d=${d} and x=1 group by a,b")
+	if diff := cmp.Diff("SELECT\n  a, -- why\n  b\nFROM t\nWHERE d = ${d} AND x = 1\nGROUP BY a, b\n", got); diff != "" {
+		t.Fatal(diff)
+	}
+}
+
+func TestLineageAndExplain(t *testing.T) {
+	result := plan(t, planner.Request{SQL: tables + "CREATE VIEW v AS SELECT name AS who, id FROM t WHERE ts IS NOT NULL; INSERT INTO keyed SELECT who, SUM(id) FROM v GROUP BY who"})
+	lineage := result.Lineage()[0]
+	var traced []string
+	for _, column := range lineage.Columns {
+		for _, origin := range column.Origins {
+			traced = append(traced, column.Name+" < "+origin.Table.Name+"."+origin.Column)
+		}
+	}
+	if diff := cmp.Diff([]string{"name < t.name", "n < t.id"}, traced); diff != "" || !slices.ContainsFunc(lineage.Conditions, func(o planner.Origin) bool { return o.Column == "ts" }) {
+		t.Error(diff, lineage.Conditions)
+	}
+	operators := planner.Explain(result.Dataflows[0]).Operators
+	aggregate := operators[slices.IndexFunc(operators, func(o planner.Operator) bool { return strings.Contains(o.Name, "Aggregate") })]
+	if operators[0].Changelog != "I" || !strings.Contains(aggregate.Changelog, "UA") || aggregate.Chain == operators[0].Chain {
+		t.Errorf("%+v", operators)
+	}
+}
