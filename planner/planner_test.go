@@ -160,3 +160,20 @@ func TestLineageAndExplain(t *testing.T) {
 		t.Errorf("%+v", operators)
 	}
 }
+
+func TestConnectorDiscovery(t *testing.T) {
+	const kafka = "'connector.type' = 'kafka', 'connector.topic' = 't', 'connector.properties.bootstrap.servers' = 'b', 'connector.properties.group.id' = 'g', 'format.type' = 'json'"
+	for options, want := range map[string]string{
+		"'connector' = 'kafak'":                               "unknown_connector",
+		"'connector' = 'datagen', 'connector.type' = 'kafka'": "ambiguous_connector",
+		"'connector' = 'datagen', 'fields.m.max' = '1'":       "unknown_option",
+		"'connector' = 'datagen', 'fields.n.max' = 'x'":       "invalid_option_value",
+		"'connector' = 'filesystem', 'format' = 'csv'":        "missing_option",
+		kafka: "'connector' = 'kafka', 'format' = 'json'",
+	} {
+		all := plan(t, planner.Request{SQL: "CREATE TABLE u (n INT) WITH (" + options + "); SELECT * FROM u"}).Diagnostics
+		if len(all) == 0 || string(all[0].Code) != want && !strings.Contains(all[0].Hint, want) {
+			t.Errorf("%s gives %+v, want %s", options, all, want)
+		}
+	}
+}

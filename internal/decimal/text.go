@@ -1,7 +1,6 @@
 package decimal
 
 import (
-	"bytes"
 	"errors"
 	"math"
 	"strconv"
@@ -98,10 +97,4 @@ func (d Dec) Float64(precision, scale int) float64 {
 	var buf [MaxPrecision + 4]byte
 	f, _ := strconv.ParseFloat(string(Append(buf[:0], d, scale)), 64)
 	return f
-}
-
-// Digits returns the precision and scale that a number in plain notation needs.
-func Digits(text []byte) (precision, scale int) {
-	whole, fraction, _ := bytes.Cut(bytes.TrimLeft(text, "+-"), []byte("."))
-	return max(len(bytes.TrimLeft(whole, "0"))+len(fraction), 1), len(fraction)
 }

@@ -11,9 +11,6 @@ func Or(conditions ...*Expr) *Expr { return junction("OR", false, conditions) }
 // Conjuncts lists the conditions that e joins by AND. Nil and TRUE have none.
 func Conjuncts(e *Expr) []*Expr { return operands(nil, "AND", true, e) }
 
-// Disjuncts lists the conditions that e joins by OR. Nil and FALSE have none.
-func Disjuncts(e *Expr) []*Expr { return operands(nil, "OR", false, e) }
-
 func junction(name string, neutral bool, conditions []*Expr) *Expr {
 	args := operands(nil, name, neutral, conditions...)
 	switch len(args) {

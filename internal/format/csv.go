@@ -207,6 +207,8 @@ func (d *csvDecoder) checkCount(record []byte) error {
 	case n == want+1 && len(bytes.TrimSpace(d.fields[want])) == 0: // A delimiter may end the line.
 	case n > want:
 		return fmt.Errorf("the row has %d fields, and the table has %d columns; put a field that holds %q in quotes", n, want, d.delimiter)
+	case n < want && !d.lenient:
+		return fmt.Errorf("the row has %d fields, and the table has %d columns", n, want)
 	case n < want && d.first(doubtShort):
 		d.warn(fmt.Sprintf("the row has %d fields for %d columns, so the last are NULL%s", n, want, d.diagnosis(record)))
 	}

@@ -236,9 +236,9 @@ func (d *jsonRows) value(c *jsonValue, v *vec.Vector, s []byte, i int) int {
 	case c.parts != nil:
 		return d.check(c.bad(v, s[i:end], errShape), end)
 	case c.typ.IsText() && (first == '{' || first == '['):
-		compact := bytes.NewBuffer(v.BeginBytes())
-		err := json.Compact(compact, s[i:end])
-		v.EndBytes(compact.Bytes())
+		var compact bytes.Buffer
+		err := json.Compact(&compact, s[i:end])
+		v.EndBytes(appendRewritten(v.BeginBytes(), compact.Bytes()))
 		return d.check(err, end)
 	case (c.typ.Kind == types.KindInt || c.typ.Kind == types.KindBigInt) && (first == '-' || isDigit(first)) && skipDigits(s, i+1) < end:
 		f, _ := strconv.ParseFloat(view(s[i:end]), 64)

@@ -2,7 +2,9 @@ package format
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"sluice/internal/connector/spec"
@@ -88,4 +90,34 @@ func (e *jsonEncoder) entries(dst []byte, v *vec.Vector, value types.Type, i int
 		dst = append(dst, ',')
 	}
 	return closed(dst, '}'), err
+}
+
+// appendRewritten appends valid, compact JSON as Flink writes it after reading it: with the fewest
+// escapes, and with each fraction as a double.
+func appendRewritten(dst, compact []byte) []byte {
+	for len(compact) > 0 {
+		size := 1
+		switch c := compact[0]; {
+		case c == '"':
+			for ; compact[size] != '"'; size++ {
+				if compact[size] == '\\' {
+					size++
+				}
+			}
+			size++
+			var text string
+			if bytes.IndexByte(compact[:size], '\\') >= 0 && json.Unmarshal(compact[:size], &text) == nil {
+				dst, compact = fn.AppendJSONString(dst, text), compact[size:]
+				continue
+			}
+		case c == '-' || isDigit(c):
+			size = bytes.IndexAny(compact, ",]}")
+			if f, err := strconv.ParseFloat(view(compact[:size]), 64); err == nil && bytes.ContainsAny(compact[:size], ".eE") {
+				dst, compact = fn.AppendFloat(dst, f, 64), compact[size:]
+				continue
+			}
+		}
+		dst, compact = append(dst, compact[:size]...), compact[size:]
+	}
+	return dst
 }

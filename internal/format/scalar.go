@@ -108,10 +108,7 @@ func (c *column) parse(v *vec.Vector, text []byte, style timeStyle) error {
 	case types.KindTimestamp, types.KindTimestampLTZ:
 		wall, zoned := strings.CutSuffix(s, "Z")
 		if stamp, ok := calendar.ParseISOTimestamp(wall, style.separator); ok && zoned == (t.Kind == types.KindTimestampLTZ) {
-			if t.Precision <= 3 {
-				stamp.Nanos = 0 // Flink holds these as milliseconds.
-			}
-			vec.Append(v, stamp)
+			vec.Append(v, calendar.Truncate(stamp, int(t.Precision)))
 			return nil
 		}
 		return style.mismatch(text, t.Kind == types.KindTimestampLTZ)

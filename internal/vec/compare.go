@@ -65,7 +65,7 @@ func (t Timestamp) Cmp(u Timestamp) int {
 
 // EncodeOrdered appends row i in a form whose bytes sort as Compare does, or in
 // the opposite direction. No form is a prefix of another, so fields may be joined
-// into a sort key. It cannot be decoded. Checkpoints hold it, so it never changes.
+// into a sort key. It cannot be decoded.
 func (v *Vector) EncodeOrdered(dst []byte, i int, descending, nullsLast bool) []byte {
 	if v.IsNull(i) {
 		if nullsLast {

@@ -7,7 +7,7 @@ import (
 	"sluice/internal/decimal"
 )
 
-// The stored encoding of rows and keys. Checkpoints hold it, so it never changes.
+// The encoding of rows and keys in state. Stored jobs hold constants in it, so it never changes.
 //
 // A row is its fields one after another. A field is a tag, then its value:
 //

@@ -5,8 +5,7 @@ import (
 	"math/bits"
 )
 
-// Odd constants with well-mixed bits. Hashes decide key groups, which
-// checkpoints store, so neither they nor Hash may change.
+// Odd constants with well-mixed bits.
 const (
 	hashSeed = 0x9e3779b97f4a7c15
 	hashMulA = 0xbf58476d1ce4e5b9

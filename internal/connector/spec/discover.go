@@ -32,8 +32,6 @@ type MetadataColumn struct {
 // Context is what discovery needs to know of the request.
 type Context struct {
 	Batch bool
-	// Registered names the connectors and formats in the request's jars, once for each jar.
-	Registered []string
 }
 
 // Match is a connector's answer for one use of one table.
@@ -178,11 +176,8 @@ func (c *check) selectConnector() {
 	switch {
 	case !set:
 		c.missingConnector()
-	case c.jarsWith(name) > 1:
-		c.fail(diag.AmbiguousConnector, AtValue, key, "connector '%s' is in %d of the job's jars", name, c.jarsWith(name)).
-			hint("keep one of those jars")
 	case c.connector != nil:
-	case c.jarsWith(name) == 1 || slices.Contains(wellKnownConnectors, name):
+	case slices.Contains(wellKnownConnectors, name):
 		c.warn(diag.Unverified, AtValue, key, "the options of connector '%s' are not checked; Flink will judge them", name)
 		c.match.Unverified, c.match.Bounded, c.match.Lookup = true, c.Batch, true
 		c.match.Overwrite, c.match.Partitioning = true, true
@@ -192,8 +187,8 @@ func (c *check) selectConnector() {
 		p := c.fail(diag.UnknownConnector, AtValue, key, "unknown connector '%s'", name)
 		if meant, habit := connectorHabits[strings.ToLower(name)]; habit {
 			p.replaceWith(meant)
-		} else if !p.suggest(name, slices.Concat(connectorNames(), wellKnownConnectors, c.Registered)) {
-			p.hint("use one of %s, or add the jar that has this connector", quoteAll(connectorNames()))
+		} else if !p.suggest(name, slices.Concat(connectorNames(), wellKnownConnectors)) {
+			p.hint("use one of %s", quoteAll(connectorNames()))
 		}
 	}
 }
@@ -220,15 +215,6 @@ func (c *check) permissiveChangelog() types.Changelog {
 		return types.AllChanges
 	}
 	return types.Insert
-}
-
-func (c *check) jarsWith(name string) (n int) {
-	for _, registered := range c.Registered {
-		if registered == name {
-			n++
-		}
-	}
-	return n
 }
 
 func (c *check) checkRole() {

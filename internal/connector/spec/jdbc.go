@@ -119,9 +119,6 @@ func checkDialect(c *check) {
 		})
 	case slices.Contains(jdbcDialects, dialect):
 		c.needsFlink("the embedded engine's jdbc connector speaks only to MySQL")
-	case dialect != "" && len(c.Registered) > 0:
-		c.warn(diag.Unverified, AtValue, JDBCURL.Key, "Flink has no dialect for jdbc:%s unless one of the job's jars brings it", dialect)
-		c.needsFlink("the embedded engine's jdbc connector speaks only to MySQL")
 	default:
 		p := c.badValue(JDBCURL.Key, "the JDBC URL of a known database")
 		p.hint("it starts with jdbc: and one of %s", quoteAll(jdbcDialects))

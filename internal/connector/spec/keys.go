@@ -96,18 +96,15 @@ func (c *check) selectFormats() {
 		c.formats[o.Key] = use
 		_, wellKnown := wellKnownFormats[use.name]
 		switch {
-		case c.jarsWith(use.name) > 1:
-			c.fail(diag.AmbiguousConnector, AtValue, o.Key, "format '%s' is in %d of the job's jars", use.name, c.jarsWith(use.name)).
-				hint("keep one of those jars")
 		case use.format != nil:
-		case wellKnown || c.jarsWith(use.name) == 1:
+		case wellKnown:
 			c.warn(diag.Unverified, AtValue, o.Key, "the options of format '%s' are not checked; Flink will judge them", use.name)
 			c.match.Unverified = true
 			c.needsFlink("format '%s' runs only on Flink", use.name)
 		default:
 			p := c.fail(diag.UnknownFormat, AtValue, o.Key, "unknown format '%s'", use.name)
-			if !p.suggest(use.name, slices.Concat(formatNames(), sortedKeys(wellKnownFormats), c.Registered)) {
-				p.hint("use one of %s, or add the jar that has this format", quoteAll(formatNames()))
+			if !p.suggest(use.name, slices.Concat(formatNames(), sortedKeys(wellKnownFormats))) {
+				p.hint("use one of %s", quoteAll(formatNames()))
 			}
 		}
 	}

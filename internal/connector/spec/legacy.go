@@ -34,16 +34,6 @@ var legacyKeys = map[string]map[string]string{
 var droppedLegacyKey = regexp.MustCompile(`^(connector\.(version|property-version|properties\.zookeeper\.connect)|` +
 	`format\.(property-version|derive-schema|schema|json-schema|line-delimiter|fields\.\d+\.(name|type|data-type)))$`)
 
-// Modernize translates legacy descriptor keys, and reports whether there were any. Options that
-// cannot be translated come back as they are; Discover says what is wrong with them.
-func Modernize(options Options) (Options, bool) {
-	c := &check{Table: Table{Options: options}}
-	if c.translateLegacy(); c.failed() {
-		return options, false
-	}
-	return c.Options, c.match.Legacy
-}
-
 // translation moves a table's keys, one by one, from their legacy form to the modern one.
 type translation struct {
 	*check
