@@ -22,7 +22,7 @@ import (
 var pipeline string
 
 func main() {
-	rounds := flag.Int("rounds", 100, "timed rounds of the short script, after as many untimed ones")
+	rounds := flag.Int("rounds", 500, "timed rounds of the short script, after as many untimed ones")
 	flag.Parse()
 	script := pipelines(50)
 	ours, theirs := sluiceTime(script, *rounds), flinkTime(script, *rounds)
@@ -32,7 +32,7 @@ func main() {
 		write func(lines int) string
 	}{{"pipelines", pipelines}, {"stacked views", stackedViews}} {
 		for _, lines := range []int{1000, 2000, 5000, 10000} {
-			took := sluiceTime(shape.write(lines), max(*rounds/10, 1))
+			took := sluiceTime(shape.write(lines), max(*rounds/100, 1))
 			fmt.Printf("%s, %d lines: %v, %v a line\n", shape.name, lines, took, took/time.Duration(lines))
 		}
 	}

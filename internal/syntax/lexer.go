@@ -89,7 +89,7 @@ func upperASCII(s string) string {
 }
 
 func (l *lexer) run() {
-	l.tokens = make([]Token, 0, min(len(l.text)/5, 1<<16)+4)
+	l.tokens = make([]Token, 0, min(len(l.text)/4, 1<<16)+4)
 	i := len(l.text) - len(strings.TrimPrefix(l.text, diag.BOM))
 	for i < len(l.text) {
 		switch c := l.text[i]; {

@@ -45,6 +45,9 @@ func isSecretKey(key string) bool {
 
 // embeddedRanges finds the secrets in a URL or a login string, in order and without overlap.
 func embeddedRanges(value string) [][2]int {
+	if !strings.ContainsAny(value, "=@") { // Every pattern has one, and they are slow to fail.
+		return nil
+	}
 	var ranges [][2]int
 	for _, pattern := range embeddedSecrets {
 		for _, m := range pattern.FindAllStringSubmatchIndex(value, -1) {

@@ -12,6 +12,7 @@ import (
 	"sluice/internal/fn"
 	"sluice/internal/plan"
 	"sluice/internal/settings"
+	"sluice/internal/types"
 )
 
 // Dataflow joins the trees of a job's queries into one graph, in which a table is read once and equal
@@ -57,7 +58,7 @@ type sharing struct {
 // scanKey is the same for scans that can be one.
 func scanKey(scan *plan.Scan) string {
 	t := scan.Table
-	return fmt.Sprintf("%q %q %v %v %s", t.Path(), t.Options, t.Columns, t.PartitionKeys, frameBound(scan.Limit))
+	return fmt.Sprintf("%q %q %s %v %s", t.Path(), t.Options, types.Row(t.Columns...).String(), t.PartitionKeys, frameBound(scan.Limit))
 }
 
 func (s *sharing) widen(n *plan.Node, scan *plan.Scan) {
@@ -96,7 +97,10 @@ func (s *sharing) read(n *plan.Node, scan *plan.Scan) *plan.Node {
 // intern names n by what it computes, and gives the first node of that name.
 func (s *sharing) intern(n *plan.Node) *plan.Node {
 	digest := sha256.New()
-	_, _ = fmt.Fprint(digest, describe(n, func(column int) string { return "$" + strconv.Itoa(column) }), n.Types(), n.StateTTL)
+	_, _ = fmt.Fprint(digest, describe(n, func(column int) string { return "$" + strconv.Itoa(column) }), n.StateTTL)
+	for _, c := range n.Columns {
+		_, _ = io.WriteString(digest, c.Type.String()+",")
+	}
 	for _, input := range n.Inputs {
 		_, _ = io.WriteString(digest, input.ID)
 	}
