@@ -160,16 +160,16 @@ func (s *session) step() *step {
 
 func (s *session) noteTables(st *step, sink *plan.Node) {
 	for _, n := range plan.Sorted(sink) {
-		var table *plan.Table
-		switch op := n.Op.(type) {
-		case *plan.Scan:
-			table, st.read[op.Table.Path()] = op.Table, true
-		case *plan.Sink:
-			if table = op.Table; table != nil {
-				st.written[table.Path()] = true
-			}
+		table := n.Table()
+		if table == nil {
+			continue
 		}
-		if table != nil && st.read[table.Path()] && st.written[table.Path()] {
+		if is[*plan.Scan](n.Op) {
+			st.read[table.Path()] = true
+		} else {
+			st.written[table.Path()] = true
+		}
+		if st.read[table.Path()] && st.written[table.Path()] {
 			s.diags.Add(diag.Warnf(diag.ReadsOwnOutput, n.Span, "table %q is read and written at the same time, so the reader may not see the new rows", table.Name).
 				WithHint("in batch mode, statements run one after another"))
 		}

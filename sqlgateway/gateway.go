@@ -19,7 +19,6 @@ import (
 	"sluice/internal/diag"
 	"sluice/internal/fault"
 	"sluice/internal/jobs"
-	"sluice/internal/plan"
 	"sluice/internal/store"
 	"sluice/planner"
 )
@@ -188,7 +187,7 @@ func (w *Workspace) plan(ctx context.Context, script Script, mode planner.Mode) 
 	if err != nil {
 		return nil, err
 	}
-	if mode != planner.Debug && w.engine.Env.Files.Confined {
+	if mode != planner.Debug && w.engine.Env.Files.Confined && !result.NeedsFlink {
 		w.checkFolders(result)
 	}
 	p := &planned{Result: result, base: base, locator: diag.NewLocator(script.SQL)}
@@ -200,14 +199,8 @@ func (w *Workspace) plan(ctx context.Context, script Script, mode planner.Mode) 
 func (w *Workspace) checkFolders(result *planner.Result) {
 	for _, d := range result.Dataflows {
 		for _, n := range d.Nodes {
-			var table *plan.Table
-			switch op := n.Op.(type) {
-			case *plan.Scan:
-				table = op.Table
-			case *plan.Sink:
-				table = op.Table
-			}
-			if table == nil || table.Connector != "filesystem" || result.NeedsFlink {
+			table := n.Table()
+			if table == nil || table.Connector != "filesystem" {
 				continue
 			}
 			if err := filesystem.CheckPath(table, w.engine.Env); err != nil {

@@ -50,6 +50,17 @@ func (n *Node) Input() *Node { return n.Inputs[0] }
 // Types lists the types of the columns.
 func (n *Node) Types() []types.Type { return types.Of(n.Columns) }
 
+// Table is the table that n scans or writes, or nil.
+func (n *Node) Table() *Table {
+	switch op := n.Op.(type) {
+	case *Scan:
+		return op.Table
+	case *Sink:
+		return op.Table
+	}
+	return nil
+}
+
 // Distribution is a way to spread rows over parallel instances.
 type Distribution string
 
