@@ -146,3 +146,13 @@ func sorted(objects []*Object) []*Object {
 	slices.SortFunc(objects, func(a, b *Object) int { return a.ID.Compare(b.ID) })
 	return objects
 }
+
+// Read lists the stored objects that the request has looked at.
+func (o *Overlay) Read() (objects []*Object) {
+	for _, object := range o.stored {
+		if object != nil {
+			objects = append(objects, object)
+		}
+	}
+	return sorted(objects)
+}

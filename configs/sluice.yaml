@@ -3,11 +3,15 @@
 
 listen: 127.0.0.1:8080 # Only loopback: Sluice has no login.
 hosts: [] # More names that Host and Origin may carry, for a proxy with a login in front.
+advertise: "" # Where TaskManagers and the other servers reach this one; http://LISTEN if empty.
 data: sluice-data # The folder for SQLite.
 store: "" # mysql://user:password@host:port/db keeps the catalog and jobs in MySQL instead.
 files: [] # The folders that filesystem tables may use; DATA/files if none. Relative paths start in the first.
 
+state: "" # The folder for checkpoints and savepoints; DATA/state if empty. Servers that share a store share it.
+
 log:
+
   level: info # debug, info, warn or error
   format: text # or json
 
@@ -18,6 +22,7 @@ catalog: # Where every script starts.
 limits:
   script: 2MiB
   request: 16MiB # A request's whole body.
+    jar: 256MiB
   memory: 4GiB # The state of all jobs and debug sessions together.
   job_memory: 2GiB # The state of one job.
   parallelism: 64
@@ -30,8 +35,24 @@ debug:
   replay: 4MiB # Events kept for a client that is late or reconnects; when it is full the run waits.
   wait: 1m # How long a session waits for its first client.
   grace: 5s # How long it waits for a lost client.
+  cluster: "" # Where a script that needs Flink is debugged, if the request names no cluster.
+
 
 jobs:
-  running: 64 # On this server; more stay pending.
+  running: 64 # On this server's embedded engine; more stay pending.
   poll: 500ms # How often the store is asked for work.
-  lease: 10s # A job fails if its server has been silent for this long.
+  lease: 10s # Other servers take over from one that has been silent for this long.
+  start: 5m # A job that is not running after this long has failed.
+  trial: 15s # An upgrade holds once the new version has completed a checkpoint, or has run this long.
+  absence: 15s # How long a cluster has to bring back a job that it no longer knows.
+
+flink:
+  poll: 1s # How often a cluster is asked about each of its jobs.
+  homes: [] # Flink installations, for clusters of the types yarn and kubernetes.
+
+alerts:
+  restarts: 3 # So many restarts
+  window: 10m # within this time raise an alert,
+  checkpoint: 10m # as does a checkpoint that is this much overdue,
+  unreachable: 2m # and a cluster that is silent for this long.
+  retry: 5s # The wait after a failed delivery; it doubles, for ten attempts.

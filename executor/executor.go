@@ -9,63 +9,67 @@ import (
 	"sluice/internal/plan"
 )
 
-// Executor starts, watches and ends runs. Every method may be repeated without doing its work twice.
+// Executor starts, watches and ends runs. Every method may be repeated without doing its work twice. An
+// error other than ErrNotFound or a *Refusal means that the engine did not answer, and may have acted.
 type Executor interface {
+	// Epoch changes whenever the engine may have forgotten its runs.
+	Epoch(ctx context.Context) (string, error)
 	// Submit starts the run under its ID, and returns nil as well when the engine already knows that ID.
 	Submit(ctx context.Context, run *Run) error
-	// Status reports on a run, also after it has ended. It fails with ErrNotFound for an unknown id.
-	Status(ctx context.Context, id string) (Status, error)
-	// Release cancels a run if it has not ended, waits for that, and returns its last status. The engine
-	// then forgets it.
-	Release(ctx context.Context, id string) (Status, error)
+	// Status reports on a run, also after it has ended.
+	Status(ctx context.Context, run *Run) (Status, error)
+	// Measure gives a run's figures, which costs more than its status.
+	Measure(ctx context.Context, run *Run) (Figures, error)
+	// Savepoint asks for one, and gives its path once it is complete.
+	Savepoint(ctx context.Context, run *Run, request SavepointRequest) (string, error)
+	// Cancel asks a run to end, and does not wait.
+	Cancel(ctx context.Context, run *Run) error
+	// Release frees whatever the engine still holds for a run that has ended.
+	Release(ctx context.Context, run *Run) error
 }
 
-// ErrNotFound means that the engine does not know the id.
+// ErrNotFound means that the engine does not know the run.
 var ErrNotFound = errors.New("not known to the engine")
 
-// Run is one job for an engine.
+// Refusal is an engine's final no. Like every text of an engine, it can quote secrets.
+type Refusal struct {
+	Message string
+	// Span is its place in the script, if that is known.
+	Span diag.Span
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// Run is one step of a job, for an engine.
 type Run struct {
-	ID string
-	// Dataflows run one after another.
+	// ID has 32 hexadecimal digits.
+	ID, Name string
+	// The embedded engine runs Dataflows[Step], and Flink that step of Script.
+	Step      int
 	Dataflows []*plan.Dataflow
-	// Parallelism applies where the script sets none.
-	Parallelism int
+	Script    *plan.Script
+	// Parallelism applies where the script sets none, and Rescale even where it does.
+	Parallelism, Rescale int
+	// Restore is nil for a start with empty state.
+	Restore *Restore
 }
 
-// State is what an engine says of a run.
-type State string
-
-// The states.
-const (
-	Running   State = "running"
-	Finished  State = "finished"
-	Failed    State = "failed"
-	Cancelled State = "cancelled"
-)
-
-// Status is a run's condition. Its texts can quote the script, so callers mask secrets in them.
-type Status struct {
-	State State
-	// Failure is the cause of the state Failed, and Span its place in the script, if that is known.
-	Failure  string
-	Span     diag.Span
-	Rows     RowCounts
-	Warnings []string
-	// Printed is the end of what the print connector wrote.
-	Printed []string
+// Restore says which state a run starts with.
+type Restore struct {
+	Path string `json:"path"`
+	// Step is the one whose state it is.
+	Step int `json:"step,omitempty"`
+	// Folders may hold something newer, which was written unseen. The first that does is used instead.
+	Folders []string `json:"folders,omitempty"`
+	// SkipUnclaimed drops the state of operators that the run does not have.
+	SkipUnclaimed bool `json:"skipUnclaimed,omitempty"`
+	// Keep, if set, drops all state but that of these operators, and gives their new ids.
+	Keep map[string]string `json:"keep,omitempty"`
 }
 
-// RowCounts sums the rows of all sources and of all sinks.
-type RowCounts struct{ Read, Written int64 }
-
-// Vertex is an operator with its metrics.
-type Vertex struct {
-	ID          string   `json:"id"`
-	Name        string   `json:"name"`
-	Parallelism int      `json:"parallelism"`
-	Inputs      []string `json:"inputs,omitempty"`
-	RowsIn      int64    `json:"rowsIn"`
-	RowsOut     int64    `json:"rowsOut"`
-	// Metrics holds further figures by name, such as "lateRows".
-	Metrics map[string]float64 `json:"metrics,omitempty"`
+// SavepointRequest asks for a savepoint in Folder. A repeat with the same Trigger is the same request.
+type SavepointRequest struct {
+	Trigger, Folder string
+	// Stop ends the run with it, and Drain first fires every window.
+	Stop, Drain bool
 }

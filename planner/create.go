@@ -113,7 +113,7 @@ func (s *session) checkCatalog(o *catalog.Object, at diag.Span) bool {
 				return false
 			}
 		}
-	case slices.Contains(outsideCatalogTypes, kind):
+	case slices.Contains(outsideCatalogTypes, kind) || s.registered(kind):
 		s.unverified(at, "the options and contents of a '%s' catalog are not checked", kind)
 	default:
 		s.diags.Add(diag.Errorf(diag.InvalidDefinition, at, "catalog %q needs a known 'type', and has '%s'", o.ID.Catalog, kind).
@@ -176,6 +176,7 @@ func (s *session) tableAs(n *ast.CreateTable) (*catalog.Object, []*flow) {
 	o := &catalog.Object{ID: s.tableID(n.Name), Comment: text(n.Comment), Options: optionMap(n.Options), Table: table.Stored()}
 	s.definitions[o] = &definition{table, n.Options}
 	insert := &ast.Insert{Span: n.Span, Table: n.Name, Query: n.As}
+	s.tableAsColumns[o] = r.Node.Names()
 	for _, name := range r.Node.Names() {
 		insert.Columns = append(insert.Columns, &ast.Name{Span: n.Name.Span, Parts: []*ast.Ident{{Span: n.Name.Span, Name: name}}})
 	}
@@ -236,6 +237,6 @@ func (s *session) createFunction(n *ast.CreateFunction) {
 		o.Function.Jars = append(o.Function.Jars, jar.Value)
 	}
 	if s.create(o, n.Name, creation{temporary: n.Temporary, lenient: n.IfNotExists}) {
-		s.unverified(n.Class.Span, "the class of function %q is not inspected", o.ID.Name)
+		s.class(o, n.Class.Span)
 	}
 }

@@ -43,11 +43,13 @@ func (s *session) unsupported(at diag.Span, format string, args ...any) {
 	if s.stores() || s.Mode == Job && kind == "select" || kind == "explain" || strings.HasSuffix(kind, "_view") {
 		return
 	}
-	d := diag.Warnf(diag.Unsupported, at, "not supported by the embedded engine: "+format, args...).WithHint("the script is valid, and needs Apache Flink to run")
-	if s.result.NeedsFlink = true; s.Embedded {
+	d := diag.Warnf(diag.Unsupported, at, "not supported by the embedded engine: "+format, args...).WithHint("the script is valid, and needs Apache Flink: name a cluster")
+	if s.result.NeedsFlink = true; s.Engine == Embedded {
 		d.Severity = diag.Error
 	}
-	s.diags.Add(d)
+	if s.Engine != Flink {
+		s.diags.Add(d)
+	}
 }
 
 func (s *session) optimised(sink *plan.Node, partial bool, diagsBefore int) *flow {
@@ -56,7 +58,7 @@ func (s *session) optimised(sink *plan.Node, partial bool, diagsBefore int) *flo
 		return f
 	}
 	if partial {
-		if slices.ContainsFunc(s.diags, func(d diag.Diagnostic) bool { return d.Code == diag.Unverified }) && !s.diags.HasErrors() {
+		if !s.diags.HasErrors() {
 			s.unsupported(sink.Span, "the statement uses something that only Flink knows")
 		}
 		return f

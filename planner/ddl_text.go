@@ -12,7 +12,15 @@ import (
 )
 
 // DDL spells the statement that creates a stored object, with its secrets masked.
-func DDL(o *catalog.Object) string { return createStatement(o, false) }
+func DDL(o *catalog.Object) string { return createStatement(o, false, masked) }
+
+// secrecy says how a statement shows secrets.
+type secrecy bool
+
+const (
+	masked  secrecy = true
+	inClear secrecy = false
+)
 
 func backticked(names []string, separator string) string {
 	quoted := make([]string, len(names))
@@ -25,8 +33,11 @@ func backticked(names []string, separator string) string {
 func indented(lines []string) string { return "(\n  " + strings.Join(lines, ",\n  ") + "\n)" }
 
 // createStatement lays the text out as Flink's SHOW CREATE does.
-func createStatement(o *catalog.Object, temporary bool) string {
+func createStatement(o *catalog.Object, temporary bool, hide secrecy) string {
 	head := "CREATE " + strings.ToUpper(o.Kind()) + " " + backticked(o.ID.Path(), ".")
+	if o.ID.Space == catalog.Functions && o.ID.Catalog == "" {
+		head = strings.Replace(head, " ", " SYSTEM ", 1)
+	}
 	if temporary {
 		head = strings.Replace(head, " ", " TEMPORARY ", 1)
 	}
@@ -44,14 +55,27 @@ func createStatement(o *catalog.Object, temporary bool) string {
 			names = append(names, ast.Backtick(c.Name))
 		}
 		head += " " + indented(names)
-		clauses = append(clauses, "AS "+MaskScript(o.View.Query))
+		query := o.View.Query
+		if hide {
+			query = MaskScript(query)
+		} else if o.View.Sources != nil && strings.Contains(query, "*") { // It may give more columns by now.
+			query = "SELECT " + backticked(o.View.Sources, ", ") + " FROM (" + query + "\n)"
+		}
+		clauses = append(clauses, "AS "+query)
 	case o.Function != nil:
 		clauses = append(clauses, "AS "+ast.QuoteString(o.Function.Class)+" LANGUAGE "+o.Function.Language)
 		for i, jar := range o.Function.Jars {
-			clauses = append(clauses, map[bool]string{true: "USING", false: ","}[i == 0]+" JAR "+ast.QuoteString(spec.MaskValue("jar", jar)))
+			if hide {
+				jar = spec.MaskValue("jar", jar)
+			}
+			clauses = append(clauses, map[bool]string{true: "USING", false: ","}[i == 0]+" JAR "+ast.QuoteString(jar))
 		}
 	}
-	if options := spec.Mask(o.Options); len(options) > 0 {
+	options := o.Options
+	if hide {
+		options = spec.Mask(options)
+	}
+	if len(options) > 0 {
 		var lines []string
 		for _, key := range slices.Sorted(maps.Keys(options)) {
 			lines = append(lines, ast.QuoteString(key)+" = "+ast.QuoteString(options[key]))

@@ -8,6 +8,7 @@ import (
 	"sluice/internal/diag"
 	"sluice/internal/expr"
 	"sluice/internal/fn"
+	"sluice/internal/jar"
 	"sluice/internal/suggest"
 	"sluice/internal/syntax"
 	"sluice/internal/syntax/ast"
@@ -92,7 +93,9 @@ func (s *session) missing(id catalog.ID, name *ast.Name, part int) {
 	switch parent := id.Parent(); {
 	case s.broken[id]:
 	case s.outside(id):
-		s.unverified(at, "%s lies in the catalog %q, which Sluice cannot read", id.Base(), id.Catalog)
+		if s.unverified(at, "%s lies in the catalog %q, which Sluice cannot read", id.Base(), id.Catalog); s.flink != nil {
+			s.sendID(id, at)
+		}
 	case parent != catalog.ID{} && s.catalog.Get(parent) == nil:
 		s.missing(parent, name, part-1)
 	default:
@@ -133,6 +136,8 @@ func (r resolver) Table(name *ast.Name, hints []*ast.Option) bind.Relation {
 		r.errorf(diag.InvalidTableHint, hints[0].Span, "%q is a view, and an OPTIONS hint applies only to a table", o.ID.Name)
 	default:
 		relation = r.view(o, name.Span)
+		r.send(o, name.Span)
+
 	}
 	if relation.Path = o.ID.Path(); r.catalog.Temporary(o.ID) == o {
 		r.temporary = o
@@ -142,17 +147,23 @@ func (r resolver) Table(name *ast.Name, hints []*ast.Option) bind.Relation {
 
 func (r resolver) Function(name *ast.Name) *bind.Function {
 	if system := catalog.FunctionID("", "", name.Last().Name); len(name.Parts) == 1 && r.catalog.Temporary(system) != nil {
-		return &bind.Function{Name: system.Name, System: true}
+		return r.function(r.catalog.Temporary(system), name.Span)
 	}
 	if len(name.Parts) == 1 && fn.Lookup(name.Last().Name) != nil {
 		return nil
 	}
 	id := r.from.functionID(name)
-	if r.catalog.Get(id) == nil && !(r.outside(id) && len(name.Parts) > 1) {
+	if o := r.catalog.Get(id); o != nil {
+		return r.function(o, name.Span)
+	}
+	if !r.outside(id) || len(name.Parts) == 1 {
 		r.await(name.Last().Name)
 		return nil
 	}
-	return &bind.Function{Name: id.Name}
+	if r.flink != nil {
+		r.sendID(id, name.Span)
+	}
+	return &bind.Function{Name: id.Name, Kind: jar.Unknown}
 }
 
 func (r resolver) FunctionNames() []string {

@@ -10,6 +10,7 @@ import (
 	"sluice/catalog"
 	"sluice/internal/connector/spec"
 	"sluice/internal/diag"
+	"sluice/internal/plan"
 	"sluice/internal/settings"
 	"sluice/internal/syntax"
 	"sluice/internal/syntax/ast"
@@ -35,6 +36,11 @@ type session struct {
 	views       map[*catalog.Object]bind.Relation
 	viewDepth   int
 	index       *bind.Index
+	// flink is nil unless the script is for Flink.
+	flink *forFlink
+	// tableAsColumns holds the columns that the query of each CREATE TABLE AS gives.
+	tableAsColumns map[*catalog.Object][]string
+
 	steps       []*step
 	outputNames map[string]int
 
@@ -57,6 +63,12 @@ func Plan(request Request) (*Result, error) {
 	s := newSession(request)
 	script := syntax.Parse(request.SQL, request.Variables)
 	s.diags = script.Diagnostics
+	if request.Engine == Flink {
+		s.flink = &forFlink{Script: plan.Script{Tables: map[string]diag.Span{}}, source: script.Source, defined: map[*catalog.Object]*map[string]string{}}
+	}
+	for _, f := range request.Jars {
+		s.attach(f, diag.Span{})
+	}
 	s.run(script.Statements)
 	s.finish(script.Source)
 	return &s.result, s.catalog.Err()
@@ -69,7 +81,7 @@ func newSession(request Request) *session {
 		stored = catalog.Snapshot{}
 	}
 	return &session{
-		Request: request, place: place{database: home}, catalog: catalog.NewOverlay(catalog.WithHome(stored, home)),
+		Request: request, place: place{home, request.Settings}, tableAsColumns: map[*catalog.Object][]string{}, catalog: catalog.NewOverlay(catalog.WithHome(stored, home)),
 		broken: map[catalog.ID]bool{}, definitions: map[*catalog.Object]*definition{}, views: map[*catalog.Object]bind.Relation{},
 		doubted: map[string]int{}, outputNames: map[string]int{}, creators: map[string]int{},
 	}
@@ -89,11 +101,15 @@ func (s *session) run(statements []syntax.Statement) {
 			s.creators[name.Last().Name] = i
 		}
 	}
-	waiting := map[int][]postponed{}
+	waiting, apply := map[int][]postponed{}, s.statement
+	if s.flink != nil {
+		apply = s.translate
+	}
+
 	attempt := func(p postponed, reached int) {
 		before, diags := s.result, len(s.diags)
 		s.current, s.awaited = p.index, reached
-		if s.statement(statements[p.index]); s.awaited > reached {
+		if apply(statements[p.index]); s.awaited > reached {
 			s.result, s.diags = before, s.diags[:diags]
 			waiting[s.awaited] = append(waiting[s.awaited], p)
 			clear(s.views)
@@ -163,7 +179,7 @@ func (s *session) statement(st syntax.Statement) {
 	case *ast.Reset:
 		s.reset(n)
 	case *ast.Jar:
-		s.unverified(st.Span, "the jar is not inspected")
+		s.addJar(n)
 	case *ast.Opaque:
 		s.opaque(n)
 	default:
@@ -215,7 +231,9 @@ func (s *session) opaque(n *ast.Opaque) {
 		s.errorf(diag.Unsupported, at, "Flink runs %s only in batch mode, and only on connectors that support it", n.What)
 		return
 	}
-	if s.unverified(at, "%s is not checked", n.What); s.Mode == Validate {
+	if s.unverified(at, "%s is not checked", n.What); s.flink != nil && s.Mode == Debug && s.changesOutside(n) {
+		s.errorf(diag.Unsupported, at, "%s may change something outside, so it is not supported in a debug run", n.What)
+	} else if s.Mode == Validate || s.flink != nil {
 		s.result.NeedsFlink = true
 	} else {
 		s.errorf(diag.Unsupported, at, "%s is not supported outside Flink", n.What)
@@ -251,10 +269,14 @@ func is[T any](v any) bool {
 }
 
 func (s *session) finish(source *syntax.Source) {
-	if s.Mode == Job && len(s.steps) == 0 && !s.diags.HasErrors() && !s.result.NeedsFlink {
+	if s.Mode == Job && len(s.steps) == 0 && !s.diags.HasErrors() && (s.flink == nil || len(s.flink.Steps) == 0) {
 		s.diags.Add(diag.Errorf(diag.WrongMode, diag.Span{}, "a job needs an INSERT, and this script has none").WithHint("to see the rows of a query, debug the script"))
 	}
 	r := &s.result
+	if r.Stored, r.Settings = s.catalog.Read(), s.settings; s.flink != nil {
+		r.Script = s.script()
+	}
+	r.Secrets = append(r.Secrets, spec.Secrets(s.Settings)...)
 	r.Secrets = slices.Compact(slices.Sorted(slices.Values(r.Secrets)))
 	r.Diagnostics = s.report(source)
 	slices.SortStableFunc(r.Outputs, func(a, b Output) int { return a.Span.Start - b.Span.Start })

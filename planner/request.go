@@ -5,7 +5,9 @@ import (
 
 	"sluice/catalog"
 	"sluice/internal/diag"
+	"sluice/internal/jar"
 	"sluice/internal/plan"
+	"sluice/internal/settings"
 	"sluice/internal/types"
 )
 
@@ -25,13 +27,29 @@ const (
 	Save
 )
 
+// Engine says where a script is to run.
+type Engine uint8
+
+const (
+	// Undecided warns of what the embedded engine cannot run.
+	Undecided Engine = iota
+	// Embedded refuses that.
+	Embedded
+	// Flink gives the result a Script.
+	Flink
+)
+
 // Request is a script with all that its meaning depends on.
 type Request struct {
 	SQL       string
 	Variables map[string]string
 	Mode      Mode
-	// Embedded makes an error, and not a warning, of what the embedded engine cannot run.
-	Embedded bool
+	Engine    Engine
+	// Settings are in force until the script changes them.
+	Settings settings.Values
+	// Library gives the jars that a script can name, and may be nil. Jars are on the class path in any case.
+	Library func() jar.Library
+	Jars    jar.Library
 	// Catalog holds the stored objects; nil is an empty one. Only Execute's changes are meant for
 	// it: in the other modes DDL is private, and shadows a stored object of the same name.
 	Catalog catalog.Catalog
@@ -53,6 +71,15 @@ type Result struct {
 	Dataflows []*plan.Dataflow
 	// NeedsFlink says that the embedded engine cannot run the script; a diagnostic says why.
 	NeedsFlink bool
+	// Script is for Flink, if that is the engine. An invalid script has one too, for Flink to judge.
+	Script *plan.Script
+	// Stored and Jars are what the script has used of the catalog and of the library.
+	Stored []*catalog.Object
+	Jars   jar.Library
+	// OutsideJars says that the script also names jars that are not in the library.
+	OutsideJars bool
+	// Settings are those in force at the end of the script.
+	Settings settings.Values
 	// Changes is what a valid Execute request does to the stored catalog.
 	Changes []catalog.Change
 	// Secrets are the values in the script and in the tables that it uses that must never be shown.

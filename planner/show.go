@@ -165,6 +165,6 @@ func (s *session) showCreate(n *ast.ShowCreate) {
 	case !strings.EqualFold(o.Kind(), string(n.Object)):
 		s.diags.Add(diag.Errorf(diag.WrongObjectKind, n.Name.Span, "%q is a %s", o.ID.Base(), o.Kind()).WithHint("write SHOW CREATE %s", strings.ToUpper(o.Kind())))
 	default:
-		s.staticText(n.Span, "show", "result", createStatement(o, s.catalog.Temporary(o.ID) != nil))
+		s.staticText(n.Span, "show", "result", createStatement(o, s.catalog.Temporary(o.ID) != nil, masked))
 	}
 }

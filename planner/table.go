@@ -77,7 +77,7 @@ func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints
 		}
 	}
 	s.result.Secrets = append(s.result.Secrets, spec.Secrets(t.Options)...)
-	match, problems := spec.Discover(t, role, spec.Context{Batch: s.settings.Batch()})
+	match, problems := spec.Discover(t, role, spec.Context{Batch: s.settings.Batch(), Registered: s.registered})
 	if s.outside(o.ID) && t.Options[spec.ConnectorName.Key] == "" {
 		s.unverified(at, "table %q belongs to the catalog %q", o.ID.Name, o.ID.Catalog)
 		match, problems = &spec.Match{Unverified: true, Unsupported: "its catalog works only on Flink", Changelog: types.Insert, Lookup: true, Overwrite: true, Partitioning: true}, nil
@@ -85,7 +85,7 @@ func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints
 	for _, p := range problems {
 		s.diags.Add(def.locate(p, at, hints))
 	}
-	if match == nil {
+	if s.sendTable(o, match, role, at, hints); match == nil {
 		return nil
 	}
 	if match.Unsupported != "" && (role != spec.Sink || s.Mode != Debug) {

@@ -2,11 +2,12 @@
 # usage: generate.sh
 #
 # Rewrites what is committed but not written by hand: the OpenAPI file, the
-# references in docs/, the console's API types and the console's build.
+# references in docs/, the runner's classes, and the console's API types and build.
 . "$(dirname "$0")/lib.sh"
 
 need npm
 cd "$scripts/.."
+scripts/java.sh
 go run ./internal/reference
 cd web
 npm ci --no-audit --no-fund

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# usage: install.sh mysql|flink-2.2 ...
+# usage: install.sh mysql|kafka|flink-2.2|flink-1.20|connectors-2.2|connectors-1.20|hadoop ...
 #
 # Installs what the tests run against, once, under the user's cache folder (or
 # SLUICE_SERVICES), and prints the folder of each. MySQL needs micromamba,
-# and Flink needs pip.
+# Flink needs pip, and the rest need Maven.
 . "$(dirname "$0")/lib.sh"
 
 cache=${SLUICE_SERVICES:-${XDG_CACHE_HOME:-$HOME/.cache}/sluice/services}
@@ -18,16 +18,56 @@ install_mysql() {
 
 install_flink() {
   need python3
-  python3 -m pip install -q --disable-pip-version-check --no-deps --target "$1/python" "apache-flink-libraries==$2"
-  mv "$1"/python/pyflink/{lib,opt} "$1"
-  rm -r "$1/python"
+  local dir=$1 package
+  shift
+  for package; do # One has the jars, and the other the scripts.
+    python3 -m pip install -q --disable-pip-version-check --no-deps --target "$dir/python" "$package"
+    cp -r "$dir"/python/pyflink/*/ "$dir"
+    rm -r "$dir/python"
+  done
+  find "$dir" -mindepth 1 -maxdepth 1 ! -name bin ! -name conf ! -name lib ! -name opt -exec rm -r {} +
+  mkdir "$dir/log" "$dir/plugins"
+}
+
+# install_jars DIR TRANSITIVE GROUP:ARTIFACT:VERSION...
+install_jars() {
+  need mvn
+  local dir=$1 transitive=$2 coordinates group artifact version
+  shift 2
+  mkdir -p "$dir"
+  {
+    echo '<project><modelVersion>4.0.0</modelVersion><groupId>sluice</groupId>'
+    echo '<artifactId>services</artifactId><version>1</version><dependencies>'
+    for coordinates; do
+      IFS=: read -r group artifact version <<<"$coordinates"
+      echo "<dependency><groupId>$group</groupId><artifactId>$artifact</artifactId><version>$version</version>"
+      [ "$transitive" = yes ] || echo '<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>'
+      echo '</dependency>'
+    done
+    echo '</dependencies></project>'
+  } >"$dir/pom.xml"
+  mvn -q -B -f "$dir/pom.xml" dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="$dir"
+  rm -rf "$dir/pom.xml" "$dir/target"
 }
 
 install() {
-  local recipe
+  local flink=org.apache.flink driver=com.mysql:mysql-connector-j:8.4.0 recipe
   case $1 in
   mysql) recipe=(install_mysql 8.4.2) ;;
-  flink-2.2) recipe=(install_flink 2.2.0) ;;
+  kafka) recipe=(install_jars yes org.apache.kafka:kafka_2.13:4.1.1 org.slf4j:slf4j-simple:1.7.36) ;;
+  flink-2.2) recipe=(install_flink apache-flink{,-libraries}==2.2.0) ;;
+  flink-1.20) recipe=(install_flink apache-flink{,-libraries}==1.20.1) ;;
+  connectors-2.2)
+    recipe=(install_jars no "$flink:flink-sql-connector-kafka:5.0.0-2.2" "$flink:flink-sql-avro:2.1.0"
+      "$flink:flink-connector-jdbc-core:4.0.0-2.0" "$flink:flink-connector-jdbc-mysql:4.0.0-2.0" "$driver")
+    ;;
+  connectors-1.20)
+    recipe=(install_jars no "$flink:flink-sql-connector-kafka:3.2.0-1.19" "$flink:flink-sql-avro:1.20.0"
+      "$flink:flink-connector-jdbc:3.3.0-1.20" "$driver")
+    ;;
+  hadoop)
+    recipe=(install_jars yes org.apache.hadoop:hadoop-client-{api,runtime,minicluster}:3.4.1)
+    ;;
   *) usage ;;
   esac
 

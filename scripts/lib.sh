@@ -4,6 +4,10 @@ set -euo pipefail
 
 scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
+# Test JVMs live for a minute or two, so they start fast rather than run fast.
+# A benchmark sets SLUICE_JVM_FLAGS to the empty string.
+read -ra jvm_flags <<<"${SLUICE_JVM_FLAGS--XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData}"
+
 die() {
   echo "$(basename "$0"): $*" >&2
   exit 1

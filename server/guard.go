@@ -33,7 +33,8 @@ func (s *Server) guard(c *gin.Context) {
 
 func (s *Server) answersTo(host string) bool {
 	name := hostname(host)
-	return config.IsLoopback(name) || s.isListed(name) || s.isListed(host)
+	_, advertised, _ := strings.Cut(s.config.Advertise, "://")
+	return config.IsLoopback(name) || host == advertised || s.isListed(name) || s.isListed(host)
 }
 
 // isOwnOrigin also accepts a listed name, since a proxy may have replaced the Host header.

@@ -109,3 +109,8 @@ func (r route) reading() route {
 	r.readsOnly = true
 	return r
 }
+
+func (r route) consuming(mediaType string) route {
+	r.Consumes = mediaType
+	return r
+}

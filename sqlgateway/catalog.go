@@ -20,19 +20,19 @@ type Entry struct {
 
 // CatalogPath names a catalog.
 type CatalogPath struct {
-	Catalog string `path:"catalog"`
+	Catalog string `json:"-" path:"catalog"`
 }
 
 // DatabasePath names a database.
 type DatabasePath struct {
 	CatalogPath
-	Database string `path:"database"`
+	Database string `json:"-" path:"database"`
 }
 
 // TablePath names a table or a view.
 type TablePath struct {
 	DatabasePath
-	Table string `path:"table"`
+	Table string `json:"-" path:"table"`
 }
 
 // InCatalog asks for a page of a catalog's databases.

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"sluice/executor"
 	"sluice/executor/local"
 	"sluice/internal/calendar"
-	"sluice/internal/connector/spec"
 	"sluice/internal/debug"
 	"sluice/internal/diag"
 	"sluice/internal/fault"
@@ -26,6 +27,7 @@ const metricsInterval = time.Second
 // DebugRequest is a script to run with its sinks replaced.
 type DebugRequest struct {
 	Script
+	Cluster string         `json:"cluster,omitempty" doc:"Debug on this session cluster. Absent, the embedded engine is used, or for a script that needs Flink the cluster in the setting debug.cluster."`
 	MaxRows int            `json:"maxRows,omitempty" doc:"End after so many rows, if that is fewer than the server allows."`
 	MaxTime store.Duration `json:"maxTime,omitempty" doc:"End after this long, such as 30s, if that is sooner than the server allows."`
 }
@@ -39,12 +41,14 @@ type DebugSession struct {
 
 // SessionID names a debug session.
 type SessionID struct {
-	ID string `path:"id"`
+	ID string `json:"-" path:"id"`
 }
 
 type debugSession struct {
 	*debug.Session
 	workspace string
+	// onFlink is nil for a run on the embedded engine.
+	onFlink *flinkDebug
 }
 
 func (g *Gateway) debugSessions() []*debugSession {
@@ -70,13 +74,24 @@ func (w *Workspace) Debug(ctx context.Context, request DebugRequest) (*DebugSess
 	if request.MaxRows < 0 {
 		return nil, fault.Invalid.New("maxRows must not be negative")
 	}
-	p, err := w.planValid(ctx, request.Script, planner.Debug)
+	cfg, id := w.config.Debug, store.NewID()
+	p, err := w.planValid(ctx, request.Script, purpose{mode: planner.Debug, cluster: request.Cluster})
+	if p != nil && p.NeedsFlink && request.Cluster == "" && cfg.Cluster != "" {
+		p, err = w.planValid(ctx, request.Script, purpose{mode: planner.Debug, cluster: cfg.Cluster})
+	}
 	if err != nil {
 		return nil, err
 	}
-	cfg, id := w.config.Debug, store.NewID()
+	if w.jobs != nil { // So that any server can tell which has the session.
+		id += "-" + w.jobs.ID
+	}
 	limits := debug.Limits{Rows: lower(cfg.Rows, request.MaxRows), Time: lower(cfg.Time, time.Duration(request.MaxTime)), Replay: int(cfg.Replay), Wait: cfg.Wait, Grace: cfg.Grace}
-	run := &debugRun{Result: p.Result, program: &jobs.Program{SQL: request.SQL, Secrets: p.Secrets}, options: w.engine}
+	run := &debugRun{Result: p.Result, program: &jobs.Program{Definition: jobs.Definition{SQL: request.SQL}, Secrets: p.Secrets}, options: w.engine}
+	if p.cluster != nil {
+		if run.onFlink, err = w.newFlinkDebug(p, id); err != nil {
+			return nil, err
+		}
+	}
 	run.options.Memory, run.options.Debug = int64(cfg.Memory), true
 
 	w.mu.Lock()
@@ -93,7 +108,7 @@ func (w *Workspace) Debug(ctx context.Context, request DebugRequest) (*DebugSess
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		delete(w.sessions, id)
-	}, run.run), w.name}
+	}, run.run), w.name, run.onFlink}
 	return &DebugSession{ID: id, Stream: "/api/v1/debug/" + id + "/stream", Diagnostics: p.located}, nil
 }
 
@@ -104,7 +119,20 @@ func (w *Workspace) Session(id string) (*debug.Session, error) {
 	if s := w.sessions[id]; s != nil && s.workspace == w.name {
 		return s.Session, nil
 	}
-	return nil, fault.NotFound.New("there is no debug session %q on this server; a session ends soon after its client has left", id)
+	return nil, fault.NotFound.New("there is no debug session %q; a session ends soon after its client has left", id)
+}
+
+// SessionHome gives the address of the other server that has a debug session, or "" if none has.
+func (w *Workspace) SessionHome(ctx context.Context, id string) (string, error) {
+	_, server, _ := strings.Cut(id, "-")
+	if server == "" || server == w.jobs.ID {
+		return "", nil
+	}
+	address, err := w.store.ServerAddress(ctx, server)
+	if fault.KindOf(err) == fault.NotFound {
+		return "", fault.NotFound.New("there is no debug session %q: the server that had it has gone", id)
+	}
+	return address, err
 }
 
 // StopDebug ends a session's run. Its client still receives what was produced.
@@ -121,13 +149,15 @@ type debugRun struct {
 	*planner.Result
 	program *jobs.Program
 	options local.Options
+	onFlink *flinkDebug
 }
 
 func (r *debugRun) run(ctx context.Context, s *debug.Session) *debug.Event {
-	columns := map[string][]types.Field{}
 	for _, o := range r.Outputs {
-		columns[o.Name] = o.Columns
-		if s.Emit(debug.Event{Type: "schema", Output: o.Name, Columns: debug.Columns(o.Columns)}); len(o.Rows) > 0 {
+		if o.Static || r.onFlink == nil { // Flink names the columns that only it knows.
+			s.Emit(debug.Event{Type: "schema", Output: o.Name, Columns: debug.Columns(o.Columns)})
+		}
+		if len(o.Rows) > 0 {
 			rows := make([]debug.Row, len(o.Rows))
 			for i, fields := range o.Rows {
 				rows[i] = debug.Row{Kind: vec.Insert.String(), Fields: fields}
@@ -135,21 +165,37 @@ func (r *debugRun) run(ctx context.Context, s *debug.Session) *debug.Event {
 			s.Emit(debug.Event{Type: "rows", Output: o.Name, Rows: rows})
 		}
 	}
-	r.options.Env.Warn = func(message string) { s.Emit(debug.Event{Type: "warning", Message: spec.Scrub(message, r.Secrets)}) }
+	run := r.runEmbedded
+	if r.onFlink != nil {
+		run = r.onFlink.run
+	}
+	err := run(ctx, s)
+	if _, ended := errors.AsType[debug.Reason](cmp.Or(context.Cause(ctx), err)); ended || err == nil {
+		return nil
+	}
+	message, at := r.program.Scrub(err.Error()), local.SpanOf(err)
+	if refusal, ok := errors.AsType[*executor.Refusal](err); ok {
+		at = refusal.Span
+	}
+	return &debug.Event{Type: "error", Message: message, Diagnostics: r.program.Locate(message, at)}
+}
+
+func (r *debugRun) runEmbedded(ctx context.Context, s *debug.Session) error {
+	columns := map[string][]types.Field{}
+	for _, o := range r.Outputs {
+		columns[o.Name] = o.Columns
+	}
+	r.options.Env.Warn = func(message string) { s.Emit(debug.Event{Type: "warning", Message: r.program.Scrub(message)}) }
 	for _, d := range r.Dataflows {
 		zone, err := calendar.Zone(d.Settings.TimeZone)
-		if err == nil {
-			r.options.Output = func(ctx context.Context, output string, b *vec.Batch) error {
-				return s.Rows(ctx, output, b, columns[output], zone)
-			}
-			err = watch(local.Start(ctx, d, r.options), s)
-		}
-		if _, ended := errors.AsType[debug.Reason](err); ended {
-			return nil
-		}
 		if err != nil {
-			message := spec.Scrub(err.Error(), r.Secrets)
-			return &debug.Event{Type: "error", Message: message, Diagnostics: r.program.Locate(message, local.SpanOf(err))}
+			return err
+		}
+		r.options.Output = func(ctx context.Context, output string, b *vec.Batch) error {
+			return s.Rows(ctx, output, b, columns[output], zone)
+		}
+		if err := watch(local.Start(ctx, d, r.options), s); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -19,7 +19,7 @@ func (w *Workspace) Examples(_ context.Context, p store.Paging) (store.Page[exam
 
 // ExampleName names a built-in script.
 type ExampleName struct {
-	Name string `path:"name"`
+	Name string `json:"-" path:"name"`
 }
 
 // OpenExample gives a built-in script, and puts the examples' data where it reads it: under the first

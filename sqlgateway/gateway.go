@@ -4,7 +4,7 @@ package sqlgateway
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io"
 	"log/slog"
 	"math"
@@ -12,25 +12,25 @@ import (
 	"sync"
 
 	"sluice/executor/local"
+	"sluice/internal/alerts"
 	"sluice/internal/config"
 	"sluice/internal/connector"
-	"sluice/internal/connector/filesystem"
 	"sluice/internal/debug"
-	"sluice/internal/diag"
 	"sluice/internal/fault"
 	"sluice/internal/jobs"
 	"sluice/internal/store"
-	"sluice/planner"
 )
 
 // Gateway is the state that one process shares among its requests.
 type Gateway struct {
 	config config.Config
 	// store and jobs are nil in a gateway that stores nothing.
-	store  *store.Store
-	jobs   *jobs.Reconciler
-	engine local.Options
-	stop   func()
+	store    *store.Store
+	jobs     *jobs.Reconciler
+	engine   local.Options
+	embedded *local.Executor
+	clusters sync.Map // Workspace and name -> *connected.
+	stop     func()
 
 	mu       sync.Mutex
 	sessions map[string]*debugSession
@@ -59,11 +59,14 @@ func Open(ctx context.Context, cfg config.Config, log *slog.Logger) (*Gateway, e
 		Memory: int64(cfg.Limits.JobMemory), Pool: local.NewPool(int64(cfg.Limits.Memory)),
 		Env: connector.Env{Files: connector.Files{Confined: true, Roots: cfg.Files}},
 	})
-	engine := local.NewExecutor(g.engine)
-	g.store, g.jobs = s, jobs.New(s, engine, cfg.Jobs, log)
+	g.store, g.embedded = s, local.NewExecutor(g.engine, func(id string) { g.jobs.Wake(id) })
+	if g.jobs, err = jobs.New(ctx, s, g.executor, cfg, log); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var wg sync.WaitGroup
-	wg.Go(func() { g.jobs.Run(running, engine.Ended) })
+	wg.Go(func() { g.jobs.Run(running) })
+	wg.Go(func() { alerts.Deliver(running, s, cfg, log) })
 	g.stop = func() {
 		cancel()
 		wg.Wait()
@@ -114,7 +117,7 @@ type Load struct{ DebugSessions, Jobs, StateBytes int64 }
 func (g *Gateway) Load() Load {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return Load{int64(g.activeSessions()), g.jobs.Running(), g.engine.Pool.Used()}
+	return Load{int64(g.activeSessions()), int64(g.jobs.Running()), g.engine.Pool.Used()}
 }
 
 // Workspace is the gateway as one team sees it. Its methods are the use cases.
@@ -125,108 +128,3 @@ type Workspace struct {
 
 // Workspace returns the default workspace.
 func (g *Gateway) Workspace() *Workspace { return &Workspace{g, store.DefaultWorkspace} }
-
-// Script is SQL with the values of its variables.
-type Script struct {
-	SQL       string            `json:"sql"`
-	Variables map[string]string `json:"variables,omitempty" doc:"The value of each ${name}."`
-}
-
-// Rejection is the error for a script that is invalid, or cannot be used in the way that was asked.
-type Rejection struct{ Diagnostics []diag.Located }
-
-func (r *Rejection) Error() string {
-	for _, d := range r.Diagnostics {
-		if d.Severity == diag.Error {
-			return fmt.Sprintf("line %d, column %d: %s", d.Line, d.Column, d.Message)
-		}
-	}
-	return "the script is invalid"
-}
-
-// planned is a script's result, with what it was planned on.
-type planned struct {
-	*planner.Result
-	base    *store.Catalog
-	locator *diag.Locator
-	located []diag.Located
-}
-
-func (p *planned) rejection() error {
-	if p.Valid() {
-		return nil
-	}
-	return &Rejection{p.located}
-}
-
-func (w *Workspace) checkSize(sql string) error {
-	if limit := w.config.Limits.Script; len(sql) > int(limit) {
-		return fault.TooLarge.New("the script is larger than %s (the setting limits.script)", limit)
-	}
-	return nil
-}
-
-func (w *Workspace) request(ctx context.Context, script Script, mode planner.Mode) (r planner.Request, base *store.Catalog, err error) {
-	r = planner.Request{
-		SQL: script.SQL, Variables: script.Variables, Mode: mode, Embedded: mode == planner.Debug || mode == planner.Job,
-		DefaultCatalog: w.config.Catalog.Name, DefaultDatabase: w.config.Catalog.Database,
-	}
-	if err = w.checkSize(script.SQL); err == nil && w.store != nil {
-		base, err = w.store.Catalog(ctx, w.name)
-		r.Catalog = base
-	}
-	return r, base, err
-}
-
-func (w *Workspace) plan(ctx context.Context, script Script, mode planner.Mode) (*planned, error) {
-	request, base, err := w.request(ctx, script, mode)
-	if err != nil {
-		return nil, err
-	}
-	result, err := planner.Plan(request)
-	if err != nil {
-		return nil, err
-	}
-	if mode != planner.Debug && w.engine.Env.Files.Confined && !result.NeedsFlink {
-		w.checkFolders(result)
-	}
-	p := &planned{Result: result, base: base, locator: diag.NewLocator(script.SQL)}
-	p.located = p.locator.Locate(result.Diagnostics)
-	return p, nil
-}
-
-// checkFolders says beforehand what opening a table outside the server's folders would.
-func (w *Workspace) checkFolders(result *planner.Result) {
-	for _, d := range result.Dataflows {
-		for _, n := range d.Nodes {
-			table := n.Table()
-			if table == nil || table.Connector != "filesystem" {
-				continue
-			}
-			if err := filesystem.CheckPath(table, w.engine.Env); err != nil {
-				result.Diagnostics = append(result.Diagnostics, diag.Errorf(diag.InvalidOptionValue, n.Span, "table %q: %v", table.Name, err)).Sorted()
-			}
-		}
-	}
-}
-
-// planValid is plan for the uses that need a valid script.
-func (w *Workspace) planValid(ctx context.Context, script Script, mode planner.Mode) (*planned, error) {
-	p, err := w.plan(ctx, script, mode)
-	if err != nil {
-		return nil, err
-	}
-	for _, d := range p.Dataflows {
-		if err := w.checkParallelism(d.Settings.Parallelism); err != nil && (mode == planner.Debug || mode == planner.Job) {
-			return nil, err
-		}
-	}
-	return p, p.rejection()
-}
-
-func (w *Workspace) checkParallelism(n int) error {
-	if limit := w.config.Limits.Parallelism; n < 0 || n > limit {
-		return fault.Invalid.New("the parallelism must be from 1 to %d (the setting limits.parallelism)", limit)
-	}
-	return nil
-}

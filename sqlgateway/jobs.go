@@ -1,176 +1,174 @@
 package sqlgateway
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
-	"sluice/executor/local"
-	"sluice/internal/diag"
+	"sluice/internal/connector/spec"
 	"sluice/internal/fault"
+	"sluice/internal/jar"
 	"sluice/internal/jobs"
 	"sluice/internal/store"
 	"sluice/planner"
 )
 
+// maxWait is the longest that one request waits, and waitPoll how often it looks meanwhile.
 const (
-	maxJobName = 200
-	// maxWait is the longest that one request waits for a job, which it looks at every waitPoll.
 	maxWait  = 10 * time.Minute
 	waitPoll = 50 * time.Millisecond
 )
 
-// Submission is a script to run as a job.
-type Submission struct {
-	Script
-	Name               string         `json:"name,omitempty" doc:"By default, the name of the first table that the job writes."`
-	Cluster            string         `json:"cluster,omitempty" doc:"Absent for the embedded engine, which is the only one."`
-	Parallelism        int            `json:"parallelism,omitempty" doc:"Applies where the script sets none. The default is 1."`
-	CheckpointInterval store.Duration `json:"checkpointInterval,omitempty" doc:"Accepted with a warning: the embedded engine takes no checkpoints."`
-	IdempotencyKey     string         `json:"-" header:"Idempotency-Key" doc:"A repeat of the request with the same key gives the same job."`
+// ID names a job, a run or a webhook.
+type ID struct {
+	ID string `json:"-" path:"id"`
 }
 
-func (w *Workspace) program(ctx context.Context, s *Submission) (*jobs.Program, error) {
-	if s.Cluster != "" {
-		return nil, fault.Invalid.New("there is no cluster %q; leave it out to use the embedded engine", s.Cluster)
-	}
-	if utf8.RuneCountInString(s.Name) > maxJobName || strings.ContainsFunc(s.Name, unicode.IsControl) {
-		return nil, fault.Invalid.New("a job's name has at most %d characters, and no control characters", maxJobName)
-	}
-	if err := w.checkParallelism(s.Parallelism); err != nil {
-		return nil, err
-	}
-	p, err := w.planValid(ctx, s.Script, planner.Job)
-	if err != nil {
-		return nil, err
-	}
-	program := &jobs.Program{SQL: s.SQL, Secrets: p.Secrets, Dataflows: p.Dataflows, Parallelism: s.Parallelism}
-	for _, d := range p.located {
-		if d.Severity == diag.Warning {
-			program.Warnings = append(program.Warnings, fmt.Sprintf("line %d: %s", d.Line, d.Message))
-		}
-	}
-	if s.CheckpointInterval > 0 {
-		program.Warnings = append(program.Warnings, "checkpointInterval has no effect: the embedded engine takes no checkpoints, so an interrupted job fails")
-	}
-	for _, o := range p.Outputs {
-		if !o.Static {
-			s.Name = cmp.Or(strings.TrimSpace(s.Name), o.Name)
-		}
-	}
-	return program, nil
-}
-
-// Submit validates a script, and stores it as a job, which then starts.
-func (w *Workspace) Submit(ctx context.Context, s Submission) (*store.Job, error) {
-	job := &store.Job{ID: store.NewID(), Workspace: w.name, State: store.Pending, Fingerprint: store.Digest(s), Created: store.Now()}
-	same := func(stored *store.Job, err error) (*store.Job, error) {
-		if err == nil && stored.Fingerprint != job.Fingerprint {
-			return nil, fault.Conflict.New("this Idempotency-Key was used for another request, which made job %s", stored.ID)
-		}
-		return stored, err
-	}
-	if s.IdempotencyKey != "" { // A repeat gets its job even if the catalog has changed since.
-		job.IdempotencyKey = new(store.Digest(s.IdempotencyKey))
-		if stored, err := w.store.JobByKey(ctx, w.name, *job.IdempotencyKey); fault.KindOf(err) != fault.NotFound {
-			return same(stored, err)
-		}
-	}
-	program, err := w.program(ctx, &s)
-	if err != nil {
-		return nil, err
-	}
-	encoded, err := json.Marshal(program)
-	if err != nil {
-		return nil, err
-	}
-	job.Name, job.Report.Warnings = s.Name, program.Warnings
-	defer w.jobs.Wake()
-	return same(w.store.CreateJob(ctx, job, encoded))
-}
-
-// Run runs a script in this process, until it ends or ctx does, and stores nothing.
-func (w *Workspace) Run(ctx context.Context, s Submission) (*store.Job, error) {
-	program, err := w.program(ctx, &s)
-	if err != nil {
-		return nil, err
-	}
-	job, engine := &store.Job{ID: store.NewID(), Name: s.Name, Created: store.Now(), Started: store.Now()}, local.NewExecutor(w.engine)
-	if err := engine.Submit(ctx, program.Run(job.ID)); err != nil {
-		return nil, err
-	}
-	select {
-	case <-engine.Ended:
-	case <-ctx.Done():
-	}
-	status, err := engine.Release(context.WithoutCancel(ctx), job.ID)
-	program.Observe(job, status)
-	job.Ended = store.Now()
-	return job, err
-}
-
-// JobFilter selects a page of jobs.
-type JobFilter struct {
+// Of asks for a page of what belongs to one.
+type Of struct {
+	ID string `json:"-" path:"id"`
 	store.Paging
-	State store.State `query:"state"`
 }
 
-// Jobs lists jobs, the newest first.
-func (w *Workspace) Jobs(ctx context.Context, f JobFilter) (store.Page[*store.Job], error) {
-	return w.store.Jobs(ctx, w.name, f.State, f.Paging)
+// Waiting holds an answer back.
+type Waiting struct {
+	Wait  store.Duration `json:"-" query:"wait" doc:"Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m."`
+	Until string         `json:"-" query:"until" enum:"ended,running" doc:"With running, the wait also ends once its start is confirmed."`
 }
 
-// JobQuery asks for a job.
-type JobQuery struct {
-	ID   string         `path:"id"`
-	Wait store.Duration `query:"wait" doc:"Hold the answer until the job has ended, for at most this long, such as 30s; never more than 10m."`
+func (q Waiting) satisfied(state store.State) bool {
+	return state.Ended() || q.Until == "running" && state == store.Running
 }
 
-// Job reads a job, once it has ended if that is asked for.
-func (w *Workspace) Job(ctx context.Context, q JobQuery) (*store.Job, error) {
-	for deadline := time.Now().Add(min(time.Duration(q.Wait), maxWait)); ; {
-		job, err := w.store.Job(ctx, w.name, q.ID)
-		if err != nil || job.State.Ended() || !time.Now().Before(deadline) {
-			return job, err
+// Query asks for a job or a run.
+type Query struct {
+	ID string `json:"-" path:"id"`
+	Waiting
+}
+
+// await reads something until it is done, or the wait is over.
+func await[T any](ctx context.Context, w *Workspace, wait store.Duration, read func() (T, error), done func(T) bool) (T, error) {
+	for deadline := time.Now().Add(min(time.Duration(wait), maxWait)); ; {
+		value, err := read()
+		if err != nil || done(value) || !time.Now().Before(deadline) {
+			return value, err
 		}
 		select {
 		case <-time.After(min(waitPoll, time.Until(deadline))):
 		case <-w.draining:
-			return job, nil
+			return value, nil
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return value, ctx.Err()
 		}
 	}
 }
 
-// JobID names a job.
-type JobID struct {
-	ID string `path:"id"`
+// Jobs lists jobs, the newest first.
+func (w *Workspace) Jobs(ctx context.Context, f store.JobFilter) (store.Page[*store.Job], error) {
+	return w.store.Jobs(ctx, w.name, f)
+}
+
+// Job reads a job, once it has ended if that is asked for.
+func (w *Workspace) Job(ctx context.Context, q Query) (*store.Job, error) {
+	return await(ctx, w, q.Wait, func() (*store.Job, error) { return w.store.Job(ctx, w.name, q.ID) }, func(j *store.Job) bool { return q.satisfied(j.State) })
+}
+
+// DeleteJob removes a job that has ended. Its savepoints' files stay.
+func (w *Workspace) DeleteJob(ctx context.Context, job ID) error {
+	_, err := w.store.ChangeJob(ctx, w.name, job.ID, func(c *store.JobChange) error {
+		if len(c.Live) > 0 {
+			return fault.Conflict.New("the job is %s; stop or cancel it first", c.Job.State)
+		}
+		c.Delete()
+		return nil
+	})
+	return err
+}
+
+// current reads a job with the version that a start would use.
+func (w *Workspace) current(ctx context.Context, id string) (*store.Job, *jobs.Program, error) {
+	job, err := w.store.Job(ctx, w.name, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	program, err := jobs.Decode(w.store.Version(ctx, w.name, id, job.Version))
+	return job, program, err
 }
 
 // JobScript gives the script of a job, with its secrets masked.
-func (w *Workspace) JobScript(ctx context.Context, id JobID) (*Text, error) {
-	job, err := w.store.Job(ctx, w.name, id.ID)
-	if err != nil {
-		return nil, err
-	}
-	program, err := jobs.Load(ctx, w.store, job)
+func (w *Workspace) JobScript(ctx context.Context, job ID) (*Text, error) {
+	_, program, err := w.current(ctx, job.ID)
 	if err != nil {
 		return nil, err
 	}
 	return &Text{planner.MaskScript(program.SQL)}, nil
 }
 
-// CancelJob ends a job, and gives it a moment to stop. One that has ended stays as it is.
-func (w *Workspace) CancelJob(ctx context.Context, id JobID) (*store.Job, error) {
-	if err := w.store.CancelJob(ctx, w.name, id.ID); err != nil {
-		return nil, err
+// Version is what a job was at one time, with its secrets masked.
+type Version struct {
+	Number int `json:"number"`
+	jobs.Definition
+	Attached []jar.Ref  `json:"attached,omitempty" doc:"The jars that go with it."`
+	Uses     []string   `json:"uses,omitempty" doc:"The stored tables, views and functions that are frozen into it."`
+	Warnings []string   `json:"warnings,omitempty"`
+	Created  store.Time `json:"created,omitzero"`
+}
+
+func versionOf(number int, p *jobs.Program) Version {
+	v := Version{Number: number, Definition: p.Definition, Warnings: p.Warnings, Created: p.Created}
+	v.SQL, v.Config, v.Variables = planner.MaskScript(p.SQL), spec.Mask(p.Config), spec.Mask(p.Variables)
+	for name, value := range v.Variables {
+		v.Variables[name] = p.Scrub(value)
+		// Part of a secret is no less one.
+		if value != "" && slices.ContainsFunc(p.Secrets, func(secret string) bool { return strings.Contains(secret, value) }) {
+			v.Variables[name] = spec.Masked
+		}
 	}
-	w.jobs.Wake()
-	return w.Job(ctx, JobQuery{ID: id.ID, Wait: store.Duration(2 * w.config.Jobs.Poll)})
+	for _, f := range p.Library {
+		v.Attached = append(v.Attached, f.Ref)
+	}
+	for _, o := range p.Catalog {
+		if o.ID.Name != "" {
+			v.Uses = append(v.Uses, o.ID.String())
+		}
+	}
+	return v
+}
+
+// Versions lists a job's versions, the oldest first.
+func (w *Workspace) Versions(ctx context.Context, job Of) (page store.Page[Version], err error) {
+	stored, err := w.store.Versions(ctx, w.name, job.ID)
+	if err == nil && len(stored) == 0 {
+		_, err = w.store.Job(ctx, w.name, job.ID)
+	}
+	if err != nil {
+		return page, err
+	}
+	chosen, err := store.PageOf(stored, job.Paging, func(v *store.JobVersion) string { return fmt.Sprintf("%010d", v.Number) })
+	page = store.Page[Version]{Items: []Version{}, Next: chosen.Next}
+	for _, version := range chosen.Items {
+		program, err := jobs.Decode(version, nil)
+		if err != nil {
+			return page, err
+		}
+		page.Items = append(page.Items, versionOf(version.Number, program))
+	}
+	return page, err
+}
+
+// ofJob gives a page of what belongs to a job that exists.
+func ofJob[T any](ctx context.Context, w *Workspace, job Of, list func(ctx context.Context, workspace, job string, p store.Paging) (store.Page[T], error)) (store.Page[T], error) {
+	if _, err := w.store.Job(ctx, w.name, job.ID); err != nil {
+		return store.Page[T]{}, err
+	}
+	return list(ctx, w.name, job.ID, job.Paging)
+}
+
+// Events lists a job's history.
+func (w *Workspace) Events(ctx context.Context, job Of) (store.Page[*store.Event], error) {
+	return ofJob(ctx, w, job, func(ctx context.Context, workspace, job string, p store.Paging) (store.Page[*store.Event], error) {
+		return w.store.Events(ctx, workspace, job, "", p)
+	})
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 
+	"sluice/executor"
 	"sluice/internal/debug"
 	"sluice/internal/diag"
 	"sluice/internal/fault"
+	"sluice/internal/jar"
 	"sluice/internal/store"
 	"sluice/internal/syntax"
 	"sluice/planner"
@@ -19,6 +21,15 @@ type Validation struct {
 	Embedded    bool           `json:"embedded" doc:"Whether the script is valid, and the embedded engine can run it."`
 	Statements  []Statement    `json:"statements"`
 	Diagnostics []diag.Located `json:"diagnostics"`
+	Jars        []jar.Ref      `json:"jars,omitempty" doc:"Those of the library that would go with the script to the cluster."`
+}
+
+// ValidateRequest is a script to check.
+type ValidateRequest struct {
+	Script
+	Cluster    string `json:"cluster,omitempty" doc:"Check it for this cluster, and for the jars that it needs there."`
+	Deep       bool   `json:"deep,omitempty" doc:"Also have that session cluster plan it, without running it."`
+	TrustFlink bool   `json:"trustFlink,omitempty" doc:"With deep: Sluice's own errors are only warnings."`
 }
 
 // Statement describes one statement of a script.
@@ -38,12 +49,22 @@ func (p *planned) statements() []Statement {
 }
 
 // Validate checks a script, and changes nothing.
-func (w *Workspace) Validate(ctx context.Context, script Script) (*Validation, error) {
-	p, err := w.plan(ctx, script, planner.Validate)
-	if err != nil {
+func (w *Workspace) Validate(ctx context.Context, request ValidateRequest) (*Validation, error) {
+	if request.Deep && request.Cluster == "" {
+		return nil, fault.Invalid.New("a deep validation needs a cluster")
+	}
+	p, err := w.plan(ctx, request.Script, purpose{mode: planner.Validate, cluster: request.Cluster, trustFlink: request.Deep && request.TrustFlink})
+	if err == nil && request.Deep && p.Valid() && len(p.Script.Steps) > 0 {
+		_, err = p.planOnCluster(ctx, &executor.Run{Script: p.Script})
+	}
+	if _, rejected := errors.AsType[*Rejection](err); err != nil && !rejected {
 		return nil, err
 	}
-	return &Validation{p.Valid(), p.Valid() && !p.NeedsFlink, p.statements(), p.located}, nil
+	v := &Validation{Valid: p.Valid(), Embedded: p.Valid() && !p.NeedsFlink && !request.TrustFlink, Statements: p.statements(), Diagnostics: p.located}
+	if p.Script != nil {
+		v.Jars = p.Script.Jars
+	}
+	return v, nil
 }
 
 // Execution is what a script did to the catalog.
@@ -81,7 +102,7 @@ func (w *Workspace) Execute(ctx context.Context, request ExecuteRequest) (*Execu
 		mode = planner.Save
 	}
 	for {
-		p, err := w.planValid(ctx, request.Script, mode)
+		p, err := w.planValid(ctx, request.Script, purpose{mode: mode})
 		if err == nil {
 			err = w.store.ChangeCatalog(ctx, p.base, p.Changes)
 		}
@@ -119,7 +140,7 @@ type Explanation struct {
 
 // Explain plans a script.
 func (w *Workspace) Explain(ctx context.Context, script Script) (*Explanation, error) {
-	p, err := w.planValid(ctx, script, planner.Validate)
+	p, err := w.planValid(ctx, script, purpose{mode: planner.Validate})
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +158,7 @@ type Lineage struct {
 
 // Lineage traces a script's columns through its views.
 func (w *Workspace) Lineage(ctx context.Context, script Script) (*Lineage, error) {
-	p, err := w.planValid(ctx, script, planner.Validate)
+	p, err := w.planValid(ctx, script, purpose{mode: planner.Validate})
 	if err != nil {
 		return nil, err
 	}
@@ -162,16 +183,15 @@ func (w *Workspace) Complete(ctx context.Context, at Cursor) (*Completions, erro
 	if at.Line < 1 || at.Column < 1 {
 		return nil, fault.Invalid.New("line and column count from 1")
 	}
-	request, _, err := w.request(ctx, at.Script, planner.Validate)
+	p, err := w.prepare(ctx, at.Script, purpose{mode: planner.Validate})
 	if err != nil {
 		return nil, err
 	}
-	locator := diag.NewLocator(at.SQL)
-	found, err := planner.Complete(request, locator.Offset(diag.Position{Line: at.Line, Column: at.Column}))
+	found, err := planner.Complete(p.request, p.locator.Offset(diag.Position{Line: at.Line, Column: at.Column}))
 	if err != nil {
 		return nil, err
 	}
-	return &Completions{locator.Range(found.Replace), found.Items}, nil
+	return &Completions{p.locator.Range(found.Replace), found.Items}, nil
 }
 
 // Text is a script on its own.

@@ -3,13 +3,14 @@ package local
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"sluice/executor"
-	"sluice/internal/plan"
 )
 
 // What a detached run keeps of its messages.
@@ -22,29 +23,34 @@ const (
 // Executor runs jobs in this process.
 type Executor struct {
 	opts Options
-	// Ended receives a value, if it has room, whenever a run ends.
-	Ended chan struct{}
+	// news is told the id of a run that has started or ended.
+	news  func(id string)
+	epoch string
 	runs  sync.Map // ID -> *detached.
 }
 
 // NewExecutor returns an executor whose runs have these options. Without an Env.Stdout, what they
 // print is kept in their status.
-func NewExecutor(opts Options) *Executor { return &Executor{opts: opts, Ended: make(chan struct{}, 1)} }
+func NewExecutor(opts Options, news func(id string)) *Executor {
+	return &Executor{opts: opts, news: news, epoch: rand.Text()}
+}
 
 type detached struct {
-	cancel context.CancelFunc
-	done   chan struct{}
-
+	cancel  context.CancelFunc
 	mu      sync.Mutex
 	current *Run
-	// status counts the rows of the dataflows before the current one.
-	status executor.Status
+	status  executor.Status
 }
+
+// Epoch implements executor.Executor.
+func (e *Executor) Epoch(context.Context) (string, error) { return e.epoch, nil }
 
 // Submit implements executor.Executor.
 func (e *Executor) Submit(ctx context.Context, run *executor.Run) error {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	d := &detached{cancel: cancel, done: make(chan struct{}), status: executor.Status{State: executor.Running}}
+	d := &detached{cancel: cancel, status: executor.Status{State: executor.Running}}
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if _, known := e.runs.LoadOrStore(run.ID, d); known {
 		cancel()
 		return nil
@@ -53,26 +59,15 @@ func (e *Executor) Submit(ctx context.Context, run *executor.Run) error {
 	if opts.Parallelism, opts.Env.Warn = run.Parallelism, d.warn; opts.Env.Stdout == nil {
 		opts.Env.Stdout = d
 	}
+	d.current = Start(ctx, run.Dataflows[run.Step], opts)
 	go func() {
-		d.run(ctx, run.Dataflows, opts)
-		close(d.done)
-		select {
-		case e.Ended <- struct{}{}:
-		default:
-		}
+		d.end(d.current.Wait())
+		e.news(run.ID)
 	}()
 	return nil
 }
 
-func (d *detached) run(ctx context.Context, flows []*plan.Dataflow, opts Options) {
-	var err error
-	for i := 0; i < len(flows) && err == nil; i++ {
-		r := Start(ctx, flows[i], opts)
-		d.mu.Lock()
-		d.status, d.current = d.snapshot(), r
-		d.mu.Unlock()
-		err = r.Wait()
-	}
+func (d *detached) end(err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch {
@@ -81,18 +76,8 @@ func (d *detached) run(ctx context.Context, flows []*plan.Dataflow, opts Options
 	case errors.Is(err, context.Canceled):
 		d.status.State = executor.Cancelled
 	default:
-		d.status.State, d.status.Failure, d.status.Span = executor.Failed, err.Error(), SpanOf(err)
+		d.status.State, d.status.Exceptions = executor.Failed, []executor.Exception{{Time: time.Now().UTC(), Message: err.Error(), Span: SpanOf(err)}}
 	}
-}
-
-func (d *detached) snapshot() executor.Status {
-	status := d.status
-	status.Warnings, status.Printed = slices.Clone(status.Warnings), slices.Clone(status.Printed)
-	if d.current != nil {
-		rows := d.current.Rows()
-		status.Rows = executor.RowCounts{Read: status.Rows.Read + rows.Read, Written: status.Rows.Written + rows.Written}
-	}
-	return status
 }
 
 func (d *detached) warn(message string) {
@@ -116,29 +101,46 @@ func (d *detached) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// Status implements executor.Executor.
-func (e *Executor) Status(_ context.Context, id string) (executor.Status, error) {
-	found, ok := e.runs.Load(id)
+// with calls f under the lock of a run.
+func (e *Executor) with(run *executor.Run, f func(*detached)) error {
+	found, ok := e.runs.Load(run.ID)
 	if !ok {
-		return executor.Status{}, executor.ErrNotFound
+		return executor.ErrNotFound
 	}
 	d := found.(*detached)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.snapshot(), nil
+	f(d)
+	return nil
+}
+
+// Status implements executor.Executor.
+func (e *Executor) Status(_ context.Context, run *executor.Run) (s executor.Status, err error) {
+	err = e.with(run, func(d *detached) {
+		s = d.status
+		s.Warnings, s.Printed = slices.Clone(s.Warnings), slices.Clone(s.Printed)
+	})
+	return s, err
+}
+
+// Measure implements executor.Executor.
+func (e *Executor) Measure(_ context.Context, run *executor.Run) (f executor.Figures, err error) {
+	err = e.with(run, func(d *detached) { f = executor.Figures{Rows: d.current.Rows(), Vertices: d.current.Metrics()} })
+	return f, err
+}
+
+// Savepoint implements executor.Executor.
+func (e *Executor) Savepoint(context.Context, *executor.Run, executor.SavepointRequest) (string, error) {
+	return "", &executor.Refusal{Message: "the embedded engine takes no savepoints"}
+}
+
+// Cancel implements executor.Executor.
+func (e *Executor) Cancel(_ context.Context, run *executor.Run) error {
+	return e.with(run, func(d *detached) { d.cancel() })
 }
 
 // Release implements executor.Executor.
-func (e *Executor) Release(ctx context.Context, id string) (executor.Status, error) {
-	if found, ok := e.runs.Load(id); ok {
-		d := found.(*detached)
-		d.cancel()
-		select {
-		case <-d.done:
-		case <-ctx.Done():
-			return executor.Status{}, ctx.Err()
-		}
-	}
-	defer e.runs.Delete(id)
-	return e.Status(ctx, id)
+func (e *Executor) Release(_ context.Context, run *executor.Run) error {
+	e.runs.Delete(run.ID)
+	return nil
 }

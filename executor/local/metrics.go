@@ -11,10 +11,6 @@ import (
 
 // The names of an operator's metrics, beside the counters of its connector.
 const (
-	// MetricWatermark is the least of the instances' watermarks, in epoch milliseconds.
-	MetricWatermark = "watermark"
-	// MetricLateRows counts the rows that were dropped as late.
-	MetricLateRows = "lateRows"
 	// MetricStateBytes is the memory that state holds now, and MetricPeakStateBytes the most it has.
 	MetricStateBytes     = "stateBytes"
 	MetricPeakStateBytes = "peakStateBytes"
@@ -68,7 +64,7 @@ func (v *vertex) report() executor.Vertex {
 		out.RowsIn += m.rowsIn.Load()
 		out.RowsOut += m.rowsOut.Load()
 		if late := m.lateRows.Load(); late > 0 {
-			out.Metrics[MetricLateRows] += float64(late)
+			out.Metrics[executor.MetricLateRows] += float64(late)
 		}
 		if peak := m.peakStateBytes.Load(); peak > 0 {
 			out.Metrics[MetricPeakStateBytes] += float64(peak)
@@ -76,8 +72,8 @@ func (v *vertex) report() executor.Vertex {
 		}
 		if m.hasWatermark.Load() {
 			watermark := float64(m.watermark.Load())
-			if least, ok := out.Metrics[MetricWatermark]; !ok || watermark < least {
-				out.Metrics[MetricWatermark] = watermark
+			if least, ok := out.Metrics[executor.MetricWatermark]; !ok || watermark < least {
+				out.Metrics[executor.MetricWatermark] = watermark
 			}
 		}
 	}

@@ -17,26 +17,36 @@ import (
 )
 
 // client calls a server's API.
-type client struct{ base *url.URL }
+type client struct {
+	base *url.URL
+	// key is the Idempotency-Key of its requests, if they have one.
+	key string
+}
 
 func newClient(address string) (*client, error) {
 	base, err := url.Parse(strings.TrimRight(address, "/"))
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, usagef("--server must be an address such as http://127.0.0.1:8080")
 	}
-	return &client{base}, nil
+	return &client{base: base}, nil
 }
 
 func (c *client) call(ctx context.Context, method, route string, in, out any) error {
-	body, err := json.Marshal(in)
-	if err != nil {
-		return err
+	body, isFile := in.([]byte)
+	if !isFile && in != nil {
+		var err error
+		if body, err = json.Marshal(in); err != nil {
+			return err
+		}
 	}
 	request, err := http.NewRequestWithContext(ctx, method, c.base.String()+"/api/v1/"+route, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", map[bool]string{true: "application/java-archive", false: "application/json"}[isFile])
+	if c.key != "" {
+		request.Header.Set("Idempotency-Key", c.key)
+	}
 	request.Close = true
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {

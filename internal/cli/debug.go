@@ -41,6 +41,7 @@ func debugCommand() *cobra.Command {
 		}
 		return err
 	})
+	command.Flags().StringVar(&request.Cluster, "cluster", "", "debug on this Flink cluster of the server")
 	command.Flags().IntVar(&request.MaxRows, "max-rows", 0, "end after so many rows")
 	command.Flags().DurationVar((*time.Duration)(&request.MaxTime), "max-time", 0, "end after this long, such as 30s")
 	return command

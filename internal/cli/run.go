@@ -17,53 +17,66 @@ import (
 func runCommand() *cobra.Command {
 	var s sqlgateway.Submission
 	command := scriptCommand("run", "Run a script attached, and print statistics", textOrJSON, func(in *invocation) error {
-		if s.Script = in.Script; in.Flags().Changed("parallelism") && s.Parallelism < 1 {
-			return usagef("--parallelism must be at least 1")
+		s.Script = in.Script
+		if err := in.checkParallelism(s.Parallelism); err != nil {
+			return err
 		}
 		if strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(s.SQL, "\ufeff")), "{") {
 			return errors.New("this is JSON, and sync jobs are not supported; run takes a SQL script")
 		}
 		job, err := use(in, "jobs", (*workspace).Run, s)
-		if err == nil && in.remote != nil {
+		if err != nil {
+			return err
+		}
+		if in.remote != nil {
 			in.PrintErrf("job %s was submitted\n", job.ID)
-			err = in.awaitJob(job)
 		}
-		if err = show(in, in.printJob)(job, err); err == nil && job.State != store.Finished {
-			return errReported
-		}
-		return err
+		return in.awaitEnd("jobs/"+job.ID, job, &job.Outcome, true)
 	})
-	command.Flags().IntVar(&s.Parallelism, "parallelism", 0, "how many copies of each operator run, unless the script says (default 1)")
 	command.Flags().StringVar(&s.Name, "name", "", "the job's name on a server")
+	command.Flags().StringVar(&s.Cluster, "cluster", "", "run on this Flink cluster of the server")
+	jobFlags(command, &s.JobSettings)
+	restoreFlags(command, &s.Savepoint, &s.SkipUnclaimed)
 	return command
 }
 
-// awaitJob waits for a server's job to end, and cancels it if the user interrupts.
-func (in *invocation) awaitJob(job *store.Job) (err error) {
-	for !job.State.Ended() && err == nil {
-		err = in.remote.call(in.Context(), http.MethodGet, "jobs/"+job.ID+"?wait=30s", nil, job)
+// awaitEnd waits for a job or a run, whose outcome is part of it, and prints that. It fails unless it has finished.
+func (in *invocation) awaitEnd(route string, whole any, outcome *store.Outcome, cancelOnInterrupt bool) (err error) {
+	read := func(ctx context.Context, method, route string) error {
+		*outcome = store.Outcome{} // An answer leaves out what is empty.
+		return in.remote.call(ctx, method, route, nil, whole)
 	}
-	if in.Context().Err() != nil {
-		return in.remote.call(context.WithoutCancel(in.Context()), http.MethodPost, "jobs/"+job.ID+"/cancel", struct{}{}, job)
+	for !outcome.State.Ended() && err == nil {
+		err = read(in.Context(), http.MethodGet, route+"?wait=30s")
+	}
+	if err != nil && in.Context().Err() != nil && cancelOnInterrupt {
+		err = read(context.WithoutCancel(in.Context()), http.MethodPost, route+"/cancel?wait=5s")
+	}
+	if err = show(in, func(*any) { in.printOutcome(outcome) })(&whole, err); err == nil && outcome.State != store.Finished {
+		return errReported
 	}
 	return err
 }
 
-func (in *invocation) printJob(job *store.Job) {
-	r := job.Report
+func (in *invocation) printWarnings(warnings []string) {
+	for _, warning := range warnings {
+		in.PrintErrf("warning: %s\n", diag.Printable(warning))
+	}
+}
+
+func (in *invocation) printOutcome(o *store.Outcome) {
+	r := o.Report
 	for _, line := range r.Printed {
 		in.printf("%s\n", diag.Printable(line))
 	}
-	for _, warning := range r.Warnings {
-		in.PrintErrf("warning: %s\n", diag.Printable(warning))
-	}
-	in.printFailure(job.Error, r.Diagnostics)
-	took := time.Duration(max(job.Ended-job.Started, 0)) * time.Millisecond
-	in.printf("%s: %s read, %s written, in %v\n", job.State, plural(r.RowsRead, "row"), plural(r.RowsWritten, "row"), took)
+	in.printWarnings(r.Warnings)
+	in.printFailure(o.Error, r.Diagnostics)
+	took := time.Duration(max(o.Ended-o.Started, 0)) * time.Millisecond
+	in.printf("%s: %s read, %s written, in %v\n", o.State, plural(r.RowsRead, "row"), plural(r.RowsWritten, "row"), took)
 }
 
 func (in *invocation) printFailure(message string, diagnostics []diag.Located) {
-	if len(diagnostics) > 0 {
+	if len(diagnostics) > 0 && in.file != "" {
 		in.PrintErr(in.render(diagnostics))
 	} else if message != "" {
 		in.PrintErrf("error: %s\n", diag.Printable(message))

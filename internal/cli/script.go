@@ -27,6 +27,7 @@ import (
 type invocation struct {
 	*cobra.Command
 	sqlgateway.Script
+	args         []string
 	file, format string
 	// Exactly one of remote and local is set.
 	remote *client
@@ -53,30 +54,33 @@ func (in *invocation) printf(format string, args ...any) {
 	_, _ = fmt.Fprintf(in.out, format, args...) // The command fails with out.err at its end.
 }
 
-// scriptCommand makes a command that takes a script. The first of its formats is the default.
-func scriptCommand(name, short string, formats []string, run func(*invocation) error) *cobra.Command {
+// errNeedsServer is the usage error of a command that has nothing to work on in its own process.
+var errNeedsServer = usagef("this command needs --server, or SLUICE_SERVER")
+
+// newCommand makes a command that works here or on a server. The first of its formats is the default, and
+// each word of use after the first is an argument.
+func newCommand(use, short string, formats []string, run func(*invocation) error) *cobra.Command {
 	in := &invocation{}
 	var server string
-	var variables []string
-	command := &cobra.Command{Use: name + " FILE", Short: short, Long: short + ". FILE may be - for standard input.", Args: cobra.ExactArgs(1)}
-	command.Flags().StringArrayVarP(&variables, "param", "p", nil, "`name=value` for ${name}; may be repeated")
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(strings.Count(use, " "))}
 	command.Flags().StringVar(&server, "server", "", "use the server at this `URL`, and its catalog")
 	command.Flags().StringVar(&in.format, "format", formats[0], "the output: "+strings.Join(formats, " or "))
-	command.RunE = func(_ *cobra.Command, args []string) (err error) {
-		in.Command, in.file, in.out = command, args[0], &lockedWriter{to: command.OutOrStdout()}
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		in.Command, in.args, in.out = command, args, &lockedWriter{to: command.OutOrStdout()}
 		if !slices.Contains(formats, in.format) {
 			return usagef("--format must be %s", strings.Join(formats, " or "))
 		}
-		if err := cmp.Or(in.readVariables(variables), in.connect(server)); err != nil {
+		if command.Name() == "submit" || command.Parent().HasParent() { // The others must work here unless told.
+			server = cmp.Or(server, os.Getenv("SLUICE_SERVER"))
+		}
+		if err := in.connect(server); err != nil {
 			return err
 		}
 		if in.local != nil {
 			defer in.local.Close()
 		}
-		if err = in.readScript(); err == nil {
-			err = run(in)
-		}
-		if rejected, ok := errors.AsType[*sqlgateway.Rejection](err); ok {
+		err := run(in)
+		if rejected, ok := errors.AsType[*sqlgateway.Rejection](err); ok && in.file != "" {
 			err = in.reject(rejected)
 		}
 		return cmp.Or(err, in.out.err)
@@ -84,16 +88,47 @@ func scriptCommand(name, short string, formats []string, run func(*invocation) e
 	return command
 }
 
-func (in *invocation) readVariables(pairs []string) error {
-	in.Variables = map[string]string{}
+// scriptCommand makes a command whose last argument is a script.
+func scriptCommand(use, short string, formats []string, run func(*invocation) error) *cobra.Command {
+	var variables, config []string
+	command := newCommand(use+" FILE", short, formats, func(in *invocation) (err error) {
+		in.file = in.args[len(in.args)-1]
+		if in.Variables, err = readVariables(variables); err == nil {
+			in.Config, err = readConfig(config)
+		}
+		if err == nil {
+			err = in.readScript()
+		}
+		if err != nil {
+			return err
+		}
+		return run(in)
+	})
+	command.Long = short + ". FILE may be - for standard input."
+	command.Flags().StringArrayVarP(&variables, "param", "p", nil, "`name=value` for ${name}; may be repeated")
+	command.Flags().StringArrayVarP(&config, "set", "D", nil, "`key=value` of Flink's configuration; may be repeated")
+	return command
+}
+
+func readVariables(pairs []string) (map[string]string, error) {
+	return readPairs(pairs, syntax.IsVariableName, "-p number %d must be name=value, with a name of letters, digits and _ . -")
+}
+
+func readConfig(pairs []string) (map[string]string, error) {
+	return readPairs(pairs, func(key string) bool { return key != "" }, "-D number %d must be key=value")
+}
+
+// readPairs names a wrong pair by its number, since it may hold a secret.
+func readPairs(pairs []string, valid func(string) bool, complaint string) (map[string]string, error) {
+	values := map[string]string{}
 	for n, pair := range pairs {
 		name, value, found := strings.Cut(pair, "=")
-		if !found || !syntax.IsVariableName(name) {
-			return usagef("-p number %d must be name=value, with a name of letters, digits and _ . -", n+1)
+		if !found || !valid(name) {
+			return nil, usagef(complaint, n+1)
 		}
-		in.Variables[name] = value
+		values[name] = value
 	}
-	return nil
+	return values, nil
 }
 
 func (in *invocation) connect(server string) (err error) {

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -52,6 +54,7 @@ func serve(command *cobra.Command, cfg config.Config) error {
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
+	cfg.Advertise = cmp.Or(strings.TrimSuffix(cfg.Advertise, "/"), "http://"+listener.Addr().String())
 	gateway, err := sqlgateway.Open(command.Context(), cfg, log)
 	if err != nil {
 		return errors.Join(err, listener.Close())

@@ -25,8 +25,10 @@ func plural(n int64, noun string) string {
 }
 
 func validateCommand() *cobra.Command {
-	return scriptCommand("validate", "Check a script", textOrJSON, func(in *invocation) error {
-		v, err := use(in, "validate", (*workspace).Validate, in.Script)
+	var request sqlgateway.ValidateRequest
+	command := scriptCommand("validate", "Check a script", textOrJSON, func(in *invocation) error {
+		request.Script = in.Script
+		v, err := use(in, "validate", (*workspace).Validate, request)
 		if err = show(in, func(v *sqlgateway.Validation) {
 			verdict := map[bool]string{true: "valid", false: "invalid"}[v.Valid]
 			in.printf("%s%s is %s: %s\n", in.render(v.Diagnostics), in.file, verdict, plural(int64(len(v.Statements)), "statement"))
@@ -35,6 +37,9 @@ func validateCommand() *cobra.Command {
 		}
 		return err
 	})
+	command.Flags().StringVar(&request.Cluster, "cluster", "", "check it for this Flink cluster of the server")
+	command.Flags().BoolVar(&request.Deep, "deep", false, "also have that cluster plan it")
+	return command
 }
 
 func executeCommand() *cobra.Command {

@@ -3,10 +3,12 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"net/url"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -15,16 +17,20 @@ import (
 
 // Config is every setting. configs/sluice.yaml describes each key.
 type Config struct {
-	Listen  string   `koanf:"listen"`
-	Hosts   []string `koanf:"hosts"`
-	Data    string   `koanf:"data"`
-	Store   string   `koanf:"store"`
-	Files   []string `koanf:"files"`
-	Log     Log      `koanf:"log"`
-	Catalog Catalog  `koanf:"catalog"`
-	Limits  Limits   `koanf:"limits"`
-	Debug   Debug    `koanf:"debug"`
-	Jobs    Jobs     `koanf:"jobs"`
+	Listen    string   `koanf:"listen"`
+	Hosts     []string `koanf:"hosts"`
+	Advertise string   `koanf:"advertise"`
+	Data      string   `koanf:"data"`
+	Store     string   `koanf:"store"`
+	Files     []string `koanf:"files"`
+	State     string   `koanf:"state"`
+	Log       Log      `koanf:"log"`
+	Catalog   Catalog  `koanf:"catalog"`
+	Limits    Limits   `koanf:"limits"`
+	Debug     Debug    `koanf:"debug"`
+	Jobs      Jobs     `koanf:"jobs"`
+	Flink     Flink    `koanf:"flink"`
+	Alerts    Alerts   `koanf:"alerts"`
 }
 
 // Log shapes what goes to standard error.
@@ -43,6 +49,7 @@ type Catalog struct {
 type Limits struct {
 	Script      Size `koanf:"script"`
 	Request     Size `koanf:"request"`
+	Jar         Size `koanf:"jar"`
 	Memory      Size `koanf:"memory"`
 	JobMemory   Size `koanf:"job_memory"`
 	Parallelism int  `koanf:"parallelism"`
@@ -57,6 +64,7 @@ type Debug struct {
 	Replay   Size          `koanf:"replay"`
 	Wait     time.Duration `koanf:"wait"`
 	Grace    time.Duration `koanf:"grace"`
+	Cluster  string        `koanf:"cluster"`
 }
 
 // Jobs bounds and times the reconciler.
@@ -64,6 +72,24 @@ type Jobs struct {
 	Running int           `koanf:"running"`
 	Poll    time.Duration `koanf:"poll"`
 	Lease   time.Duration `koanf:"lease"`
+	Start   time.Duration `koanf:"start"`
+	Trial   time.Duration `koanf:"trial"`
+	Absence time.Duration `koanf:"absence"`
+}
+
+// Flink says how clusters are reached.
+type Flink struct {
+	Poll  time.Duration `koanf:"poll"`
+	Homes []string      `koanf:"homes"`
+}
+
+// Alerts says when a job that has not failed is worth a webhook.
+type Alerts struct {
+	Restarts    int           `koanf:"restarts"`
+	Window      time.Duration `koanf:"window"`
+	Checkpoint  time.Duration `koanf:"checkpoint"`
+	Unreachable time.Duration `koanf:"unreachable"`
+	Retry       time.Duration `koanf:"retry"`
 }
 
 // Default returns the settings that apply where nothing else is said.
@@ -73,12 +99,14 @@ func Default() Config {
 		Data:    "sluice-data",
 		Log:     Log{Level: slog.LevelInfo, Format: "text"},
 		Catalog: Catalog{Name: "default_catalog", Database: "default_database"},
-		Limits:  Limits{Script: 2 * MiB, Request: 16 * MiB, Memory: 4 * GiB, JobMemory: 2 * GiB, Parallelism: 64},
+		Limits:  Limits{Script: 2 * MiB, Request: 16 * MiB, Jar: 256 * MiB, Memory: 4 * GiB, JobMemory: 2 * GiB, Parallelism: 64},
 		Debug: Debug{
 			Rows: 1_000_000, Time: 10 * time.Minute, Sessions: 64,
 			Memory: 512 * MiB, Replay: 4 * MiB, Wait: time.Minute, Grace: 5 * time.Second,
 		},
-		Jobs: Jobs{Running: 64, Poll: 500 * time.Millisecond, Lease: 10 * time.Second},
+		Jobs:   Jobs{Running: 64, Poll: 500 * time.Millisecond, Lease: 10 * time.Second, Start: 5 * time.Minute, Trial: 15 * time.Second, Absence: 15 * time.Second},
+		Flink:  Flink{Poll: time.Second},
+		Alerts: Alerts{Restarts: 3, Window: 10 * time.Minute, Checkpoint: 10 * time.Minute, Unreachable: 2 * time.Minute, Retry: 5 * time.Second},
 	}
 }
 
@@ -87,7 +115,8 @@ func (c *Config) resolve() (err error) {
 	if len(c.Files) == 0 {
 		c.Files = []string{filepath.Join(c.Data, "files")}
 	}
-	paths := []*string{&c.Data}
+	c.State = cmp.Or(c.State, filepath.Join(c.Data, "state"))
+	paths := []*string{&c.Data, &c.State}
 	for i := range c.Files {
 		paths = append(paths, &c.Files[i])
 	}
@@ -110,6 +139,12 @@ func (c *Config) check() error {
 	if !IsLoopback(host) {
 		return fmt.Errorf("listen: %q is not a loopback address; Sluice has no login, so it is shared only "+
 			"through a proxy that has one (see the setting \"hosts\")", c.Listen)
+	}
+	if u, err := url.Parse(c.Advertise); c.Advertise != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		return errors.New("advertise: want an address such as http://sluice-1.example:8080")
+	}
+	if c.Alerts.Restarts > 10 {
+		return errors.New("alerts.restarts must be at most 10")
 	}
 	if c.Log.Format != "text" && c.Log.Format != "json" {
 		return fmt.Errorf("log.format: want text or json, not %q", c.Log.Format)

@@ -120,30 +120,44 @@ func (s *Session) await(ctx context.Context) error {
 func (s *Session) Emit(e Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if e.Type != "metrics" || s.waiting < s.limits.Replay {
+	if !s.ended && (e.Type != "metrics" || s.waiting < s.limits.Replay) {
 		s.push(encode(e))
 	}
 }
 
 // Rows adds the rows of a batch, and waits while the client is behind. An error means that the session is over.
 func (s *Session) Rows(ctx context.Context, output string, b *vec.Batch, columns []types.Field, zone *time.Location) error {
+	return s.addRows(ctx, b.Len(), func(from, to int) ([]byte, int) { return rowsEvent(output, b, columns, zone, from, to) })
+}
+
+// TextRows is Rows for those that another engine has spelt.
+func (s *Session) TextRows(ctx context.Context, output string, rows []Row) error {
+	return s.addRows(ctx, len(rows), func(from, to int) ([]byte, int) {
+		return encode(Event{Type: "rows", Output: output, Rows: rows[from:to]}), to
+	})
+}
+
+func (s *Session) addRows(ctx context.Context, count int, event func(from, to int) (encoded []byte, end int)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	allowed := b.Len()
+	allowed := count
 	if s.limits.Rows > 0 {
 		allowed = min(allowed, max(s.limits.Rows-s.rows, 0))
 	}
 	for from := 0; from < allowed; {
-		for s.waiting >= s.limits.Replay {
+		for s.waiting >= s.limits.Replay && s.ctx.Err() == nil {
 			if err := s.await(ctx); err != nil {
 				return err
 			}
 		}
-		var event []byte
-		event, from = rowsEvent(output, b, columns, zone, from, allowed)
-		s.push(event)
+		if s.ctx.Err() != nil {
+			return context.Cause(s.ctx)
+		}
+		var encoded []byte
+		encoded, from = event(from, allowed)
+		s.push(encoded)
 	}
-	if s.rows += allowed; allowed < b.Len() {
+	if s.rows += allowed; allowed < count {
 		s.stop(RowLimit)
 		return RowLimit
 	}
@@ -234,3 +248,6 @@ func (s *Session) Close() {
 	s.absence.Stop()
 	s.abandon()
 }
+
+// Over reports whether the run takes no more rows.
+func (s *Session) Over() bool { return s.ctx.Err() != nil }

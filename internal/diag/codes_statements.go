@@ -16,6 +16,9 @@ const (
 	InvalidAlter        Code = "invalid_alter"
 	InvalidView         Code = "invalid_view"
 	UnknownClass        Code = "unknown_class"
+	JarClash            Code = "jar_clash"
+	MissingJar          Code = "missing_jar"
+	RefusedByFlink      Code = "refused_by_flink"
 )
 
 // Codes for using tables, and for scripts as a whole.

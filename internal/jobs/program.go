@@ -5,38 +5,97 @@ import (
 	"encoding/json"
 	"slices"
 
+	"sluice/catalog"
 	"sluice/executor"
 	"sluice/internal/connector/spec"
 	"sluice/internal/diag"
+	"sluice/internal/jar"
 	"sluice/internal/plan"
 	"sluice/internal/store"
 )
 
-// Program is a job's frozen plan, with what is needed to report on it.
-type Program struct {
-	// SQL is the script as it was sent, and Secrets are the values that no report may show.
-	SQL         string           `json:"sql"`
-	Secrets     []string         `json:"secrets,omitempty"`
-	Dataflows   []*plan.Dataflow `json:"dataflows"`
-	Parallelism int              `json:"parallelism,omitempty"`
-	// Warnings are those of planning.
-	Warnings []string `json:"warnings,omitempty"`
+// Recovery says after which ends a job comes back by itself, from its last checkpoint.
+type Recovery string
+
+// The policies. The default is RecoverLost.
+const (
+	RecoverLost   Recovery = "lost"
+	RecoverAlways Recovery = "always"
+	RecoverNever  Recovery = "never"
+)
+
+// Values lists the policies.
+func (Recovery) Values() []Recovery { return []Recovery{RecoverLost, RecoverAlways, RecoverNever} }
+
+// Definition is what a user says of a job. It holds secrets.
+type Definition struct {
+	SQL         string            `json:"sql"`
+	Variables   map[string]string `json:"variables,omitempty"`
+	Config      map[string]string `json:"config,omitempty"`
+	Jars        []string          `json:"jars,omitempty"`
+	Cluster     string            `json:"cluster,omitempty"`
+	Parallelism int               `json:"parallelism,omitempty"`
+	Overlap     bool              `json:"overlap,omitempty"`
+	Recovery    Recovery          `json:"recovery,omitempty"`
+	TrustFlink  bool              `json:"trustFlink,omitempty"`
 }
 
-// Load reads the program of a job.
-func Load(ctx context.Context, s *store.Store, job *store.Job) (*Program, error) {
-	stored, err := s.Program(ctx, job)
+// Program is a version of a job: its definition, with all that it meant when it was planned.
+type Program struct {
+	Definition
+	// Secrets are the values that no report may show.
+	Secrets []string `json:"secrets,omitempty"`
+	// Dataflows are for the embedded engine, and Script is for Flink.
+	Dataflows []*plan.Dataflow `json:"dataflows"`
+	Script    *plan.Script     `json:"script,omitempty"`
+	// Catalog and Library are the stored objects and the jars that it uses.
+	Catalog []*catalog.Object `json:"catalog,omitempty"`
+	Library jar.Library       `json:"library,omitempty"`
+	// Warnings are those of planning.
+	Warnings []string   `json:"warnings,omitempty"`
+	Created  store.Time `json:"created,omitzero"`
+}
+
+// Decode reads a stored version.
+func Decode(version *store.JobVersion, err error) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
 	var p Program
-	return &p, json.Unmarshal(stored, &p)
+	return &p, json.Unmarshal([]byte(version.Program), &p)
 }
 
-// Run is the program as an engine receives it.
-func (p *Program) Run(id string) *executor.Run {
-	return &executor.Run{ID: id, Dataflows: p.Dataflows, Parallelism: p.Parallelism}
+// ProgramOf reads the program of a run.
+func ProgramOf(ctx context.Context, s *store.Store, run *store.Run) (*Program, error) {
+	if !run.Orders.OwnProgram {
+		return Decode(s.Version(ctx, run.Workspace, run.JobID, run.Version))
+	}
+	var p Program
+	return &p, s.Attachment(ctx, run.ID, store.AttachedProgram, &p)
 }
+
+// Steps counts the parts of the program, which run one after another.
+func (p *Program) Steps() int {
+	if p.Script != nil {
+		return len(p.Script.Steps)
+	}
+	return len(p.Dataflows)
+}
+
+// Task is a run's current step, as its engine receives it.
+func (p *Program) Task(name string, run *store.Run) *executor.Run {
+	task := &executor.Run{
+		ID: run.EngineID, Name: name, Step: run.Progress.Step, Dataflows: p.Dataflows, Script: p.Script,
+		Parallelism: p.Parallelism, Rescale: run.Orders.Parallelism,
+	}
+	if restore := run.Orders.Restore; restore != nil && restore.Step == task.Step {
+		task.Restore = restore
+	}
+	return task
+}
+
+// Scrub masks the program's secrets in a text.
+func (p *Program) Scrub(text string) string { return spec.Scrub(text, p.Secrets) }
 
 // Locate places a failure in the script, if it has a place.
 func (p *Program) Locate(message string, at diag.Span) []diag.Located {
@@ -46,14 +105,31 @@ func (p *Program) Locate(message string, at diag.Span) []diag.Located {
 	return diag.NewLocator(p.SQL).Locate(diag.List{diag.Errorf(diag.RunFailed, at, "%s", message)})
 }
 
-// Observe copies an engine's status to a job.
-func (p *Program) Observe(job *store.Job, status executor.Status) {
-	job.State, job.Error = store.State(status.State), spec.Scrub(status.Failure, p.Secrets)
-	job.Report = store.Report{
-		RowsRead: status.Rows.Read, RowsWritten: status.Rows.Written, Printed: status.Printed,
-		Warnings: slices.Clone(p.Warnings), Diagnostics: p.Locate(job.Error, status.Span),
-	}
+// Blame makes an engine's message the run's error.
+func (p *Program) Blame(run *store.Run, message string, at diag.Span) {
+	run.Error = p.Scrub(message)
+	run.Report.Diagnostics = p.Locate(run.Error, at)
+}
+
+// Observe copies what an engine says of the current step to the run's report.
+func (p *Program) Observe(run *store.Run, status executor.Status, rows executor.RowCounts) {
+	before, r := run.Progress.Before, &run.Report
+	r.RowsRead, r.RowsWritten, r.Link = before.RowsRead+rows.Read, before.RowsWritten+rows.Written, status.Link
+	r.Printed, r.Warnings = slices.Concat(before.Printed, status.Printed), slices.Concat(p.Warnings, before.Warnings)
 	for _, warning := range status.Warnings {
-		job.Report.Warnings = append(job.Report.Warnings, spec.Scrub(warning, p.Secrets))
+		if warning = p.Scrub(warning); !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, warning)
+		}
 	}
+	if status.Completed > 0 {
+		r.Checkpoint = store.Time(status.CompletedAt.UnixMilli())
+	}
+}
+
+// Advance moves a run on to its next step, which is a job of its own to the engine.
+func (p *Program) Advance(run *store.Run) {
+	before := run.Report
+	before.Warnings = before.Warnings[len(p.Warnings):]
+	run.Progress = store.Progress{Step: run.Progress.Step + 1, Before: before}
+	run.EngineID = store.Digest([]any{run.ID, run.Progress.Step})[:len(run.ID)]
 }

@@ -1,14 +1,14 @@
-// Package jobs runs the stored jobs. A server claims a pending job under a lease, and keeps its record
-// current. No job runs twice: one whose lease runs out has failed.
+// Package jobs runs the stored jobs. A request only stores what is wanted of a run; the server that has
+// claimed the run brings its engine into line, and records what it sees.
+//
+// A server may die between any two actions, so each action on an engine is stored before it is taken, and
+// is safe to take again.
 package jobs
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"slices"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"sluice/executor"
@@ -16,132 +16,129 @@ import (
 	"sluice/internal/store"
 )
 
-// Reconciler moves the stored jobs toward the states that were asked for.
+// Engines gives the executor of a cluster, or of the embedded engine for no name.
+type Engines func(ctx context.Context, workspace, cluster string) (executor.Executor, error)
+
+// Reconciler moves the stored runs toward the states that were asked for.
 type Reconciler struct {
-	store  *store.Store
-	engine executor.Executor
-	config config.Jobs
-	log    *slog.Logger
-	id     string
-	wake   chan struct{}
-	// owned holds the programs of the jobs that run here. Only Run's goroutine uses it.
-	owned map[string]*owned
-	count atomic.Int64
+	// ID names this server in the store.
+	ID      string
+	store   *store.Store
+	engines Engines
+	config  config.Config
+	log     *slog.Logger
+	wake    chan struct{}
+	working sync.WaitGroup
+
+	mu      sync.Mutex
+	drivers map[string]*driver
+	// sweeping holds the clusters whose strays are being looked after.
+	sweeping map[[2]string]bool
 }
 
-type owned struct {
-	*Program
-	// last is set once the engine has let go of the run, until that is stored.
-	last *executor.Status
+// New returns a reconciler that is not running yet, and takes this server's lease.
+func New(ctx context.Context, s *store.Store, engines Engines, cfg config.Config, log *slog.Logger) (*Reconciler, error) {
+	r := &Reconciler{ID: store.NewID(), store: s, engines: engines, config: cfg, log: log, wake: make(chan struct{}, 1), drivers: map[string]*driver{}, sweeping: map[[2]string]bool{}}
+	return r, s.RenewLease(ctx, r.ID, cfg.Advertise, cfg.Jobs.Lease)
 }
 
-// New returns a reconciler that is not running yet.
-func New(s *store.Store, engine executor.Executor, cfg config.Jobs, log *slog.Logger) *Reconciler {
-	return &Reconciler{store: s, engine: engine, config: cfg, log: log, id: store.NewID(), wake: make(chan struct{}, 1), owned: map[string]*owned{}}
-}
-
-// Wake asks for a pass soon, since a job has changed.
-func (r *Reconciler) Wake() {
+func signal(c chan struct{}) {
 	select {
-	case r.wake <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }
 
-// Running counts the jobs that run on this server.
-func (r *Reconciler) Running() int64 { return r.count.Load() }
-
-// Run works until ctx ends, and then ends the jobs that run here. A value on ended prompts a pass.
-func (r *Reconciler) Run(ctx context.Context, ended <-chan struct{}) {
-	ticker := time.NewTicker(r.config.Poll)
-	defer ticker.Stop()
-	for {
-		// A pass is not cut short, so that a claim is never left without its run.
-		bounded, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.config.Lease)
-		err := r.pass(bounded, ctx.Err() != nil)
-		if cancel(); err != nil {
-			r.log.Warn("the jobs could not be brought up to date", "error", err)
+// Wake asks for a look soon at a job that has changed, or at a run whose engine has news, by either's id.
+func (r *Reconciler) Wake(id string) {
+	signal(r.wake)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, d := range r.drivers {
+		if d.jobID == id || d.engineID.Load() == id {
+			signal(d.wake)
 		}
-		if ctx.Err() != nil && (len(r.owned) == 0 || err != nil) {
-			break
+	}
+}
+
+// Running counts the jobs that run on this server's embedded engine.
+func (r *Reconciler) Running() (count int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, d := range r.drivers {
+		if d.embedded {
+			count++
+		}
+	}
+	return count
+}
+
+// Run works until ctx ends. It then ends the embedded runs, and leaves the others to the next server.
+func (r *Reconciler) Run(ctx context.Context) {
+	ticker := time.NewTicker(r.config.Jobs.Poll)
+	defer ticker.Stop()
+	lasting := context.WithoutCancel(ctx)
+	var renewed, troubled, swept time.Time
+	for ctx.Err() == nil {
+		bounded, cancel := context.WithTimeout(lasting, r.config.Jobs.Lease)
+		var err error
+		if now := time.Now(); now.Sub(renewed) > r.config.Jobs.Lease/5 {
+			if err = r.store.RenewLease(bounded, r.ID, r.config.Advertise, r.config.Jobs.Lease); err == nil {
+				renewed = now
+			}
+		}
+		// After an outage of the store every lease has run out, so the others get time to renew theirs.
+		settled := time.Since(troubled) > r.config.Jobs.Lease
+		if err == nil {
+			err = r.claim(ctx, bounded, settled)
+		}
+		if err == nil && settled && time.Since(swept) > r.config.Jobs.Absence/5 {
+			swept, err = time.Now(), r.sweep(ctx, bounded)
+		}
+		if cancel(); err != nil {
+			troubled = time.Now()
+			r.log.Warn("the jobs could not be brought up to date", "error", err)
 		}
 		select {
 		case <-ticker.C:
 		case <-r.wake:
-		case <-ended:
 		case <-ctx.Done():
 		}
 	}
-	for id := range r.owned {
-		r.disown(context.WithoutCancel(ctx), id)
+	r.working.Wait()
+	bounded, cancel := context.WithTimeout(lasting, r.config.Jobs.Lease)
+	defer cancel()
+	if err := r.store.EndLease(bounded, r.ID); err != nil {
+		r.log.Warn("the lease could not be given back", "error", err)
 	}
 }
 
-func (r *Reconciler) pass(ctx context.Context, closing bool) error {
-	live, err := r.store.LiveJobs(ctx)
-	if err != nil {
-		return err
-	}
-	for id := range r.owned {
-		if !slices.ContainsFunc(live, func(job *store.Job) bool { return job.ID == id }) {
-			r.log.Warn("stopping a job whose lease has run out", "job", id)
-			r.disown(ctx, id)
+// claim starts a driver for each run that lacks one. The drivers last as long as life.
+func (r *Reconciler) claim(life, ctx context.Context, takeOver bool) error {
+	runs, err := r.store.ClaimableRuns(ctx, r.ID)
+	for _, run := range runs {
+		r.mu.Lock()
+		driven := r.drivers[run.ID] != nil
+		r.mu.Unlock()
+		if driven || !takeOver && run.Owner != "" && run.Owner != r.ID || run.Cluster == "" && r.Running() >= r.config.Jobs.Running {
+			continue
 		}
-	}
-	var errs []error
-	for _, job := range live {
-		switch {
-		case r.owned[job.ID] != nil:
-			errs = append(errs, r.record(ctx, job, closing))
-		case job.State == store.Running:
-			errs = append(errs, r.store.FailAbandoned(ctx, job.ID, "the server that ran it stopped answering; the job is not run again, since it may have written rows"))
-		case !closing && len(r.owned) < r.config.Running:
-			errs = append(errs, r.start(ctx, job))
+		if claimed, err := r.store.Claim(ctx, run, r.ID); err != nil {
+			return err
+		} else if !claimed {
+			continue
 		}
-	}
-	r.count.Store(int64(len(r.owned)))
-	return errors.Join(errs...)
-}
-
-func (r *Reconciler) start(ctx context.Context, job *store.Job) error {
-	program, err := Load(ctx, r.store, job)
-	if err != nil {
-		return fmt.Errorf("job %s: %w", job.ID, err)
-	}
-	if claimed, err := r.store.ClaimJob(ctx, job.ID, r.id, r.config.Lease); !claimed {
-		return err
-	}
-	r.owned[job.ID] = &owned{Program: program}
-	r.log.Info("job started", "job", job.ID, "name", job.Name)
-	return r.engine.Submit(ctx, program.Run(job.ID))
-}
-
-func (r *Reconciler) record(ctx context.Context, job *store.Job, closing bool) (err error) {
-	o := r.owned[job.ID]
-	var status executor.Status
-	if o.last != nil {
-		status = *o.last
-	} else if status, err = r.engine.Status(ctx, job.ID); err == nil && (status.State != executor.Running || job.Cancelling || closing) {
-		if status, err = r.engine.Release(ctx, job.ID); err == nil {
-			o.last = &status
-		}
-	}
-	if err != nil {
-		return err
-	}
-	if status.State == executor.Cancelled && !job.Cancelling {
-		status.State, status.Failure = executor.Failed, "the server was shut down while the job ran; it is not run again, since it may have written rows"
-	}
-	o.Observe(job, status)
-	if _, err = r.store.RecordJob(ctx, job, r.id, r.config.Lease); err == nil && job.State.Ended() {
-		delete(r.owned, job.ID)
-		r.log.Info("job ended", "job", job.ID, "name", job.Name, "state", job.State, "error", job.Error)
+		d := &driver{Reconciler: r, run: run, jobID: run.JobID, embedded: run.Cluster == "", wake: make(chan struct{}, 1), claimed: time.Now()}
+		r.mu.Lock()
+		r.drivers[run.ID] = d
+		r.mu.Unlock()
+		r.working.Go(func() {
+			d.drive(life)
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			delete(r.drivers, run.ID)
+			signal(r.wake)
+		})
 	}
 	return err
-}
-
-func (r *Reconciler) disown(ctx context.Context, id string) {
-	if _, err := r.engine.Release(ctx, id); err == nil || errors.Is(err, executor.ErrNotFound) {
-		delete(r.owned, id)
-	}
 }

@@ -23,7 +23,19 @@ var (
 		"The name of the job.")
 	CheckpointInterval = honour("execution.checkpointing.interval", duration, "",
 		"How often a checkpoint is taken. Unset, none is.")
-	MiniBatch = honour("table.exec.mini-batch.enabled", boolean, "false",
+	CheckpointFolder    = honour("execution.checkpointing.dir", text, "", "Where Flink writes checkpoints.")
+	SavepointFolder     = honour("execution.checkpointing.savepoint-dir", text, "", "Where Flink writes savepoints.")
+	RetainedCheckpoints = honour("execution.checkpointing.num-retained", integer, "1", "How many checkpoints Flink keeps.")
+	CheckpointRetention = honour("execution.checkpointing.externalized-checkpoint-retention",
+		enum("DELETE_ON_CANCELLATION", "RETAIN_ON_CANCELLATION", "NO_EXTERNALIZED_CHECKPOINTS"), "NO_EXTERNALIZED_CHECKPOINTS",
+		"Whether Flink's checkpoints outlive their job.")
+	RecoveryPath    = honour("execution.state-recovery.path", text, "", "The savepoint that a job's first run starts from.")
+	SkipUnclaimed   = honour("execution.state-recovery.ignore-unclaimed-state", boolean, "false", "Skips state of that savepoint that no operator claims.")
+	StateBackend    = honour("state.backend.type", text, "hashmap", "Where Flink keeps state: hashmap, rocksdb or forst.")
+	RestartStrategy = honour("restart-strategy.type", text, "", "How a failed job restarts: none, fixed-delay, failure-rate or exponential-delay.")
+	RestartAttempts = honour("restart-strategy.fixed-delay.attempts", integer, "1", "How often the fixed-delay strategy restarts.")
+	RestartDelay    = honour("restart-strategy.fixed-delay.delay", duration, "1 s", "How long the fixed-delay strategy waits.")
+	MiniBatch       = honour("table.exec.mini-batch.enabled", boolean, "false",
 		"Buffers input so that state is touched less often. It needs a latency and a size.")
 	MiniBatchLatency = honour("table.exec.mini-batch.allow-latency", duration, "0 ms",
 		"The longest that a mini-batch buffers.")
@@ -52,25 +64,13 @@ func (v Values) Batch() bool { return RuntimeMode.Get(v) == "batch" }
 
 // Keys that only Flink acts on. It has many more; these are the ones that scripts commonly set.
 func init() {
-	declare("execution.checkpointing.dir", text, "", "Where checkpoints are written.")
-	declare("execution.checkpointing.savepoint-dir", text, "", "Where savepoints are written.")
 	declare("execution.checkpointing.mode", enum("EXACTLY_ONCE", "AT_LEAST_ONCE"), "EXACTLY_ONCE", "Whether barriers are aligned.")
 	declare("execution.checkpointing.timeout", duration, "10 min", "How long a checkpoint may take.")
 	declare("execution.checkpointing.min-pause", duration, "0 ms", "The least time between two checkpoints.")
-	declare("execution.checkpointing.num-retained", integer, "1", "How many checkpoints are kept.")
 	declare("execution.checkpointing.incremental", boolean, "false", "Writes only what changed since the last checkpoint.")
 	declare("execution.checkpointing.max-concurrent-checkpoints", integer, "1", "How many checkpoints may be under way at once.")
 	declare("execution.checkpointing.tolerable-failed-checkpoints", integer, "0", "How many checkpoints in a row may fail before the job does.")
 	declare("execution.checkpointing.unaligned.enabled", boolean, "false", "Lets barriers overtake buffered rows.")
-	declare("execution.checkpointing.externalized-checkpoint-retention",
-		enum("DELETE_ON_CANCELLATION", "RETAIN_ON_CANCELLATION", "NO_EXTERNALIZED_CHECKPOINTS"), "NO_EXTERNALIZED_CHECKPOINTS",
-		"Whether checkpoints outlive their job.")
-	declare("execution.state-recovery.path", text, "", "The savepoint to start from.")
-	declare("execution.state-recovery.ignore-unclaimed-state", boolean, "false", "Skips state that no operator claims.")
-	declare("state.backend.type", text, "hashmap", "Where state lives: hashmap, rocksdb or forst.")
-	declare("restart-strategy.type", text, "", "How a failed job restarts: none, fixed-delay, failure-rate or exponential-delay.")
-	declare("restart-strategy.fixed-delay.attempts", integer, "1", "How often the fixed-delay strategy restarts.")
-	declare("restart-strategy.fixed-delay.delay", duration, "1 s", "How long the fixed-delay strategy waits.")
 	declare("pipeline.object-reuse", boolean, "false", "Lets chained operators share row objects.")
 	declare("pipeline.operator-chaining.enabled", boolean, "true", "Runs neighbouring operators in one thread.")
 	declare("table.dml-sync", boolean, "false", "Makes Flink's own client wait for each INSERT.")

@@ -39,8 +39,12 @@ type Store struct {
 	// now is SQL for the database's clock in milliseconds. Leases use it, so
 	// that servers need not agree on the time.
 	now string
+	// ignore makes an INSERT skip a row that is there already.
+	ignore string
 
 	catalogs sync.Map // Workspace name -> *Catalog, the newest that was read.
+	jars     sync.Map // ID -> *jar.File.
+
 }
 
 // Open connects to dsn, or to SQLite in dir if dsn is empty, and brings the schema up to date.
@@ -79,7 +83,7 @@ func (s *Store) openSQLite(ctx context.Context, dir string) error {
 	if err := migrations.SQLite(ctx, s.pool, lock); err != nil {
 		return err
 	}
-	s.now = "CAST(unixepoch('subsec') * 1000 AS INTEGER)"
+	s.now, s.ignore = "CAST(unixepoch('subsec') * 1000 AS INTEGER)", "OR IGNORE"
 	return s.attach(&sqlite.Dialector{Conn: s.pool})
 }
 
@@ -112,7 +116,7 @@ func (s *Store) openMySQL(ctx context.Context, dsn string) error {
 	if err := migrations.MySQL(ctx, s.pool); err != nil {
 		return fmt.Errorf("MySQL at %s: %w", config.Addr, err)
 	}
-	s.now = "CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)"
+	s.now, s.ignore = "CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)", "IGNORE"
 	return s.attach(mysql.New(mysql.Config{Conn: s.pool}))
 }
 

@@ -32,6 +32,12 @@ type Time int64
 // Now returns the present by this server's clock.
 func Now() Time { return Time(time.Now().UnixMilli()) }
 
+// Time converts t.
+func (t Time) Time() time.Time { return time.UnixMilli(int64(t)) }
+
+// Add gives a later time.
+func (t Time) Add(d time.Duration) Time { return t + Time(d.Milliseconds()) }
+
 func (t Time) String() string {
 	return time.UnixMilli(int64(t)).UTC().Format("2006-01-02T15:04:05.000Z")
 }

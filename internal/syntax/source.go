@@ -163,3 +163,18 @@ func (s *Source) variableIn(start, end int) string {
 	}
 	return ""
 }
+
+// Origins says where a range of s.Text came from, for a copy of it that starts at the offset at.
+func (s *Source) Origins(start, end, at int) (origins diag.Origins) {
+	for shift := at - start; start < end; {
+		next := end
+		if i := sort.Search(len(s.splices), func(i int) bool { return s.splices[i].end > start }); i < len(s.splices) {
+			if next = min(s.splices[i].start, end); next <= start {
+				next = min(s.splices[i].end, end)
+			}
+		}
+		origins = append(origins, diag.Origin{Part: diag.Span{Start: start + shift, End: next + shift}, From: s.Origin(start, next)})
+		start = next
+	}
+	return origins
+}

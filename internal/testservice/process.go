@@ -5,6 +5,7 @@
 package testservice
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -205,4 +206,32 @@ func FreePorts(n int) ([]string, error) {
 		ports[i] = strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
 	}
 	return ports, nil
+}
+
+// private starts a service that stops when the test ends.
+func private[S any](t testing.TB, name string, open func(*site) (S, error)) S {
+	t.Helper()
+	s, err := newSite(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.stop)
+	return must(t, func() (S, error) { return open(s) })
+}
+
+// Install returns the folder of a package of scripts/install.sh.
+func Install(t testing.TB, name string) string {
+	t.Helper()
+	return must(t, func() (string, error) { return runScript("install.sh", name) })
+}
+
+func runScript(name string, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(Script(name), args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w\n%s", name, strings.Join(args, " "), err, &stderr)
+	}
+	return strings.TrimSpace(string(out)), nil
 }

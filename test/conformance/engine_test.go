@@ -29,7 +29,7 @@ func texts(fields []*string) []string {
 
 func plan(t testing.TB, sql string) *planner.Result {
 	t.Helper()
-	result, err := planner.Plan(planner.Request{SQL: sql, Mode: planner.Debug, Embedded: true})
+	result, err := planner.Plan(planner.Request{SQL: sql, Mode: planner.Debug, Engine: planner.Embedded})
 	if err != nil || !result.Valid() {
 		t.Fatalf("%s\nis refused: %v %+v", sql, err, result.Diagnostics)
 	}

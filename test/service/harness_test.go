@@ -9,10 +9,13 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/getkin/kin-openapi/openapi3filter"
@@ -24,6 +27,7 @@ import (
 	"sluice/internal/cli"
 	"sluice/internal/debug"
 	"sluice/internal/diag"
+	"sluice/internal/testservice"
 )
 
 type object = map[string]any
@@ -59,6 +63,29 @@ func writeFile(t *testing.T, path, content string) string {
 	return path
 }
 
+// TestMain lets the test binary stand in for Sluice's, for the tests that kill a server.
+func TestMain(m *testing.M) {
+	if os.Getenv(beSluice) != "" {
+		os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	}
+	defer testservice.StopAll()
+	m.Run()
+}
+
+const beSluice = "TEST_BINARY_IS_SLUICE"
+
+// eventually waits for a condition, which says what it has seen.
+func eventually(t *testing.T, condition func() (holds bool, seen any)) {
+	t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		if holds, seen := condition(); holds {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatalf("the wait is over, with %+v", seen)
+		}
+	}
+}
+
 // server is a running "sluice serve".
 type server struct {
 	t          *testing.T
@@ -67,16 +94,59 @@ type server struct {
 	stop func() string
 }
 
+func serveArguments(t *testing.T, settings []string) (args []string, files string) {
+	dir := t.TempDir()
+	files = filepath.Join(dir, "files")
+	config := writeFile(t, filepath.Join(dir, "sluice.yaml"), strings.Join(settings, "\n"))
+	args = []string{"serve", "--listen", "127.0.0.1:0", "--config", config}
+	for flag, folder := range map[string]string{"data": dir, "files": files} {
+		if !slices.ContainsFunc(settings, func(line string) bool { return strings.HasPrefix(line, flag+":") }) {
+			args = append(args, "--"+flag, folder)
+		}
+	}
+	return args, files
+}
+
+// start runs the test binary as Sluice, and gives its first line and a way to kill it, which gives its log.
+func start(t *testing.T, args ...string) (said *bufio.Reader, kill func() string) {
+	t.Helper()
+	var log bytes.Buffer
+	command := exec.Command(os.Args[0], args...)
+	command.Env, command.Stderr = append(os.Environ(), beSluice+"=1"), &log
+	testservice.DieWithParent(command)
+	stdout := must(command.StdoutPipe())
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	kill = sync.OnceValue(func() string {
+		_, _ = command.Process.Kill(), command.Wait()
+		return log.String()
+	})
+	t.Cleanup(func() {
+		if said := kill(); t.Failed() || strings.Contains(said, "DATA RACE") {
+			t.Errorf("the log of a process:\n%s", said)
+		}
+	})
+	return bufio.NewReader(stdout), kill
+}
+
+func addressIn(said *bufio.Reader) string {
+	line, _ := said.ReadString('\n')
+	return strings.TrimSpace(strings.TrimPrefix(line, "Sluice is at "))
+}
+
+// spawn is serve in a process of its own, which stop kills without warning.
+func spawn(t *testing.T, settings ...string) *server {
+	t.Helper()
+	args, files := serveArguments(t, settings)
+	said, kill := start(t, args...)
+	return &server{t: t, url: addressIn(said), files: files, stop: kill}
+}
+
 // serve starts a server with these lines of configuration.
 func serve(t *testing.T, settings ...string) *server {
 	t.Helper()
-	dir := t.TempDir()
-	files := filepath.Join(dir, "files")
-	config := writeFile(t, filepath.Join(dir, "sluice.yaml"), strings.Join(settings, "\n"))
-	args := []string{"serve", "--listen", "127.0.0.1:0", "--config", config, "--files", files}
-	if !strings.Contains(strings.Join(settings, "\n"), "data:") {
-		args = append(args, "--data", dir)
-	}
+	args, files := serveArguments(t, settings)
 	ctx, cancel := context.WithCancel(context.Background())
 	said, stdout := io.Pipe()
 	var log bytes.Buffer
@@ -92,8 +162,7 @@ func serve(t *testing.T, settings ...string) *server {
 		return log.String()
 	})}
 	t.Cleanup(func() { s.stop() })
-	line, _ := bufio.NewReader(said).ReadString('\n')
-	s.url = strings.TrimSpace(strings.TrimPrefix(line, "Sluice is at "))
+	s.url = addressIn(bufio.NewReader(said))
 	return s
 }
 
@@ -103,15 +172,22 @@ var documented = sync.OnceValue(func() routers.Router {
 
 // answer has the fields that tests read from any route's body.
 type answer struct {
-	status                             int
-	text                               string
-	ID, Stream, State, Error, DDL, SQL string
-	Next                               string
-	Valid                              bool
-	Diagnostics                        []diag.Located
-	Items                              []struct{ Name string }
-	Results                            []struct{ Rows [][]string }
-	Report                             struct{ RowsRead, RowsWritten int }
+	status                                                    int
+	text                                                      string
+	ID, Stream, State, Error, DDL, SQL                        string
+	Next                                                      string
+	Valid                                                     bool
+	Diagnostics                                               []diag.Located
+	Items                                                     []answer
+	Name, Path, Kind, Type, Message, Cause, EngineID, Verdict string
+	Version                                                   int
+	Lines, Reasons                                            []string
+	Results                                                   []struct{ Rows [][]string }
+	Report                                                    struct {
+		RowsRead, RowsWritten, Restarts int
+		Restored, Checkpoint            string
+		Diagnostics                     []diag.Located
+	}
 }
 
 func (a answer) names() (names []string) {
@@ -131,7 +207,9 @@ func (s *server) call(route string, body any, headers ...string) answer {
 		path = "/api/v1/" + path
 	}
 	var content io.Reader
-	if body != nil {
+	if raw, isFile := body.([]byte); isFile {
+		content = bytes.NewReader(raw)
+	} else if body != nil {
 		content = bytes.NewReader(must(json.Marshal(body)))
 	}
 	request := must(http.NewRequestWithContext(s.t.Context(), method, s.url+path, content))
@@ -168,6 +246,28 @@ func (s *server) expect(status int, route string, body any, headers ...string) a
 	if a.status != status {
 		s.t.Fatalf("%s answers %d, want %d: %s", route, a.status, status, a.text)
 	}
+	return a
+}
+
+// get reads a part of an answer by its keys.
+func (a answer) get(keys ...string) (value any) {
+	_ = json.Unmarshal([]byte(a.text), &value)
+	for _, key := range keys {
+		parent, _ := value.(object)
+		value = parent[key]
+	}
+	return value
+}
+
+// await waits until a job or a run is in a state.
+func (s *server) await(route, state string) (a answer) {
+	s.t.Helper()
+	eventually(s.t, func() (bool, any) {
+		if a = s.expect(200, "GET "+route, nil); a.State != state && slices.Contains([]string{"failed", "finished"}, a.State) {
+			s.t.Fatalf("%s does not become %s: %s", route, state, a.text)
+		}
+		return a.State == state, a.text
+	})
 	return a
 }
 

@@ -9,11 +9,6 @@ import (
 	"sluice/internal/testservice"
 )
 
-func TestMain(m *testing.M) {
-	defer testservice.StopAll()
-	m.Run()
-}
-
 // newStore gives the setting for an empty store that several servers can share.
 func newStore(t *testing.T) string {
 	return "store: " + testservice.MySQL(t).NewDatabase(t).StoreURL()

@@ -32,6 +32,8 @@ type MetadataColumn struct {
 // Context is what discovery needs to know of the request.
 type Context struct {
 	Batch bool
+	// Registered reports whether a user's jar has a connector or a format.
+	Registered func(name string) bool
 }
 
 // Match is a connector's answer for one use of one table.
@@ -177,7 +179,7 @@ func (c *check) selectConnector() {
 	case !set:
 		c.missingConnector()
 	case c.connector != nil:
-	case slices.Contains(wellKnownConnectors, name):
+	case slices.Contains(wellKnownConnectors, name) || c.registered(name):
 		c.warn(diag.Unverified, AtValue, key, "the options of connector '%s' are not checked; Flink will judge them", name)
 		c.match.Unverified, c.match.Bounded, c.match.Lookup = true, c.Batch, true
 		c.match.Overwrite, c.match.Partitioning = true, true
@@ -287,3 +289,5 @@ func connectorNames() []string {
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+func (c Context) registered(name string) bool { return c.Registered != nil && c.Registered(name) }

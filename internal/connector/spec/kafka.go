@@ -95,7 +95,7 @@ const (
 
 var legacyUpsertKafka = Connector{
 	Name: LegacyUpsertKafka, Doc: "kafka with a sink that writes inserts and updates as plain messages and drops retractions. " +
-		"It is what 'update-mode' = 'upsert' translates to. Flink 2 has no such sink; use upsert-kafka there.",
+		"It is what 'update-mode' = 'upsert' translates to.  On Flink, Sluice adds it to the job.",
 	Roles: Scan | Sink, Options: kafkaOptions, Metadata: kafkaMetadata,
 	rules: func(c *check) {
 		if kafkaRules(c); c.role == Sink {

@@ -97,7 +97,7 @@ func (c *check) selectFormats() {
 		_, wellKnown := wellKnownFormats[use.name]
 		switch {
 		case use.format != nil:
-		case wellKnown:
+		case wellKnown || c.registered(use.name):
 			c.warn(diag.Unverified, AtValue, o.Key, "the options of format '%s' are not checked; Flink will judge them", use.name)
 			c.match.Unverified = true
 			c.needsFlink("format '%s' runs only on Flink", use.name)

@@ -77,9 +77,6 @@ func (c *check) translateLegacy() {
 	c.Options, c.match.Legacy = t.modern, true
 	if !c.failed() {
 		advice := "the modern form is " + withClause(Mask(t.modern))
-		if t.modern[ConnectorName.Key] == LegacyUpsertKafka {
-			advice = "Flink 2 has no such sink; the nearest is 'connector' = 'upsert-kafka', with a PRIMARY KEY, 'key.format' and 'value.format'"
-		}
 		c.warn(diag.LegacyOptions, AtKey, legacyType, "these are legacy descriptor options, which Sluice translates for Flink 2").hint("%s", advice)
 	}
 }

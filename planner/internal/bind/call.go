@@ -148,32 +148,3 @@ func (b *binder) unknownFunction(name *ast.Name) *expr.Expr {
 	}
 	return b.report(d.WithHint("a function of your own needs CREATE FUNCTION first"))
 }
-
-// userArguments binds arguments that may be named.
-func (b *binder) userArguments(n *ast.Call, c *context) []*expr.Expr {
-	args := make([]*expr.Expr, len(n.Args))
-	for i, x := range n.Args {
-		if named, ok := x.(*ast.NamedArg); ok {
-			x = named.Value
-		}
-		args[i] = b.expr(x, c)
-	}
-	return args
-}
-
-// external is a call of a user's function, of which only the arguments are checked.
-func (b *binder) external(n *ast.Call, f *Function, c *context) *expr.Expr {
-	b.Diags.Add(diag.Warnf(diag.Unverified, n.Name.Span, "the arguments and the result of function %q are not checked; Flink will judge them", f.Name))
-	return expr.External(n.Span, f.Name, types.Unknown, b.userArguments(n, c)...)
-}
-
-func (b *binder) userFunction(n *ast.Call, f *Function, c *context) *expr.Expr {
-	if n.Over != nil || n.Distinct || n.Filter != nil {
-		return b.aggregateCall(n, f.Name, c, func(inner *context, _ bool) *expr.Expr { return b.external(n, f, inner) })
-	}
-	e := b.external(n, f, c)
-	if c.aggregates && !c.inAggregate {
-		c.block.perhapsAggregates = append(c.block.perhapsAggregates, e)
-	}
-	return e
-}

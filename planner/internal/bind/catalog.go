@@ -36,11 +36,3 @@ type Relation struct {
 	// query is wrong, or reads something that Sluice cannot see into.
 	Partial bool
 }
-
-// Function is a function that a user declared. Its class is not inspected, so it may be of any kind.
-type Function struct {
-	// Name is in lower case, so that it never equals the name of a built-in function.
-	Name string
-	// System marks a temporary system function, which hides a built-in one.
-	System bool
-}

@@ -111,7 +111,8 @@ func (b *binder) correlate(t ast.TableExpr, left *scope) (*plan.Correlate, Relat
 	case f == nil:
 		b.errorf(diag.MisplacedCall, n.Name.Span, "%s is not a table function", n.Name)
 	default:
-		b.external(n, f, c)
+		return &plan.Correlate{}, b.userTable(n, f, c)
+
 	}
 	return &plan.Correlate{}, b.opaque(n.Span)
 }

@@ -25,8 +25,8 @@ type Operation struct {
 	Status       int
 	// In holds the parameters and the JSON body. Out is the JSON answer, or a WebSocket's message.
 	In, Out reflect.Type
-	// Produces names the media type of an answer that is not JSON.
-	Produces string
+	// Consumes and Produces name the media type of a request, or an answer, that is not JSON.
+	Consumes, Produces string
 }
 
 // Document returns the API's description, ready to be encoded as JSON.
@@ -64,7 +64,9 @@ func (s *schemas) operation(op Operation) object {
 	if parameters != nil {
 		operation["parameters"] = parameters
 	}
-	if HasBody(op.In) {
+	if op.Consumes != "" {
+		operation["requestBody"] = object{"required": true, "content": content(op.Consumes, object{"type": "string", "format": "binary"})}
+	} else if HasBody(op.In) {
 		required := slices.ContainsFunc(fields, func(f Field) bool { return f.Place == Body && f.Required })
 		operation["requestBody"] = object{"required": required, "content": content("application/json", s.of(op.In))}
 	}

@@ -1,0 +1,126 @@
+package executor
+
+import (
+	"time"
+
+	"sluice/internal/diag"
+)
+
+// State is what an engine says of a run.
+type State string
+
+// The states.
+const (
+	Starting   State = "starting"
+	Running    State = "running"
+	Restarting State = "restarting"
+	Finished   State = "finished"
+	Failed     State = "failed"
+	Cancelled  State = "cancelled"
+	// Lost is the end of a run whose own cluster has gone.
+	Lost State = "lost"
+)
+
+// Ended reports whether the state is final.
+func (s State) Ended() bool { return s != Starting && s != Running && s != Restarting }
+
+// Status is a run's condition.
+type Status struct {
+	State State
+	// Exceptions are the newest first. If the state is Failed, the first is why.
+	Exceptions []Exception
+	Warnings   []string
+	// Printed is the end of what the print connector wrote.
+	Printed []string
+	// Restored is the engine's own record of what the run last restored.
+	Restored string
+	// Checkpoints are the recent ones, the newest first, and Latest is the path of the newest that would
+	// outlive the run.
+	Checkpoints []Checkpoint
+	Latest      string
+	// Completed counts the checkpoints that the run has completed, and CompletedAt is when the last did.
+	Completed   int64
+	CompletedAt time.Time
+	// Interval is the time between checkpoints, or 0 if none are taken.
+	Interval time.Duration
+	// CheckpointFolder holds the run's lasting checkpoints, and SavepointFolder is for its savepoints.
+	// Either is empty if there is none.
+	CheckpointFolder, SavepointFolder string
+	// Link leads to the run in the engine's own pages.
+	Link string
+}
+
+// Exception is the root cause of one failure.
+type Exception struct {
+	Time     time.Time `json:"time"`
+	Message  string    `json:"message"`
+	Operator string    `json:"operator,omitempty"`
+	Trace    string    `json:"trace,omitempty"`
+	Span     diag.Span `json:"-"`
+}
+
+// Checkpoint is one attempt at a checkpoint or a savepoint.
+type Checkpoint struct {
+	Number    int64     `json:"number"`
+	State     string    `json:"state" enum:"pending,completed,failed"`
+	Savepoint bool      `json:"savepoint,omitempty"`
+	Started   time.Time `json:"started"`
+	Millis    int64     `json:"millis"`
+	Bytes     int64     `json:"bytes"`
+	Path      string    `json:"path,omitempty"`
+	Error     string    `json:"error,omitempty"`
+}
+
+// Figures are a run's row counts and its operators' metrics.
+type Figures struct {
+	Rows     RowCounts
+	Vertices []Vertex
+}
+
+// RowCounts sums the rows of all sources and of all sinks.
+type RowCounts struct{ Read, Written int64 }
+
+// Vertex is an operator, or on Flink a chain of them, with its metrics.
+type Vertex struct {
+	ID          string   `json:"id"`
+	Name        string   `json:"name"`
+	Parallelism int      `json:"parallelism"`
+	Inputs      []string `json:"inputs,omitempty"`
+	RowsIn      int64    `json:"rowsIn"`
+	RowsOut     int64    `json:"rowsOut"`
+	// Metrics holds further figures by name.
+	Metrics map[string]float64 `json:"metrics,omitempty"`
+}
+
+// The names of the metrics that both engines have.
+const (
+	// MetricWatermark is the least of the instances' watermarks, in epoch milliseconds.
+	MetricWatermark = "watermark"
+	// MetricLateRows counts the rows that were dropped as late.
+	MetricLateRows = "lateRows"
+	// MetricLag counts the records that a source has yet to read.
+	MetricLag = "lag"
+)
+
+// Comparison says whether a run's state would restore under a new plan.
+type Comparison struct {
+	Verdict Verdict  `json:"verdict"`
+	Reasons []string `json:"reasons"`
+	// Unclaimed says that the only fault is state for which the new plan has no operator.
+	Unclaimed bool `json:"-"`
+	// Sources gives the new id of each source that both plans have.
+	Sources map[string]string `json:"-"`
+}
+
+// Verdict is the outcome of a comparison.
+type Verdict string
+
+// The verdicts.
+const (
+	Likely    Verdict = "likely"
+	Uncertain Verdict = "uncertain"
+	Unlikely  Verdict = "unlikely"
+)
+
+// Values lists the verdicts.
+func (Verdict) Values() []Verdict { return []Verdict{Likely, Uncertain, Unlikely} }

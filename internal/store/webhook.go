@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// Webhook is an address that is told of jobs' events. Its URL and its secret are never shown.
+type Webhook struct {
+	ID        string      `json:"id"`
+	Workspace string      `json:"-"`
+	Name      string      `json:"name"`
+	URL       string      `json:"-"`
+	Format    string      `json:"format"`
+	Secret    string      `json:"-"`
+	Events    []EventType `json:"events" gorm:"serializer:json"`
+	JobID     string      `json:"job,omitempty"`
+	Created   Time        `json:"created"`
+}
+
+// Alert is what a webhook is told.
+type Alert struct {
+	Event
+	JobName string `json:"jobName"`
+}
+
+// Delivery is one alert on its way to one webhook.
+type Delivery struct {
+	ID        string `json:"id"`
+	Workspace string `json:"-"`
+	WebhookID string `json:"webhook"`
+	Alert     Alert  `json:"alert" gorm:"serializer:json"`
+	State     State  `json:"state" doc:"pending, finished or failed."`
+	Attempts  int    `json:"attempts"`
+	Error     string `json:"error,omitempty" doc:"Of the last attempt."`
+	Due       Time   `json:"-"`
+}
+
+func newDelivery(hook *Webhook, alert Alert) *Delivery {
+	return &Delivery{ID: NewID(), Workspace: hook.Workspace, WebhookID: hook.ID, Alert: alert, State: Pending}
+}
+
+// CreateWebhook stores a webhook.
+func (s *Store) CreateWebhook(ctx context.Context, hook *Webhook) error {
+	return s.db.WithContext(ctx).Create(hook).Error
+}
+
+// Webhook reads one webhook.
+func (s *Store) Webhook(ctx context.Context, workspace, id string) (*Webhook, error) {
+	return one[Webhook](s.in(ctx, workspace).Where("id = ?", id), "webhook", id)
+}
+
+// Webhooks lists webhooks, the newest first.
+func (s *Store) Webhooks(ctx context.Context, workspace string, p Paging) (Page[*Webhook], error) {
+	return newestFirst(s.in(ctx, workspace), p, func(h *Webhook) string { return h.ID })
+}
+
+// DeleteWebhook removes a webhook with its deliveries.
+func (s *Store) DeleteWebhook(ctx context.Context, hook *Webhook) error {
+	return s.transact(ctx, func(tx *gorm.DB) error {
+		if err := tx.Where("webhook_id = ?", hook.ID).Delete(&Delivery{}).Error; err != nil {
+			return err
+		}
+		return tx.Delete(hook).Error
+	})
+}
+
+// Deliveries lists those of a webhook, the newest first.
+func (s *Store) Deliveries(ctx context.Context, hook *Webhook, p Paging) (Page[*Delivery], error) {
+	return newestFirst(s.db.WithContext(ctx).Where("webhook_id = ?", hook.ID), p, func(d *Delivery) string { return d.ID })
+}
+
+// TakeDeliveries gives some that are due, and counts an attempt at each. No other server takes them for a time.
+func (s *Store) TakeDeliveries(ctx context.Context, most int, hold time.Duration) (taken []*Delivery, err error) {
+	var due []*Delivery
+	err = s.db.WithContext(ctx).Where("state = ? AND due <= ?", Pending, Now()).Order("id").Limit(most).Find(&due).Error
+	for i := 0; i < len(due) && err == nil; i++ {
+		d := due[i]
+		result := s.db.WithContext(ctx).Model(&Delivery{}).Where("id = ? AND attempts = ?", d.ID, d.Attempts).Updates(&Delivery{Attempts: d.Attempts + 1, Due: Now().Add(hold)})
+		if d.Attempts, err = d.Attempts+1, result.Error; result.RowsAffected > 0 {
+			taken = append(taken, d)
+		}
+	}
+	return taken, err
+}
+
+// RecordDelivery stores the outcome of an attempt.
+func (s *Store) RecordDelivery(ctx context.Context, d *Delivery) error {
+	return s.db.WithContext(ctx).Model(d).Select("state", "error", "due").Updates(d).Error
+}

@@ -1,0 +1,42 @@
+package server
+
+import (
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+
+	"sluice/internal/fault"
+)
+
+// forwardedHeader keeps two servers that advertise one address from passing a request round for ever.
+const forwardedHeader = "Sluice-Forwarded"
+
+// atSessionHome has a route answered by whichever server has the debug session.
+func (r route) atSessionHome() route {
+	here := r.handle
+	r.handle = func(c *call) error {
+		address, err := c.workspace.SessionHome(c.Request.Context(), c.Param("id"))
+		if err != nil {
+			return err
+		}
+		home, err := url.Parse(address)
+		if address == "" || err != nil || c.GetHeader(forwardedHeader) != "" {
+			return here(c)
+		}
+		clear(c.Writer.Header()) // The other server sends the same ones.
+		c.Status(r.Status)
+		proxy := httputil.ReverseProxy{
+			Rewrite: func(p *httputil.ProxyRequest) {
+				p.SetURL(home)
+				p.Out.Header.Del("Origin") // The guard has seen to it.
+				p.Out.Header.Set(forwardedHeader, "true")
+			},
+			ErrorHandler: func(http.ResponseWriter, *http.Request, error) {
+				err = fault.Unavailable.New("the server that has this session does not answer at %s (its setting advertise)", home.Host)
+			},
+		}
+		proxy.ServeHTTP(c.Writer, c.Request)
+		return err
+	}
+	return r
+}

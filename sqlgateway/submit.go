@@ -1,0 +1,215 @@
+package sqlgateway
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"sluice/executor"
+	"sluice/executor/flink"
+	"sluice/internal/diag"
+	"sluice/internal/fault"
+	"sluice/internal/jobs"
+	"sluice/internal/settings"
+	"sluice/internal/store"
+	"sluice/planner"
+)
+
+const maxName = 200
+
+// JobSettings say how a script runs. What they leave unset is the cluster's, or in an upgrade, as before.
+type JobSettings struct {
+	Cluster            string           `json:"cluster,omitempty" doc:"Absent for the embedded engine."`
+	Parallelism        int              `json:"parallelism,omitempty" doc:"Applies where the script sets none."`
+	CheckpointInterval store.Duration   `json:"checkpointInterval,omitempty"`
+	StateBackend       string           `json:"stateBackend,omitempty" enum:"hashmap,rocksdb,forst" doc:"For Flink."`
+	StateTTL           store.Duration   `json:"stateTtl,omitempty"`
+	Restart            *RestartStrategy `json:"restart,omitempty" doc:"How the engine restarts the job after a failure."`
+	Recovery           jobs.Recovery    `json:"recovery,omitempty" doc:"When Sluice starts the job again from its last checkpoint: if its engine has lost it (the default), also if it has failed, or never."`
+	Overlap            *bool            `json:"overlap,omitempty" doc:"Whether a run may start while another has not ended."`
+	TrustFlink         *bool            `json:"trustFlink,omitempty" doc:"Leave the verdict to the cluster: Sluice's own errors are only warnings."`
+}
+
+// RestartStrategy is one of Flink's.
+type RestartStrategy struct {
+	Type     string         `json:"type" enum:"none,fixed-delay,failure-rate,exponential-delay"`
+	Attempts int            `json:"attempts,omitempty"`
+	Delay    store.Duration `json:"delay,omitempty"`
+}
+
+// Submission is a script to run as a job.
+type Submission struct {
+	Script
+	Name string `json:"name,omitempty" doc:"By default, the name of the first table that the job writes."`
+	JobSettings
+	Savepoint      string         `json:"savepoint,omitempty" doc:"The path of a savepoint or a checkpoint to start from."`
+	SkipUnclaimed  bool           `json:"skipUnclaimed,omitempty" doc:"Drop its state for operators that the job does not have."`
+	Start          *bool          `json:"start,omitempty" doc:"With false the job is only saved, for runs to come."`
+	Wait           store.Duration `json:"-" query:"wait" doc:"Hold the answer until the job has ended, for at most this long."`
+	IdempotencyKey string         `json:"-" header:"Idempotency-Key" doc:"A repeat of the request with the same key gives the same job."`
+}
+
+// over gives a definition with what a request says in place of what it had.
+func (s JobSettings) over(d jobs.Definition, script Script) jobs.Definition {
+	merged := func(old, more map[string]string) map[string]string {
+		all := map[string]string{}
+		maps.Copy(all, old)
+		maps.Copy(all, more)
+		return all
+	}
+	d.SQL, d.Variables, d.Config = cmp.Or(script.SQL, d.SQL), merged(d.Variables, script.Variables), merged(d.Config, script.Config)
+	if maps.DeleteFunc(d.Config, func(_, value string) bool { return value == "" }); script.Jars != nil {
+		d.Jars = script.Jars
+	}
+	d.Cluster, d.Parallelism, d.Recovery = cmp.Or(s.Cluster, d.Cluster), cmp.Or(s.Parallelism, d.Parallelism), cmp.Or(s.Recovery, d.Recovery)
+	d.Overlap, d.TrustFlink = *cmp.Or(s.Overlap, &d.Overlap), *cmp.Or(s.TrustFlink, &d.TrustFlink)
+	length := func(key string, value store.Duration) {
+		if value > 0 {
+			d.Config[key] = fmt.Sprintf("%d ms", max(time.Duration(value).Milliseconds(), 1))
+		}
+	}
+	length(settings.CheckpointInterval.Name, s.CheckpointInterval)
+	if length(settings.StateTTL.Name, s.StateTTL); s.StateBackend != "" {
+		d.Config[settings.StateBackend.Name] = s.StateBackend
+	}
+	if r := s.Restart; r != nil {
+		keys := map[string][2]string{
+			"fixed-delay": {"attempts", "delay"}, "failure-rate": {"max-failures-per-interval", "delay"},
+			"exponential-delay": {"attempts-before-reset-backoff", "initial-backoff"},
+		}[r.Type]
+		prefix := "restart-strategy." + r.Type + "."
+		if d.Config[settings.RestartStrategy.Name] = r.Type; r.Type != "none" && r.Attempts > 0 {
+			d.Config[prefix+keys[0]] = strconv.Itoa(r.Attempts)
+		}
+		if r.Type != "none" {
+			length(prefix+keys[1], r.Delay)
+		}
+	}
+	return d
+}
+
+// program plans a definition, and freezes what it uses.
+func (w *Workspace) program(ctx context.Context, d jobs.Definition, frozen *jobs.Program) (*jobs.Program, *planned, error) {
+	if err := w.checkParallelism(d.Parallelism, d.Cluster); err != nil {
+		return nil, nil, err
+	}
+	if d.TrustFlink && d.Cluster == "" {
+		return nil, nil, fault.Invalid.New("trustFlink needs a cluster")
+	}
+	p, err := w.planValid(ctx, Script{d.SQL, d.Variables, d.Config, d.Jars}, purpose{planner.Job, d.Cluster, d.TrustFlink, frozen})
+	if err != nil {
+		return nil, nil, err
+	}
+	program := &jobs.Program{Definition: d, Secrets: p.Secrets, Script: p.Script, Catalog: p.Stored, Library: p.Jars, Created: store.Now()}
+	if p.cluster == nil {
+		program.Dataflows = p.Dataflows
+	}
+	if program.Steps() == 0 {
+		p.add(diag.Errorf(diag.WrongMode, diag.Span{}, "a job needs an INSERT, and this script has none"))
+		return nil, nil, p.rejection()
+	}
+	for _, d := range p.located {
+		if d.Severity == diag.Warning {
+			program.Warnings = append(program.Warnings, fmt.Sprintf("line %d: %s", d.Line, d.Message))
+		}
+	}
+	if p.cluster != nil {
+		bounded, cancel := context.WithTimeout(ctx, healthTimeout)
+		defer cancel()
+		if _, inForce, err := p.cluster.Settings(bounded, &executor.Run{Script: p.Script}); err == nil { // A cluster that is away shows in the job's state.
+			program.Warnings = append(program.Warnings, flink.Doubts(inForce)...)
+		}
+	}
+	return program, p, nil
+}
+
+func checkName(what, name string) error {
+	if utf8.RuneCountInString(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
+		return fault.Invalid.New("a %s's name has at most %d characters, and no control characters", what, maxName)
+	}
+	return nil
+}
+
+// newJob plans a submission, and gives a job for it that is not stored yet.
+func (w *Workspace) newJob(ctx context.Context, s Submission) (*store.Job, *jobs.Program, *planned, error) {
+	if err := checkName("job", s.Name); err != nil {
+		return nil, nil, nil, err
+	}
+	program, p, err := w.program(ctx, s.over(jobs.Definition{}, s.Script), nil)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	name := strings.TrimSpace(s.Name)
+	for _, o := range p.Outputs {
+		if !o.Static {
+			name = cmp.Or(name, o.Name)
+		}
+	}
+	return &store.Job{ID: store.NewID(), Workspace: w.name, Name: cmp.Or(name, "job"), Fingerprint: store.Digest(s), Created: store.Now()}, program, p, nil
+}
+
+// restoreOf is what a submission starts from, which its script may say too.
+func (s Submission) restoreOf(p *planned) *executor.Restore {
+	path := cmp.Or(s.Savepoint, settings.RecoveryPath.Get(p.Settings), p.Settings["execution.savepoint.path"])
+	if path == "" {
+		return nil
+	}
+	return &executor.Restore{Path: path, SkipUnclaimed: s.SkipUnclaimed || settings.SkipUnclaimed.Get(p.Settings)}
+}
+
+// Submit validates a script, and stores it as a job, which then starts.
+func (w *Workspace) Submit(ctx context.Context, s Submission) (*store.Job, error) {
+	job, err := w.submit(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	if job.Fingerprint != store.Digest(s) {
+		return nil, fault.Conflict.New("this Idempotency-Key was used for another request, which made job %s", job.ID)
+	}
+	if w.jobs.Wake(job.ID); s.Wait == 0 {
+		return job, nil
+	}
+	return w.Job(ctx, Query{ID: job.ID, Waiting: Waiting{Wait: s.Wait}})
+}
+
+func (w *Workspace) submit(ctx context.Context, s Submission) (*store.Job, error) {
+	var key *string
+	if s.IdempotencyKey != "" { // A repeat gets its job even if the catalog has changed since.
+		key = new(store.Digest(s.IdempotencyKey))
+		if stored, err := w.store.JobByKey(ctx, w.name, *key); fault.KindOf(err) != fault.NotFound {
+			return stored, err
+		}
+	}
+	start := *cmp.Or(s.Start, new(true))
+	if !start && s.Savepoint != "" {
+		return nil, fault.Invalid.New("a job that is only saved restores nothing; give the savepoint when you start it")
+	}
+	job, program, p, err := w.newJob(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	job.IdempotencyKey = key
+	return w.store.CreateJob(ctx, job, func(c *store.JobChange) error {
+		if c.AddVersion(program); start {
+			addRun(c, "submit", program, store.Orders{Restore: s.restoreOf(p)})
+		}
+		return nil
+	})
+}
+
+func addRun(c *store.JobChange, cause string, program *jobs.Program, orders store.Orders) *store.Run {
+	run := c.AddRun(cause, program.Cluster, orders)
+	from := "with empty state"
+	if orders.Restore != nil {
+		from = "from " + cmp.Or(orders.Restore.Path, "the state of the run before it")
+	}
+	run.Report.Warnings = program.Warnings
+	c.Note(run, store.Requested, "%s: version %d, %s", cause, run.Version, from)
+	return run
+}

@@ -1,0 +1,127 @@
+package service
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+func TestStoreScheduledRunsUseTheirVariablesAndTheFrozenCatalog(t *testing.T) {
+	s := serve(t, newStore(t))
+	s.execute("CREATE VIEW price AS SELECT 10 AS cents")
+	sql := file("dst", "d STRING, n INT", "out/${day}", "csv") + "INSERT INTO dst SELECT '${day}', cents FROM price"
+	job := s.expect(201, "POST jobs", object{"sql": sql, "variables": object{"day": "sample"}, "start": false})
+	equal(t, job.State, "stopped")
+	s.execute("ALTER VIEW price AS SELECT 20 AS cents")
+
+	runs, night := "POST jobs/"+job.ID+"/runs?wait=1m", object{"variables": object{"day": "mon"}}
+	run := s.expect(201, runs, night, "Idempotency-Key", "mon")
+	equal(t, []any{run.State, run.Report.RowsWritten}, []any{"finished", 1})
+	equal(t, s.expect(201, runs, night, "Idempotency-Key", "mon").ID, run.ID)
+	s.expect(409, runs, object{"variables": object{"day": "tue"}}, "Idempotency-Key", "mon")
+	equal(t, linesUnder(filepath.Join(s.files, "out", "mon")), []string{"mon,10\n"})
+	contains(t, s.expect(200, "GET runs/"+run.ID+"/log", nil).text, "ended as finished")
+
+	equal(t, s.expect(200, "POST jobs/"+job.ID+"/upgrade", nil).get("job", "version"), any(2.0))
+	contains(t, sluice(t, 0, "", "job", "run", job.ID, "-p", "day=tue", "--server", s.url), "1 row written")
+	equal(t, linesUnder(filepath.Join(s.files, "out", "tue")), []string{"tue,20\n"})
+	equal(t, len(s.expect(200, "GET jobs/"+job.ID+"/runs", nil).Items), 2)
+	s.expect(204, "DELETE jobs/"+job.ID, nil)
+	s.expect(404, "GET runs/"+run.ID, nil)
+}
+
+func TestRunsOverlapOnlyIfTheJobSays(t *testing.T) {
+	s := serve(t)
+	for overlap, status := range map[bool]int{false: 409, true: 201} {
+		id := s.expect(201, "POST jobs", object{"sql": endless, "overlap": overlap}).ID
+		s.expect(status, "POST jobs/"+id+"/runs", nil)
+		s.expect(409, "DELETE jobs/"+id, nil)
+		equal(t, s.expect(200, "POST jobs/"+id+"/cancel?wait=1m", nil).State, "cancelled")
+	}
+	equal(t, len(s.expect(200, "GET jobs?state=cancelled", nil).Items), 2)
+}
+
+func TestVersionsShowNoPassword(t *testing.T) {
+	s := serve(t)
+	sql := "CREATE TABLE a (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://h/d?password=${p}', 'password' = 'planted-1');" + endless
+	id := s.expect(201, "POST jobs", object{"sql": sql, "start": false, "variables": object{"p": "planted-2"}, "config": object{"s3.secret-key": "planted-3"}}).ID
+	if shown := s.expect(200, "GET jobs/"+id+"/versions", nil).text; strings.Contains(shown, "planted") || !strings.Contains(shown, "ticks") {
+		t.Fatal(shown)
+	}
+}
+
+func TestStoreEitherServerAnswersADebugStream(t *testing.T) {
+	store := newStore(t)
+	s, other := serve(t, store), serve(t, store)
+	var r results
+	r.readAll(t, other.dial(s.expect(201, "POST debug", script("SELECT 42")).Stream))
+	equal(t, r.rows, []string{"+I 42"})
+	session := s.expect(201, "POST debug", script(endless))
+	other.expect(204, "DELETE debug/"+session.ID, nil)
+	other.expect(410, "POST debug/"+session.ID+"/rows", object{"output": "nowhere", "rows": []any{}})
+	s.stop()
+	other.expect(404, "DELETE debug/"+session.ID, nil)
+}
+
+func mac(key, text string) []byte {
+	h := hmac.New(sha256.New, []byte(key))
+	h.Write([]byte(text))
+	return h.Sum(nil)
+}
+
+type hookCall struct {
+	*http.Request
+	body string
+}
+
+// receiver is a webhook that refuses its first calls.
+func receiver(t *testing.T, refusals int32) (address string, calls chan hookCall) {
+	var seen atomic.Int32
+	calls = make(chan hookCall, 100)
+	hook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if seen.Add(1) <= refusals {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		calls <- hookCall{r, string(must(io.ReadAll(r.Body)))}
+	}))
+	t.Cleanup(hook.Close)
+	return hook.URL, calls
+}
+
+func TestStoreAFailureGoesOutSignedAndIsRetried(t *testing.T) {
+	s := serve(t, newStore(t), "alerts: {retry: 1ms}", "jobs: {poll: 20ms}")
+	address, calls := receiver(t, 2)
+	formats := []string{"json", "slack", "dingtalk", "feishu", "wecom"}
+	for _, format := range formats {
+		s.expect(201, "POST webhooks", object{"name": format, "format": format, "url": address + "/" + format + "?token=planted", "secret": "planted-key"})
+	}
+	s.expect(201, "POST jobs", object{"name": "<!channel>", "sql": file("src", "n INT", "absent", "csv") + strings.Replace(endless, "FROM ticks", "FROM src", 1)})
+	got := map[string]hookCall{}
+	for range formats {
+		call := <-calls
+		got[call.URL.Path[1:]] = call
+		equal(t, call.Header.Get("Sluice-Signature"), "sha256="+hex.EncodeToString(mac("planted-key", call.Header.Get("Sluice-Timestamp")+"."+call.body)))
+		contains(t, call.body, "failed", "does not exist")
+	}
+	text := func(format string, keys ...string) string {
+		return answer{text: got[format].body}.get(keys...).(string)
+	}
+	equal(t, text("json", "jobName"), "<!channel>")
+	contains(t, text("slack", "text"), "&lt;!channel&gt;")
+	contains(t, text("wecom", "text", "content"), "Sluice: job")
+	query := got["dingtalk"].URL.Query()
+	equal(t, query.Get("sign"), base64.StdEncoding.EncodeToString(mac("planted-key", query.Get("timestamp")+"\nplanted-key")))
+	equal(t, text("feishu", "sign"), base64.StdEncoding.EncodeToString(mac(text("feishu", "timestamp")+"\nplanted-key", "")))
+	if shown := s.expect(200, "GET webhooks", nil).text + s.stop(); strings.Contains(shown, "planted") {
+		t.Fatal(shown)
+	}
+}

@@ -1,0 +1,10 @@
+package demo;
+
+import org.apache.flink.table.functions.ScalarFunction;
+
+/** One of two versions of a class. */
+public class Tag extends ScalarFunction {
+  public String eval(String text) {
+    return text == null ? null : "v2:" + text;
+  }
+}
