@@ -40,7 +40,7 @@ func (c *Cluster) Debug(ctx context.Context, run *executor.Run, address, token s
 	maps.DeleteFunc(values, func(key, _ string) bool {
 		return key == settings.RecoveryPath.Name || strings.HasPrefix(key, "restart-strategy")
 	})
-	values[settings.CheckpointInterval.Name], values[settings.RestartStrategy.Name], values[settings.JobName.Name] = "0 ms", "none", run.Name
+	values[settings.CheckpointInterval.Name], values[settings.RestartStrategy.Name], values[settings.JobName.Name] = "", "none", run.Name
 	return c.submit(ctx, run, order{Action: "run", Debug: address + "#" + token, Steps: []orderStep{stepOf(run.Script, run.Step, values, false)}})
 }
 

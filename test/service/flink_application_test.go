@@ -12,8 +12,8 @@ import (
 func TestFlinkBundleRunsAsAStandaloneApplication(t *testing.T) {
 	dir := t.TempDir()
 	bundle, udf := filepath.Join(dir, "job.jar"), writeFile(t, filepath.Join(dir, "udf.jar"), string(udfJar("v1")))
-	sql := "SET 'execution.runtime-mode' = 'batch';" + functions + file("one", "s STRING", dir+"/one", "csv") + file("two", "s STRING", dir+"/two", "csv") +
-		"INSERT INTO one SELECT tag(s) FROM t WHERE n = 2; INSERT INTO two SELECT tag(s) FROM one"
+	sql := "SET 'execution.runtime-mode' = 'batch';" + functions + file("middle", "s STRING", dir+"/middle", "csv") + file("two", "s STRING", dir+"/two", "csv") +
+		"INSERT INTO middle SELECT tag(s) FROM t WHERE n = 2; INSERT INTO two SELECT tag(s) FROM middle"
 	sluice(t, 0, sql, "bundle", "-", "--jar", udf, "-o", bundle)
 	testservice.FlinkApplication(t, bundle, "-Dexecution.shutdown-on-application-finish=false")
 	eventually(t, func() (bool, any) {

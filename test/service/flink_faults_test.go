@@ -68,12 +68,12 @@ func TestFlinkServerIsKilledAtEachStep(t *testing.T) {
 	killedAt := func(request string, after bool, skip int32, route string, body any) answer {
 		t.Helper()
 		t.Logf("%s: killed at %s (after: %v)", route, request, after)
-		dead := make(chan struct{})
-		set := &trap{request: request, after: after, spring: func() { s.stop(); close(dead) }}
+		answered, dead := make(chan struct{}), make(chan struct{})
+		set := &trap{request: request, after: after, spring: func() { <-answered; s.stop(); close(dead) }}
 		set.skip.Store(skip)
 		m.trap.Store(set)
 		a := s.call(route, body)
-		if a.status >= 300 {
+		if close(answered); a.status >= 300 {
 			t.Fatal(a.text)
 		}
 		<-dead

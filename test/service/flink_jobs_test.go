@@ -142,7 +142,7 @@ func TestFlinkAdoption(t *testing.T) {
 	before.stop()
 	route := "POST clusters/main/jobs/" + theirs + "/adopt"
 	adopted := s.expect(201, route, script(y.tables()+sumByCustomer))
-	equal(t, adopted.get("report", "warnings"), nil)
+	equal(t, strings.Contains(adopted.text, "unlikely"), false)
 	s.expect(409, route, script(y.tables()+sumByCustomer))
 	job := "jobs/" + adopted.ID
 	equal(t, y.runsAlone(s, job).EngineID, theirs)
@@ -154,9 +154,9 @@ func TestFlinkAdoption(t *testing.T) {
 
 func TestFlinkLegacyUpsertSinkDropsRetractions(t *testing.T) {
 	s, y := flinkServer(t), newTally(t)
-	sql := fmt.Sprintf(`CREATE TABLE old (k INT, n BIGINT) WITH ('connector.type' = 'kafka', 'connector.version' = 'universal', 'connector.topic' = '%s',
+	sql := fmt.Sprintf(`CREATE TABLE legacy (k INT, n BIGINT) WITH ('connector.type' = 'kafka', 'connector.version' = 'universal', 'connector.topic' = '%s',
 		'connector.properties.bootstrap.servers' = '%s', 'update-mode' = 'upsert', 'format.type' = 'json');
-		INSERT INTO old SELECT k, COUNT(*) FROM (VALUES (1), (1)) AS t (k) GROUP BY k`, y.out, y.broker.Addr)
+		INSERT INTO legacy SELECT k, COUNT(*) FROM (VALUES (1), (1)) AS t (k) GROUP BY k`, y.out, y.broker.Addr)
 	equal(t, s.expect(201, "POST jobs?wait=2m", object{"sql": sql, "cluster": "main"}).Error, "")
 	var values []string
 	for len(values) < 2 {

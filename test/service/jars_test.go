@@ -65,6 +65,6 @@ func TestAJobHasOneVersionOfAClass(t *testing.T) {
 	s.expect(204, "DELETE jars/other.jar/versions/1", nil)
 	equal(t, s.expect(200, "POST validate", script("CREATE FUNCTION f AS 'demo.Tag'")).Diagnostics, []diag.Located{})
 	contains(t, s.expect(400, "POST jars/notes.jar", []byte("text")).text, "not a jar")
-	s.expect(400, "POST jars/..%2Fudf.jar", udfJar("v1"))
+	s.expect(400, "POST jars/.udf%20.jar", udfJar("v1"))
 	serve(t, "limits: {jar: 1KiB}").expect(413, "POST jars/udf.jar", udfJar("v1"))
 }

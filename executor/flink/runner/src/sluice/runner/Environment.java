@@ -26,6 +26,7 @@ final class Environment extends StreamExecutionEnvironment {
   private static Configuration withClusters(Map<String, String> settings) {
     Configuration all = new Configuration((Configuration) getExecutionEnvironment().getConfiguration());
     settings.forEach(all::setString);
+    settings.keySet().stream().filter(key -> settings.get(key).isEmpty()).forEach(all::removeKey);
     return all;
   }
 

@@ -111,7 +111,7 @@ final class Step {
         }
       });
     }
-    made.forEach(configuration::setString);
+    made.keySet().stream().filter(key -> key.startsWith("table.")).forEach(key -> configuration.setString(key, made.get(key)));
   }
 
   /** Finds the INSERT that cannot be planned on its own, since the set's failure names none. */
