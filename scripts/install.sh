@@ -65,8 +65,8 @@ install() {
     recipe=(install_jars no "$flink:flink-sql-connector-kafka:3.2.0-1.19" "$flink:flink-sql-avro:1.20.0"
       "$flink:flink-connector-jdbc:3.3.0-1.20" "$driver")
     ;;
-  hadoop)
-    recipe=(install_jars yes org.apache.hadoop:hadoop-client-{api,runtime,minicluster}:3.4.1)
+  hadoop) # Maven would choose a Jackson that is older than Hadoop needs.
+    recipe=(install_jars yes org.apache.hadoop:hadoop-minicluster:3.4.1 junit:junit:4.13.2 com.fasterxml.jackson.core:jackson-{core,annotations}:2.12.7)
     ;;
   *) usage ;;
   esac

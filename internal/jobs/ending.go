@@ -30,7 +30,7 @@ func wantedState(run *store.Run) store.State {
 }
 
 // conclude deals with the end of a step.
-func (d *driver) conclude(c *store.JobChange, run *store.Run, status executor.Status, stopped bool) {
+func (d *driver) conclude(c *store.JobChange, run *store.Run, status executor.Status, stopped string) {
 	p := &run.Progress
 	if status.Latest == "" && p.Resume != nil && p.Resume.Path == p.LastCheckpoint && status.State != executor.Lost {
 		p.Resume, p.CheckpointFolder = nil, "" // The engine has deleted its checkpoints.
@@ -48,7 +48,9 @@ func (d *driver) conclude(c *store.JobChange, run *store.Run, status executor.St
 	case p.Doom != "":
 		run.Error = p.Doom
 		d.end(c, run, store.Failed)
-	case stopped:
+	case stopped != "":
+		p.Resume = &executor.Restore{Path: stopped, Step: p.Step}
+
 		d.end(c, run, store.Stopped)
 	case status.State == executor.Cancelled:
 		d.end(c, run, store.Cancelled)

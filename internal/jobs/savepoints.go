@@ -11,9 +11,9 @@ import (
 	"sluice/internal/store"
 )
 
-// pursueSavepoints asks for those that are wanted, and records their outcomes. It reports whether the run
-// has been stopped with one, and whether that is still under way.
-func (d *driver) pursueSavepoints(ctx context.Context, status executor.Status) (stopped, stopping bool, err error) {
+// pursueSavepoints asks for those that are wanted, and records their outcomes. It gives the path of the
+// one that the run has been stopped with, and whether that is still under way.
+func (d *driver) pursueSavepoints(ctx context.Context, status executor.Status) (stopped string, stopping bool, err error) {
 	open, err := d.store.OpenSavepoints(ctx, d.run)
 	wanted := d.run.Want == store.WantStop || d.run.Want == store.WantDrain
 	if err == nil && wanted && !status.State.Ended() && (status.State != executor.Starting || status.SavepointFolder != "") && !slices.ContainsFunc(open, func(p *store.Savepoint) bool { return p.Kind == store.StopSavepoint }) {
@@ -26,7 +26,7 @@ func (d *driver) pursueSavepoints(ctx context.Context, status executor.Status) (
 			err = d.pursue(ctx, p, status)
 		}
 		if p.Kind == store.StopSavepoint {
-			stopped, stopping = p.State == store.Finished, p.State == store.Pending
+			stopped, stopping = p.Path, p.State == store.Pending
 		}
 	}
 	return stopped, stopping, err

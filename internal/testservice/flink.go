@@ -85,6 +85,7 @@ func getJSON(ctx context.Context, address string, out any) error {
 		return err
 	}
 	request.Close = true
+	request.Header.Set("Accept", "application/json")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return err

@@ -3,8 +3,11 @@
 package service
 
 import (
+	"database/sql"
 	"strings"
 	"testing"
+
+	"github.com/pressly/goose/v3"
 
 	"sluice/internal/testservice"
 )
@@ -26,4 +29,10 @@ func TestStoreOutage(t *testing.T) {
 	if strings.Contains(refusal.text+s.stop(), database.Password) {
 		t.Fatal("the store's password is shown")
 	}
+}
+
+// emptyStore is newStore with a connection, and the folder of its migrations.
+func emptyStore(t *testing.T) (string, *sql.DB, goose.Dialect, string) {
+	database := testservice.MySQL(t).NewDatabase(t)
+	return "store: " + database.StoreURL(), database.DB, goose.DialectMySQL, "mysql"
 }

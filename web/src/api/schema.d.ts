@@ -89,6 +89,77 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/clusters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List clusters, with their health */
+        get: operations["listClusters"];
+        put?: never;
+        /** Register a cluster */
+        post: operations["addCluster"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/clusters/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a cluster, with its health */
+        get: operations["getCluster"];
+        put?: never;
+        post?: never;
+        /** Forget a cluster that has no jobs of Sluice's */
+        delete: operations["deleteCluster"];
+        options?: never;
+        head?: never;
+        /** Change a cluster's addresses or settings */
+        patch: operations["changeCluster"];
+        trace?: never;
+    };
+    "/api/v1/clusters/{name}/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the jobs that a session cluster knows */
+        get: operations["listClusterJobs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/clusters/{name}/jobs/{engineId}/adopt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take over a job that runs there */
+        post: operations["adoptJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/complete": {
         parameters: {
             query?: never;
@@ -135,6 +206,23 @@ export interface paths {
         post?: never;
         /** Stop a session's run */
         delete: operations["stopDebug"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/debug/{id}/rows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take rows from the session's job on Flink */
+        post: operations["postDebugRows"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -242,6 +330,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/jars": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the versions of jars, the newest first */
+        get: operations["listJars"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jars/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Upload the next version of a jar */
+        post: operations["addJar"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jars/{name}/versions/{version}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take a version out of the library; jobs that have it keep it */
+        delete: operations["deleteJar"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/jobs": {
         parameters: {
             query?: never;
@@ -267,11 +406,12 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read a job, or wait for it to end */
+        /** Read a job, or wait for it */
         get: operations["getJob"];
         put?: never;
         post?: never;
-        delete?: never;
+        /** Delete a job that has ended, with its history */
+        delete: operations["deleteJob"];
         options?: never;
         head?: never;
         patch?: never;
@@ -294,6 +434,110 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/jobs/{id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a job's history, the newest first */
+        get: operations["listEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/rescale": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restart a job from a savepoint, at another parallelism */
+        post: operations["rescaleJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/rollback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move a job to an earlier version */
+        post: operations["rollBackJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a job's runs, the newest first */
+        get: operations["listRuns"];
+        put?: never;
+        /** Run a saved job with its own variables */
+        post: operations["startRun"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/savepoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what a job can be restored from, the newest first */
+        get: operations["listSavepoints"];
+        put?: never;
+        /** Take a savepoint */
+        post: operations["takeSavepoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/savepoints/{savepoint}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a savepoint, or wait for it */
+        get: operations["getSavepoint"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/jobs/{id}/script": {
         parameters: {
             query?: never;
@@ -303,6 +547,74 @@ export interface paths {
         };
         /** Read a job's script, with its secrets masked */
         get: operations["getJobScript"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a job from its latest state, or from a chosen savepoint */
+        post: operations["startJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a job with a savepoint */
+        post: operations["stopJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/upgrade": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move a job to a new version, or ask what would become of its state */
+        post: operations["upgradeJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a job's versions, with their secrets masked */
+        get: operations["listVersions"];
         put?: never;
         post?: never;
         delete?: never;
@@ -345,6 +657,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a run, or wait for it */
+        get: operations["getRun"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel one run */
+        post: operations["cancelRun"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/details": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a run's graph, metrics, checkpoints and exceptions */
+        get: operations["getRunDetails"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a run's log */
+        get: operations["getRunLog"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/validate": {
         parameters: {
             query?: never;
@@ -356,6 +736,75 @@ export interface paths {
         put?: never;
         /** Check a script; the answer is 200 whether it is valid or not */
         post: operations["validate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List webhooks */
+        get: operations["listWebhooks"];
+        put?: never;
+        /** Add a webhook */
+        post: operations["addWebhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/webhooks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a webhook */
+        delete: operations["deleteWebhook"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/webhooks/{id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what was sent to it, the newest first */
+        get: operations["listDeliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/webhooks/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send it a message now */
+        post: operations["testWebhook"];
         delete?: never;
         options?: never;
         head?: never;
@@ -400,6 +849,55 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Adoption: {
+            checkpointInterval?: string;
+            /** @description Absent for the embedded engine. */
+            cluster?: string;
+            /** @description Flink configuration, in force until the script's own SET changes it. */
+            config?: {
+                [key: string]: string;
+            };
+            /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
+            jars?: string[];
+            name?: string;
+            /** @description Whether a run may start while another has not ended. */
+            overlap?: boolean | null;
+            /**
+             * Format: int64
+             * @description Applies where the script sets none.
+             */
+            parallelism?: number;
+            /**
+             * @description When Sluice starts the job again from its last checkpoint: if its engine has lost it (the default), also if it has failed, or never.
+             * @enum {string}
+             */
+            recovery?: "lost" | "always" | "never";
+            /** @description How the engine restarts the job after a failure. */
+            restart?: components["schemas"]["RestartStrategy"];
+            sql: string;
+            /**
+             * @description For Flink.
+             * @enum {string}
+             */
+            stateBackend?: "hashmap" | "rocksdb" | "forst";
+            stateTtl?: string;
+            /** @description Leave the verdict to the cluster: Sluice's own errors are only warnings. */
+            trustFlink?: boolean | null;
+            /** @description The value of each ${name}. */
+            variables?: {
+                [key: string]: string;
+            };
+        };
+        Alert: {
+            id: string;
+            job: string;
+            jobName: string;
+            message: string;
+            run?: string;
+            time: string;
+            /** @enum {string} */
+            type: "requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
+        };
         CatalogColumn: {
             comment?: string;
             expr?: string;
@@ -456,6 +954,47 @@ export interface components {
             kind: string;
             name: string;
         };
+        Cluster: {
+            config?: {
+                [key: string]: string;
+            };
+            created: string;
+            flink?: string;
+            health: components["schemas"]["FlinkHealth"];
+            name: string;
+            type: string;
+            urls: string[];
+        };
+        ClusterChange: {
+            /** @description Flink configuration for all its jobs. An empty value unsets its key. */
+            config?: {
+                [key: string]: string;
+            };
+            /** @description For yarn and kubernetes: the release to use of those in the setting flink.homes, such as 2.2. */
+            flink?: string;
+            /** @description The REST address of the JobManager, or of YARN's ResourceManager. For Kubernetes, that of a job's JobManager, with {id} for the name of its cluster. */
+            url?: string;
+            /** @description Several of those, of which any may be the leader. */
+            urls?: string[];
+        };
+        ClusterJob: {
+            id: string;
+            /** @description The job of Sluice's that it is a run of, if it has not ended. */
+            job?: string;
+            name: string;
+            /** @description As Flink names it. */
+            state: string;
+        };
+        ClusterJobPage: {
+            items: components["schemas"]["ClusterJob"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
+        };
+        ClusterPage: {
+            items: components["schemas"]["Cluster"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
+        };
         Completions: {
             items: components["schemas"]["PlannerCompletion"][];
             /** @description The half-typed word, which an item's text replaces. */
@@ -464,6 +1003,12 @@ export interface components {
         Cursor: {
             /** Format: int64 */
             column: number;
+            /** @description Flink configuration, in force until the script's own SET changes it. */
+            config?: {
+                [key: string]: string;
+            };
+            /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
+            jars?: string[];
             /** Format: int64 */
             line: number;
             sql: string;
@@ -494,6 +1039,14 @@ export interface components {
             type: "schema" | "rows" | "warning" | "metrics" | "done" | "error";
         };
         DebugRequest: {
+            /** @description Debug on this session cluster. Absent, the embedded engine is used, or for a script that needs Flink the cluster in the setting debug.cluster. */
+            cluster?: string;
+            /** @description Flink configuration, in force until the script's own SET changes it. */
+            config?: {
+                [key: string]: string;
+            };
+            /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
+            jars?: string[];
             /**
              * Format: int64
              * @description End after so many rows, if that is fewer than the server allows.
@@ -530,6 +1083,32 @@ export interface components {
             };
             table?: components["schemas"]["CatalogTable"];
             view?: components["schemas"]["CatalogView"];
+        };
+        Delivery: {
+            alert: components["schemas"]["Alert"];
+            /** Format: int64 */
+            attempts: number;
+            /** @description Of the last attempt. */
+            error?: string;
+            id: string;
+            /**
+             * @description pending, finished or failed.
+             * @enum {string}
+             */
+            state: "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
+            webhook: string;
+        };
+        DeliveryPage: {
+            items: components["schemas"]["Delivery"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
+        };
+        Details: {
+            checkpoints: components["schemas"]["ExecutorCheckpoint"][];
+            exceptions: components["schemas"]["ExecutorException"][];
+            operators: components["schemas"]["ExecutorVertex"][];
+            /** @description Its recent progress, the oldest first. */
+            samples: components["schemas"]["Sample"][];
         };
         DiagLocatedEdit: {
             /** Format: int64 */
@@ -579,6 +1158,20 @@ export interface components {
             /** @description The cursor of the next page; absent on the last. */
             next?: string;
         };
+        Event: {
+            id: string;
+            job: string;
+            message: string;
+            run?: string;
+            time: string;
+            /** @enum {string} */
+            type: "requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
+        };
+        EventPage: {
+            items: components["schemas"]["Event"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
+        };
         Example: {
             name: string;
             sql: string;
@@ -590,8 +1183,14 @@ export interface components {
             next?: string;
         };
         ExecuteRequest: {
+            /** @description Flink configuration, in force until the script's own SET changes it. */
+            config?: {
+                [key: string]: string;
+            };
             /** @description Leave out the script's queries and INSERTs, which are otherwise refused. */
             definitionsOnly?: boolean;
+            /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
+            jars?: string[];
             sql: string;
             /** @description The value of each ${name}. */
             variables?: {
@@ -604,6 +1203,28 @@ export interface components {
             /** @description Those of SHOW, DESCRIBE and EXPLAIN. */
             results: components["schemas"]["Result"][];
             statements: components["schemas"]["Statement"][];
+        };
+        ExecutorCheckpoint: {
+            /** Format: int64 */
+            bytes: number;
+            error?: string;
+            /** Format: int64 */
+            millis: number;
+            /** Format: int64 */
+            number: number;
+            path?: string;
+            savepoint?: boolean;
+            /** Format: date-time */
+            started: string;
+            /** @enum {string} */
+            state: "pending" | "completed" | "failed";
+        };
+        ExecutorException: {
+            message: string;
+            operator?: string;
+            /** Format: date-time */
+            time: string;
+            trace?: string;
         };
         ExecutorVertex: {
             id: string;
@@ -623,23 +1244,100 @@ export interface components {
             dataflows: components["schemas"]["PlannerExplanation"][];
             diagnostics: components["schemas"]["Diagnostic"][];
         };
+        FlinkHealth: {
+            error?: string;
+            /** Format: int64 */
+            freeSlots: number;
+            healthy: boolean;
+            /** Format: int64 */
+            runningJobs: number;
+            /** Format: int64 */
+            slots: number;
+            /** Format: int64 */
+            taskManagers: number;
+            /** @description The address that answered. */
+            url?: string;
+            version?: string;
+        };
         Health: {
             /** @enum {string} */
             status: "ready";
         };
+        Jar: {
+            created: string;
+            /** @description The SHA-256 of the file. */
+            digest: string;
+            /** @description The release of Flink that it is built for, such as 2.2; absent for any. */
+            flink?: string;
+            id: string;
+            info: components["schemas"]["JarInfo"];
+            name: string;
+            /** Format: int64 */
+            size: number;
+            /** Format: int64 */
+            version: number;
+        };
+        JarFunction: {
+            class: string;
+            digest: string;
+            kind: string;
+            signatures?: components["schemas"]["JarSignature"][];
+        };
+        JarInfo: {
+            dialects?: string[];
+            drivers?: string[];
+            factories?: string[];
+            functions?: components["schemas"]["JarFunction"][];
+            unnamedFactories?: boolean;
+        };
+        JarPage: {
+            items: components["schemas"]["Jar"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
+        };
+        JarRef: {
+            /** @description The SHA-256 of the file. */
+            digest: string;
+            name: string;
+            /** Format: int64 */
+            version: number;
+        };
+        JarSignature: {
+            args: string[];
+            result: string;
+            varArgs?: boolean;
+        };
         Job: {
             /** @description Set from a request to cancel until the job has ended. */
             cancelling?: boolean;
+            /** @description Absent for the embedded engine. */
+            cluster?: string;
             created: string;
             ended?: string;
-            /** @description Why the job failed. */
+            /** @description On Flink, the id of its job. */
+            engineId?: string;
+            /** @description Why it failed, or why it is not running well. */
             error?: string;
             id: string;
             name: string;
             report: components["schemas"]["Report"];
+            /** @description The run that the fields below are of: the newest that has not ended, or else the last to end. */
+            run?: string;
+            /** @description When the engine last answered for it. */
+            seen?: string;
             started?: string;
             /** @enum {string} */
-            state: "pending" | "running" | "finished" | "failed" | "cancelled";
+            state: "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
+            /**
+             * Format: int64
+             * @description The one that a start uses.
+             */
+            version: number;
+            /**
+             * @description Set from a request to end until it has.
+             * @enum {string}
+             */
+            want?: "cancel" | "stop" | "drain";
         };
         JobPage: {
             items: components["schemas"]["Job"][];
@@ -648,6 +1346,40 @@ export interface components {
         };
         Lineage: {
             outputs: components["schemas"]["PlannerLineage"][];
+        };
+        Log: {
+            lines: string[];
+        };
+        NewCluster: {
+            /** @description Flink configuration for all its jobs. An empty value unsets its key. */
+            config?: {
+                [key: string]: string;
+            };
+            /** @description For yarn and kubernetes: the release to use of those in the setting flink.homes, such as 2.2. */
+            flink?: string;
+            name: string;
+            /**
+             * @description flink, the default, is a session cluster. On the others each job gets a cluster of its own.
+             * @enum {string}
+             */
+            type?: "flink" | "yarn" | "kubernetes";
+            /** @description The REST address of the JobManager, or of YARN's ResourceManager. For Kubernetes, that of a job's JobManager, with {id} for the name of its cluster. */
+            url?: string;
+            /** @description Several of those, of which any may be the leader. */
+            urls?: string[];
+        };
+        NewWebhook: {
+            /** @description By default: failed, repeated_restarts, stale_checkpoint, long_unreachable and rolled_back. */
+            events?: ("requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped")[];
+            /** @enum {string} */
+            format?: "json" | "slack" | "dingtalk" | "feishu" | "wecom";
+            /** @description Only this job's. */
+            job?: string;
+            name: string;
+            /** @description The key of the signatures; required for json. It is never shown again. */
+            secret?: string;
+            /** @description It is never shown again. */
+            url: string;
         };
         PlannerColumnLineage: {
             derived: boolean;
@@ -694,6 +1426,11 @@ export interface components {
             column: string;
             table: components["schemas"]["CatalogID"];
         };
+        PostedRows: {
+            columns?: components["schemas"]["DebugColumn"][];
+            output: string;
+            rows: components["schemas"]["DebugRow"][];
+        };
         Problem: {
             detail: string;
             /** @description What is wrong with the script, when the status is 422. */
@@ -706,10 +1443,21 @@ export interface components {
             type: string;
         };
         Report: {
+            /** @description When it last completed a checkpoint. */
+            checkpoint?: string;
             /** @description The error at its place in the script, where that is known. */
             diagnostics?: components["schemas"]["Diagnostic"][];
+            /** @description Its page in Flink's web interface. */
+            link?: string;
             /** @description The last lines that the print connector wrote. */
             printed?: string[];
+            /**
+             * Format: int64
+             * @description How often it has failed and been restarted by its engine.
+             */
+            restarts?: number;
+            /** @description What it started from, by the engine's own record. */
+            restored?: string;
             /** Format: int64 */
             rowsRead: number;
             /** Format: int64 */
@@ -717,17 +1465,149 @@ export interface components {
             /** @description What was doubtful in the script or in its input. */
             warnings?: string[];
         };
+        Rescale: {
+            /** Format: int64 */
+            parallelism: number;
+        };
+        RestartStrategy: {
+            /** Format: int64 */
+            attempts?: number;
+            delay?: string;
+            /** @enum {string} */
+            type: "none" | "fixed-delay" | "failure-rate" | "exponential-delay";
+        };
         Result: {
             columns: components["schemas"]["DebugColumn"][];
             output: string;
             rows: (string | null)[][];
         };
+        Rollback: {
+            /** @description Only compare the versions. */
+            dryRun?: boolean;
+            /** @description Try even if the state is unlikely to restore. */
+            force?: boolean;
+            /** @description The id or the path of a savepoint to restore instead of the job's latest state. */
+            savepoint?: string;
+            /** @description Drop the state of operators that the new version does not have. */
+            skipUnclaimed?: boolean;
+            /** @description With false the version is only made the current one, for runs to come. That is the default for a job that has ended and left no state. */
+            start?: boolean | null;
+            /**
+             * @description savepoint (the default) stops the job with one and restores it; checkpoint cancels the job and restores its last, for one that cannot take a savepoint; sources keeps only the sources' positions, such as Kafka's offsets; empty keeps nothing.
+             * @enum {string}
+             */
+            state?: "savepoint" | "checkpoint" | "sources" | "empty";
+            /**
+             * Format: int64
+             * @description By default, the one before the current.
+             */
+            version?: number;
+        };
+        Run: {
+            /** @description The run whose end it waits for. */
+            after?: string;
+            /** @enum {string} */
+            cause: "submit" | "start" | "run" | "rescale" | "upgrade" | "rollback" | "recover" | "adopt";
+            /** @description Absent for the embedded engine. */
+            cluster?: string;
+            created: string;
+            ended?: string;
+            /** @description On Flink, the id of its job. */
+            engineId?: string;
+            /** @description Why it failed, or why it is not running well. */
+            error?: string;
+            id: string;
+            job: string;
+            report: components["schemas"]["Report"];
+            /** @description When the engine last answered for it. */
+            seen?: string;
+            started?: string;
+            /** @enum {string} */
+            state: "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
+            /** Format: int64 */
+            version: number;
+            /**
+             * @description Set from a request to end until it has.
+             * @enum {string}
+             */
+            want?: "cancel" | "stop" | "drain";
+        };
+        RunPage: {
+            items: components["schemas"]["Run"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
+        };
+        RunRequest: {
+            /** @description Needed if the job has left state, which a run does not restore. */
+            empty?: boolean;
+            /** @description They replace the job's own of the same names, for this run. */
+            variables?: {
+                [key: string]: string;
+            };
+        };
+        Sample: {
+            /**
+             * Format: int64
+             * @description The records that its sources have yet to read, where they can tell.
+             */
+            lag: number;
+            /** Format: int64 */
+            rowsRead: number;
+            /** Format: int64 */
+            rowsWritten: number;
+            time: string;
+        };
+        Savepoint: {
+            created: string;
+            error?: string;
+            folder?: string;
+            id: string;
+            job: string;
+            /**
+             * @description A checkpoint is the last one that a run has left.
+             * @enum {string}
+             */
+            kind: "manual" | "stop" | "checkpoint";
+            path?: string;
+            run: string;
+            /**
+             * @description pending, finished or failed.
+             * @enum {string}
+             */
+            state: "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
+            /** Format: int64 */
+            version: number;
+        };
+        SavepointPage: {
+            items: components["schemas"]["Savepoint"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
+        };
         Script: {
+            /** @description Flink configuration, in force until the script's own SET changes it. */
+            config?: {
+                [key: string]: string;
+            };
+            /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
+            jars?: string[];
             sql: string;
             /** @description The value of each ${name}. */
             variables?: {
                 [key: string]: string;
             };
+        };
+        Start: {
+            /** @description Start with empty state. */
+            empty?: boolean;
+            /**
+             * Format: int64
+             * @description Overrides the script's, from now on.
+             */
+            parallelism?: number;
+            /** @description The id or the path of a savepoint. Absent, it is the latest state that the job has left. */
+            savepoint?: string;
+            /** @description Drop its state for operators that the job does not have. */
+            skipUnclaimed?: boolean;
         };
         Statement: {
             /** @enum {string} */
@@ -738,19 +1618,51 @@ export interface components {
             /** Format: int64 */
             line: number;
         };
+        Stop: {
+            /** @description Fire every window first, as at the end of the input. Such a savepoint is not for going on from. */
+            drain?: boolean;
+        };
         Submission: {
-            /** @description Accepted with a warning: the embedded engine takes no checkpoints. */
             checkpointInterval?: string;
-            /** @description Absent for the embedded engine, which is the only one. */
+            /** @description Absent for the embedded engine. */
             cluster?: string;
+            /** @description Flink configuration, in force until the script's own SET changes it. */
+            config?: {
+                [key: string]: string;
+            };
+            /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
+            jars?: string[];
             /** @description By default, the name of the first table that the job writes. */
             name?: string;
+            /** @description Whether a run may start while another has not ended. */
+            overlap?: boolean | null;
             /**
              * Format: int64
-             * @description Applies where the script sets none. The default is 1.
+             * @description Applies where the script sets none.
              */
             parallelism?: number;
+            /**
+             * @description When Sluice starts the job again from its last checkpoint: if its engine has lost it (the default), also if it has failed, or never.
+             * @enum {string}
+             */
+            recovery?: "lost" | "always" | "never";
+            /** @description How the engine restarts the job after a failure. */
+            restart?: components["schemas"]["RestartStrategy"];
+            /** @description The path of a savepoint or a checkpoint to start from. */
+            savepoint?: string;
+            /** @description Drop its state for operators that the job does not have. */
+            skipUnclaimed?: boolean;
             sql: string;
+            /** @description With false the job is only saved, for runs to come. */
+            start?: boolean | null;
+            /**
+             * @description For Flink.
+             * @enum {string}
+             */
+            stateBackend?: "hashmap" | "rocksdb" | "forst";
+            stateTtl?: string;
+            /** @description Leave the verdict to the cluster: Sluice's own errors are only warnings. */
+            trustFlink?: boolean | null;
             /** @description The value of each ${name}. */
             variables?: {
                 [key: string]: string;
@@ -759,12 +1671,136 @@ export interface components {
         Text: {
             sql: string;
         };
+        Upgrade: {
+            checkpointInterval?: string;
+            /** @description Absent for the embedded engine. */
+            cluster?: string;
+            /** @description An empty value unsets its key. */
+            config?: {
+                [key: string]: string;
+            };
+            /** @description Only compare the versions. */
+            dryRun?: boolean;
+            /** @description Try even if the state is unlikely to restore. */
+            force?: boolean;
+            jars?: string[];
+            /** @description Whether a run may start while another has not ended. */
+            overlap?: boolean | null;
+            /**
+             * Format: int64
+             * @description Applies where the script sets none.
+             */
+            parallelism?: number;
+            /**
+             * @description When Sluice starts the job again from its last checkpoint: if its engine has lost it (the default), also if it has failed, or never.
+             * @enum {string}
+             */
+            recovery?: "lost" | "always" | "never";
+            /** @description How the engine restarts the job after a failure. */
+            restart?: components["schemas"]["RestartStrategy"];
+            /** @description The id or the path of a savepoint to restore instead of the job's latest state. */
+            savepoint?: string;
+            /** @description Drop the state of operators that the new version does not have. */
+            skipUnclaimed?: boolean;
+            sql?: string;
+            /** @description With false the version is only made the current one, for runs to come. That is the default for a job that has ended and left no state. */
+            start?: boolean | null;
+            /**
+             * @description savepoint (the default) stops the job with one and restores it; checkpoint cancels the job and restores its last, for one that cannot take a savepoint; sources keeps only the sources' positions, such as Kafka's offsets; empty keeps nothing.
+             * @enum {string}
+             */
+            state?: "savepoint" | "checkpoint" | "sources" | "empty";
+            /**
+             * @description For Flink.
+             * @enum {string}
+             */
+            stateBackend?: "hashmap" | "rocksdb" | "forst";
+            stateTtl?: string;
+            /** @description Leave the verdict to the cluster: Sluice's own errors are only warnings. */
+            trustFlink?: boolean | null;
+            variables?: {
+                [key: string]: string;
+            };
+        };
+        Upgraded: {
+            job: components["schemas"]["Job"];
+            reasons: string[];
+            /** @description That of the new version. If it fails to start, the job goes back to the old one. */
+            run?: components["schemas"]["Run"];
+            /** @enum {string} */
+            verdict: "likely" | "uncertain" | "unlikely";
+            warnings?: string[];
+        };
+        ValidateRequest: {
+            /** @description Check it for this cluster, and for the jars that it needs there. */
+            cluster?: string;
+            /** @description Flink configuration, in force until the script's own SET changes it. */
+            config?: {
+                [key: string]: string;
+            };
+            /** @description Also have that session cluster plan it, without running it. */
+            deep?: boolean;
+            /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
+            jars?: string[];
+            sql: string;
+            /** @description With deep: Sluice's own errors are only warnings. */
+            trustFlink?: boolean;
+            /** @description The value of each ${name}. */
+            variables?: {
+                [key: string]: string;
+            };
+        };
         Validation: {
             diagnostics: components["schemas"]["Diagnostic"][];
             /** @description Whether the script is valid, and the embedded engine can run it. */
             embedded: boolean;
+            /** @description Those of the library that would go with the script to the cluster. */
+            jars?: components["schemas"]["JarRef"][];
             statements: components["schemas"]["Statement"][];
             valid: boolean;
+        };
+        Version: {
+            /** @description The jars that go with it. */
+            attached?: components["schemas"]["JarRef"][];
+            cluster?: string;
+            config?: {
+                [key: string]: string;
+            };
+            created?: string;
+            jars?: string[];
+            /** Format: int64 */
+            number: number;
+            overlap?: boolean;
+            /** Format: int64 */
+            parallelism?: number;
+            /** @enum {string} */
+            recovery?: "lost" | "always" | "never";
+            sql: string;
+            trustFlink?: boolean;
+            /** @description The stored tables, views and functions that are frozen into it. */
+            uses?: string[];
+            variables?: {
+                [key: string]: string;
+            };
+            warnings?: string[];
+        };
+        VersionPage: {
+            items: components["schemas"]["Version"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
+        };
+        Webhook: {
+            created: string;
+            events: ("requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped")[];
+            format: string;
+            id: string;
+            job?: string;
+            name: string;
+        };
+        WebhookPage: {
+            items: components["schemas"]["Webhook"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
         };
     };
     responses: {
@@ -922,6 +1958,184 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    listClusters: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClusterPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    addCluster: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCluster"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cluster"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getCluster: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cluster"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteCluster: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    changeCluster: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ClusterChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cluster"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listClusterJobs: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClusterJobPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    adoptJob: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                engineId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Adoption"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     complete: {
         parameters: {
             query?: never;
@@ -982,6 +2196,33 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    postDebugRows: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Sluice-Token"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PostedRows"];
+            };
+        };
         responses: {
             /** @description No Content */
             204: {
@@ -1143,6 +2384,85 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    listJars: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+                name?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JarPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    addJar: {
+        parameters: {
+            query?: {
+                /** @description The release of Flink that it is built for, such as 2.2, or any. By default it is read from the name of one of Flink's own jars. */
+                flink?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/java-archive": string;
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Jar"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteJar: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                version: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     listJobs: {
         parameters: {
             query?: {
@@ -1150,7 +2470,10 @@ export interface operations {
                 limit?: number;
                 /** @description The next of the page before. */
                 cursor?: string;
-                state?: "pending" | "running" | "finished" | "failed" | "cancelled";
+                state?: "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
+                cluster?: string;
+                /** @description A part of the name. */
+                name?: string;
             };
             header?: never;
             path?: never;
@@ -1172,7 +2495,10 @@ export interface operations {
     };
     submitJob: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Hold the answer until the job has ended, for at most this long. */
+                wait?: string;
+            };
             header?: {
                 /** @description A repeat of the request with the same key gives the same job. */
                 "Idempotency-Key"?: string;
@@ -1201,8 +2527,10 @@ export interface operations {
     getJob: {
         parameters: {
             query?: {
-                /** @description Hold the answer until the job has ended, for at most this long, such as 30s; never more than 10m. */
+                /** @description Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m. */
                 wait?: string;
+                /** @description With running, the wait also ends once its start is confirmed. */
+                until?: "ended" | "running";
             };
             header?: never;
             path: {
@@ -1224,9 +2552,37 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
-    cancelJob: {
+    deleteJob: {
         parameters: {
             query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    cancelJob: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m. */
+                wait?: string;
+                /** @description With running, the wait also ends once its start is confirmed. */
+                until?: "ended" | "running";
+                /** @description Do not wait for a cluster that is unreachable. The job is cancelled there if it is ever seen again. */
+                force?: boolean;
+            };
             header?: never;
             path: {
                 id: string;
@@ -1242,6 +2598,242 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listEvents: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    rescaleJob: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m. */
+                wait?: string;
+                /** @description With running, the wait also ends once its start is confirmed. */
+                until?: "ended" | "running";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rescale"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    rollBackJob: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m. */
+                wait?: string;
+                /** @description With running, the wait also ends once its start is confirmed. */
+                until?: "ended" | "running";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Rollback"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upgraded"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listRuns: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    startRun: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m. */
+                wait?: string;
+                /** @description With running, the wait also ends once its start is confirmed. */
+                until?: "ended" | "running";
+            };
+            header?: {
+                /** @description A repeat of the request with the same key gives the same run. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RunRequest"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listSavepoints: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavepointPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    takeSavepoint: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer while it is pending, for at most this long; 30s unless given. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Savepoint"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getSavepoint: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer while it is pending, for at most this long. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                savepoint: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Savepoint"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -1265,6 +2857,130 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Text"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    startJob: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m. */
+                wait?: string;
+                /** @description With running, the wait also ends once its start is confirmed. */
+                until?: "ended" | "running";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Start"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    stopJob: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m. */
+                wait?: string;
+                /** @description With running, the wait also ends once its start is confirmed. */
+                until?: "ended" | "running";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Stop"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    upgradeJob: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m. */
+                wait?: string;
+                /** @description With running, the wait also ends once its start is confirmed. */
+                until?: "ended" | "running";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Upgrade"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upgraded"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listVersions: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionPage"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -1318,6 +3034,110 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getRun: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m. */
+                wait?: string;
+                /** @description With running, the wait also ends once its start is confirmed. */
+                until?: "ended" | "running";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    cancelRun: {
+        parameters: {
+            query?: {
+                /** @description Hold the answer until it has ended, for at most this long, such as 30s; never more than 10m. */
+                wait?: string;
+                /** @description With running, the wait also ends once its start is confirmed. */
+                until?: "ended" | "running";
+                /** @description Do not wait for a cluster that is unreachable. The job is cancelled there if it is ever seen again. */
+                force?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getRunDetails: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Details"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getRunLog: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Log"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     validate: {
         parameters: {
             query?: never;
@@ -1327,7 +3147,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Script"];
+                "application/json": components["schemas"]["ValidateRequest"];
             };
         };
         responses: {
@@ -1338,6 +3158,129 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Validation"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listWebhooks: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    addWebhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhook"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Webhook"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteWebhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listDeliveries: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeliveryPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    testWebhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
                 };
             };
             default: components["responses"]["Problem"];
