@@ -85,9 +85,6 @@ func (s *session) checkSupport(sink *plan.Node) {
 		if slices.ContainsFunc(n.Columns, func(c types.Field) bool { return c.Type.Kind == types.KindOpaque || c.Type.IsUnchecked() }) && len(n.Inputs) == 1 && n == sink {
 			s.unsupported(n.Span, "a column has a type that only Flink has")
 		}
-		if match, ok := n.Op.(*plan.Match); ok && slices.ContainsFunc(match.Reads, func(r plan.MatchRead) bool { return bind.IsVariance(r.Function) }) {
-			s.unsupported(n.Span, "a variance in MATCH_RECOGNIZE")
-		}
 		if over, ok := n.Op.(*plan.Over); ok && slices.ContainsFunc(over.Calls, func(c plan.AggCall) bool { return c.Type.IsUnchecked() }) {
 			s.unsupported(n.Span, "a user-defined function")
 		}

@@ -34,6 +34,10 @@ func Fold(e *Expr, env fn.Env) *Expr {
 		if err != nil || v.Size() > maxFoldedBytes {
 			return part
 		}
+		if part.Type.IsApproximate() && v.Float64s()[0] == 0 { // Flink keeps constants as decimals, which have no -0.
+			v = v.Clone()
+			v.Float64s()[0] = 0
+		}
 		return &Expr{Op: OpConstant, Type: part.Type, Value: fn.ValueAt(v, 0), Span: part.Span}
 	})
 }

@@ -1,4 +1,5 @@
-// Package flinkcase reads the scripts in testdata/conformance, with the answers recorded from Flink.
+// Package flinkcase reads the scripts in testdata/conformance, with the answers recorded from Flink, and
+// holds answers to one another.
 package flinkcase
 
 import (
@@ -12,30 +13,40 @@ import (
 
 // Case is a script whose last statement is under test.
 type Case struct {
-	Name string
+	Name string `json:"name"`
 	// Mode is what must agree: "validate" the verdict and columns, "changelog" also every row in
 	// order, and "table" also the rows that the changes leave.
-	Mode       string
-	Statements []string
+	Mode       string   `json:"mode"`
+	Statements []string `json:"statements"`
 	// Mentions is a name that the error must contain.
-	Mentions string
-	Expect   struct {
-		Columns []Column
-		// Rows start with their kind.
-		Rows  [][]*string
-		Error *struct {
-			Phase     string
-			Statement int
-		}
-	}
+	Mentions string `json:"mentions,omitempty"`
+	Expect   Answer `json:"expect"`
+}
+
+// Answer is what an engine makes of a script.
+type Answer struct {
+	Columns []Column `json:"columns,omitempty"`
+	// Rows start with their kind.
+	Rows  [][]*string `json:"rows,omitempty"`
+	Error *Failure    `json:"error,omitempty"`
+}
+
+// Failure is an error in the phase "validate" or "run".
+type Failure struct {
+	Phase     string `json:"phase"`
+	Statement int    `json:"statement"`
+	Message   string `json:"flink"`
 }
 
 // Column is a column as Flink spells it.
-type Column struct{ Name, Type string }
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
 
 // Script joins the statements, and points them at the data folder.
 func (c Case) Script() string {
-	return strings.ReplaceAll(strings.Join(c.Statements, "\n;\n"), "${data}", filepath.Join(folder(), "data"))
+	return strings.ReplaceAll(strings.Join(c.Statements, "\n;\n"), "${data}", filepath.Join(Folder(), "data"))
 }
 
 // Runs reports whether Flink's answer comes from running the script, and not from checking it.
@@ -43,7 +54,8 @@ func (c Case) Runs() bool {
 	return c.Mode != "validate" && (c.Expect.Error == nil || c.Expect.Error.Phase != "validate")
 }
 
-func folder() string {
+// Folder holds the folders "cases" and "data".
+func Folder() string {
 	_, source, _, _ := runtime.Caller(0)
 	return filepath.Join(filepath.Dir(source), "..", "..", "testdata", "conformance")
 }
@@ -51,7 +63,7 @@ func folder() string {
 // All reads every case.
 func All(t testing.TB) (cases []Case) {
 	t.Helper()
-	files, _ := filepath.Glob(filepath.Join(folder(), "cases", "*.jsonl"))
+	files, _ := filepath.Glob(filepath.Join(Folder(), "cases", "*.jsonl"))
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		if err != nil {
@@ -66,7 +78,7 @@ func All(t testing.TB) (cases []Case) {
 		}
 	}
 	if len(cases) == 0 {
-		t.Fatalf("there are no cases in %s", folder())
+		t.Fatalf("there are no cases in %s", Folder())
 	}
 	return cases
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -129,6 +130,9 @@ func (c caster) parse(text string, dst *vec.Vector, to types.Type) bool {
 		if f, ok := ParseFloat(text, 64); ok && err != nil { // Flink falls back on Java's syntax for doubles.
 			d, err = decimal.Parse(strconv.AppendFloat(nil, f, 'e', -1, 64), int(to.Precision), int(to.Scale))
 		}
+		if head := strayEnd.FindStringSubmatch(trimControls(text)); head != nil && err != nil && to.Precision <= 18 && len(text) <= 18 {
+			d, err = decimal.Parse([]byte(head[1]+"0"+head[2]), int(to.Precision), int(to.Scale))
+		}
 		return appendIf(dst, d, err == nil)
 	case types.KindDate:
 		days, ok := calendar.ParseDate(text)
@@ -164,3 +168,6 @@ func parseWhole(text string) (int64, bool) {
 	n, err := strconv.ParseInt(whole, 10, 64)
 	return n, err == nil && strings.Trim(fraction, "0123456789") == ""
 }
+
+// strayEnd matches a number with one more character, which Flink's reader of short decimals passes over.
+var strayEnd = regexp.MustCompile(`^([+-]?)(\d*\.?\d*)[!-*,./:-~]$`)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // jsonPath is a path of JSON_VALUE and its like, such as lax $.items[0].name.
@@ -153,5 +154,12 @@ func (s pathStep) apply(dst []any, v any) []any {
 func parseJSON(text string) (v any, err error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	return v, decoder.Decode(&v)
+	err = decoder.Decode(&v)
+	// Like Flink's, this reader ignores what follows a value, but wants white space after a bare one.
+	if _, number := v.(json.Number); err == nil && (number || v == nil || v == true || v == false) {
+		if rest := text[decoder.InputOffset():]; rest != "" && !strings.ContainsAny(rest[:1], " \t\r\n") && (number || unicode.IsLetter(rune(rest[0])) || unicode.IsDigit(rune(rest[0]))) {
+			return nil, errors.New("the text is not JSON")
+		}
+	}
+	return v, err
 }

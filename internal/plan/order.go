@@ -25,6 +25,8 @@ type Rank struct {
 	// LastColumn, when set, is the column that gives Last for its partition.
 	LastColumn *int `json:"lastColumn,omitempty"`
 	Numbered   bool `json:"numbered,omitempty"`
+	// Climbing says that an update never moves a row down, so that only the top rows need be kept.
+	Climbing bool `json:"climbing,omitempty"`
 	// Window, when set, ranks within windows too, and emits each once, as it closes. When such a rank
 	// keeps one row by descending time attribute, the later arrival wins a tie.
 	Window *Attached `json:"window,omitempty"`

@@ -2,9 +2,8 @@
 package conformance
 
 import (
-	"math"
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -26,7 +25,9 @@ func TestRecordedAnswers(t *testing.T) {
 				return
 			}
 			for _, size := range []int{1, 3, local.DefaultBatchSize} {
-				checkRows(t, c, size)
+				if difference := flinkcase.Difference(c.Mode, flinkcase.Run(c.Script(), local.Options{BatchSize: size}), c.Expect); difference != "" {
+					t.Fatalf("at batch size %d %s", size, difference)
+				}
 			}
 		})
 	}
@@ -68,47 +69,12 @@ func checkVerdict(t *testing.T, c flinkcase.Case) {
 	}
 }
 
-func checkRows(t *testing.T, c flinkcase.Case, batchSize int) {
-	result := plan(t, c.Script())
-	got, err := changes(result, local.Options{BatchSize: batchSize})
-	if (err != nil) != (c.Expect.Error != nil) {
-		t.Fatalf("at batch size %d the run's error is %v, and Flink's %v", batchSize, err, c.Expect.Error)
-	}
-	if err != nil {
-		return
-	}
-	checkColumns(t, c, result.Outputs[len(result.Outputs)-1].Columns)
-	var want [][]string
-	for _, row := range c.Expect.Rows {
-		want = append(want, texts(row))
-	}
-	if c.Mode == "table" {
-		got, want = table(t, got), table(t, want)
-	}
-	if !slices.EqualFunc(got, want, func(a, b []string) bool { return sameRow(a, b, c.Expect.Columns) }) {
-		t.Fatalf("at batch size %d got\n%swant\n%s", batchSize, quoted(got), quoted(want))
-	}
-}
-
-// sameRow lets a DOUBLE differ in its last digits, where Go's and Java's mathematics do.
-func sameRow(got, want []string, columns []flinkcase.Column) bool {
-	for i, c := range columns {
-		a, _ := strconv.ParseFloat(got[i+1], 64)
-		b, _ := strconv.ParseFloat(want[i+1], 64)
-		near := strings.HasPrefix(c.Type, "DOUBLE") && a != b && math.Abs(a-b) <= 1e-12*math.Abs(b)
-		if got[i+1] != want[i+1] && !near {
-			return false
-		}
-	}
-	return got[0] == want[0]
-}
-
 func TestFunctionExamples(t *testing.T) {
 	for _, f := range fn.All() {
 		for _, example := range f.Examples {
-			rows, err := changes(plan(t, "SELECT "+example.SQL), local.Options{})
-			if err != nil || len(rows) != 1 || strings.Replace(rows[0][1], null, "NULL", 1) != example.Want {
-				t.Errorf("%s gives %q, %v; want %s", example.SQL, rows, err, example.Want)
+			a := flinkcase.Run("SELECT "+example.SQL, local.Options{})
+			if len(a.Rows) != 1 || *cmp.Or(a.Rows[0][1], new("NULL")) != example.Want {
+				t.Errorf("%s gives %q, %v; want %s", example.SQL, a.Changes(), a.Error, example.Want)
 			}
 		}
 	}

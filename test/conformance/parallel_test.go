@@ -5,12 +5,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"sluice/executor/local"
+	"sluice/internal/flinkcase"
 )
 
 // events writes seeded rows into three files, each in order but for a second, and declares them as e.
@@ -52,15 +52,11 @@ func TestParallelismKeepsTheFinalTable(t *testing.T) {
 			t.Parallel()
 			for seed := range uint64(3) {
 				script := events(t, seed, 400) + query
-				var want [][]string
+				want := flinkcase.Run(script, local.Options{})
 				for _, parallelism := range []int{1, 2, 4} {
-					rows, err := changes(plan(t, script), local.Options{Parallelism: parallelism, BatchSize: 7})
-					got := table(t, rows)
-					if want == nil {
-						want = got
-					}
-					if err != nil || len(got) == 0 || !slices.EqualFunc(got, want, slices.Equal) {
-						t.Fatalf("seed %d at parallelism %d: %v\n%swant\n%s", seed, parallelism, err, quoted(got), quoted(want))
+					got := flinkcase.Run(script, local.Options{Parallelism: parallelism, BatchSize: 7})
+					if difference := flinkcase.Difference("table", got, want); difference != "" || len(got.Table()) == 0 {
+						t.Fatalf("seed %d at parallelism %d: %s %v", seed, parallelism, difference, got.Error)
 					}
 				}
 			}

@@ -9,6 +9,7 @@ import (
 
 	"sluice/executor/local"
 	"sluice/internal/vec"
+	"sluice/planner"
 )
 
 // peakState runs a query over rows that are 100 ms apart, each with a new id.
@@ -45,4 +46,12 @@ func TestStateStaysFlat(t *testing.T) {
 			t.Errorf("%s: the state peaks at %v bytes, and at %v over ten times the input", name, short, long)
 		}
 	}
+}
+func plan(t testing.TB, sql string) *planner.Result {
+	t.Helper()
+	result, err := planner.Plan(planner.Request{SQL: sql, Mode: planner.Debug, Engine: planner.Embedded})
+	if err != nil || !result.Valid() {
+		t.Fatalf("%s\nis refused: %v %+v", sql, err, result.Diagnostics)
+	}
+	return result
 }

@@ -132,7 +132,7 @@ func (b *binder) aggregate(n *ast.Call, f *fn.Function, c *context) *expr.Expr {
 	if f.Kind == fn.Over && n.Over == nil {
 		return b.errorf(diag.MisplacedCall, n.Span, "%s needs an OVER clause", f.Name)
 	}
-	if IsVariance(f.Name) {
+	if isVariance(f.Name) {
 		return b.variance(n, f.Name, c)
 	}
 	return b.aggregateCall(n, f.Name, c, func(inner *context, mayBeEmpty bool) *expr.Expr {
@@ -178,7 +178,7 @@ func (b *binder) aggregateCall(n *ast.Call, name string, c *context, bind func(i
 	if n.Filter != nil {
 		a.filter = b.condition(n.Filter, &context{scope: c.scope, clause: "FILTER", block: q, inAggregate: true})
 	}
-	global := q.window == nil && slices.ContainsFunc(q.sets, func(set []int) bool { return len(set) == 0 })
+	global := q.window == nil && len(q.keys) == 0
 	a.call = bind(inner, global || a.filter != nil)
 	return q.addCall(a, a.call.Type, n.Span)
 }

@@ -195,6 +195,12 @@ func (b *binder) matchRead(n *ast.Call, name string, c *context) *expr.Expr {
 			return b.errorf(diag.NotInFlink, n.Span, "Flink's MATCH_RECOGNIZE does not have this form of %s; it has FIRST, LAST and plain aggregates", name)
 		}
 		e := b.checked(expr.CallAggregate(n.Span, name, true, r.Args...))
+		if isVariance(name) && !e.Type.IsUnchecked() {
+			return b.varianceOf(n, name, func() types.Type { return e.Type }, func(function string, of func(x *expr.Expr) *expr.Expr) *expr.Expr {
+				part := b.checked(expr.CallAggregate(n.Span, function, true, of(e.Args[0])))
+				return m.read(plan.MatchRead{Function: part.Name, Variable: r.Variable, Args: part.Args, Type: part.Type}, n.Span)
+			})
+		}
 		r.Function, r.Args, r.Type = e.Name, e.Args, e.Type
 	}
 	return m.read(r, n.Span)

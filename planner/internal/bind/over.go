@@ -44,7 +44,7 @@ func (b *binder) over(n *ast.Call, a *aggregateCall, c *context, bind func(*cont
 		o.order, o.keys = append(o.order, b.value(key.X, &inner)), append(o.keys, sortKey(key, 0))
 	}
 	o.frame = b.frame(w, o.order, &inner)
-	a.call = bind(&inner, o.frame.Lower != nil && *o.frame.Lower > 0 || o.frame.Upper != nil && *o.frame.Upper < 0)
+	a.call = bind(&inner, o.frame.Lower != nil && *o.frame.Lower != 0 || o.frame.Upper != nil && *o.frame.Upper != 0) // Flink takes any frame with a distance for one that may be empty.
 	if f := fn.Lookup(a.call.Name); a.call.Op == expr.OpCall && f.Kind == fn.Over {
 		switch {
 		case w.Frame != nil:

@@ -8,15 +8,17 @@ import (
 	"sluice/internal/types"
 )
 
-// IsVariance reports whether an aggregate is one that the binder spells with sums and a count.
-func IsVariance(name string) bool {
+// isVariance reports whether an aggregate is one that the binder spells with sums and a count.
+func isVariance(name string) bool {
 	return strings.HasPrefix(name, "VAR_") || strings.HasPrefix(name, "STDDEV_")
 }
 
-// variance uses Flink's formula, in the result's own type, so that its rounding is the same too.
+// term aggregates a function of a variance's argument.
+type term func(function string, of func(x *expr.Expr) *expr.Expr) *expr.Expr
+
 func (b *binder) variance(n *ast.Call, name string, c *context) *expr.Expr {
 	var whole *expr.Expr
-	part := func(function string, of func(x *expr.Expr) *expr.Expr) *expr.Expr {
+	return b.varianceOf(n, name, func() types.Type { return whole.Type }, func(function string, of func(x *expr.Expr) *expr.Expr) *expr.Expr {
 		return b.aggregateCall(n, name, c, func(inner *context, mayBeEmpty bool) *expr.Expr {
 			if whole == nil {
 				whole = b.checked(expr.CallAggregate(n.Span, name, mayBeEmpty, b.values(n.Args, inner)...))
@@ -26,10 +28,15 @@ func (b *binder) variance(n *ast.Call, name string, c *context) *expr.Expr {
 			}
 			return b.checked(expr.CallAggregate(n.Span, function, mayBeEmpty, of(whole.Args[0])))
 		})
-	}
+	})
+}
+
+// varianceOf uses Flink's formula, in the result's own type, so that its rounding is the same too. That
+// type is known once the first term has been made.
+func (b *binder) varianceOf(n *ast.Call, name string, result func() types.Type, part term) *expr.Expr {
 	itself := func(x *expr.Expr) *expr.Expr { return x }
 	squared := func(x *expr.Expr) *expr.Expr {
-		x = expr.Convert(x, whole.Type)
+		x = expr.Convert(x, result())
 		return b.call(n.Span, "*", x, x)
 	}
 	count := part("COUNT", itself)
@@ -40,9 +47,9 @@ func (b *binder) variance(n *ast.Call, name string, c *context) *expr.Expr {
 	if one := expr.Int(1, types.Int); strings.HasSuffix(name, "_SAMP") {
 		count = b.call(n.Span, "CASE", b.call(n.Span, "=", count, one), expr.Null(types.Null), b.call(n.Span, "-", count, one))
 	}
-	result := b.call(n.Span, "/", spread, count)
+	value := b.call(n.Span, "/", spread, count)
 	if strings.HasPrefix(name, "STDDEV") {
-		result = b.call(n.Span, "SQRT", result)
+		value = b.call(n.Span, "SQRT", value)
 	}
-	return expr.Convert(result, whole.Type).WithType(whole.Type)
+	return expr.Convert(value, result()).WithType(result())
 }

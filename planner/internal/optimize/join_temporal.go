@@ -66,6 +66,9 @@ func (o *optimizer) temporalJoin(j *joining, leftTime int) {
 		}
 		return other
 	})
+	for i := range j.Keys { // Flink finds the versions by their key, be that NULL or not.
+		j.Keys[i].NullSafe = true
+	}
 	j.AsOf, j.sides[1] = &plan.AsOf{LeftTime: leftTime, RightTime: rightTime}, o.withoutUpdateBefore(right)
 }
 

@@ -100,3 +100,8 @@ func joinKeys(n *plan.Node, op *plan.Join, left, right [][]int) (keys [][]int) {
 	}
 	return keys[:min(len(keys), maxUpsertKeys)]
 }
+
+// isUnique reports whether no two rows of n agree in these columns.
+func isUnique(n *plan.Node, columns []int) bool {
+	return slices.ContainsFunc(n.UpsertKeys, func(key []int) bool { return subset(key, columns) })
+}

@@ -91,6 +91,7 @@ func (o *optimizer) rank(n *plan.Node, op *plan.Rank, input *plan.Node) *plan.No
 	if len(op.Order) == 1 && op.Last == 1 && input.Changelog.InsertOnly() && input.Columns[op.Order[0].Column].Type.Time != types.NoTime {
 		return o.add(n, &plan.Deduplicate{Keys: op.Partition, Time: op.Order[0].Column, KeepLast: op.Order[0].Descending}, input)
 	}
+	rank.Climbing = onlyClimbs(op, input)
 	return o.add(n, &rank, input)
 }
 
@@ -103,7 +104,9 @@ func (o *optimizer) sort(n *plan.Node, op *plan.Sort, input *plan.Node) *plan.No
 		refuse(diag.Errorf(diag.InvalidOrder, n.Span, "OFFSET needs LIMIT or FETCH as well"))
 	case o.batch:
 	case op.Limit != nil:
-		return o.add(n, &plan.Rank{Order: op.Order, First: op.Offset + 1, Last: op.Offset + min(*op.Limit, math.MaxInt64-op.Offset)}, input)
+		rank := &plan.Rank{Order: op.Order, First: op.Offset + 1, Last: op.Offset + min(*op.Limit, math.MaxInt64-op.Offset)}
+		rank.Climbing = onlyClimbs(rank, input)
+		return o.add(n, rank, input)
 	case len(op.Order) == 0:
 		return input
 	case op.Order[0].Descending || input.Columns[op.Order[0].Column].Type.Time == types.NoTime:

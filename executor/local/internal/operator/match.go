@@ -154,7 +154,9 @@ func (m *match) offer(p *attempts, e *event) error {
 		}
 		for ; step < len(m.op.Pattern); step, count = step+1, 0 {
 			s, taken := &m.op.Pattern[step], false
-			if s.Max < 0 || count < s.Max {
+			// In Flink only a range is greedy, and it then guards the next variable even when it is full.
+			greedy := !s.Reluctant && s.Min != s.Max && s.Max != 1
+			if room := s.Max < 0 || count < s.Max; room || greedy {
 				longer := &attempt{earlier: a, event: e, first: e, step: step, count: count + 1, length: 1}
 				if a != nil {
 					longer.first, longer.length = a.first, a.length+1
@@ -163,12 +165,12 @@ func (m *match) offer(p *attempts, e *event) error {
 				if err != nil {
 					return err
 				}
-				if taken = verdict[0].Bools()[0] && !verdict[0].IsNull(0); taken {
+				if taken = verdict[0].Bools()[0] && !verdict[0].IsNull(0); taken && room {
 					next = m.file(p, next, longer)
 				}
 			}
 			// A greedy variable never leaves a row that it can take to the next one.
-			if count < s.Min || taken && !s.Reluctant {
+			if count < s.Min || taken && greedy {
 				break
 			}
 		}

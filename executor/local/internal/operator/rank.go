@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"bytes"
 	"slices"
 
 	"sluice/internal/plan"
@@ -17,6 +18,8 @@ type rank struct {
 	key keyer
 	// last is the last rank of the current row's partition.
 	last int
+	// before is the first half of an update to a climbing row.
+	before ranked
 }
 
 func newRank(c *Context, op *plan.Rank) Operator {
@@ -49,10 +52,17 @@ func (r *rank) Process(_ int, b *vec.Batch) error {
 			r.last = int(min(b.Cols[*r.op.LastColumn].Int64s()[i], r.op.Last))
 		}
 		x := r.encode(b, i)
+		if r.op.Climbing && kind == vec.UpdateBefore {
+			r.before = ranked{append(r.before.data[:0], x.data...), x.keySize}
+			continue
+		}
 		r.change(r.key.of(b, i), func(rows *ranking) {
-			if kind.Adds() {
+			switch {
+			case r.op.Climbing && kind == vec.UpdateAfter && rows.find(r.before) >= 0:
+				r.climb(rows, x)
+			case kind.Adds():
 				r.add(rows, x)
-			} else {
+			default:
 				r.retract(rows, x)
 			}
 		})
@@ -62,11 +72,32 @@ func (r *rank) Process(_ int, b *vec.Batch) error {
 
 // shifts says that a change updates every rank after it, and not just the ends of the list.
 func (r *rank) shifts() bool {
-	return r.op.Numbered || r.op.First > 1 || r.last == 1 && len(r.op.Order) > 0 && r.Node.Input().Changelog.InsertOnly()
+	return r.op.Numbered || r.op.First > 1 || r.last == 1 && len(r.op.Order) > 0 && r.keepsOnlyTop()
+}
+
+func (r *rank) keepsOnlyTop() bool { return r.op.Climbing || r.Node.Input().Changelog.InsertOnly() }
+
+// climb updates a row that is among the top ones, in place.
+func (r *rank) climb(rows *ranking, x ranked) {
+	from := rows.find(r.before)
+	to := from
+	if rows.remove(from); !bytes.Equal(x.key(), r.before.key()) {
+		to = rows.search(x.key(), true)
+	}
+	rows.insert(to, x)
+	r.emit(vec.UpdateBefore, r.before, from)
+	for p := to; p < from && r.shifts(); p++ {
+		r.emit(vec.UpdateBefore, rows.at(p+1), p)
+		r.emit(vec.UpdateAfter, rows.at(p), p)
+	}
+	if r.shifts() {
+		x = rows.at(from)
+	}
+	r.emit(vec.UpdateAfter, x, from)
 }
 
 func (r *rank) add(rows *ranking, x ranked) {
-	at, appendOnly := rows.search(x.key(), true), r.Node.Input().Changelog.InsertOnly()
+	at, appendOnly := rows.search(x.key(), true), r.keepsOnlyTop()
 	if at >= r.last && appendOnly {
 		return
 	}
