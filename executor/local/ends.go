@@ -6,6 +6,7 @@ import (
 
 	"sluice/executor/local/internal/operator"
 	"sluice/internal/connector"
+	"sluice/internal/connector/registry"
 	"sluice/internal/expr"
 	"sluice/internal/fn"
 	"sluice/internal/plan"
@@ -77,4 +78,19 @@ func (s tableSink) Advance(watermark int64) error {
 		return nil
 	}
 	return s.writer.Flush(s.ctx, true)
+}
+
+func (s tableSink) Close() error {
+	if closer, ok := s.writer.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
+
+func newLookupJoin(s *stage, op *plan.LookupJoin) (operator.Operator, error) {
+	finder, err := registry.Finder(s.task.ctx, &op.Scan, (&plan.Join{Keys: op.Keys}).RightKeys(), s.env)
+	if err != nil {
+		return nil, err
+	}
+	return operator.NewLookupJoin(&s.ctx, op, finder)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"sluice/internal/connector"
 	"sluice/internal/plan"
@@ -23,6 +24,10 @@ type vertex struct {
 	// meters has an entry for each parallel instance.
 	meters   []meter
 	counters counters
+	env      connector.Env
+	// slowestPartition names the one that holds a watermark back.
+	slowestPartition atomic.Pointer[string]
+
 	// source and sink serve all the instances of a scan or of a table's sink.
 	source connector.Source
 	sink   connector.Sink
@@ -109,6 +114,10 @@ func describe(n *plan.Node) string {
 		details = []string{op.Table.Name}
 	case *plan.LookupJoin:
 		details = []string{op.Scan.Table.Name}
+	case *plan.Calc:
+		if op.Filter != nil {
+			return "Filter"
+		}
 	case *plan.Sink:
 		details = []string{op.Output}
 	case *plan.Join:

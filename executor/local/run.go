@@ -125,6 +125,7 @@ func (r *Run) connect(v *vertex) (err error) {
 			r.opts.Env.Warn(message)
 		}
 	}
+	v.env = env
 	switch op := v.Op.(type) {
 	case *plan.Scan:
 		v.source, err = registry.Source(op, env)

@@ -45,13 +45,17 @@ func (s *stage) open() (err error) {
 		s.task.reader, err = s.source.Open(s.task.ctx, instance)
 	case *plan.Sink:
 		s.op, err = newSink(s, op, instance)
+	case *plan.LookupJoin:
+		s.op, err = newLookupJoin(s, op)
 	case *plan.Watermark:
 		s.op, err = newAssigner(s, op)
 	default:
 		s.op, err = operator.New(&s.ctx)
 	}
 	if err != nil {
-		s.op = nil
+		if s.op = nil; s == s.task.head {
+			s.task.reader = nil
+		}
 		return err
 	}
 	s.timed, _ = s.op.(operator.EventTimed)

@@ -27,8 +27,10 @@ type task struct {
 	reader connector.Reader
 	gate   *gate
 
-	ticker *time.Ticker
-	now    int64
+	// reading says that rows which the reader has given are still on their way.
+	reading bool
+	ticker  *time.Ticker
+	now     int64
 	// current is the stage that a panic is blamed on.
 	current *stage
 }
@@ -103,7 +105,9 @@ func (t *task) read() {
 		err := t.reader.Read(t.ctx, rows, want)
 		t.readClock()
 		if left -= int64(rows.Len()); rows.Len() > 0 {
+			t.reading = true
 			head.send(rows)
+			t.reading = false
 		}
 		if errors.Is(err, io.EOF) {
 			break

@@ -6,6 +6,7 @@ import (
 
 	"sluice/executor/local/internal/operator"
 	"sluice/internal/calendar"
+	"sluice/internal/connector"
 	"sluice/internal/expr"
 	"sluice/internal/plan"
 	"sluice/internal/types"
@@ -25,11 +26,17 @@ type assigner struct {
 	current, emitted int64
 	// emittedAt and heardAt are processing times.
 	emittedAt, heardAt int64
+	// partitions is nil unless the source has them.
+	partitions *partitionClocks
 }
 
 func newAssigner(s *stage, op *plan.Watermark) (operator.Operator, error) {
 	program, err := s.ctx.Compile(op.Expr)
-	return &assigner{stage: s, op: op, program: program, segment: vec.NewBatch(s.Types()), step: watermarkStep(s.vertex, map[*vertex]bool{}), emittedAt: s.ctx.Now, heardAt: s.ctx.Now}, err
+	a := &assigner{stage: s, op: op, program: program, segment: vec.NewBatch(s.Types()), step: watermarkStep(s.vertex, map[*vertex]bool{}), emittedAt: s.ctx.Now, heardAt: s.ctx.Now}
+	if reader, ok := s.task.reader.(connector.Partitioned); ok {
+		a.partitions = &partitionClocks{reader: reader, timeout: op.IdleTimeout}
+	}
+	return a, err
 }
 
 func (a *assigner) Process(_ int, b *vec.Batch) error {
@@ -39,13 +46,20 @@ func (a *assigner) Process(_ int, b *vec.Batch) error {
 	}
 	interval, marks, from := a.stage.ctx.Settings.WatermarkInterval, results[0], 0
 	a.heardAt = a.stage.ctx.Now
+	own, others := &partitionClock{}, operator.EndOfTime
+	if a.partitions != nil {
+		own, others, _ = a.partitions.survey(a.heardAt, false)
+		own.heardAt = a.heardAt
+	}
+
 	for i, t := range marks.Timestamps() {
 		if b.Cols[a.op.Column].IsNull(i) {
 			a.pass(b, from, i)
 			return fmt.Errorf("the event time %q is NULL in a row; give it a value with COALESCE in a computed column", a.stage.Columns[a.op.Column].Name)
 		}
 		if !marks.IsNull(i) {
-			a.current = max(a.current, t.Millis)
+			own.watermark = max(own.watermark, t.Millis)
+			a.current = max(a.current, min(own.watermark, others))
 		}
 		if a.current-a.emitted <= interval {
 			continue
@@ -73,14 +87,32 @@ func (a *assigner) pass(b *vec.Batch, from, to int) {
 }
 
 func (a *assigner) Tick(now int64) error {
+	idle := a.op.IdleTimeout > 0 && now-a.heardAt > a.op.IdleTimeout
+	// The rows at hand may be a partition's last, so it must not be passed before them.
+	if a.partitions != nil {
+		idle = !a.stage.task.reading && a.followPartitions(now)
+	}
+
 	if interval := a.stage.ctx.Settings.WatermarkInterval; interval > 0 && now-a.emittedAt >= interval && a.current > a.emitted {
 		a.emitted, a.emittedAt = a.current, now
 		a.stage.forward(a.emitted)
 	}
-	if a.op.IdleTimeout > 0 && now-a.heardAt > a.op.IdleTimeout {
+	if idle {
 		a.stage.sendIdle()
 	}
 	return nil
+}
+
+// followPartitions moves on as partitions end or fall silent, and reports whether none is left to wait for.
+func (a *assigner) followPartitions(now int64) (idle bool) {
+	_, least, slowest := a.partitions.survey(now, true)
+	if slowest < 0 {
+		a.current = max(a.current, a.partitions.furthest())
+		return a.current == a.emitted
+	}
+	a.current = max(a.current, least)
+	a.stage.slowestPartition.Store(new(a.partitions.reader.PartitionName(slowest)))
+	return false
 }
 
 // watermarkStep is the greatest length that divides every window boundary after v; 1 if other times matter.

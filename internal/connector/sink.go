@@ -12,7 +12,7 @@ type Sink interface {
 	Open(ctx context.Context, task Task) (Writer, error)
 }
 
-// Writer writes one task's rows. It is called from one goroutine.
+// Writer writes one task's rows. It is called from one goroutine, and closed if it is an io.Closer.
 type Writer interface {
 	// Write borrows b until it returns.
 	Write(ctx context.Context, b *vec.Batch) error

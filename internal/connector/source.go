@@ -38,3 +38,21 @@ func Pause(ctx context.Context, length time.Duration) {
 	case <-ctx.Done():
 	}
 }
+
+// Partitioned is a Reader whose rows come from partitions that each have their own event time. A Read gives
+// rows of only one.
+type Partitioned interface {
+	// Partitions gives the number of the one that was read last, and says of each whether it has more to come.
+	Partitions() (last int, open []bool)
+	PartitionName(number int) string
+}
+
+// Lag names the counter of the records that a source has yet to read.
+const Lag = "lag"
+
+// Finder fetches a table's rows by key. It is called from one goroutine.
+type Finder interface {
+	// Find gives the rows that have the key in a row of these columns, as vec.EncodeRow writes them.
+	Find(ctx context.Context, key []*vec.Vector, row int) ([][]byte, error)
+	Close() error
+}

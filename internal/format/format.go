@@ -68,6 +68,8 @@ func NewDecoder(c Config) (Decoder, error) {
 		return newJSONRows(c), nil
 	case "csv":
 		return newCSVDecoder(c), nil
+	case "avro":
+		return newAvro(c), nil
 	case "raw":
 		return newRaw(c)
 	}
@@ -84,6 +86,8 @@ func NewEncoder(c Config) (Encoder, error) {
 		return newJSONEncoder(c), nil
 	case "csv":
 		return newCSVEncoder(c), nil
+	case "avro":
+		return newAvro(c), nil
 	case "raw":
 		return newRaw(c)
 	}

@@ -30,7 +30,7 @@ func (n Need) String() string { return fmt.Sprintf("the %s '%s'", n.Kind, n.Name
 // Shipped reports whether every Flink has what is needed.
 func (n Need) Shipped() bool {
 	return slices.Contains([]string{
-		"filesystem", "datagen", "print", "blackhole", "generic_in_memory",
+		"filesystem", "datagen", "print", "blackhole", "generic_in_memory", "sluice-rows",
 		"csv", "json", "raw", "debezium-json", "canal-json", "maxwell-json", "ogg-json",
 	}, n.Name)
 }

@@ -22,6 +22,19 @@ type Table struct {
 	Bounded   bool            `json:"bounded,omitempty"`
 	// Lookup says that the connector can fetch rows by key.
 	Lookup bool `json:"lookup,omitempty"`
+	// Part, if set, narrows a scan of Kafka or MySQL, whatever the options say. Lookups see the whole table.
+	Part *Part `json:"part,omitempty"`
+}
+
+// Part is the first or the latest rows of a table, within a range of time if that is given.
+type Part struct {
+	Rows   int64 `json:"rows"`
+	Latest bool  `json:"latest,omitempty"`
+	// From and To are epoch milliseconds, or 0. To is not part of the range.
+	From int64 `json:"from,omitempty"`
+	To   int64 `json:"to,omitempty"`
+	// By is the column of MySQL that orders the rows, or holds their time.
+	By string `json:"by,omitempty"`
 }
 
 // Path is the table's full name, for messages.

@@ -2,6 +2,7 @@
 package filesystem
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"net/url"
@@ -105,4 +106,13 @@ func (t *table) partitionValue(path, key string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// Check says why a table's files cannot be read, if they cannot.
+func Check(_ context.Context, t *plan.Table, env connector.Env) error {
+	f, err := newTable(t, env)
+	if err == nil {
+		_, err = os.Stat(f.root)
+	}
+	return err
 }

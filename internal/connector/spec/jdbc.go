@@ -41,7 +41,7 @@ var jdbcDialects = []string{"mysql", "postgresql", "oracle", "sqlserver", "db2",
 
 var jdbc = Connector{
 	Name: "jdbc", Doc: "A database table: scanned once, looked up by key, appended to, or upserted by its primary key. The embedded engine speaks to MySQL.",
-	Roles: Scan | Lookup | Sink,
+	Roles: Scan | Lookup | Sink, Embedded: true,
 	Options: declare(
 		JDBCURL, JDBCTable, JDBCUser, JDBCPassword,
 		text("driver", "The driver's class; by default the URL decides.", noEffect),

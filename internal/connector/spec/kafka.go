@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -51,13 +52,16 @@ var (
 	sharedKafkaOptions = declare(
 		KafkaServers, KafkaTopics, KafkaTopicPattern, KafkaGroup,
 		text("properties.security.protocol", "How to connect.", offering("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")),
-		text("properties.sasl.mechanism", "How to log in.", offering("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")),
+		text("properties.sasl.mechanism", "How to log in.", offering(KafkaMechanisms...)),
 		text("properties.sasl.jaas.config", "The login module, with the user and the password.", secret),
 		KafkaProperties, KafkaKeyPrefix, kafkaValueFields, KafkaEndMode, KafkaEndTime, KafkaEndOffsets, KafkaDiscovery,
 		scanParallelism, sinkParallelism, kafkaGuarantee, KafkaTransactionPrefix,
 		enum("sink.transaction-naming-strategy", "How Flink names transactions.", []string{"INCREMENTING", "POOLING"}, byDefault("INCREMENTING"), only(Sink), noEffect),
 	)
 )
+
+// KafkaMechanisms are the ways to log in that the embedded engine has.
+var KafkaMechanisms = []string{"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"}
 
 // valuePrefix starts the metadata keys that the value's format answers.
 const valuePrefix = "value."
@@ -77,7 +81,7 @@ var kafkaOptions = slices.Concat(sharedKafkaOptions, declare(kafkaFormat, kafkaV
 
 var kafka = Connector{
 	Name: "kafka", Doc: "Kafka topics as a stream of rows, or of the changes that the format carries.",
-	Roles: Scan | Sink, Options: kafkaOptions, Metadata: kafkaMetadata,
+	Roles: Scan | Sink, Embedded: true, Options: kafkaOptions, Metadata: kafkaMetadata,
 	rules: func(c *check) {
 		kafkaRules(c)
 		if len(c.PrimaryKey) > 0 && c.match.Changelog == types.Insert && !c.match.Unverified && !c.failed() {
@@ -96,7 +100,7 @@ const (
 var legacyUpsertKafka = Connector{
 	Name: LegacyUpsertKafka, Doc: "kafka with a sink that writes inserts and updates as plain messages and drops retractions. " +
 		"It is what 'update-mode' = 'upsert' translates to.  On Flink, Sluice adds it to the job.",
-	Roles: Scan | Sink, Options: kafkaOptions, Metadata: kafkaMetadata,
+	Roles: Scan | Sink, Embedded: true, Options: kafkaOptions, Metadata: kafkaMetadata,
 	rules: func(c *check) {
 		if kafkaRules(c); c.role == Sink {
 			c.match.Changelog = types.AllChanges
@@ -106,7 +110,7 @@ var legacyUpsertKafka = Connector{
 
 var upsertKafka = Connector{
 	Name: UpsertKafka, Doc: "A topic as a table: the primary key is the message's key, and an empty value deletes it.",
-	Roles: Scan | Sink, Metadata: kafkaMetadata,
+	Roles: Scan | Sink, Embedded: true, Metadata: kafkaMetadata,
 	Options: slices.Concat(sharedKafkaOptions, declare(
 		formatChoice(KafkaKeyFormat.Key, KafkaKeyFormat.Doc, required), formatChoice(kafkaValueFormat.Key, kafkaFormat.Doc, required),
 		upsertFlushRows, upsertFlushInterval)),
@@ -231,6 +235,9 @@ func sharedKafkaRules(c *check) types.Changelog {
 		c.needs(guaranteeOption(c.Options), KafkaTransactionPrefix.Option)
 	}
 
+	if mechanism := cmp.Or(c.Options["properties.sasl.mechanism"], "GSSAPI"); strings.HasPrefix(strings.ToUpper(c.Options["properties.security.protocol"]), "SASL") && !slices.Contains(KafkaMechanisms, strings.ToUpper(mechanism)) {
+		c.needsFlink("the SASL mechanism %s works only on Flink", mechanism)
+	}
 	key, value := KafkaLayout(c.Options, c.Columns, c.PrimaryKey)
 	checkKeyPrefix(c, key)
 	if KafkaKeyFormat.isSet(c.Options) && len(key) > 0 && c.formatOf(KafkaKeyFormat, pick(c.Columns, key)) != types.Insert && !c.match.Unverified {

@@ -1,0 +1,40 @@
+package local
+
+import (
+	"sluice/executor/local/internal/operator"
+	"sluice/internal/connector"
+)
+
+// partitionClocks keeps the event time of each of a reader's partitions, since one may lie far behind another.
+type partitionClocks struct {
+	reader connector.Partitioned
+	clocks []partitionClock
+	// timeout is the silence after which a partition holds nothing back, or 0.
+	timeout int64
+}
+
+type partitionClock struct{ watermark, heardAt int64 }
+
+// survey gives the clock of the partition that the last rows came from, and the least watermark of the others
+// that count, with that one's number, or -1 if none does. With all set, the last one is among those.
+func (p *partitionClocks) survey(now int64, all bool) (own *partitionClock, least int64, slowest int) {
+	last, open := p.reader.Partitions()
+	for len(p.clocks) <= max(len(open)-1, last) {
+		p.clocks = append(p.clocks, partitionClock{heardAt: now})
+	}
+	least, slowest = operator.EndOfTime, -1
+	for i, c := range p.clocks[:len(open)] {
+		if open[i] && (all || i != last) && (p.timeout == 0 || now-c.heardAt <= p.timeout) && c.watermark < least {
+			least, slowest = c.watermark, i
+		}
+	}
+	return &p.clocks[last], least, slowest
+}
+
+// furthest is the greatest watermark of any partition.
+func (p *partitionClocks) furthest() (watermark int64) {
+	for _, c := range p.clocks {
+		watermark = max(watermark, c.watermark)
+	}
+	return watermark
+}

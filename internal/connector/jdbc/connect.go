@@ -1,0 +1,151 @@
+// Package jdbc scans, looks up and writes MySQL tables as Flink's jdbc connector does.
+package jdbc
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
+	"sluice/internal/plan"
+)
+
+const connectTimeout = 5 * time.Second
+
+// database is a connection to where a table's options lead.
+type database struct {
+	*sql.DB
+	config *mysql.Config
+}
+
+func configure(options spec.Options) (*mysql.Config, error) {
+	address, query, _ := strings.Cut(strings.TrimPrefix(spec.JDBCURL.Get(options), "jdbc:"), "?")
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "mysql" || u.Hostname() == "" || strings.Contains(u.Host, ",") {
+		return nil, errors.New("the 'url' must look like jdbc:mysql://host:3306/database")
+	}
+	parameters, _ := url.ParseQuery(query) // What it cannot read is none of the few that matter here.
+	config := mysql.NewConfig()
+	inURL, _ := u.User.Password()
+	config.Net, config.Addr, config.DBName = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306")), strings.TrimPrefix(u.Path, "/")
+	config.User = cmp.Or(spec.JDBCUser.Get(options), parameters.Get("user"), u.User.Username())
+	config.Passwd = cmp.Or(spec.JDBCPassword.Get(options), parameters.Get("password"), inURL)
+	config.Timeout, config.InterpolateParams, config.Logger = connectTimeout, true, &mysql.NopLogger{}
+	switch mode := strings.ToUpper(parameters.Get("sslMode")); {
+	case mode == "DISABLED", mode == "" && parameters.Get("useSSL") == "false":
+	case strings.HasPrefix(mode, "VERIFY"), parameters.Get("verifyServerCertificate") == "true":
+		config.TLSConfig = "true"
+	case mode == "REQUIRED", parameters.Get("requireSSL") == "true":
+		config.TLSConfig = "skip-verify"
+	default:
+		config.TLSConfig = "preferred"
+	}
+	return config, nil
+}
+
+// connect logs in. With readOnly, the server itself refuses any change.
+func connect(ctx context.Context, options spec.Options, readOnly bool) (*database, error) {
+	config, err := configure(options)
+	if err != nil {
+		return nil, err
+	}
+	// The server would otherwise drop a scan that back-pressure holds up for a minute.
+	if config.Params = map[string]string{"net_write_timeout": "86400"}; readOnly {
+		config.Params["transaction_read_only"] = "1"
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	d := &database{sql.OpenDB(connector), config}
+	bounded, cancel := context.WithTimeout(ctx, 2*connectTimeout)
+	defer cancel()
+	if err := d.PingContext(bounded); err != nil {
+		_ = d.Close()
+		return nil, cmp.Or(context.Cause(ctx), d.explain(err))
+	}
+	return d, nil
+}
+
+// ErrNoTable is the cause of a failure to find a table.
+var ErrNoTable = errors.New("there is no such table")
+
+// MySQL's numbers for its errors.
+const (
+	wrongPassword = 1045
+	noSuchTable   = 1146
+	lockTimeout   = 1205
+	deadlock      = 1213
+)
+
+func (d *database) explain(err error) error {
+	refusal, refused := errors.AsType[*mysql.MySQLError](err)
+	switch {
+	case err == nil:
+		return nil
+	case !refused:
+		return fmt.Errorf("MySQL at %s does not answer: %w", d.config.Addr, err)
+	case refusal.Number == wrongPassword:
+		return fmt.Errorf("MySQL at %s refuses the user %q or the password", d.config.Addr, d.config.User)
+	case refusal.Number == noSuchTable:
+		return fmt.Errorf("MySQL at %s: %w: %s", d.config.Addr, ErrNoTable, refusal.Message)
+	}
+	return fmt.Errorf("MySQL at %s: %s", d.config.Addr, refusal.Message)
+}
+
+// retry repeats work that has failed in a way that may pass, waiting a second longer each time, as Flink does.
+func (d *database) retry(ctx context.Context, retries int64, work func() error) error {
+	for attempt := int64(0); ; attempt++ {
+		err := work()
+		refusal, refused := errors.AsType[*mysql.MySQLError](err)
+		_, network := errors.AsType[net.Error](err)
+		passing := network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn)
+		if !passing && !refused {
+			return err
+		}
+		if attempt >= retries || refused && refusal.Number != deadlock && refusal.Number != lockTimeout {
+			return d.explain(err)
+		}
+		select {
+		case <-time.After(time.Duration(attempt) * time.Second):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
+func tableOf(t *plan.Table) string { return quote(spec.JDBCTable.Get(t.Options)) }
+
+// open connects, and makes sure that the table and these of its columns are there.
+func open(ctx context.Context, t *plan.Table, columns []int, readOnly bool) (*database, error) {
+	d, err := connect(ctx, t.Options, readOnly)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := d.ExecContext(ctx, selection(t, columns)+" LIMIT 0"); err != nil {
+		_ = d.Close()
+		return nil, fmt.Errorf("table %s: %w", tableOf(t), d.explain(err))
+	}
+	return d, nil
+}
+
+// Check says why a table cannot be reached, if it cannot.
+func Check(ctx context.Context, t *plan.Table, _ connector.Env) error {
+	d, err := open(ctx, t, plan.Range(0, len(t.Columns)), true)
+	if err != nil {
+		return err
+	}
+	return d.Close()
+}

@@ -1,0 +1,141 @@
+package jdbc
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"sluice/internal/calendar"
+	"sluice/internal/decimal"
+	"sluice/internal/fn"
+	"sluice/internal/plan"
+	"sluice/internal/types"
+	"sluice/internal/vec"
+)
+
+// Values travel as text, so that no digit is lost. A TIMESTAMP is the wall clock that MySQL shows, and a
+// TIMESTAMP_LTZ is converted by MySQL itself, so no zone of this machine plays a part.
+
+func selection(t *plan.Table, columns []int) string {
+	list := []string{}
+	for _, i := range columns {
+		switch name := quote(t.Columns[i].Name); t.Columns[i].Type.Kind {
+		case types.KindTimestampLTZ:
+			list = append(list, "UNIX_TIMESTAMP("+name+")")
+		case types.KindBoolean: // It may be a BIT.
+			list = append(list, name+" <> 0")
+		case types.KindFloat: // MySQL would show only six digits.
+			list = append(list, name+" + 0e0")
+		default:
+			list = append(list, name)
+		}
+	}
+	return "SELECT " + cmp.Or(strings.Join(list, ", "), "1") + " FROM " + tableOf(t)
+}
+
+// fetcher reads the rows of a selection.
+type fetcher struct {
+	columns []types.Field
+	fields  []sql.RawBytes
+	targets []any
+}
+
+func newFetcher(scan *plan.Scan) *fetcher {
+	f := &fetcher{fields: make([]sql.RawBytes, max(len(scan.Fields), 1))}
+	for i := range f.fields {
+		f.targets = append(f.targets, &f.fields[i])
+	}
+	for _, i := range scan.Fields {
+		f.columns = append(f.columns, scan.Table.Columns[i])
+	}
+	return f
+}
+
+// fetch appends the current row.
+func (f *fetcher) fetch(rows *sql.Rows, b *vec.Batch) error {
+	if err := rows.Scan(f.targets...); err != nil {
+		return err
+	}
+	for i, c := range f.columns {
+		if f.fields[i] == nil {
+			b.Cols[i].AppendNull()
+		} else if !parse(b.Cols[i], c.Type, f.fields[i]) {
+			b.Truncate(b.Len())
+			return fmt.Errorf("column %q has %.60q, which is no %s", c.Name, f.fields[i], c.Type.WithNotNull(false))
+		}
+	}
+	b.EndRow(vec.Insert)
+	return nil
+}
+
+func keep[T vec.Fixed](v *vec.Vector, value T, ok bool) bool {
+	vec.Append(v, value)
+	return ok
+}
+
+func parse(v *vec.Vector, t types.Type, field []byte) bool {
+	switch t.Kind {
+	case types.KindBoolean:
+		return keep(v, string(field) == "1", true)
+	case types.KindFloat, types.KindDouble:
+		f, err := strconv.ParseFloat(string(field), 64)
+		return keep(v, fn.Narrow(f, t), err == nil)
+	case types.KindDecimal:
+		d, err := decimal.Parse(field, int(t.Precision), int(t.Scale))
+		return keep(v, d, err == nil)
+	case types.KindDate:
+		days, ok := calendar.ParseISODate(string(field))
+		return keep(v, days, ok)
+	case types.KindTime:
+		nanos, ok := calendar.ParseISOTime(string(field), false)
+		return keep(v, nanos/1e6, ok)
+	case types.KindTimestamp:
+		stamp, ok := calendar.ParseISOTimestamp(string(field), ' ')
+		return keep(v, calendar.Truncate(stamp, int(t.Precision)), ok)
+	case types.KindTimestampLTZ:
+		micros, err := decimal.Parse(field, 18, 6)
+		return keep(v, calendar.Truncate(vec.Timestamp{Millis: int64(micros.Lo / 1000), Nanos: int64(micros.Lo % 1000 * 1000)}, int(t.Precision)), err == nil)
+	}
+	if t.IsInteger() {
+		n, err := strconv.ParseInt(string(field), 10, 64)
+		return keep(v, n, err == nil && fn.Wrap(n, t) == n)
+	}
+	v.AppendBytes(field)
+	return true
+}
+
+// placeholder stands for a value of a type in a statement.
+func placeholder(t types.Type) string {
+	switch t.Kind {
+	case types.KindDecimal: // Text would be compared with a DECIMAL as a DOUBLE.
+		return fmt.Sprintf("CAST(? AS DECIMAL(65, %d))", min(t.Scale, 30))
+	case types.KindTimestampLTZ:
+		return "FROM_UNIXTIME(CAST(? AS DECIMAL(18, 6)))"
+	}
+	return "?"
+}
+
+// argument gives a value for its placeholder.
+func argument(v *vec.Vector, t types.Type, i int) any {
+	switch {
+	case v.IsNull(i):
+		return nil
+	case t.IsBinary():
+		return append([]byte{}, v.BytesAt(i)...)
+	case t.IsText():
+		return string(v.BytesAt(i))
+	case t.IsInteger():
+		return v.Int64s()[i]
+	case t.IsApproximate():
+		return v.Float64s()[i]
+	case t.Kind == types.KindBoolean:
+		return v.Bools()[i]
+	case t.Kind == types.KindTimestampLTZ:
+		stamp := v.Timestamps()[i]
+		return string(decimal.Append(nil, decimal.FromInt64(stamp.Millis*1000+stamp.Nanos/1000), 6))
+	}
+	return string(fn.AppendText(nil, v, t, i, time.UTC))
+}

@@ -1,0 +1,170 @@
+// Package kafka reads and writes topics as Flink's kafka and upsert-kafka connectors do.
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
+	"github.com/twmb/franz-go/pkg/sasl/scram"
+
+	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
+	"sluice/internal/plan"
+)
+
+// answerTimeout is how long brokers have to answer a question before they count as down.
+const answerTimeout = 10 * time.Second
+
+// cluster is a client of the brokers that a table's options name.
+type cluster struct {
+	*kgo.Client
+	admin   *kadm.Client
+	options spec.Options
+	// properties are the options under "properties.".
+	properties spec.Options
+}
+
+// connect gives a client whose brokers have answered, and have let it in.
+func connect(ctx context.Context, options spec.Options, files connector.Files, more ...kgo.Opt) (*cluster, error) {
+	c := &cluster{options: options, properties: spec.KafkaProperties.All(options)}
+	var servers []string
+	for server := range strings.SplitSeq(spec.KafkaServers.Get(options), ",") {
+		servers = append(servers, strings.TrimSpace(server[strings.LastIndex(server, "/")+1:])) // Java allows a scheme before it.
+	}
+	opts := []kgo.Opt{kgo.SeedBrokers(servers...), kgo.ClientID(cmp.Or(c.properties["client.id"], "sluice")), kgo.DialTimeout(answerTimeout / 2), kgo.MetadataMinAge(time.Second)}
+	protocol := strings.ToUpper(cmp.Or(c.properties["security.protocol"], "PLAINTEXT"))
+	if strings.HasSuffix(protocol, "SSL") {
+		config, err := tlsConfig(c.properties, files)
+		if err != nil {
+			return nil, err
+		}
+		opts = append(opts, kgo.DialTLSConfig(config))
+	}
+	if strings.HasPrefix(protocol, "SASL") {
+		login, err := mechanism(c.properties)
+		if err != nil {
+			return nil, err
+		}
+		opts = append(opts, kgo.SASL(login))
+	}
+	var err error
+	if c.Client, err = kgo.NewClient(append(opts, more...)...); err != nil {
+		return nil, fmt.Errorf("the Kafka options are wrong: %w", err)
+	}
+	bounded, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	if c.admin, err = kadm.NewClient(c.Client), c.Ping(bounded); err != nil {
+		c.Close()
+		return nil, cmp.Or(context.Cause(ctx), c.explain(err))
+	}
+	return c, nil
+}
+
+var loginField = regexp.MustCompile(`(\w+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s;]+))`)
+
+func mechanism(properties spec.Options) (sasl.Mechanism, error) {
+	login := map[string]string{}
+	for _, m := range loginField.FindAllStringSubmatch(properties["sasl.jaas.config"], -1) {
+		login[m[1]] = strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(m[2]) + m[3] + m[4]
+	}
+	user, password := login["username"], login["password"]
+	switch name := strings.ToUpper(cmp.Or(properties["sasl.mechanism"], "GSSAPI")); {
+	case !slices.Contains(spec.KafkaMechanisms, name):
+		return nil, fmt.Errorf("the embedded engine has no SASL mechanism %s", name)
+	case user == "":
+		return nil, errors.New(`'properties.sasl.jaas.config' needs username="..." and password="..."`)
+	case name == "PLAIN":
+		return plain.Auth{User: user, Pass: password}.AsMechanism(), nil
+	case name == "SCRAM-SHA-256":
+		return scram.Auth{User: user, Pass: password}.AsSha256Mechanism(), nil
+	}
+	return scram.Auth{User: user, Pass: password}.AsSha512Mechanism(), nil
+}
+
+// explain says which of the usual things has gone wrong.
+func (c *cluster) explain(err error) error {
+	servers := spec.KafkaServers.Get(c.options)
+	_, refused := errors.AsType[*kerr.Error](err)
+	_, hungUp := errors.AsType[*kgo.ErrFirstReadEOF](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, kerr.SaslAuthenticationFailed):
+		return fmt.Errorf("the Kafka broker at %s refuses the user or the password", servers)
+	case untrusted:
+		return fmt.Errorf("the Kafka broker at %s is not trusted (see 'properties.ssl.truststore.location'): %w", servers, err)
+	case hungUp || errors.Is(err, io.EOF):
+		return fmt.Errorf("the Kafka broker at %s hangs up; check 'properties.security.protocol', the user and the password", servers)
+	case refused:
+		return fmt.Errorf("the Kafka broker at %s refuses: %w", servers, err)
+	}
+	return fmt.Errorf("the Kafka broker at %s does not answer: %w", servers, err)
+}
+
+// partition names one.
+type partition struct {
+	topic  string
+	number int32
+}
+
+func (p partition) String() string { return fmt.Sprintf("partition %d of topic %q", p.number, p.topic) }
+
+// ErrNoTopic is the cause of a failure to find a topic.
+var ErrNoTopic = errors.New("there is no such topic")
+
+// partitions lists those of the table's topics, in order. It creates no topic.
+func (c *cluster) partitions(ctx context.Context) (all []partition, err error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	names := spec.KafkaTopics.Get(c.options)
+	pattern, err := spec.WholeMatch(cmp.Or(spec.KafkaTopicPattern.Get(c.options), ".*"))
+	if err != nil {
+		return nil, err
+	}
+	c.ForceMetadataRefresh()
+	topics, err := c.admin.ListTopics(ctx, names...)
+	if err != nil {
+		return nil, c.explain(err)
+	}
+	for _, t := range topics.Sorted() {
+		if errors.Is(t.Err, kerr.UnknownTopicOrPartition) {
+			return nil, fmt.Errorf("topic %q at %s: %w", t.Topic, spec.KafkaServers.Get(c.options), ErrNoTopic)
+		} else if t.Err != nil {
+			return nil, fmt.Errorf("topic %q: %w", t.Topic, c.explain(t.Err))
+		}
+		for number := range len(t.Partitions) {
+			if pattern.MatchString(t.Topic) {
+				all = append(all, partition{t.Topic, int32(number)})
+			}
+		}
+	}
+	return all, nil
+}
+
+// Check says why a table cannot be reached, if it cannot.
+func Check(ctx context.Context, t *plan.Table, env connector.Env) error {
+	c, err := connect(ctx, t.Options, env.Files)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	found, err := c.partitions(ctx)
+	if err == nil && len(found) == 0 {
+		return fmt.Errorf("the pattern %q: %w", spec.KafkaTopicPattern.Get(t.Options), ErrNoTopic)
+	}
+	return err
+}

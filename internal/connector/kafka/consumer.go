@@ -1,0 +1,142 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
+	"sluice/internal/plan"
+)
+
+// consumer reads partitions that it is given. It joins no group.
+type consumer struct {
+	*cluster
+	// partitions are numbered in the order in which they were added, and open says which have more to come.
+	partitions []partition
+	spans      []span
+	open       []bool
+	fetched    [][]*kgo.Record
+}
+
+func newConsumer(ctx context.Context, options spec.Options, files connector.Files) (*consumer, error) {
+	properties := spec.KafkaProperties.All(options)
+	// Control records are kept, since the last offset of a partition may be one.
+	opts := []kgo.Opt{kgo.KeepControlRecords(), kgo.FetchMaxWait(500 * time.Millisecond), kgo.FetchMaxBytes(8 << 20), kgo.ConsumeResetOffset(kgo.NoResetOffset())}
+	if reset, set := map[string]kgo.Offset{"earliest": kgo.NewOffset().AtStart(), "latest": kgo.NewOffset().AtEnd()}[properties["auto.offset.reset"]]; set {
+		opts = append(opts, kgo.ConsumeResetOffset(reset))
+	}
+	if properties["isolation.level"] == "read_committed" {
+		opts = append(opts, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
+	}
+	c, err := connect(ctx, options, files, opts...)
+	return &consumer{cluster: c}, err
+}
+
+func (c *consumer) add(spans map[partition]span) {
+	assigned := map[string]map[int32]kgo.Offset{}
+	for p, s := range spans {
+		if c.partitions, c.spans, c.open = append(c.partitions, p), append(c.spans, s), append(c.open, s.next < s.end); s.next >= s.end {
+			continue
+		}
+		if assigned[p.topic] == nil {
+			assigned[p.topic] = map[int32]kgo.Offset{}
+		}
+		assigned[p.topic][p.number] = kgo.NewOffset().At(s.next)
+	}
+	c.AddConsumePartitions(assigned)
+}
+
+// next gives at most so many records of one partition, with its number. It may give none, after a short wait.
+func (c *consumer) next(ctx context.Context, limit int) (number int, records []*kgo.Record, err error) {
+	if len(c.fetched) == 0 {
+		bounded, cancel := context.WithTimeout(ctx, connector.PollInterval)
+		defer cancel()
+		c.PollFetches(bounded).EachPartition(func(p kgo.FetchTopicPartition) {
+			if errors.Is(p.Err, kerr.OffsetOutOfRange) {
+				err = fmt.Errorf("%v no longer has the records that were to be read next; to go on without them, set 'properties.auto.offset.reset'", partition{p.Topic, p.Partition})
+			} else if p.Err != nil && bounded.Err() == nil {
+				err = fmt.Errorf("%v: %w", partition{p.Topic, p.Partition}, c.explain(p.Err))
+			}
+			if len(p.Records) > 0 {
+				c.fetched = append(c.fetched, p.Records)
+			}
+		})
+	}
+	if err != nil || len(c.fetched) == 0 {
+		return 0, nil, err
+	}
+	// The partitions take turns, so that none runs far ahead in event time.
+	records, c.fetched = c.fetched[0], c.fetched[1:]
+	if len(records) > limit {
+		records, c.fetched = records[:limit], append(c.fetched, records[limit:])
+	}
+	p := partition{records[0].Topic, records[0].Partition}
+	number = slices.Index(c.partitions, p)
+	s := &c.spans[number]
+	if s.next = min(records[len(records)-1].Offset+1, s.end); s.next == s.end && c.open[number] {
+		c.open[number] = false
+		c.PauseFetchPartitions(map[string][]int32{p.topic: {p.number}})
+	}
+	return number, slices.DeleteFunc(records, func(r *kgo.Record) bool { return r.Attrs.IsControl() || r.Offset >= s.end }), nil
+}
+
+// readPart gives a part of a table's topics, in the order of the records' times.
+func readPart(ctx context.Context, options spec.Options, files connector.Files, part plan.Part) (all []*kgo.Record, err error) {
+	c, err := newConsumer(ctx, options, files)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	partitions, err := c.cluster.partitions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	spans, err := c.cluster.spans(ctx, partitions, &part)
+	if err != nil {
+		return nil, err
+	}
+	// reached is the latest time of a partition so far, by which its records keep their order.
+	reached, order := map[int]time.Time{}, map[*kgo.Record]time.Time{}
+	trim := func() {
+		slices.SortStableFunc(all, func(a, b *kgo.Record) int { return order[a].Compare(order[b]) })
+		if extra := len(all) - int(part.Rows); extra > 0 && part.Rows > 0 {
+			from := map[bool]int{true: 0, false: int(part.Rows)}[part.Latest]
+			for _, r := range all[from : from+extra] {
+				delete(order, r)
+			}
+			all = slices.Delete(all, from, from+extra)
+		}
+	}
+	c.add(spans)
+	for heard := time.Now(); slices.Contains(c.open, true); {
+		number, records, err := c.next(ctx, math.MaxInt)
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return nil, err
+		}
+		if len(records) > 0 {
+			heard = time.Now()
+		} else if time.Since(heard) > answerTimeout {
+			return nil, c.explain(context.DeadlineExceeded)
+		}
+		for _, r := range records {
+			if r.Timestamp.After(reached[number]) {
+				reached[number] = r.Timestamp
+			}
+			all, order[r] = append(all, r), reached[number]
+		}
+		if len(all) > 2*int(part.Rows) {
+			trim()
+		}
+	}
+	trim()
+	return all, nil
+}

@@ -1,0 +1,140 @@
+package kafka
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
+	"sluice/internal/format"
+	"sluice/internal/plan"
+	"sluice/internal/vec"
+)
+
+// decoder turns records into the rows of a scan.
+type decoder struct {
+	scan   *plan.Scan
+	upsert bool
+	// valueFormat names the format of values, which answers some metadata.
+	valueFormat  string
+	key, value   format.Decoder
+	keys, values vec.Batch
+	// inKey and inValue are the columns of a batch that each half gives.
+	inKey, inValue []int
+	current        *kgo.Record
+}
+
+func newDecoder(scan *plan.Scan, env connector.Env) (_ *decoder, err error) {
+	d := &decoder{scan: scan, upsert: scan.Table.Connector == spec.UpsertKafka}
+	key, value := halves(scan.Table)
+	for k, column := range scan.Fields {
+		if at := slices.Index(value.columns, column); at >= 0 {
+			value.Read, d.inValue = append(value.Read, at), append(d.inValue, k)
+		}
+		if at := slices.Index(key.columns, column); at >= 0 {
+			key.Read, d.inKey = append(key.Read, at), append(d.inKey, k)
+			d.keys.Cols = append(d.keys.Cols, vec.New(scan.Table.Columns[column].Type))
+		}
+	}
+	warn := func(message string) { env.Warn(d.place() + ": " + message) }
+	key.Warn, key.Count, value.Warn, value.Count, d.valueFormat = warn, env.Count, warn, env.Count, value.Name
+	if key.columns != nil {
+		if d.key, err = format.NewDecoder(key.Config); err != nil {
+			return nil, err
+		}
+	}
+	d.value, err = format.NewDecoder(value.Config)
+	return d, err
+}
+
+func (d *decoder) place() string {
+	return fmt.Sprintf("%v, offset %d", partition{d.current.Topic, d.current.Partition}, d.current.Offset)
+}
+
+// decode appends the rows of records. After an error, b has those of the records before it.
+func (d *decoder) decode(records []*kgo.Record, b *vec.Batch) error {
+	d.values.Cols, d.values.Kinds = b.Pick(d.values.Cols[:0], d.inValue), b.Kinds
+	defer func() { b.Kinds = d.values.Kinds }()
+	for _, d.current = range records {
+		if err := d.record(d.current, b); err != nil {
+			return fmt.Errorf("%s: %w", d.place(), err)
+		}
+	}
+	return nil
+}
+
+func (d *decoder) record(r *kgo.Record, b *vec.Batch) error {
+	if d.keys.Reset(); d.key != nil && r.Key != nil {
+		if err := d.key.Decode(r.Key, &d.keys); err != nil {
+			return fmt.Errorf("its key: %w", err)
+		}
+	}
+	first := d.values.Len()
+	switch {
+	case r.Value != nil:
+		if err := d.value.Decode(r.Value, &d.values); err != nil {
+			return err
+		}
+	case d.upsert && d.keys.Len() == 0:
+		return errors.New("it has neither a key nor a value")
+	case d.upsert || d.valueFormat == "raw":
+		for _, k := range d.inValue {
+			if !d.upsert || !slices.Contains(d.inKey, k) {
+				b.Cols[k].AppendNull()
+			}
+		}
+		d.values.EndRow(map[bool]vec.RowKind{true: vec.Delete, false: vec.Insert}[d.upsert])
+	}
+	for row := first; row < d.values.Len(); row++ {
+		if d.upsert && r.Value != nil {
+			d.values.Kinds[row] = vec.UpdateAfter
+		}
+		for n, k := range d.inKey { // What the value repeats of the key stands.
+			if v := b.Cols[k]; v.Len() == row && d.keys.Len() > 0 {
+				v.AppendFrom(d.keys.Cols[n], 0)
+			} else if v.Len() == row {
+				v.AppendNull()
+			}
+		}
+		for n, key := range d.scan.Metadata {
+			d.metadata(b.Cols[len(d.scan.Fields)+n], key, r)
+		}
+	}
+	return nil
+}
+
+func (d *decoder) metadata(v *vec.Vector, key string, r *kgo.Record) {
+	switch key {
+	case "topic":
+		v.AppendString(r.Topic)
+	case "partition":
+		vec.Append(v, int64(r.Partition))
+	case "offset":
+		vec.Append(v, r.Offset)
+	case "timestamp":
+		vec.Append(v, vec.Timestamp{Millis: r.Timestamp.UnixMilli()})
+	case "timestamp-type":
+		v.AppendString([...]string{"NoTimestampType", "CreateTime", "LogAppendTime"}[r.Attrs.TimestampType()+1])
+	case "leader-epoch":
+		if vec.Append(v, int64(r.LeaderEpoch)); r.LeaderEpoch < 0 {
+			v.SetNull(v.Len() - 1)
+		}
+	case "headers":
+		for i, h := range r.Headers {
+			if slices.ContainsFunc(r.Headers[i+1:], func(later kgo.RecordHeader) bool { return later.Key == h.Key }) {
+				continue
+			}
+			v.Child(0).AppendString(h.Key)
+			if v.Child(1).AppendBytes(h.Value); h.Value == nil {
+				v.Child(1).SetNull(v.Child(1).Len() - 1)
+			}
+		}
+		v.EndNested()
+	default:
+		format.AppendMetadata(v, d.valueFormat, strings.TrimPrefix(key, "value."), r.Value)
+	}
+}

@@ -1,0 +1,108 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"sluice/internal/connector/spec"
+	"sluice/internal/plan"
+)
+
+// span is the offsets of a partition that are to be read: from next, and before end.
+type span struct{ next, end int64 }
+
+const endless = math.MaxInt64
+
+// offsets looks up one offset of each partition, in one of the connector's modes. It is -1 where there is none.
+func (c *cluster) offsets(ctx context.Context, all []partition, mode string, millis int64, specific map[int32]int64) (map[partition]int64, error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	found, topics := map[partition]int64{}, []string{}
+	for _, p := range all {
+		found[p], topics = -1, append(topics, p.topic)
+	}
+	var listed kadm.ListedOffsets
+	var err error
+	switch topics = slices.Compact(topics); {
+	case len(all) == 0:
+	case mode == "earliest-offset":
+		listed, err = c.admin.ListStartOffsets(ctx, topics...)
+	case mode == "latest-offset" && c.readsCommitted():
+		listed, err = c.admin.ListCommittedOffsets(ctx, topics...)
+	case mode == "latest-offset":
+		listed, err = c.admin.ListEndOffsets(ctx, topics...)
+	case mode == "timestamp":
+		listed, err = c.admin.ListOffsetsAfterMilli(ctx, millis, topics...)
+	case spec.KafkaGroup.Get(c.options) != "": // Flink fills in specific offsets with the group's.
+		var committed kadm.OffsetResponses
+		if committed, err = c.admin.FetchOffsets(ctx, spec.KafkaGroup.Get(c.options)); errors.Is(err, kerr.GroupIDNotFound) {
+			err = nil
+		}
+		committed.Each(func(o kadm.OffsetResponse) { found[partition{o.Topic, o.Partition}] = o.At })
+	}
+	listed.Each(func(o kadm.ListedOffset) { found[partition{o.Topic, o.Partition}] = o.Offset })
+	for number, offset := range specific {
+		if mode == "specific-offsets" {
+			found[partition{topics[0], number}] = offset
+		}
+	}
+	return found, c.explain(cmp.Or(err, listed.Error()))
+}
+
+func (c *cluster) readsCommitted() bool { return c.properties["isolation.level"] == "read_committed" }
+
+// spans says what is to be read of each partition: the part, if there is one, or else what the options say.
+func (c *cluster) spans(ctx context.Context, all []partition, part *plan.Part) (map[partition]span, error) {
+	o := c.options
+	startMode, startTime, endMode, endTime := spec.KafkaStartMode.Get(o), spec.KafkaStartTime.Get(o), spec.KafkaEndMode.Get(o), spec.KafkaEndTime.Get(o)
+	if spec.ConnectorName.Get(o) == spec.UpsertKafka {
+		startMode = "earliest-offset"
+	}
+	if part != nil {
+		startMode, startTime, endMode, endTime = "timestamp", part.From, map[bool]string{true: "latest-offset", false: "timestamp"}[part.To == 0], part.To
+	}
+	if startMode == "timestamp" && startTime == 0 {
+		startMode = "earliest-offset"
+	}
+	var err error
+	look := func(mode string, millis int64, specific map[int32]int64) (found map[partition]int64) {
+		if err == nil && mode != "unbounded" {
+			found, err = c.offsets(ctx, all, mode, millis, specific)
+		}
+		return found
+	}
+	first, last := look("earliest-offset", 0, nil), look("latest-offset", 0, nil)
+	starts, ends := look(startMode, startTime, spec.KafkaStartOffsets.Get(o)), look(endMode, endTime, spec.KafkaEndOffsets.Get(o))
+	spans := map[partition]span{}
+	for _, p := range all {
+		s := span{starts[p], endless}
+		switch reset := c.properties["auto.offset.reset"]; {
+		case err != nil:
+			return nil, err
+		case s.next >= 0:
+		case reset == "latest" || startMode == "timestamp":
+			s.next = last[p]
+		case reset == "earliest" || startMode == "specific-offsets":
+			s.next = first[p]
+		default:
+			return nil, fmt.Errorf("the group %q has no offset for %v; set 'properties.auto.offset.reset' or 'scan.startup.mode'", spec.KafkaGroup.Get(o), p)
+		}
+		if ends != nil {
+			s.end = map[bool]int64{true: last[p], false: ends[p]}[ends[p] < 0]
+		}
+		if part != nil && part.Latest { // The newest of the topic may all be in this partition.
+			s.next = max(s.next, s.end-part.Rows)
+		} else if part != nil && part.Rows > 0 {
+			s.end = min(s.end, s.next+part.Rows)
+		}
+		spans[p] = s
+	}
+	return spans, err
+}

@@ -1,0 +1,189 @@
+package kafka
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
+	"sluice/internal/format"
+	"sluice/internal/plan"
+	"sluice/internal/vec"
+)
+
+type sink struct {
+	op  *plan.Sink
+	env connector.Env
+}
+
+// NewSink prepares writing to a topic.
+func NewSink(op *plan.Sink, env connector.Env) (connector.Sink, error) { return &sink{op, env}, nil }
+
+// encoder turns the rows of a sink into records.
+type encoder struct {
+	op         *plan.Sink
+	key, value half
+	keys       format.Encoder
+	values     format.Encoder
+	topics     []string
+	pattern    *regexp.Regexp
+	// spare is room that the records to come are encoded into.
+	spare []byte
+}
+
+func newEncoder(op *plan.Sink) (e *encoder, err error) {
+	e = &encoder{op: op, topics: spec.KafkaTopics.Get(op.Table.Options)}
+	if e.key, e.value = halves(op.Table); e.key.columns != nil {
+		if e.keys, err = format.NewEncoder(e.key.Config); err != nil {
+			return nil, err
+		}
+	}
+	if e.pattern, err = spec.WholeMatch(spec.KafkaTopicPattern.Get(op.Table.Options)); err == nil {
+		e.values, err = format.NewEncoder(e.value.Config)
+	}
+	return e, err
+}
+
+func (e *encoder) half(with format.Encoder, name string, cols []*vec.Vector, i int, kind vec.RowKind) (message []byte, err error) {
+	if with == nil || name == "raw" && cols[0].IsNull(i) {
+		return nil, nil
+	}
+	if cap(e.spare) < 1<<10 {
+		e.spare = make([]byte, 0, 64<<10)
+	}
+	message, err = with.Encode(e.spare, cols, i, kind)
+	e.spare = message[len(message):]
+	return slices.Clip(message), err
+}
+
+func (e *encoder) encode(b *vec.Batch, emit func(*kgo.Record)) (err error) {
+	keys, values, connector := b.Pick(nil, e.key.columns), b.Pick(nil, e.value.columns), e.op.Table.Connector
+	records := make([]kgo.Record, b.Len())
+	for i, kind := range b.Kinds {
+		if connector == spec.LegacyUpsertKafka && !kind.Adds() {
+			continue
+		}
+		r := &records[i]
+		if r.Key, err = e.half(e.keys, e.key.Name, keys, i, vec.Insert); err == nil && (connector != spec.UpsertKafka || kind.Adds()) {
+			r.Value, err = e.half(e.values, e.value.Name, values, i, kind)
+		}
+		if err = cmp.Or(err, e.address(r, b, i)); err != nil {
+			return err
+		}
+		emit(r)
+	}
+	return nil
+}
+
+// address gives a record its topic and its metadata.
+func (e *encoder) address(r *kgo.Record, b *vec.Batch, i int) error {
+	for n, key := range e.op.Metadata {
+		switch v := b.Cols[len(e.op.Table.Columns)+n]; {
+		case v.IsNull(i):
+		case key == "topic":
+			r.Topic = string(v.BytesAt(i))
+		case key == "timestamp":
+			r.Timestamp = time.UnixMilli(v.Timestamps()[i].Millis)
+		default:
+			for h, end := v.Range(i); h < end; h++ {
+				if !v.Child(0).IsNull(h) && !v.Child(1).IsNull(h) {
+					r.Headers = append(r.Headers, kgo.RecordHeader{Key: string(v.Child(0).BytesAt(h)), Value: bytes.Clone(v.Child(1).BytesAt(h))})
+				}
+			}
+		}
+	}
+	switch {
+	case len(e.topics) == 1:
+		r.Topic = e.topics[0]
+	case r.Topic == "":
+		return errors.New("a table with several topics needs the metadata 'topic' in each row")
+	case !slices.Contains(e.topics, r.Topic) && !e.pattern.MatchString(r.Topic):
+		return fmt.Errorf("a row names the topic %q, which is not one of the table's", r.Topic)
+	}
+	return nil
+}
+
+var codecs = map[string]kgo.CompressionCodec{"gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(), "lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression()}
+
+func producerOptions(options spec.Options, task int) []kgo.Opt {
+	properties := spec.KafkaProperties.All(options)
+	number := func(key string, otherwise int) int {
+		n, _ := strconv.Atoi(properties[key])
+		return cmp.Or(max(n, 0), otherwise)
+	}
+	opts := []kgo.Opt{ // By default a key goes where Java's client sends it.
+		kgo.ProducerBatchCompression(codecs[properties["compression.type"]]), kgo.ProducerLinger(time.Duration(number("linger.ms", 5)) * time.Millisecond),
+		kgo.RecordDeliveryTimeout(max(time.Duration(number("delivery.timeout.ms", 120_000))*time.Millisecond, time.Second)),
+		kgo.ProducerBatchMaxBytes(int32(min(number("max.request.size", 1_000_000), 100<<20))), kgo.MaxBufferedRecords(1 << 16), kgo.MaxBufferedBytes(number("buffer.memory", 32<<20)),
+	}
+	switch spec.KafkaPartitioner.Get(options) {
+	case "round-robin":
+		opts = append(opts, kgo.RecordPartitioner(kgo.RoundRobinPartitioner()))
+	case "fixed":
+		opts = append(opts, kgo.RecordPartitioner(kgo.BasicConsistentPartitioner(func(string) func(*kgo.Record, int) int {
+			return func(_ *kgo.Record, partitions int) int { return task % partitions }
+		})))
+	}
+	return opts
+}
+
+type writer struct {
+	*cluster
+	*encoder
+	failure atomic.Pointer[error]
+}
+
+func (s *sink) Open(ctx context.Context, task connector.Task) (connector.Writer, error) {
+	e, err := newEncoder(s.op)
+	if err != nil {
+		return nil, err
+	}
+	options := s.op.Table.Options
+	if spec.KafkaExactlyOnce(options) {
+		s.env.Warn("the embedded engine writes to Kafka without transactions, so a job that fails leaves what it has written")
+	}
+	c, err := connect(ctx, options, s.env.Files, producerOptions(options, task.Index)...)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := c.partitions(ctx); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return &writer{cluster: c, encoder: e}, nil
+}
+
+func (w *writer) settle(r *kgo.Record, err error) {
+	if err != nil {
+		w.failure.CompareAndSwap(nil, new(fmt.Errorf("writing to topic %q: %w", r.Topic, w.explain(err))))
+	}
+}
+
+func (w *writer) failed() error { return *cmp.Or(w.failure.Load(), new(error)) }
+
+func (w *writer) Write(ctx context.Context, b *vec.Batch) error {
+	settle := w.settle
+	return cmp.Or(w.encode(b, func(r *kgo.Record) { w.Produce(ctx, r, settle) }), w.failed())
+}
+
+func (w *writer) Flush(ctx context.Context, final bool) (err error) {
+	if final {
+		err = w.Client.Flush(ctx)
+	}
+	return cmp.Or(err, w.failed())
+}
+
+func (w *writer) Close() error {
+	w.Client.Close()
+	return nil
+}

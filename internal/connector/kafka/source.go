@@ -1,0 +1,156 @@
+package kafka
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
+	"sluice/internal/plan"
+	"sluice/internal/vec"
+)
+
+type source struct {
+	scan *plan.Scan
+	env  connector.Env
+}
+
+// NewSource prepares the scan of topics.
+func NewSource(scan *plan.Scan, env connector.Env) (connector.Source, error) {
+	return &source{scan, env}, nil
+}
+
+func (s *source) Open(ctx context.Context, task connector.Task) (connector.Reader, error) {
+	d, err := newDecoder(s.scan, s.env)
+	if err != nil {
+		return nil, err
+	}
+	t := s.scan.Table
+	if t.Part != nil {
+		r := &partReader{decoder: d}
+		if task.Index == 0 {
+			r.records, err = readPart(ctx, t.Options, s.env.Files, *t.Part)
+		}
+		return r, err
+	}
+	c, err := newConsumer(ctx, t.Options, s.env.Files)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{consumer: c, decoder: d, env: s.env, task: task, bounded: t.Bounded, measured: time.Now()}
+	if err := r.discover(ctx, true); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// partReader gives records that have been read already.
+type partReader struct {
+	*decoder
+	records []*kgo.Record
+}
+
+func (r *partReader) Read(_ context.Context, b *vec.Batch, limit int) error {
+	some := r.records[:min(limit, len(r.records))]
+	if r.records = r.records[len(some):]; len(some) == 0 {
+		return io.EOF
+	}
+	return r.decode(some, b)
+}
+
+func (r *partReader) Close() error { return nil }
+
+type reader struct {
+	*consumer
+	*decoder
+	env     connector.Env
+	task    connector.Task
+	bounded bool
+	// last is the partition that the last rows came from.
+	last       int
+	discovered time.Time
+	measured   time.Time
+	lag        int64
+}
+
+// owns deals a topic's partitions out in turn, starting at a task that depends on the topic.
+func (r *reader) owns(p partition) bool {
+	return (int(vec.Hash([]byte(p.topic))>>33)+int(p.number))%r.task.Count == r.task.Index
+}
+
+// discover takes on the partitions that are this task's. Those that come later are read from their start.
+func (r *reader) discover(ctx context.Context, first bool) error {
+	r.discovered = time.Now()
+	found, err := r.cluster.partitions(ctx)
+	found = slices.DeleteFunc(found, func(p partition) bool { return !r.owns(p) || slices.Contains(r.consumer.partitions, p) })
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	spans := map[partition]span{}
+	if first {
+		spans, err = r.cluster.spans(ctx, found, nil)
+	} else {
+		var starts map[partition]int64
+		starts, err = r.offsets(ctx, found, "earliest-offset", 0, nil)
+		for _, p := range found {
+			spans[p] = span{starts[p], endless}
+		}
+	}
+	if err == nil {
+		r.add(spans)
+	}
+	return err
+}
+
+func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) {
+	if r.bounded && !slices.Contains(r.open, true) {
+		return io.EOF
+	}
+	if every := spec.KafkaDiscovery.Get(r.options); !r.bounded && every > 0 && time.Since(r.discovered) > every {
+		r.tolerate(r.discover(ctx, false))
+	}
+	if time.Since(r.measured) > answerTimeout/2 {
+		r.measure(ctx)
+	}
+	var records []*kgo.Record
+	if r.last, records, err = r.next(ctx, limit); err != nil {
+		return err
+	}
+	return r.decode(records, b)
+}
+
+// tolerate reports a failure that the client will get over if the brokers come back.
+func (r *reader) tolerate(err error) {
+	if err != nil {
+		r.env.Warn(err.Error() + "; the job waits for it")
+	}
+}
+
+// measure finds how far behind the reader is, and so also notices brokers that are gone.
+func (r *reader) measure(ctx context.Context) {
+	ends, err := r.offsets(ctx, r.consumer.partitions, "latest-offset", 0, nil)
+	if r.measured = time.Now(); ctx.Err() != nil {
+		return
+	}
+	var lag int64
+	for i, p := range r.consumer.partitions {
+		lag += max(min(ends[p], r.consumer.spans[i].end)-r.consumer.spans[i].next, 0)
+	}
+	r.tolerate(err)
+	r.env.Count(connector.Lag, lag-r.lag)
+	r.lag = lag
+}
+
+func (r *reader) Partitions() (last int, open []bool) { return r.last, r.open }
+
+func (r *reader) PartitionName(number int) string { return r.consumer.partitions[number].String() }
+
+func (r *reader) Close() error {
+	r.Client.Close()
+	return nil
+}
