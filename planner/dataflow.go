@@ -127,7 +127,7 @@ func (s *session) schedule(at diag.Span, flows ...*flow) {
 	if s.awaited > s.current && slices.ContainsFunc(flows, func(f *flow) bool { return f.partial }) {
 		return
 	}
-	st := s.step()
+	st := s.step(at)
 	for _, f := range flows {
 		sink := f.logical.Op.(*plan.Sink)
 		sink.Output = s.outputName(sink.Output)
@@ -147,14 +147,28 @@ func (s *session) schedule(at diag.Span, flows ...*flow) {
 }
 
 // step gives the dataflow that the current statement joins: a new one in batch mode, else the last.
-func (s *session) step() *step {
-	if n := len(s.steps); n > 0 && !s.settings.Batch() && !s.steps[n-1].settings.Batch() &&
-		(s.Mode != Debug || settings.TimeZone.Get(s.settings) == settings.TimeZone.Get(s.steps[n-1].settings)) {
+func (s *session) step(at diag.Span) *step {
+	n := len(s.steps)
+	joins := n > 0 && !s.settings.Batch() && !s.steps[n-1].settings.Batch()
+	if joins && settings.TimeZone.Get(s.settings) != settings.TimeZone.Get(s.steps[n-1].settings) {
+		if joins = s.Mode != Debug; s.Mode == Job && s.flink == nil {
+			s.checkOneJob(at, settings.TimeZone.Name)
+		}
+	}
+	if joins {
 		s.steps[n-1].settings = s.settings
 		return s.steps[n-1]
 	}
 	s.steps = append(s.steps, &step{settings: s.settings, read: map[string]bool{}, written: map[string]bool{}})
 	return s.steps[len(s.steps)-1]
+}
+
+// checkOneJob refuses a statement that joins a job although a setting has changed, unless the key is empty.
+func (s *session) checkOneJob(at diag.Span, changed string) {
+	if changed != "" {
+		s.diags.Add(diag.Errorf(diag.Unsupported, at, "this statement runs in one job with an earlier one, and '%s' has changed in between", changed).
+			WithHint("a job has one value of it: move the SET above both, or make two scripts"))
+	}
 }
 
 func (s *session) noteTables(st *step, sink *plan.Node) {
@@ -165,6 +179,10 @@ func (s *session) noteTables(st *step, sink *plan.Node) {
 		}
 		if is[*plan.Scan](n.Op) {
 			st.read[table.Path()] = true
+			if s.Mode == Debug && slices.ContainsFunc(s.steps, func(earlier *step) bool { return earlier != st && earlier.written[table.Path()] }) {
+				s.diags.Add(diag.Warnf(diag.ReadsOwnOutput, n.Span, "a debug run writes nothing, so table %q lacks the rows of the INSERT above", table.Name))
+			}
+
 		} else {
 			st.written[table.Path()] = true
 		}

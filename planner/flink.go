@@ -88,6 +88,8 @@ func (s *session) emitWrites(st syntax.Statement, texts []syntax.Fragment, outpu
 	f := s.flink
 	if !f.open {
 		f.Steps, f.open = append(f.Steps, nil), true
+	} else {
+		s.checkOneJob(firstWord(st), queryDifference(f.Steps[len(f.Steps)-1], s.settings))
 	}
 	f.Steps[len(f.Steps)-1] = s.settings
 	for i, text := range texts {
@@ -104,7 +106,6 @@ func (s *session) emitWrites(st syntax.Statement, texts []syntax.Fragment, outpu
 		case *ast.Insert:
 			s.emitInsert(n, text, at, output)
 		case *ast.StatementSet:
-
 			s.emitInsert(n.Inserts[i], text, at, output)
 		case *ast.CreateTable:
 			s.emitTableAs(n, text, at, output)
@@ -113,6 +114,19 @@ func (s *session) emitWrites(st syntax.Statement, texts []syntax.Fragment, outpu
 		}
 	}
 	f.open = !s.settings.Batch()
+}
+
+// queryDifference names a setting that shapes queries, and that differs between two places.
+func queryDifference(a, b settings.Values) string {
+	if a.Batch() != b.Batch() {
+		return "execution.runtime-mode"
+	}
+	for _, key := range slices.Concat(slices.Sorted(maps.Keys(a)), slices.Sorted(maps.Keys(b))) {
+		if strings.HasPrefix(key, "table.") && a[key] != b[key] {
+			return key
+		}
+	}
+	return ""
 }
 
 // words lists the tokens of a text without its comments.
@@ -159,15 +173,14 @@ func (s *session) emitTableAs(n *ast.CreateTable, text syntax.Fragment, at diag.
 	if s.outside(o.ID) {
 		kind = plan.Change
 	}
+	if n.Replace && (s.Mode != Debug || kind == plan.Define) {
+		s.emit(kind, at, piece{text: "DROP TABLE IF EXISTS " + target})
+	}
 	if s.Mode == Debug {
 		s.flink.defined[o] = nil
 		s.send(o, at)
 		target = s.standIn(o.ID, output, at)
 	} else {
-		if n.Replace {
-			s.emit(kind, at, piece{text: "DROP TABLE IF EXISTS " + target})
-		}
-
 		s.emit(kind, at, piece{text: createStatement(o, false, inClear)})
 	}
 	s.emit(plan.Insert, at, piece{text: "INSERT INTO " + target + " (" + backticked(s.tableAsColumns[o], ", ") + ")"},

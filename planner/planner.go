@@ -249,7 +249,11 @@ func (s *session) noteSecrets(node ast.Node) {
 			switch n := n.(type) {
 			case *ast.Option:
 				if strings.Contains(n.Value.Value, spec.Masked) {
-					s.diags.Add(diag.Warnf(diag.InvalidOptionValue, n.Value.Span, "this value holds the mask that Sluice shows in place of a secret").WithHint("write the secret itself"))
+					d := diag.Warnf(diag.InvalidOptionValue, n.Value.Span, "this value holds the mask that Sluice shows in place of a secret").WithHint("write the secret itself")
+					if s.Mode == Job {
+						d.Severity = diag.Error
+					}
+					s.diags.Add(d)
 				}
 			case *ast.Options:
 				s.result.Secrets = append(s.result.Secrets, spec.Secrets(optionMap(n))...)

@@ -156,6 +156,9 @@ func (w *Workspace) RescaleJob(ctx context.Context, q Rescale) (*store.Job, erro
 		if len(c.Live) == 0 {
 			return fault.Conflict.New("the job is %s; start it with the parallelism instead", c.Job.State)
 		}
+		if running := c.Live[0].Version; running != job.Version {
+			return fault.Conflict.New("version %d runs, and version %d is the current one; upgrade with the parallelism instead", running, job.Version)
+		}
 		_, err := handover{cause: "rescale", version: job.Version, program: program, parallelism: q.Parallelism, restore: &executor.Restore{}}.apply(c)
 		return err
 	})
@@ -169,6 +172,8 @@ type handover struct {
 	// adopt makes the program the job's current version, if it is not that already.
 	adopt   func(*store.JobChange)
 	program *jobs.Program
+	// variables are those that the request gives.
+	variables map[string]string
 	// parallelism is zero to keep the last run's, and negative for the program's own.
 	parallelism int
 	// restore is nil for empty state, and without a path stands for the state that the last run leaves.
@@ -186,7 +191,17 @@ func (h handover) apply(c *store.JobChange) (*store.Run, error) {
 	inherits := h.restore != nil && h.restore.Path == ""
 	// Whatever goes on from a run's state goes on with its variables.
 	orders.OwnProgram = inherits && h.adopt == nil && last.Orders.OwnProgram && last.Version == h.version
-	switch resume := last.Progress.Resume; {
+	resume := last.Progress.Resume
+	fallback := &store.Fallback{Version: last.Version, Cluster: last.Cluster, Run: last.ID, Orders: store.Orders{Parallelism: last.Orders.Parallelism, OwnProgram: last.Orders.OwnProgram}}
+	if last.State.Ended() && resume != nil {
+		if h.restore != nil && !inherits {
+			orders.Displaced = resume
+		}
+		if h.adopt != nil || last.Version != h.version {
+			orders.Fallback, fallback.Orders.Restore = fallback, resume
+		}
+	}
+	switch {
 	case inherits && (last.Cluster == "") != (h.program.Cluster == "") && c.Shown != nil:
 		return nil, fault.Conflict.New("state cannot move between Flink and the embedded engine; start with empty state")
 	case !last.State.Ended():
@@ -196,7 +211,7 @@ func (h handover) apply(c *store.JobChange) (*store.Run, error) {
 		if h.want == store.WantCancel && inherits && resume == nil {
 			return nil, fault.Conflict.New("the job has no checkpoint that would outlive it")
 		}
-		orders.Fallback = &store.Fallback{Version: last.Version, Cluster: last.Cluster, Run: last.ID, Orders: store.Orders{Parallelism: last.Orders.Parallelism, OwnProgram: last.Orders.OwnProgram}}
+		orders.Fallback = fallback
 	case inherits && resume == nil:
 		return nil, fault.Conflict.New("the job has left no savepoint or checkpoint; name one, or choose to start with empty state")
 	case inherits:

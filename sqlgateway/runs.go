@@ -60,7 +60,7 @@ func (w *Workspace) addRun(ctx context.Context, q RunRequest) (run *store.Run, e
 			return fault.Conflict.New("the job is being changed; try again")
 		case len(c.Live) > 0 && !program.Overlap:
 			return fault.Conflict.New("run %s has not ended, and the job's runs may not overlap", c.Live[0].ID)
-		case !q.Empty && c.Shown != nil && c.Shown.Cause != "run" && c.Shown.Progress.Resume != nil:
+		case !q.Empty && c.Shown != nil && c.Shown.Progress.Resume != nil:
 			return fault.Conflict.New("the job has left state, and a run starts without; start the job instead, or choose empty")
 		}
 		run = addRun(c, "run", program, store.Orders{OwnProgram: len(q.Variables) > 0})

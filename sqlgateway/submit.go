@@ -13,6 +13,7 @@ import (
 
 	"sluice/executor"
 	"sluice/executor/flink"
+	"sluice/internal/connector/spec"
 	"sluice/internal/diag"
 	"sluice/internal/fault"
 	"sluice/internal/jobs"
@@ -60,7 +61,11 @@ func (s JobSettings) over(d jobs.Definition, script Script) jobs.Definition {
 	merged := func(old, more map[string]string) map[string]string {
 		all := map[string]string{}
 		maps.Copy(all, old)
-		maps.Copy(all, more)
+		for key, value := range more {
+			if value != spec.MaskValue(key, old[key]) || old[key] == "" { // What was shown masked comes back unchanged.
+				all[key] = value
+			}
+		}
 		return all
 	}
 	d.SQL, d.Variables, d.Config = cmp.Or(script.SQL, d.SQL), merged(d.Variables, script.Variables), merged(d.Config, script.Config)

@@ -3,6 +3,8 @@ package sqlgateway
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"sluice/executor"
@@ -38,7 +40,7 @@ type Upgrade struct {
 // Rollback names an earlier version.
 type Rollback struct {
 	Transition
-	Version int `json:"version,omitempty" doc:"By default, the one before the current."`
+	Version int `json:"version,omitempty" doc:"By default, the last before the current that did not fail to start."`
 }
 
 // Upgraded is the outcome of a request for another version.
@@ -59,7 +61,7 @@ func (w *Workspace) UpgradeJob(ctx context.Context, q Upgrade) (*Upgraded, error
 	if err != nil {
 		return nil, err
 	}
-	next := handover{cause: "upgrade", version: job.Version, program: program, adopt: func(c *store.JobChange) { c.AddVersion(program) }}
+	next := handover{cause: "upgrade", version: job.Version, program: program, variables: q.Variables, adopt: func(c *store.JobChange) { c.AddVersion(program) }}
 	if q.Parallelism > 0 {
 		next.parallelism = -1
 	}
@@ -72,15 +74,55 @@ func (w *Workspace) RollBackJob(ctx context.Context, q Rollback) (*Upgraded, err
 	if err != nil {
 		return nil, err
 	}
-	number := cmp.Or(q.Version, job.Version-1)
+	number := q.Version
 	if number == 0 {
-		return nil, fault.Conflict.New("the job is at its first version")
+		if number, err = w.soundVersionBefore(ctx, job); err != nil {
+			return nil, err
+		}
 	}
 	program, err := jobs.Decode(w.store.Version(ctx, w.name, q.ID, number))
 	if err != nil {
 		return nil, err
 	}
 	return w.transition(ctx, q.Transition, job, handover{cause: "rollback", version: job.Version, program: program, adopt: func(c *store.JobChange) { c.Job.Version = number }})
+}
+
+// soundVersionBefore passes over the versions that were tried and never came up.
+func (w *Workspace) soundVersionBefore(ctx context.Context, job *store.Job) (int, error) {
+	runs, err := w.store.Runs(ctx, w.name, job.ID, store.Paging{Limit: 1000})
+	if err != nil {
+		return 0, err
+	}
+	sound := map[int]bool{}
+	for _, run := range runs.Items {
+		sound[run.Version] = sound[run.Version] || run.Progress.Up || run.State != store.Failed
+	}
+	for number := job.Version - 1; number > 0; number-- {
+		if up, tried := sound[number]; up || !tried {
+			return number, nil
+		}
+	}
+	if job.Version == 1 {
+		return 0, fault.Conflict.New("the job is at its first version")
+	}
+	return 0, fault.Conflict.New("every earlier version has failed to start; name the one to go back to")
+}
+
+// checkVariables refuses to put a version's values in the place of those that a run was started with, unasked.
+func (w *Workspace) checkVariables(ctx context.Context, last *store.Run, next handover) error {
+	if last == nil || !last.Orders.OwnProgram {
+		return nil
+	}
+	old, err := jobs.ProgramOf(ctx, w.store, last)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(old.Variables)) {
+		if _, asked := next.variables[name]; !asked && old.Variables[name] != next.program.Variables[name] {
+			return fault.Conflict.New("the run was started with its own value of ${%s}, and this version has another; upgrade with the variable, or force it", name)
+		}
+	}
+	return nil
 }
 
 func (w *Workspace) transition(ctx context.Context, q Transition, job *store.Job, next handover) (*Upgraded, error) {
@@ -102,6 +144,11 @@ func (w *Workspace) transition(ctx context.Context, q Transition, job *store.Job
 	}
 	if q.State != "empty" && (last != nil || q.Savepoint != "") {
 		next.restore = &executor.Restore{Path: from.Path, SkipUnclaimed: q.SkipUnclaimed}
+	}
+	if start && hasState && !q.Force {
+		if err := w.checkVariables(ctx, last, next); err != nil {
+			return nil, err
+		}
 	}
 	switch {
 	case q.DryRun:

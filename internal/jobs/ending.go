@@ -83,6 +83,8 @@ func resumption(c *store.JobChange, run *store.Run) *executor.Restore {
 	from := executor.Restore{Step: p.Step}
 	if p.Resume != nil {
 		from = *p.Resume
+	} else if run.Orders.Displaced != nil && run.Report.Restored == "" && !p.Lost {
+		from = *run.Orders.Displaced
 	} else if given := run.Orders.Restore; given != nil && given.Step == p.Step {
 		from = *given
 	}
@@ -138,7 +140,8 @@ func End(c *store.JobChange, run *store.Run, state store.State) {
 	if state != store.Failed {
 		run.Error, run.Report.Diagnostics = "", nil
 	}
-	if p.Resume = resumption(c, run); state == store.Finished {
+	drained := state == store.Stopped && run.Want == store.WantDrain && p.Known && !p.Lost // Its windows have all fired.
+	if p.Resume = resumption(c, run); state == store.Finished || drained {
 		p.Resume = nil
 	} else if p.Resume != nil && p.Resume.Path == p.LastCheckpoint && p.LastCheckpoint != "" {
 		c.AddSavepoint(run, store.LastCheckpoint, "", p.LastCheckpoint)

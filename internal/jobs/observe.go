@@ -144,7 +144,7 @@ func (d *driver) judge(c *store.JobChange, run *store.Run, status executor.Statu
 		p.Up, run.Orders.Fallback = true, nil
 	case !confirmed && runningFor > d.config.Jobs.Trial:
 		p.Doom = "the engine has no record of restoring " + d.task().Restore.Path
-	case d.startIsOverdue() && run.Error == "" && run.Cause != "recover" && p.Step == 0:
+	case status.State != executor.Running && d.startIsOverdue() && run.Error == "" && run.Cause != "recover":
 		p.Doom = fmt.Sprintf("the job was not running after %v; has the cluster enough free slots?", d.config.Jobs.Start)
 	}
 	switch {

@@ -100,6 +100,8 @@ type Orders struct {
 	Parallelism int `json:"parallelism,omitempty"`
 	// Restore is nil for empty state. While the run waits for another, its path may be missing.
 	Restore *executor.Restore `json:"restore,omitempty"`
+	// Displaced is the job's latest state, if Restore names other state. It stays the latest until that is restored.
+	Displaced *executor.Restore `json:"displaced,omitempty"`
 	// Fallback is what to bring back if the run does not start.
 	Fallback *Fallback `json:"fallback,omitempty"`
 	// OwnProgram says that the run has a program attached, for its own variables.

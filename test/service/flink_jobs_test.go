@@ -95,6 +95,43 @@ func TestFlinkUpgrade(t *testing.T) {
 	equal(t, y.runsAlone(s, job).Version, 2)
 }
 
+func TestFlinkStateIsNeverLostUnasked(t *testing.T) {
+	s := flinkServer(t)
+	const head = `CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '5');
+	CREATE TABLE b (d STRING, n BIGINT) WITH ('connector' = 'blackhole'); INSERT INTO b SELECT '${day}', `
+	const broken = head + "COUNT(*) + MAX(n) + COUNT(DISTINCT n) FROM g"
+	job := "jobs/" + s.expect(201, "POST jobs", object{"sql": head + "COUNT(*) FROM g", "cluster": "main", "checkpointInterval": "1s", "variables": object{"day": "sample"}, "start": false}).ID
+	tonight := object{"day": "real"}
+	s.await("runs/"+s.expect(201, "POST "+job+"/runs", object{"variables": tonight}).ID, "running")
+	contains(t, s.expect(409, "POST "+job+"/upgrade", object{"stateTtl": "1h"}).text, "${day}")
+	s.expect(200, "POST "+job+"/stop?wait=2m", nil)
+	contains(t, s.expect(409, "POST "+job+"/runs", object{}).text, "has left state")
+
+	equal(t, s.expect(200, "POST "+job+"/start?wait=2m", object{"savepoint": t.TempDir() + "/typo"}).State, "failed")
+	equal(t, s.expect(200, "POST "+job+"/upgrade?wait=2m", object{"sql": broken, "force": true, "variables": tonight}).get("run", "state"), any("failed"))
+	back := s.await(job, "running")
+	equal(t, back.Version, 1)
+	contains(t, back.text, "savepoint-")
+
+	s.expect(200, "POST "+job+"/upgrade", object{"sql": broken, "start": false})
+	contains(t, s.expect(409, "POST "+job+"/rescale", object{"parallelism": 2}).text, "version 1 runs")
+	equal(t, s.expect(200, "POST "+job+"/rollback", object{"start": false}).get("job", "version"), any(1.0))
+
+	s.expect(200, "POST "+job+"/stop?wait=2m", object{"drain": true})
+	contains(t, s.expect(409, "POST "+job+"/start", nil).text, "no savepoint")
+}
+
+func TestFlinkScriptsKeepTheirMeaning(t *testing.T) {
+	s := flinkServer(t)
+	s.execute("CREATE TABLE b (n INT) WITH ('connector' = 'blackhole')")
+	const insert = "INSERT INTO b VALUES (1);\n"
+	for _, cluster := range []string{"main", ""} {
+		contains(t, s.expect(422, "POST jobs", object{"cluster": cluster, "sql": insert + "SET 'table.local-time-zone' = 'Asia/Shanghai';" + insert}).text, "has changed in between", `"line":2`)
+	}
+	contains(t, s.expect(422, "POST jobs", script("CREATE TABLE m (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://db/d', 'table-name' = 't', 'username' = 'u', 'password' = '******');"+insert)).text, "the mask")
+	equal(t, s.debug(object{"cluster": "main", "sql": insert + "CREATE OR REPLACE TABLE b WITH ('connector' = 'blackhole') AS SELECT 1 AS n, 2 AS m"}).last.Type, "done")
+}
+
 func TestFlinkBatchForAScheduler(t *testing.T) {
 	s, dir := flinkServer(t), t.TempDir()
 	writeFile(t, dir+"/in.csv", "a,1\nb,2\na,3\n")
