@@ -101,6 +101,8 @@ type Object struct {
 	Table    *Table            `json:"table,omitempty"`
 	View     *View             `json:"view,omitempty"`
 	Function *Function         `json:"function,omitempty"`
+	// Role says what a table is meant for. It is a label, and changes nothing in SQL.
+	Role string `json:"role,omitempty" enum:"source,sink,dimension"`
 }
 
 // Kind is "catalog", "database", "table", "view" or "function".

@@ -36,7 +36,8 @@ debug:
   wait: 1m # How long a session waits for its first client.
   grace: 5s # How long it waits for a lost client.
   cluster: "" # Where a script that needs Flink is debugged, if the request names no cluster.
-
+  kafka: "" # The brokers that have the twins of topics; unset, a twin lies beside its topic.
+  mysql: "" # The same for tables: a JDBC URL with user and password.
 
 jobs:
   running: 64 # On this server's embedded engine; more stay pending.

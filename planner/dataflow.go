@@ -131,7 +131,7 @@ func (s *session) schedule(at diag.Span, flows ...*flow) {
 	for _, f := range flows {
 		sink := f.logical.Op.(*plan.Sink)
 		sink.Output = s.outputName(sink.Output)
-		s.result.Outputs = append(s.result.Outputs, Output{Name: sink.Output, Span: f.logical.Span, Columns: f.logical.Columns})
+		s.result.Outputs = append(s.result.Outputs, Output{Name: sink.Output, Span: f.logical.Span, Columns: f.logical.Columns, Key: upsertKey(sink.Table)})
 		if s.result.traced = append(s.result.traced, traced{f.logical, f.target, f.partial}); f.physical != nil {
 			st.sinks = append(st.sinks, f.physical)
 			s.noteTables(st, f.physical)
@@ -144,6 +144,13 @@ func (s *session) schedule(at diag.Span, flows ...*flow) {
 			s.diags.Add(d)
 		}
 	}
+}
+
+func upsertKey(sink *plan.Table) []int {
+	if sink == nil || !sink.Changelog.Has(types.UpdateAfter) || sink.Changelog.Has(types.UpdateBefore) {
+		return nil
+	}
+	return sink.PrimaryKey
 }
 
 // step gives the dataflow that the current statement joins: a new one in batch mode, else the last.
@@ -173,6 +180,9 @@ func (s *session) checkOneJob(at diag.Span, changed string) {
 
 func (s *session) noteTables(st *step, sink *plan.Node) {
 	for _, n := range plan.Sorted(sink) {
+		if source := s.result.sourceAt(n); source != nil {
+			source.Scanned, source.LookedUp = source.Scanned || is[*plan.Scan](n.Op), source.LookedUp || is[*plan.LookupJoin](n.Op)
+		}
 		table := n.Table()
 		if table == nil {
 			continue

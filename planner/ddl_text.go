@@ -14,6 +14,36 @@ import (
 // DDL spells the statement that creates a stored object, with its secrets masked.
 func DDL(o *catalog.Object) string { return createStatement(o, false, masked) }
 
+// ClearDDL is DDL with the secrets, for planning and never for showing.
+func ClearDDL(o *catalog.Object) string { return createStatement(o, false, inClear) }
+
+// InOrder sorts objects so that each can be created: views come last, after those that they name.
+func InOrder(objects []*catalog.Object) (sorted []*catalog.Object) {
+	rank := map[string]int{"catalog": 0, "database": 1, "function": 2, "table": 3, "view": 4}
+	objects = slices.SortedStableFunc(slices.Values(objects), func(a, b *catalog.Object) int { return rank[a.Kind()] - rank[b.Kind()] })
+	seen := map[*catalog.Object]bool{}
+	var visit func(o *catalog.Object)
+	visit = func(o *catalog.Object) {
+		if seen[o] {
+			return
+		}
+		if seen[o] = true; o.View != nil {
+			for _, word := range words(o.View.Query) {
+				for _, other := range objects {
+					if other.ID.Name == word.Value() {
+						visit(other)
+					}
+				}
+			}
+		}
+		sorted = append(sorted, o)
+	}
+	for _, o := range objects {
+		visit(o)
+	}
+	return sorted
+}
+
 // secrecy says how a statement shows secrets.
 type secrecy bool
 

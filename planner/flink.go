@@ -83,15 +83,21 @@ func (s *session) translate(st syntax.Statement) {
 	}
 }
 
-// emitWrites adds statements that run together, whose outputs are the script's from the given one on.
-func (s *session) emitWrites(st syntax.Statement, texts []syntax.Fragment, outputs int) {
+// joinStep opens a step for a statement that reads rows, unless the last can take it.
+func (s *session) joinStep(at diag.Span) {
 	f := s.flink
 	if !f.open {
 		f.Steps, f.open = append(f.Steps, nil), true
 	} else {
-		s.checkOneJob(firstWord(st), queryDifference(f.Steps[len(f.Steps)-1], s.settings))
+		s.checkOneJob(at, queryDifference(f.Steps[len(f.Steps)-1], s.settings))
 	}
 	f.Steps[len(f.Steps)-1] = s.settings
+}
+
+// emitWrites adds statements that run together, whose outputs are the script's from the given one on.
+func (s *session) emitWrites(st syntax.Statement, texts []syntax.Fragment, outputs int) {
+	f := s.flink
+	s.joinStep(firstWord(st))
 	for i, text := range texts {
 		var output string
 		if outputs+i < len(s.result.Outputs) {

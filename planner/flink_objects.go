@@ -89,7 +89,7 @@ func (s *session) sendAs(o *catalog.Object, options map[string]string, at diag.S
 }
 
 // sendTable readies a table for one use, whose options are known to be right unless match is nil.
-func (s *session) sendTable(o *catalog.Object, match *spec.Match, role spec.Role, at diag.Span, hints []*ast.Option) {
+func (s *session) sendTable(o *catalog.Object, match *spec.Match, substituted bool, role spec.Role, at diag.Span, hints []*ast.Option) {
 	if s.flink == nil {
 		return
 	}
@@ -107,7 +107,9 @@ func (s *session) sendTable(o *catalog.Object, match *spec.Match, role spec.Role
 		return
 	}
 	options := o.Options
-	if match != nil && match.Legacy {
+	if substituted {
+		options = match.Options
+	} else if match != nil && match.Legacy {
 		options = maps.Clone(match.Options)
 		for _, hint := range hints { // It is for this use alone, and reaches Flink in the statement.
 			if own, set := o.Options[hint.Key.Value]; set {

@@ -137,7 +137,6 @@ func (r resolver) Table(name *ast.Name, hints []*ast.Option) bind.Relation {
 	default:
 		relation = r.view(o, name.Span)
 		r.send(o, name.Span)
-
 	}
 	if relation.Path = o.ID.Path(); r.catalog.Temporary(o.ID) == o {
 		r.temporary = o

@@ -70,6 +70,12 @@ func Plan(request Request) (*Result, error) {
 		s.attach(f, diag.Span{})
 	}
 	s.run(script.Statements)
+	for _, view := range request.Watch {
+		s.asQuery(func() { s.watch(view) })
+	}
+	if request.Inspect != "" {
+		s.asQuery(func() { s.inspect(request.Inspect) })
+	}
 	s.finish(script.Source)
 	return &s.result, s.catalog.Err()
 }

@@ -56,6 +56,11 @@ type Request struct {
 	// DefaultCatalog and DefaultDatabase are where the script starts. They exist even if Catalog
 	// does not hold them. Empty means Flink's defaults.
 	DefaultCatalog, DefaultDatabase string
+	// Inputs, by a table's path, and Watch, which names views to show, are for a debug run.
+	Inputs map[string]Input
+	Watch  []string
+	// Inspect names a table, which is then the only source of a debug run's result.
+	Inspect string
 }
 
 // Result is the verdict on a script, and how to run it.
@@ -73,6 +78,8 @@ type Result struct {
 	NeedsFlink bool
 	// Script is for Flink, if that is the engine. An invalid script has one too, for Flink to judge.
 	Script *plan.Script
+	// Sources are the tables that a debug run reads.
+	Sources []*Source
 	// Stored and Jars are what the script has used of the catalog and of the library.
 	Stored []*catalog.Object
 	Jars   jar.Library
@@ -106,6 +113,8 @@ type Output struct {
 	Name    string
 	Span    diag.Span
 	Columns []types.Field
+	// Key indexes the columns by which a row replaces another, for a sink that takes upserts.
+	Key []int
 	// Static marks a result that planning has found already: it is Rows, with nil for NULL.
 	Static bool
 	Rows   [][]*string

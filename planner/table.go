@@ -85,7 +85,8 @@ func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints
 	for _, p := range problems {
 		s.diags.Add(def.locate(p, at, hints))
 	}
-	if s.sendTable(o, match, role, at, hints); match == nil {
+	substituted := match != nil && role == spec.Scan && s.substitute(o, def, match)
+	if s.sendTable(o, match, substituted, role, at, hints); match == nil {
 		return nil
 	}
 	if match.Unsupported != "" && (role != spec.Sink || s.Mode != Debug) {
@@ -100,6 +101,7 @@ func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints
 	return &connected{def, match, &plan.Table{
 		Catalog: o.ID.Catalog, Database: o.ID.Database, Name: o.ID.Name, Connector: match.Connector, Options: match.Options, Columns: t.Columns,
 		PrimaryKey: positions(t.PrimaryKey), PartitionKeys: positions(t.PartitionKeys), Changelog: match.Changelog, Bounded: match.Bounded, Lookup: match.Lookup,
+		Part: s.Inputs[o.ID.String()].Part,
 	}}
 }
 
@@ -171,6 +173,7 @@ func (s *session) scan(o *catalog.Object, at diag.Span, hints []*ast.Option) bin
 		}
 	}
 	r.Node = plan.New(op, columns, at)
+	s.noteSource(t, r.Node, slices.Clone(inputs))
 	if len(columns) < len(t.Columns) || op.Metadata != nil {
 		r.Node = plan.New(&plan.Calc{Projections: t.Values(inputs)}, t.Fields(nil), at, r.Node)
 	}

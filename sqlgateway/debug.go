@@ -12,6 +12,7 @@ import (
 	"sluice/executor"
 	"sluice/executor/local"
 	"sluice/internal/calendar"
+	"sluice/internal/connector/spec"
 	"sluice/internal/debug"
 	"sluice/internal/diag"
 	"sluice/internal/fault"
@@ -22,14 +23,23 @@ import (
 	"sluice/planner"
 )
 
-const metricsInterval = time.Second
+const (
+	metricsInterval = time.Second
+	// silenceInterval is how often a session says why an output is still empty.
+	silenceInterval = 5 * time.Second
+)
 
 // DebugRequest is a script to run with its sinks replaced.
 type DebugRequest struct {
 	Script
-	Cluster string         `json:"cluster,omitempty" doc:"Debug on this session cluster. Absent, the embedded engine is used, or for a script that needs Flink the cluster in the setting debug.cluster."`
-	MaxRows int            `json:"maxRows,omitempty" doc:"End after so many rows, if that is fewer than the server allows."`
-	MaxTime store.Duration `json:"maxTime,omitempty" doc:"End after this long, such as 30s, if that is sooner than the server allows."`
+	Cluster string           `json:"cluster,omitempty" doc:"Debug on this session cluster. Absent, the embedded engine is used, or for a script that needs Flink the cluster in the setting debug.cluster."`
+	MaxRows int              `json:"maxRows,omitempty" doc:"End after so many rows, if that is fewer than the server allows."`
+	MaxTime store.Duration   `json:"maxTime,omitempty" doc:"End after this long, such as 30s, if that is sooner than the server allows."`
+	Inputs  map[string]Input `json:"inputs,omitempty" doc:"By the name of a source or dimension table. Without one, a topic gives its twin or its latest records, a MySQL table its first rows, and any other table itself."`
+	Watch   []string         `json:"watch,omitempty" doc:"Views whose rows are to be outputs too."`
+
+	// closed has the catalog of a test, which may read nothing but its inputs.
+	closed *jobs.Program
 }
 
 // DebugSession says where to read the results of a debug run.
@@ -37,6 +47,7 @@ type DebugSession struct {
 	ID          string         `json:"id"`
 	Stream      string         `json:"stream" doc:"The path of the WebSocket."`
 	Diagnostics []diag.Located `json:"diagnostics" doc:"The script's warnings."`
+	Inputs      []UsedInput    `json:"inputs,omitempty"`
 }
 
 // SessionID names a debug session.
@@ -74,19 +85,21 @@ func (w *Workspace) Debug(ctx context.Context, request DebugRequest) (*DebugSess
 	if request.MaxRows < 0 {
 		return nil, fault.Invalid.New("maxRows must not be negative")
 	}
-	cfg, id := w.config.Debug, store.NewID()
-	p, err := w.planValid(ctx, request.Script, purpose{mode: planner.Debug, cluster: request.Cluster})
-	if p != nil && p.NeedsFlink && request.Cluster == "" && cfg.Cluster != "" {
-		p, err = w.planValid(ctx, request.Script, purpose{mode: planner.Debug, cluster: cfg.Cluster})
-	}
+	p, in, err := w.planDebug(ctx, request, false)
 	if err != nil {
 		return nil, err
 	}
+	return w.startSession(request, p, in)
+}
+
+func (w *Workspace) startSession(request DebugRequest, p *planned, in *inputs) (_ *DebugSession, err error) {
+	cfg, id := w.config.Debug, store.NewID()
+	p.Secrets = append(p.Secrets, spec.Secrets(spec.Options{"url": cfg.MySQL})...)
 	if w.jobs != nil { // So that any server can tell which has the session.
 		id += "-" + w.jobs.ID
 	}
 	limits := debug.Limits{Rows: lower(cfg.Rows, request.MaxRows), Time: lower(cfg.Time, time.Duration(request.MaxTime)), Replay: int(cfg.Replay), Wait: cfg.Wait, Grace: cfg.Grace}
-	run := &debugRun{Result: p.Result, program: &jobs.Program{Definition: jobs.Definition{SQL: request.SQL}, Secrets: p.Secrets}, options: w.engine}
+	run := &debugRun{Result: p.Result, inputs: in, program: &jobs.Program{Definition: jobs.Definition{SQL: request.SQL}, Secrets: p.Secrets}, options: w.engine}
 	if p.cluster != nil {
 		if run.onFlink, err = w.newFlinkDebug(p, id); err != nil {
 			return nil, err
@@ -109,7 +122,7 @@ func (w *Workspace) Debug(ctx context.Context, request DebugRequest) (*DebugSess
 		defer w.mu.Unlock()
 		delete(w.sessions, id)
 	}, run.run), w.name, run.onFlink}
-	return &DebugSession{ID: id, Stream: "/api/v1/debug/" + id + "/stream", Diagnostics: p.located}, nil
+	return &DebugSession{ID: id, Stream: "/api/v1/debug/" + id + "/stream", Diagnostics: p.located, Inputs: in.used}, nil
 }
 
 // Session finds a debug session.
@@ -144,18 +157,43 @@ func (w *Workspace) StopDebug(_ context.Context, session SessionID) error {
 	return err
 }
 
+// PauseDebug holds a session's rows back, and with them its run.
+func (w *Workspace) PauseDebug(_ context.Context, session SessionID) error {
+	return w.pause(session, true)
+}
+
+// ResumeDebug ends a pause.
+func (w *Workspace) ResumeDebug(_ context.Context, session SessionID) error {
+	return w.pause(session, false)
+}
+
+func (w *Workspace) pause(session SessionID, paused bool) error {
+	s, err := w.Session(session.ID)
+	if err == nil {
+		s.Pause(paused)
+	}
+	return err
+}
+
 // debugRun runs a script's dataflows into a session.
 type debugRun struct {
 	*planner.Result
+	inputs  *inputs
 	program *jobs.Program
 	options local.Options
 	onFlink *flinkDebug
 }
 
 func (r *debugRun) run(ctx context.Context, s *debug.Session) *debug.Event {
+	for _, used := range r.inputs.used {
+		s.Emit(debug.Event{Type: "input", Message: used.Message})
+	}
+	for _, warning := range r.inputs.warnings {
+		s.Emit(debug.Event{Type: "warning", Message: warning})
+	}
 	for _, o := range r.Outputs {
 		if o.Static || r.onFlink == nil { // Flink names the columns that only it knows.
-			s.Emit(debug.Event{Type: "schema", Output: o.Name, Columns: debug.Columns(o.Columns)})
+			s.Emit(debug.Event{Type: "schema", Output: o.Name, Columns: debug.Columns(o.Columns), Key: o.Key})
 		}
 		if len(o.Rows) > 0 {
 			rows := make([]debug.Row, len(o.Rows))
@@ -194,23 +232,41 @@ func (r *debugRun) runEmbedded(ctx context.Context, s *debug.Session) error {
 		r.options.Output = func(ctx context.Context, output string, b *vec.Batch) error {
 			return s.Rows(ctx, output, b, columns[output], zone)
 		}
-		if err := watch(local.Start(ctx, d, r.options), s); err != nil {
+		if err := r.watch(local.Start(ctx, d, r.options), s); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// watch reports a run's metrics until it ends, and once more then.
-func watch(run *local.Run, s *debug.Session) error {
+// watch reports a run's metrics until it ends, and once more then. It also says why an output has no rows.
+func (r *debugRun) watch(run *local.Run, s *debug.Session) error {
 	ticker := time.NewTicker(metricsInterval)
 	defer ticker.Stop()
-	for running := true; running; s.Emit(debug.Event{Type: "metrics", Operators: run.Metrics()}) {
+	said := map[string]time.Time{}
+	for running := true; running; {
 		select {
 		case <-ticker.C:
 		case <-run.Done():
 			running = false
 		}
+		s.Emit(debug.Event{Type: "metrics", Operators: run.Metrics()})
+		if !running && run.Wait() != nil && !s.Over() {
+			break
+		}
+		for _, silence := range run.Silences() {
+			if message := r.program.Scrub(silence.Reason); !running || time.Since(said[silence.Output]) > silenceInterval {
+				said[silence.Output] = time.Now()
+				s.Emit(debug.Event{Type: "silence", Output: silence.Output, Message: message, Range: r.place(message, silence.Span)})
+			}
+		}
 	}
 	return run.Wait()
+}
+
+func (r *debugRun) place(message string, at diag.Span) *diag.Range {
+	if located := r.program.Locate(message, at); len(located) > 0 {
+		return &located[0].Range
+	}
+	return nil
 }

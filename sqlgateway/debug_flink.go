@@ -118,11 +118,14 @@ func (w *Workspace) PostDebugRows(ctx context.Context, q PostedRows) error {
 	if s == nil || s.onFlink == nil || subtle.ConstantTimeCompare([]byte(q.Token), []byte(s.onFlink.token)) != 1 || s.Over() {
 		return fault.Gone.New("no debug session takes rows with this token")
 	}
-	if !slices.ContainsFunc(s.onFlink.Outputs, func(o planner.Output) bool { return o.Name == q.Output }) {
+	output := slices.IndexFunc(s.onFlink.Outputs, func(o planner.Output) bool { return o.Name == q.Output })
+	if output < 0 {
 		return fault.Invalid.New("the session has no output %q", q.Output)
 	}
 	once, _ := s.onFlink.described.LoadOrStore(q.Output, &sync.Once{})
-	once.(*sync.Once).Do(func() { s.Emit(debug.Event{Type: "schema", Output: q.Output, Columns: q.Columns}) })
+	once.(*sync.Once).Do(func() {
+		s.Emit(debug.Event{Type: "schema", Output: q.Output, Columns: q.Columns, Key: s.onFlink.Outputs[output].Key})
+	})
 	if err := s.TextRows(ctx, q.Output, q.Rows); err != nil {
 		return fault.Gone.New("the debug session is over")
 	}

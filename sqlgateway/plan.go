@@ -29,6 +29,7 @@ type Script struct {
 	Variables map[string]string `json:"variables,omitempty" doc:"The value of each ${name}."`
 	Config    map[string]string `json:"config,omitempty" doc:"Flink configuration, in force until the script's own SET changes it."`
 	Jars      []string          `json:"jars,omitempty" doc:"Jars of the library to put on the class path, each as NAME or NAME@VERSION."`
+	Tables    []string          `json:"tables,omitempty" doc:"The ids of saved tables, which the script can then name without their databases."`
 }
 
 // Rejection is the error for a script that is invalid, or cannot be used in the way that was asked.
@@ -51,6 +52,10 @@ type purpose struct {
 	trustFlink bool
 	// frozen has objects and jars that stand in front of the stored ones.
 	frozen *jobs.Program
+	// These are as in a planner.Request.
+	inputs  map[string]planner.Input
+	watch   []string
+	inspect string
 }
 
 // planned is a script's result, with what it was planned on.
@@ -103,7 +108,7 @@ func (w *Workspace) prepare(ctx context.Context, script Script, use purpose) (p 
 		return nil, err
 	}
 	p = &planned{clusterName: use.cluster, locator: diag.NewLocator(script.SQL), request: planner.Request{
-		SQL: script.SQL, Variables: script.Variables, Settings: script.Config, Mode: use.mode,
+		SQL: script.SQL, Variables: script.Variables, Settings: script.Config, Mode: use.mode, Inputs: use.inputs, Watch: use.watch, Inspect: use.inspect,
 		DefaultCatalog: w.config.Catalog.Name, DefaultDatabase: w.config.Catalog.Database,
 	}}
 	r, frozen := &p.request, cmp.Or(use.frozen, &jobs.Program{})
@@ -127,17 +132,24 @@ func (w *Workspace) prepare(ctx context.Context, script Script, use purpose) (p 
 	} else if use.mode == planner.Debug || use.mode == planner.Job {
 		r.Engine = planner.Embedded
 	}
-	if err != nil || w.store == nil {
-		return p, err
-	}
-	if p.base, err = w.store.Catalog(ctx, w.name); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if r.Catalog = p.base; frozen.Catalog != nil {
-		both := catalog.Snapshot{}
-		maps.Copy(both, p.base.Snapshot)
-		maps.Copy(both, catalog.NewSnapshot(frozen.Catalog))
-		r.Catalog = both
+	if p.base = (&store.Catalog{}); w.store != nil {
+		if p.base, err = w.store.Catalog(ctx, w.name); err != nil {
+			return nil, err
+		}
+	}
+	if r.Catalog = p.base; frozen.Catalog != nil || script.Tables != nil {
+		aliases, err := w.aliases(ctx, script.Tables)
+		if err != nil && frozen.Catalog == nil { // A job's version has its own copies.
+			return nil, err
+		}
+		all := catalog.Snapshot{}
+		maps.Copy(all, p.base.Snapshot)
+		maps.Copy(all, aliases)
+		maps.Copy(all, catalog.NewSnapshot(frozen.Catalog))
+		r.Catalog = all
 	}
 	return p, nil
 }
@@ -234,12 +246,16 @@ func (w *Workspace) planValid(ctx context.Context, script Script, use purpose) (
 	if err != nil {
 		return nil, err
 	}
+	return p, w.checkValid(p)
+}
+
+func (w *Workspace) checkValid(p *planned) error {
 	for _, d := range p.Dataflows {
 		if err := w.checkParallelism(d.Settings.Parallelism, ""); err != nil && p.request.Engine == planner.Embedded {
-			return nil, err
+			return err
 		}
 	}
-	return p, p.rejection()
+	return p.rejection()
 }
 
 // maxFlinkParallelism is Flink's own bound.

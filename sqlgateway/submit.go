@@ -61,12 +61,11 @@ func (s JobSettings) over(d jobs.Definition, script Script) jobs.Definition {
 	merged := func(old, more map[string]string) map[string]string {
 		all := map[string]string{}
 		maps.Copy(all, old)
-		for key, value := range more {
-			if value != spec.MaskValue(key, old[key]) || old[key] == "" { // What was shown masked comes back unchanged.
-				all[key] = value
-			}
-		}
+		maps.Copy(all, spec.Unmask(more, old))
 		return all
+	}
+	if script.Tables != nil {
+		d.Tables = script.Tables
 	}
 	d.SQL, d.Variables, d.Config = cmp.Or(script.SQL, d.SQL), merged(d.Variables, script.Variables), merged(d.Config, script.Config)
 	if maps.DeleteFunc(d.Config, func(_, value string) bool { return value == "" }); script.Jars != nil {
@@ -107,7 +106,7 @@ func (w *Workspace) program(ctx context.Context, d jobs.Definition, frozen *jobs
 	if d.TrustFlink && d.Cluster == "" {
 		return nil, nil, fault.Invalid.New("trustFlink needs a cluster")
 	}
-	p, err := w.planValid(ctx, Script{d.SQL, d.Variables, d.Config, d.Jars}, purpose{planner.Job, d.Cluster, d.TrustFlink, frozen})
+	p, err := w.planValid(ctx, Script{d.SQL, d.Variables, d.Config, d.Jars, d.Tables}, purpose{mode: planner.Job, cluster: d.Cluster, trustFlink: d.TrustFlink, frozen: frozen})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -123,6 +122,9 @@ func (w *Workspace) program(ctx context.Context, d jobs.Definition, frozen *jobs
 		if d.Severity == diag.Warning {
 			program.Warnings = append(program.Warnings, fmt.Sprintf("line %d: %s", d.Line, d.Message))
 		}
+	}
+	if p.cluster == nil && settings.CheckpointInterval.Get(p.Settings) > 0 {
+		program.Warnings = append(program.Warnings, "the embedded engine takes no checkpoints, so the interval has no effect")
 	}
 	if p.cluster != nil {
 		bounded, cancel := context.WithTimeout(ctx, healthTimeout)

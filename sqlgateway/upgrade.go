@@ -34,6 +34,7 @@ type Upgrade struct {
 	Variables map[string]string `json:"variables,omitempty"`
 	Config    map[string]string `json:"config,omitempty" doc:"An empty value unsets its key."`
 	Jars      []string          `json:"jars,omitzero"`
+	Tables    []string          `json:"tables,omitzero"`
 	JobSettings
 }
 
@@ -57,7 +58,7 @@ func (w *Workspace) UpgradeJob(ctx context.Context, q Upgrade) (*Upgraded, error
 	if err != nil {
 		return nil, err
 	}
-	program, _, err := w.program(ctx, q.over(old.Definition, Script{q.SQL, q.Variables, q.Config, q.Jars}), nil)
+	program, _, err := w.program(ctx, q.over(old.Definition, Script{q.SQL, q.Variables, q.Config, q.Jars, q.Tables}), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ type order struct {
 }
 
 type orderStep struct {
-		// Settings override the cluster's; an empty value unsets its key.
+	// Settings override the cluster's; an empty value unsets its key.
 	Settings   map[string]string `json:"settings"`
 	Statements []orderStatement  `json:"statements"`
 }

@@ -16,9 +16,16 @@ import (
 
 func debugCommand() *cobra.Command {
 	var request sqlgateway.DebugRequest
-	command := scriptCommand("debug", "Run a script with its sinks replaced, and print the results", []string{"table", "ndjson"}, func(in *invocation) error {
+	var inputs []string
+	var test string
+	command := scriptCommand("debug", "Run a script with its sinks replaced, and print the results", []string{"table", "ndjson"}, func(in *invocation) (err error) {
 		if request.Script = in.Script; request.MaxRows < 0 || request.MaxTime < 0 {
 			return usagef("--max-rows and --max-time must not be negative")
+		}
+		if request.Inputs, err = readInputs(inputs); err != nil {
+			return err
+		} else if test != "" {
+			return in.saveTest(request, test)
 		}
 		session, err := use(in, "debug", (*workspace).Debug, request)
 		if err != nil {
@@ -42,6 +49,9 @@ func debugCommand() *cobra.Command {
 		return err
 	})
 	command.Flags().StringVar(&request.Cluster, "cluster", "", "debug on this Flink cluster of the server")
+	command.Flags().StringArrayVar(&inputs, "input", nil, inputUsage)
+	command.Flags().StringArrayVar(&request.Watch, "watch", nil, "also show the rows of this `view`; may be repeated")
+	command.Flags().StringVar(&test, "save-test", "", "write the inputs and the results to this `FILE`, for \"sluice test\"")
 	command.Flags().IntVar(&request.MaxRows, "max-rows", 0, "end after so many rows")
 	command.Flags().DurationVar((*time.Duration)(&request.MaxTime), "max-time", 0, "end after this long, such as 30s")
 	return command

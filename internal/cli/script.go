@@ -90,9 +90,9 @@ func newCommand(use, short string, formats []string, run func(*invocation) error
 
 // scriptCommand makes a command whose last argument is a script.
 func scriptCommand(use, short string, formats []string, run func(*invocation) error) *cobra.Command {
-	var variables, config []string
+	var variables, config, tables []string
 	command := newCommand(use+" FILE", short, formats, func(in *invocation) (err error) {
-		in.file = in.args[len(in.args)-1]
+		in.file, in.Tables = in.args[len(in.args)-1], tables
 		if in.Variables, err = readVariables(variables); err == nil {
 			in.Config, err = readConfig(config)
 		}
@@ -106,6 +106,7 @@ func scriptCommand(use, short string, formats []string, run func(*invocation) er
 	})
 	command.Long = short + ". FILE may be - for standard input."
 	command.Flags().StringArrayVarP(&variables, "param", "p", nil, "`name=value` for ${name}; may be repeated")
+	command.Flags().StringArrayVar(&tables, "table", nil, "the `id` of a saved table that the script names without its database; may be repeated")
 	command.Flags().StringArrayVarP(&config, "set", "D", nil, "`key=value` of Flink's configuration; may be repeated")
 	return command
 }
@@ -140,10 +141,12 @@ func (in *invocation) connect(server string) (err error) {
 	return err
 }
 
+const stdinName = "<stdin>"
+
 func (in *invocation) readScript() error {
 	source := in.InOrStdin()
 	if in.file == "-" {
-		in.file = "<stdin>"
+		in.file = stdinName
 	} else {
 		file, err := os.Open(in.file)
 		if err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -22,23 +21,16 @@ const redrawInterval = 200 * time.Millisecond
 // drawn as they come; the whole tables are printed at the end.
 type resultView struct {
 	in      *invocation
-	results []*result
+	results debug.Tables
+	// silences holds what was last said of each output without rows.
+	silences map[string]string
 	// width and height are the terminal's, or zero; drawn counts the lines that the next drawing replaces.
 	width, height, drawn int
 	drawnAt              time.Time
 }
 
-type result struct {
-	name    string
-	columns []debug.Column
-	// rows has nil where a row was retracted, and places says where each row's copies are.
-	rows   [][]*string
-	places map[string][]int
-	count  int
-}
-
 func newResultView(in *invocation) *resultView {
-	v := &resultView{in: in, drawnAt: time.Now()}
+	v := &resultView{in: in, drawnAt: time.Now(), silences: map[string]string{}}
 	if file, ok := in.OutOrStdout().(*os.File); ok {
 		v.width, v.height, _ = term.GetSize(int(file.Fd())) // It fails, and leaves zeros, if that is no terminal.
 	}
@@ -46,13 +38,14 @@ func newResultView(in *invocation) *resultView {
 }
 
 func (v *resultView) apply(e *debug.Event) {
-	switch e.Type {
-	case "schema":
-		v.results = append(v.results, &result{name: e.Output, columns: e.Columns, places: map[string][]int{}})
-	case "rows":
-		r := v.results[slices.IndexFunc(v.results, func(r *result) bool { return r.name == e.Output })]
-		for _, row := range e.Rows {
-			r.apply(row)
+	switch v.results.Apply(e); e.Type {
+	case "input":
+		v.in.PrintErrf("%s\n", diag.Printable(e.Message))
+	case "silence":
+		if note := diag.Printable(e.Output + " has no rows: " + e.Message); note != v.silences[e.Output] {
+			v.erase()
+			v.in.PrintErrln(note)
+			v.silences[e.Output] = note
 		}
 	case "warning":
 		v.erase()
@@ -60,7 +53,7 @@ func (v *resultView) apply(e *debug.Event) {
 	case "done", "error":
 		v.erase()
 		for _, r := range v.results {
-			v.in.printf("%s", r.text(math.MaxInt))
+			v.in.printf("%s", resultText(r, math.MaxInt))
 		}
 		if v.in.printFailure(e.Message, e.Diagnostics); e.Type == "done" && e.Reason != debug.Finished {
 			v.in.PrintErrf("ended early: %s\n", strings.ReplaceAll(string(e.Reason), "_", " "))
@@ -83,44 +76,15 @@ func (v *resultView) draw() {
 	const frameLines = 6
 	var b strings.Builder
 	for _, r := range v.results {
-		b.WriteString(r.text(max(v.height/len(v.results)-frameLines, 1)))
+		b.WriteString(resultText(r, max(v.height/len(v.results)-frameLines, 1)))
 	}
 	v.erase()
 	v.in.printf("\x1b[?7l%s\x1b[?7h", b.String()) // Long lines are cut, not wrapped, so that they can be counted.
 	v.drawn, v.drawnAt = strings.Count(b.String(), "\n"), time.Now()
 }
 
-func (r *result) apply(row debug.Row) {
-	encoded, _ := json.Marshal(row.Fields) // They are strings.
-	key := string(encoded)
-	places := r.places[key]
-	switch {
-	case row.Kind[0] == '+':
-		r.places[key], r.rows, r.count = append(places, len(r.rows)), append(r.rows, row.Fields), r.count+1
-	case len(places) > 0:
-		r.rows[places[0]], r.count = nil, r.count-1
-		if r.places[key] = places[1:]; len(places) == 1 {
-			delete(r.places, key)
-		}
-	}
-	if len(r.rows) > 2*r.count+1024 {
-		live := slices.DeleteFunc(r.rows, func(fields []*string) bool { return fields == nil })
-		r.rows, r.places, r.count = nil, map[string][]int{}, 0
-		for _, fields := range live {
-			r.apply(debug.Row{Kind: "+I", Fields: fields})
-		}
-	}
-}
-
-func (r *result) text(most int) string {
-	var last [][]*string
-	for i := len(r.rows) - 1; i >= 0 && len(last) < most; i-- {
-		if r.rows[i] != nil {
-			last = append(last, r.rows[i])
-		}
-	}
-	slices.Reverse(last)
-	return fmt.Sprintf("%s: %s\n%s", diag.Printable(r.name), plural(int64(r.count), "row"), table(r.columns, last))
+func resultText(t *debug.Table, most int) string {
+	return fmt.Sprintf("%s: %s\n%s", diag.Printable(t.Name), plural(int64(t.Count()), "row"), table(t.Columns, t.Last(most)))
 }
 
 // table draws rows in a frame. A value with line breaks takes several lines.

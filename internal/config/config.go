@@ -65,6 +65,8 @@ type Debug struct {
 	Wait     time.Duration `koanf:"wait"`
 	Grace    time.Duration `koanf:"grace"`
 	Cluster  string        `koanf:"cluster"`
+	Kafka    string        `koanf:"kafka"`
+	MySQL    string        `koanf:"mysql"`
 }
 
 // Jobs bounds and times the reconciler.

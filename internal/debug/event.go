@@ -18,10 +18,12 @@ import (
 
 // Event is one message of a session. The last is done or error.
 type Event struct {
-	Type        string            `json:"type" enum:"schema,rows,warning,metrics,done,error"`
+	Type        string            `json:"type" enum:"input,schema,rows,warning,metrics,silence,paused,resumed,done,error"`
 	Seq         int64             `json:"seq,omitempty" doc:"Counts the session's events from 1."`
 	Output      string            `json:"output,omitempty"`
 	Columns     []Column          `json:"columns,omitzero"`
+	Key         []int             `json:"key,omitempty" doc:"For a sink that takes upserts: the columns, counted from 0, by which a row replaces another."`
+	Range       *diag.Range       `json:"range,omitempty" doc:"The SQL of the step that is to blame for a silence."`
 	Rows        []Row             `json:"rows,omitzero"`
 	Operators   []executor.Vertex `json:"operators,omitzero"`
 	Reason      Reason            `json:"reason,omitempty"`

@@ -41,7 +41,7 @@ type Session struct {
 	first, next   int64
 	waiting, kept int
 	rows          int
-	ended         bool
+	ended, paused bool
 	// changed is closed, and replaced, when any of the above does.
 	changed chan struct{}
 	// client counts the clients so far; only the last one is served.
@@ -55,6 +55,11 @@ func Start(limits Limits, forget func(), run func(ctx context.Context, s *Sessio
 	s := &Session{limits: limits, closed: make(chan struct{}), forget: forget, first: 1, next: 1, changed: make(chan struct{})}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.absence = time.AfterFunc(limits.Wait, s.abandon)
+	context.AfterFunc(s.ctx, func() { // Rows that wait have their own context, if they come from Flink.
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.notify()
+	})
 	s.deadline = time.AfterFunc(cmp.Or(limits.Time, math.MaxInt64), func() { s.stop(TimeLimit) })
 	go func() {
 		defer close(s.closed)
@@ -76,6 +81,16 @@ func Start(limits Limits, forget func(), run func(ctx context.Context, s *Sessio
 func (s *Session) Stop(why Reason) {
 	s.stop(why)
 	<-s.closed
+}
+
+// Pause holds rows back, or lets them go on. The limit of time runs meanwhile.
+func (s *Session) Pause(paused bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.paused != paused && !s.ended {
+		s.paused = paused
+		s.push(encode(Event{Type: map[bool]string{true: "paused", false: "resumed"}[paused]}))
+	}
 }
 
 func (s *Session) abandon() {
@@ -145,7 +160,7 @@ func (s *Session) addRows(ctx context.Context, count int, event func(from, to in
 		allowed = min(allowed, max(s.limits.Rows-s.rows, 0))
 	}
 	for from := 0; from < allowed; {
-		for s.waiting >= s.limits.Replay && s.ctx.Err() == nil {
+		for (s.paused || s.waiting >= s.limits.Replay) && s.ctx.Err() == nil {
 			if err := s.await(ctx); err != nil {
 				return err
 			}

@@ -18,6 +18,7 @@ const (
 	UnknownClass        Code = "unknown_class"
 	JarClash            Code = "jar_clash"
 	MissingJar          Code = "missing_jar"
+	BadInput            Code = "bad_input"
 	RefusedByFlink      Code = "refused_by_flink"
 )
 

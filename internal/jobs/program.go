@@ -33,6 +33,7 @@ type Definition struct {
 	Variables   map[string]string `json:"variables,omitempty"`
 	Config      map[string]string `json:"config,omitempty"`
 	Jars        []string          `json:"jars,omitempty"`
+	Tables      []string          `json:"tables,omitempty"`
 	Cluster     string            `json:"cluster,omitempty"`
 	Parallelism int               `json:"parallelism,omitempty"`
 	Overlap     bool              `json:"overlap,omitempty"`

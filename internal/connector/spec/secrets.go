@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -97,6 +98,17 @@ func Mask(options Options) Options {
 		masked[key] = MaskValue(meaning(options, key), value)
 	}
 	return masked
+}
+
+// Unmask returns the options with the secret that they had before, wherever a value is as Mask showed it.
+func Unmask(options, before Options) Options {
+	whole, shown := maps.Clone(options), Mask(before)
+	for key, value := range options {
+		if had, known := before[key]; known && value == shown[key] {
+			whole[key] = had
+		}
+	}
+	return whole
 }
 
 // Secrets lists the texts that Mask hides, longest first, for scrubbing them from errors and logs.

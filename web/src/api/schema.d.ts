@@ -177,6 +177,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/connections/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say whether a table can be reached */
+        post: operations["testConnection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/debug": {
         parameters: {
             query?: never;
@@ -206,6 +223,40 @@ export interface paths {
         post?: never;
         /** Stop a session's run */
         delete: operations["stopDebug"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/debug/{id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Hold a session's rows back, and with them its run */
+        post: operations["pauseDebug"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/debug/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a pause */
+        post: operations["resumeDebug"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -324,6 +375,23 @@ export interface paths {
         put?: never;
         /** Lay a script out */
         post: operations["format"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Define tables from MySQL's DDL, a live database or a topic's messages */
+        post: operations["importTables"];
         delete?: never;
         options?: never;
         head?: never;
@@ -725,6 +793,130 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/samples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List samples, the newest first */
+        get: operations["listSamples"];
+        put?: never;
+        /** Save a part of a topic or a table */
+        post: operations["takeSample"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/samples/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a sample with its rows */
+        get: operations["getSample"];
+        put?: never;
+        post?: never;
+        /** Delete a sample */
+        delete: operations["deleteSample"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tables": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List or search the tables of all databases */
+        get: operations["listSavedTables"];
+        put?: never;
+        /** Add a table to the catalog */
+        post: operations["saveTable"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tables/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a table, with its secrets masked */
+        get: operations["getSavedTable"];
+        /** Replace a table's definition */
+        put: operations["editTable"];
+        post?: never;
+        /** Drop a table; jobs that have it keep it */
+        delete: operations["deleteTable"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tables/{id}/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the jobs that use a table */
+        get: operations["listTableJobs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Debug a script, and write its inputs and results down as a SQL test */
+        post: operations["recordTest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/twins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create a table's twin if it is missing, and add to it */
+        post: operations["makeTwin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/validate": {
         parameters: {
             query?: never;
@@ -881,6 +1073,8 @@ export interface components {
              */
             stateBackend?: "hashmap" | "rocksdb" | "forst";
             stateTtl?: string;
+            /** @description The ids of saved tables, which the script can then name without their databases. */
+            tables?: string[];
             /** @description Leave the verdict to the cluster: Sluice's own errors are only warnings. */
             trustFlink?: boolean | null;
             /** @description The value of each ${name}. */
@@ -1000,6 +1194,10 @@ export interface components {
             /** @description The half-typed word, which an item's text replaces. */
             replace: components["schemas"]["DiagRange"];
         };
+        Connection: {
+            ok: boolean;
+            problem?: string;
+        };
         Cursor: {
             /** Format: int64 */
             column: number;
@@ -1012,6 +1210,8 @@ export interface components {
             /** Format: int64 */
             line: number;
             sql: string;
+            /** @description The ids of saved tables, which the script can then name without their databases. */
+            tables?: string[];
             /** @description The value of each ${name}. */
             variables?: {
                 [key: string]: string;
@@ -1024,9 +1224,13 @@ export interface components {
         DebugEvent: {
             columns?: components["schemas"]["DebugColumn"][];
             diagnostics?: components["schemas"]["Diagnostic"][];
+            /** @description For a sink that takes upserts: the columns, counted from 0, by which a row replaces another. */
+            key?: number[];
             message?: string;
             operators?: components["schemas"]["ExecutorVertex"][];
             output?: string;
+            /** @description The SQL of the step that is to blame for a silence. */
+            range?: components["schemas"]["DiagRange"];
             /** @enum {string} */
             reason?: "finished" | "row_limit" | "time_limit" | "stopped" | "client_left" | "shutdown";
             rows?: components["schemas"]["DebugRow"][];
@@ -1036,7 +1240,7 @@ export interface components {
              */
             seq?: number;
             /** @enum {string} */
-            type: "schema" | "rows" | "warning" | "metrics" | "done" | "error";
+            type: "input" | "schema" | "rows" | "warning" | "metrics" | "silence" | "paused" | "resumed" | "done" | "error";
         };
         DebugRequest: {
             /** @description Debug on this session cluster. Absent, the embedded engine is used, or for a script that needs Flink the cluster in the setting debug.cluster. */
@@ -1044,6 +1248,10 @@ export interface components {
             /** @description Flink configuration, in force until the script's own SET changes it. */
             config?: {
                 [key: string]: string;
+            };
+            /** @description By the name of a source or dimension table. Without one, a topic gives its twin or its latest records, a MySQL table its first rows, and any other table itself. */
+            inputs?: {
+                [key: string]: components["schemas"]["Input"];
             };
             /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
             jars?: string[];
@@ -1055,10 +1263,14 @@ export interface components {
             /** @description End after this long, such as 30s, if that is sooner than the server allows. */
             maxTime?: string;
             sql: string;
+            /** @description The ids of saved tables, which the script can then name without their databases. */
+            tables?: string[];
             /** @description The value of each ${name}. */
             variables?: {
                 [key: string]: string;
             };
+            /** @description Views whose rows are to be outputs too. */
+            watch?: string[];
         };
         DebugRow: {
             /** @description Each is null, or the text that Flink's SQL client shows. */
@@ -1070,6 +1282,7 @@ export interface components {
             /** @description The script's warnings. */
             diagnostics: components["schemas"]["Diagnostic"][];
             id: string;
+            inputs?: components["schemas"]["UsedInput"][];
             /** @description The path of the WebSocket. */
             stream: string;
         };
@@ -1081,6 +1294,8 @@ export interface components {
             options?: {
                 [key: string]: string;
             };
+            /** @enum {string} */
+            role?: "source" | "sink" | "dimension";
             table?: components["schemas"]["CatalogTable"];
             view?: components["schemas"]["CatalogView"];
         };
@@ -1192,6 +1407,8 @@ export interface components {
             /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
             jars?: string[];
             sql: string;
+            /** @description The ids of saved tables, which the script can then name without their databases. */
+            tables?: string[];
             /** @description The value of each ${name}. */
             variables?: {
                 [key: string]: string;
@@ -1262,6 +1479,41 @@ export interface components {
         Health: {
             /** @enum {string} */
             status: "ready";
+        };
+        Import: {
+            /** @description MySQL's CREATE TABLE statements, or a dump. Absent, the database or the topic is asked. */
+            mysql?: string;
+            /** @description The MySQL tables to take, by default all; or the name for a topic's table. */
+            names?: string[];
+            /** @description The connector's, which the tables get: url, username and password for MySQL; topic and properties.bootstrap.servers for Kafka. */
+            options: {
+                [key: string]: string;
+            };
+            /** @enum {string} */
+            role?: "source" | "sink" | "dimension";
+            /** @description Also add them to the catalog, all or none. */
+            save?: boolean;
+        };
+        Imported: {
+            items: components["schemas"]["SavedTable"][];
+            warnings?: string[];
+        };
+        Input: {
+            /** @description The same, with the names in its first row. */
+            csv?: string | null;
+            /**
+             * Format: int64
+             * @description So many rows, made up from the schema.
+             */
+            generate?: number;
+            /** @description The table itself, as production reads it. */
+            live?: boolean;
+            /** @description Objects whose members are columns; $kind may be +I, -U, +U or -D. */
+            rows?: unknown[];
+            /** @description The id of a saved sample. */
+            sample?: string;
+            /** @description The table's twin, from its start to its present end; with live, it is followed. */
+            twin?: boolean;
         };
         Jar: {
             created: string;
@@ -1343,6 +1595,11 @@ export interface components {
             items: components["schemas"]["Job"][];
             /** @description The cursor of the next page; absent on the last. */
             next?: string;
+        };
+        KafkaMessage: {
+            key?: string | null;
+            /** @description Absent for a tombstone. */
+            value?: string | null;
         };
         Lineage: {
             outputs: components["schemas"]["PlannerLineage"][];
@@ -1499,7 +1756,7 @@ export interface components {
             state?: "savepoint" | "checkpoint" | "sources" | "empty";
             /**
              * Format: int64
-             * @description By default, the one before the current.
+             * @description By default, the last before the current that did not fail to start.
              */
             version?: number;
         };
@@ -1557,6 +1814,49 @@ export interface components {
             rowsWritten: number;
             time: string;
         };
+        SampleRequest: {
+            /** @description For MySQL, the column that orders the rows or holds their time, in UTC; by default the first of the key. */
+            by?: string;
+            /**
+             * Format: int64
+             * @description So many of the first records.
+             */
+            first?: number;
+            from?: string;
+            /**
+             * Format: int64
+             * @description So many of the latest.
+             */
+            latest?: number;
+            name?: string;
+            /** @description A script that defines it, if it is not saved. */
+            sql?: string;
+            /** @description Its name, or the id of a saved one. */
+            table: string;
+            /** @description It is not part of the range. */
+            to?: string;
+            variables?: {
+                [key: string]: string;
+            };
+        };
+        SavedTable: {
+            catalog: string;
+            comment?: string;
+            connector?: string;
+            database: string;
+            /** @description With its secrets masked. */
+            ddl: string;
+            /** @description It follows from the full name. */
+            id: string;
+            name: string;
+            /** @enum {string} */
+            role?: "source" | "sink" | "dimension";
+        };
+        SavedTablePage: {
+            items: components["schemas"]["SavedTable"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
+        };
         Savepoint: {
             created: string;
             error?: string;
@@ -1591,10 +1891,29 @@ export interface components {
             /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
             jars?: string[];
             sql: string;
+            /** @description The ids of saved tables, which the script can then name without their databases. */
+            tables?: string[];
             /** @description The value of each ${name}. */
             variables?: {
                 [key: string]: string;
             };
+        };
+        Selection: {
+            /** @description For MySQL, the column that orders the rows or holds their time, in UTC; by default the first of the key. */
+            by?: string;
+            /**
+             * Format: int64
+             * @description So many of the first records.
+             */
+            first?: number;
+            from?: string;
+            /**
+             * Format: int64
+             * @description So many of the latest.
+             */
+            latest?: number;
+            /** @description It is not part of the range. */
+            to?: string;
         };
         Start: {
             /** @description Start with empty state. */
@@ -1661,6 +1980,8 @@ export interface components {
              */
             stateBackend?: "hashmap" | "rocksdb" | "forst";
             stateTtl?: string;
+            /** @description The ids of saved tables, which the script can then name without their databases. */
+            tables?: string[];
             /** @description Leave the verdict to the cluster: Sluice's own errors are only warnings. */
             trustFlink?: boolean | null;
             /** @description The value of each ${name}. */
@@ -1668,8 +1989,68 @@ export interface components {
                 [key: string]: string;
             };
         };
+        TableDraft: {
+            /** @description One CREATE TABLE. In an edit, a secret that is left masked stays as it was. */
+            ddl: string;
+            /** @enum {string} */
+            role?: "source" | "sink" | "dimension";
+        };
+        TableEdit: {
+            /** @description One CREATE TABLE. In an edit, a secret that is left masked stays as it was. */
+            ddl: string;
+            /** @enum {string} */
+            role?: "source" | "sink" | "dimension";
+        };
+        TableRef: {
+            /** @description A script that defines it, if it is not saved. */
+            sql?: string;
+            /** @description Its name, or the id of a saved one. */
+            table: string;
+            variables?: {
+                [key: string]: string;
+            };
+        };
+        TableSample: {
+            /** Format: int64 */
+            count: number;
+            created: string;
+            id: string;
+            name?: string;
+            rows?: unknown[];
+            /** @description The full name of the table that it is of. */
+            table: string;
+        };
+        TableSamplePage: {
+            items: components["schemas"]["TableSample"][];
+            /** @description The cursor of the next page; absent on the last. */
+            next?: string;
+        };
+        TestFile: {
+            yaml: string;
+        };
         Text: {
             sql: string;
+        };
+        Twin: {
+            /** Format: int64 */
+            added: number;
+            /** @description Its topic or table. */
+            place: string;
+        };
+        TwinRequest: {
+            /** @description Copy this part of the table itself. */
+            fill?: components["schemas"]["Selection"];
+            /** @description For a topic: records, as they are to be. */
+            messages?: components["schemas"]["KafkaMessage"][];
+            /** @description Objects whose members are columns, written as an INSERT would. */
+            rows?: unknown[];
+            /** @description A script that defines it, if it is not saved. */
+            sql?: string;
+            /** @description Its name, or the id of a saved one. */
+            table: string;
+            variables?: {
+                [key: string]: string;
+            };
         };
         Upgrade: {
             checkpointInterval?: string;
@@ -1716,6 +2097,7 @@ export interface components {
              */
             stateBackend?: "hashmap" | "rocksdb" | "forst";
             stateTtl?: string;
+            tables?: string[];
             /** @description Leave the verdict to the cluster: Sluice's own errors are only warnings. */
             trustFlink?: boolean | null;
             variables?: {
@@ -1731,6 +2113,12 @@ export interface components {
             verdict: "likely" | "uncertain" | "unlikely";
             warnings?: string[];
         };
+        UsedInput: {
+            message: string;
+            /** @enum {string} */
+            mode: "rows" | "generated" | "sample" | "twin" | "recent" | "limited" | "live";
+            table: string;
+        };
         ValidateRequest: {
             /** @description Check it for this cluster, and for the jars that it needs there. */
             cluster?: string;
@@ -1743,6 +2131,8 @@ export interface components {
             /** @description Jars of the library to put on the class path, each as NAME or NAME@VERSION. */
             jars?: string[];
             sql: string;
+            /** @description The ids of saved tables, which the script can then name without their databases. */
+            tables?: string[];
             /** @description With deep: Sluice's own errors are only warnings. */
             trustFlink?: boolean;
             /** @description The value of each ${name}. */
@@ -1776,6 +2166,7 @@ export interface components {
             /** @enum {string} */
             recovery?: "lost" | "always" | "never";
             sql: string;
+            tables?: string[];
             trustFlink?: boolean;
             /** @description The stored tables, views and functions that are frozen into it. */
             uses?: string[];
@@ -2161,6 +2552,31 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    testConnection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TableRef"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     debug: {
         parameters: {
             query?: never;
@@ -2187,6 +2603,48 @@ export interface operations {
         };
     };
     stopDebug: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    pauseDebug: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    resumeDebug: {
         parameters: {
             query?: never;
             header?: never;
@@ -2379,6 +2837,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Text"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    importTables: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Import"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Imported"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -3133,6 +3616,305 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Log"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listSamples: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TableSamplePage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    takeSample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SampleRequest"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TableSample"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getSample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TableSample"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteSample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listSavedTables: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+                /** @description Text in the name, a comment, a column or an option, in any letter case. */
+                search?: string;
+                role?: "source" | "sink" | "dimension";
+                connector?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedTablePage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    saveTable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TableDraft"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedTable"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getSavedTable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedTable"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    editTable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TableEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedTable"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteTable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listTableJobs: {
+        parameters: {
+            query?: {
+                /** @description The most items to return: 100 unless given, and at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    recordTest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DebugRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestFile"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    makeTwin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TwinRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Twin"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -10,12 +10,12 @@ export class Output {
   private vacated: number | undefined;
   private live: Row[] | undefined;
 
-  constructor(readonly name: string, readonly columns: Schemas["DebugColumn"][]) {}
+  constructor(readonly name: string, readonly columns: Schemas["DebugColumn"][], private readonly upsertKey?: number[]) {}
 
   apply(row: Row): void {
     this.changes.push(row);
     this.live = undefined;
-    const key = JSON.stringify(row.fields);
+    const key = JSON.stringify(this.upsertKey?.map((column) => row.fields[column]) ?? row.fields);
     const same = this.slotsByValue.get(key) ?? [];
     if (row.kind === "-U" || row.kind === "-D") {
       this.vacated = same.pop();
@@ -24,7 +24,8 @@ export class Output {
       return;
     }
     // An update takes the place of the row that it replaces, so that the table does not jump.
-    const slot = row.kind === "+U" && this.vacated !== undefined ? this.vacated : this.slots.length;
+    const replaced = this.upsertKey ? same.pop() : undefined;
+    const slot = replaced ?? (row.kind === "+U" ? this.vacated : undefined) ?? this.slots.length;
     this.vacated = undefined;
     this.slots[slot] = row;
     same.push(slot);

@@ -67,13 +67,14 @@ export class DebugRun {
     this.seq = event.seq ?? this.seq;
     switch (event.type) {
       case "schema":
-        this.outputs.push(new Output(event.output ?? "", event.columns ?? []));
+        this.outputs.push(new Output(event.output ?? "", event.columns ?? [], event.key));
         break;
       case "rows": {
         const output = this.outputs.find(({ name }) => name === event.output);
         event.rows?.forEach((row) => output?.apply(row));
         break;
       }
+      case "input":
       case "warning":
         this.warnings.push(event.message ?? "");
         break;

@@ -1,0 +1,142 @@
+package infer
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sluice/catalog"
+	"sluice/internal/connector/spec"
+	"sluice/internal/syntax/ast"
+)
+
+// maxDepth bounds the nesting that is followed. What lies deeper is text.
+const maxDepth = 16
+
+// shape is all that has been seen in one place of the messages.
+type shape struct {
+	kinds []string
+	// names are those of members, in the order in which they were met.
+	names   []string
+	members map[string]*shape
+	element *shape
+}
+
+func (s *shape) member(name string) *shape {
+	if s.members == nil {
+		s.members = map[string]*shape{}
+	}
+	if s.members[name] == nil {
+		s.members[name], s.names = &shape{}, append(s.names, name)
+	}
+	return s.members[name]
+}
+
+func (s *shape) note(kind string) {
+	if !slices.Contains(s.kinds, kind) {
+		s.kinds = append(s.kinds, kind)
+	}
+}
+
+// see takes in a value of valid JSON.
+func (s *shape) see(value json.RawMessage, depth int) {
+	switch first := value[0]; {
+	case first == 'n':
+	case depth > maxDepth:
+		s.note("STRING")
+	case first == '{':
+		s.note("ROW")
+		members := json.NewDecoder(bytes.NewReader(value))
+		for _, _ = members.Token(); members.More(); {
+			var member json.RawMessage
+			if name, _ := members.Token(); members.Decode(&member) == nil {
+				s.member(name.(string)).see(member, depth+1)
+			}
+		}
+	case first == '[':
+		var elements []json.RawMessage
+		s.note("ARRAY")
+		s.element, _ = cmp.Or(s.element, &shape{}), json.Unmarshal(value, &elements)
+		for _, element := range elements {
+			s.element.see(element, depth+1)
+		}
+	default:
+		s.note(scalarType(string(value)))
+	}
+}
+
+// layouts are the times that Flink's json format reads unless it is told otherwise.
+var layouts = map[string]string{`"2006-01-02"`: "DATE", `"2006-01-02 15:04:05"`: "TIMESTAMP(3)", `"2006-01-02 15:04:05Z"`: "TIMESTAMP_LTZ(3)"}
+
+func scalarType(value string) string {
+	if value[0] == '"' {
+		for layout, name := range layouts {
+			if _, err := time.Parse(layout, value); err == nil {
+				return name
+			}
+		}
+		return "STRING"
+	}
+	switch _, err := strconv.ParseInt(value, 10, 64); {
+	case value == "true" || value == "false":
+		return "BOOLEAN"
+	case err == nil:
+		return "BIGINT"
+	case strings.ContainsAny(value, ".eE"):
+		return "DOUBLE"
+	}
+	return "STRING" // A DOUBLE would lose digits of so long an integer.
+}
+
+func (t *Table) typeOf(s *shape, path string) string {
+	switch slices.Sort(s.kinds); strings.Join(s.kinds, ",") {
+	case "":
+		t.warnf("%s has had no value, so it is a STRING", path)
+	case "BIGINT,DOUBLE":
+		return "DOUBLE"
+	case "ARRAY":
+		return "ARRAY<" + t.typeOf(s.element, path+"[]") + ">"
+	case "ROW":
+		var fields []string
+		for _, name := range s.names {
+			fields = append(fields, ast.Backtick(name)+" "+t.typeOf(s.members[name], path+"."+name))
+		}
+		if fields == nil {
+			return "MAP<STRING, STRING>"
+		}
+		return "ROW<" + strings.Join(fields, ", ") + ">"
+	default:
+		if len(s.kinds) == 1 {
+			return s.kinds[0]
+		}
+		t.warnf("%s has values of %s, so it is a STRING", path, strings.Join(s.kinds, " and "))
+	}
+	return "STRING"
+}
+
+// FromJSON gives a kafka table that can read all of some messages.
+func FromJSON(name string, messages [][]byte, options spec.Options) (*Table, error) {
+	t := newTable(name, options, spec.Options{spec.ConnectorName.Key: "kafka", "format": "json", spec.KafkaStartMode.Key: "earliest-offset"})
+	all, skipped := &shape{}, 0
+	for _, message := range messages {
+		if message = bytes.TrimSpace(message); json.Valid(message) && message[0] == '{' {
+			all.see(message, 0)
+		} else {
+			skipped++
+		}
+	}
+	if len(all.names) == 0 {
+		return nil, fmt.Errorf("none of the topic's %d latest messages is a JSON object with members", len(messages))
+	} else if skipped > 0 {
+		t.warnf("%d of the %d latest messages are no JSON objects; to pass over such, set 'json.ignore-parse-errors'", skipped, len(messages))
+	}
+	for _, member := range all.names {
+		t.Table.Columns = append(t.Table.Columns, catalog.Column{Name: member, Type: t.typeOf(all.members[member], member)})
+	}
+	return t, nil
+}

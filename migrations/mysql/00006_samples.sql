@@ -1,0 +1,12 @@
+-- +goose NO TRANSACTION
+-- +goose Up
+CREATE TABLE IF NOT EXISTS table_samples (
+  id VARBINARY(64) NOT NULL PRIMARY KEY,
+  workspace VARBINARY(512) NOT NULL,
+  name LONGTEXT NOT NULL,
+  source LONGTEXT NOT NULL,
+  count BIGINT NOT NULL,
+  content LONGTEXT NOT NULL,
+  created BIGINT NOT NULL,
+  INDEX (workspace, id)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;

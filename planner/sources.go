@@ -1,0 +1,190 @@
+package planner
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"sluice/catalog"
+	"sluice/internal/connector/spec"
+	"sluice/internal/diag"
+	"sluice/internal/expr"
+	"sluice/internal/plan"
+	"sluice/internal/settings"
+	"sluice/internal/syntax/ast"
+	"sluice/internal/types"
+	"sluice/planner/internal/optimize"
+	"sluice/planner/internal/schema"
+)
+
+// Source is a table that a script reads.
+type Source struct {
+	Span diag.Span
+	// Table is as production has it.
+	Table *plan.Table
+	// Columns are those that are not computed.
+	Columns []types.Field
+	// Scanned says that it is known to be read through, and LookedUp that it is read by key.
+	Scanned, LookedUp bool
+	// Unsupported says why the embedded engine cannot read it, if it cannot.
+	Unsupported string
+
+	// rows gives Columns from a scan.
+	rows     *plan.Node
+	settings settings.Values
+}
+
+// Input is what a debug run reads in a table's place. At most one of Rows, Options and Part is set.
+type Input struct {
+	// Rows are in the form of the package given, and Changes are their kinds.
+	Rows    *string
+	Changes types.Changelog
+	// Options replace the table's own, which is then bounded or not.
+	Options spec.Options
+	Bounded bool
+	Part    *plan.Part
+}
+
+// substitute gives a table of a debug run its input, and reports whether it has one with other options.
+func (s *session) substitute(o *catalog.Object, def *definition, match *spec.Match) bool {
+	switch in := s.Inputs[o.ID.String()]; {
+	case in.Rows != nil:
+		match.Changelog |= in.Changes
+		match.Connector, match.Bounded, match.Lookup, match.Unsupported, match.Metadata = spec.Given, true, true, "", nil
+		match.Options = spec.Options{spec.ConnectorName.Key: spec.Given, spec.GivenRows: *in.Rows, spec.GivenChanges: match.Changelog.String()}
+		for _, c := range def.Columns {
+			if c.Metadata != nil {
+				match.Options[spec.GivenMetadata+c.MetadataKey()] = c.Name
+			}
+		}
+	case in.Options != nil:
+		match.Options, match.Bounded = in.Options, in.Bounded
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *Result) source(path string) *Source {
+	if i := slices.IndexFunc(r.Sources, func(s *Source) bool { return s.Table.Path() == path }); i >= 0 {
+		return r.Sources[i]
+	}
+	return nil
+}
+
+func (r *Result) sourceAt(n *plan.Node) *Source {
+	switch op := n.Op.(type) {
+	case *plan.Scan:
+		return r.source(op.Table.Path())
+	case *plan.LookupJoin:
+		return r.source(op.Scan.Table.Path())
+	}
+	return nil
+}
+
+// noteSource lists a table at its first use.
+func (s *session) noteSource(t *connected, scan *plan.Node, stored []*expr.Expr) {
+	if s.Mode != Debug || s.result.source(t.table.Path()) != nil {
+		return
+	}
+	columns := t.Fields(func(c schema.Column) bool { return c.Physical() || c.Metadata != nil })
+	s.result.Sources = append(s.result.Sources, &Source{
+		Span: scan.Span, Table: t.table, Columns: columns, Unsupported: t.Unsupported, settings: s.settings,
+		rows: plan.New(&plan.Calc{Projections: stored}, columns, scan.Span, scan),
+	})
+}
+
+// Reading gives a dataflow whose output is the rows of the table, which may be a variant of the source's own.
+func (s *Source) Reading(table *plan.Table) (*plan.Dataflow, error) {
+	if s.Unsupported != "" {
+		return nil, errors.New("Sluice cannot read it itself: " + s.Unsupported) //nolint:staticcheck // A name.
+	}
+	scan := *s.rows.Inputs[0].Op.(*plan.Scan)
+	scan.Table = table
+	return s.dataflow(&plan.Sink{}, plan.New(s.rows.Op, s.Columns, s.Span, plan.New(&scan, s.rows.Inputs[0].Columns, s.Span)))
+}
+
+// Writing gives a dataflow that inserts rows, in the form of the package given, into a variant of the table.
+func (s *Source) Writing(table *plan.Table, rows string) (*plan.Dataflow, error) {
+	from, to := *table, *table
+	from.Connector, from.Options, from.Changelog, from.Bounded = spec.Given, spec.Options{spec.GivenRows: rows}, types.Insert, true
+	to.Changelog |= types.Insert
+	return s.dataflow(&plan.Sink{Table: &to}, plan.New(&plan.Scan{Table: &from, Fields: plan.Range(0, len(from.Columns))}, from.Columns, s.Span))
+}
+
+func (s *Source) dataflow(sink *plan.Sink, rows *plan.Node) (*plan.Dataflow, error) {
+	plain := settings.Values{settings.TimeZone.Name: settings.TimeZone.Get(s.settings)}
+	physical, problems := optimize.Query(plan.New(sink, rows.Columns, s.Span, rows), plain)
+	if physical == nil {
+		return nil, errors.New(problems[0].Message)
+	}
+	return optimize.Dataflow([]*plan.Node{physical}, plain), nil
+}
+
+// named finds what a request names: a table of the current database, or else a path with dots.
+func (s *session) named(name string) *ast.Name {
+	parts := []string{name}
+	if s.catalog.Get(catalog.TableID(s.database.Catalog, s.database.Database, name)) == nil {
+		parts = strings.Split(name, ".")
+	}
+	n := &ast.Name{}
+	if i, created := s.creators[parts[len(parts)-1]]; created {
+		n.Span = s.result.Statements[i].Span
+	}
+	for _, part := range parts {
+		n.Parts = append(n.Parts, &ast.Ident{Span: n.Span, Name: part})
+	}
+	return n
+}
+
+// asQuery plans something that the request asks for, as if a query at the end of the script did.
+func (s *session) asQuery(work func()) {
+	s.current = len(s.result.Statements)
+	s.result.Statements, s.awaited = append(s.result.Statements, Statement{Kind: "select"}), s.current
+	work()
+	s.result.Statements = s.result.Statements[:s.current]
+}
+
+// watch adds an output with the rows of a view.
+func (s *session) watch(view string) {
+	name := s.named(view)
+	if s.find(s.tableID(name), name) == nil {
+		return
+	}
+	text := "SELECT * FROM " + backticked(s.tableID(name).Path(), ".")
+	f := s.planQuery(s.builder().LoadQuery(text, name.Span))
+	sink := f.logical.Op.(*plan.Sink)
+	sink.Output = name.Last().Name
+	if s.schedule(name.Span, f); f.physical != nil {
+		f.physical.Op.(*plan.Sink).Output = sink.Output
+	}
+	if s.flink != nil {
+		s.joinStep(name.Span)
+		s.emit(plan.Query, name.Span, piece{text: text}).Output = sink.Output
+		s.flink.open = !s.settings.Batch()
+	}
+}
+
+// inspect makes a table the only source. One that can only be written is as a sink has it, and cannot be read.
+func (s *session) inspect(table string) {
+	name, before := s.named(table), len(s.diags)
+	s.result.Sources = nil
+	o := s.find(s.tableID(name), name)
+	if o == nil {
+		return
+	}
+	if o.Table == nil {
+		s.errorf(diag.UnknownTable, name.Span, "%q is a view, and not a table", o.ID.Name)
+		return
+	}
+	if s.scan(o, name.Span, nil); s.result.Sources != nil {
+		return
+	}
+	unreadable := slices.Clone(s.diags[before:])
+	s.diags = s.diags[:before]
+	if t := s.connect(o, spec.Sink, name.Span, nil); t != nil && len(unreadable) > 0 {
+		s.result.Sources = []*Source{{Span: name.Span, Table: t.table, Columns: t.table.Columns, Unsupported: unreadable[0].Message, settings: s.settings}}
+	} else {
+		s.diags = append(s.diags[:before], unreadable...)
+	}
+}

@@ -1,0 +1,206 @@
+package sqlgateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"sluice/catalog"
+	"sluice/internal/connector/spec"
+	"sluice/internal/fault"
+	"sluice/internal/jobs"
+	"sluice/internal/store"
+	"sluice/planner"
+)
+
+// SavedTable is a table of the catalog, by itself.
+type SavedTable struct {
+	ID        string `json:"id" doc:"It follows from the full name."`
+	Catalog   string `json:"catalog"`
+	Database  string `json:"database"`
+	Name      string `json:"name"`
+	Role      string `json:"role,omitempty" enum:"source,sink,dimension"`
+	Connector string `json:"connector,omitempty"`
+	Comment   string `json:"comment,omitempty"`
+	DDL       string `json:"ddl" doc:"With its secrets masked."`
+}
+
+func tableID(id catalog.ID) string { return store.Digest(id)[:32] }
+
+func describeTable(o *catalog.Object) *SavedTable {
+	return &SavedTable{tableID(o.ID), o.ID.Catalog, o.ID.Database, o.ID.Name, o.Role, o.Options[spec.ConnectorName.Key], o.Comment, planner.DDL(o)}
+}
+
+func (w *Workspace) savedTable(ctx context.Context, id string) (*store.Catalog, *catalog.Object, error) {
+	if w.store == nil {
+		return nil, nil, fault.Invalid.New("only a server has saved tables")
+	}
+	base, err := w.store.Catalog(ctx, w.name)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, o := range base.Snapshot {
+		if o.Table != nil && tableID(o.ID) == id {
+			return base, o, nil
+		}
+	}
+	return nil, nil, fault.NotFound.New("there is no saved table %q", id)
+}
+
+// aliases puts the tables that a request gives by id into the database in which its script starts.
+func (w *Workspace) aliases(ctx context.Context, ids []string) (catalog.Snapshot, error) {
+	aliases, seen := catalog.Snapshot{}, map[catalog.ID]catalog.ID{}
+	for _, id := range ids {
+		_, o, err := w.savedTable(ctx, id)
+		if fault.KindOf(err) == fault.NotFound {
+			return nil, fault.Invalid.New("tables: %v", err)
+		} else if err != nil {
+			return nil, err
+		}
+		alias := *o
+		alias.ID = catalog.TableID(w.config.Catalog.Name, w.config.Catalog.Database, o.ID.Name)
+		if other, taken := seen[alias.ID]; taken && other != o.ID {
+			return nil, fault.Invalid.New("tables: %s and %s have the same name", other, o.ID)
+		}
+		aliases[alias.ID], seen[alias.ID] = &alias, o.ID
+	}
+	return aliases, nil
+}
+
+// TableFilter narrows a list of saved tables.
+type TableFilter struct {
+	store.Paging
+	Search    string `query:"search" doc:"Text in the name, a comment, a column or an option, in any letter case."`
+	Role      string `query:"role" enum:"source,sink,dimension"`
+	Connector string `query:"connector"`
+}
+
+// SavedTables lists the tables of all databases.
+func (w *Workspace) SavedTables(ctx context.Context, f TableFilter) (store.Page[*SavedTable], error) {
+	base, err := w.store.Catalog(ctx, w.name)
+	if err != nil {
+		return store.Page[*SavedTable]{}, err
+	}
+	var found []*SavedTable
+	for _, o := range base.Snapshot {
+		if o.Table == nil {
+			continue
+		}
+		t := describeTable(o) // The masked text is searched, so that a secret cannot be guessed.
+		if cmp.Or(f.Role, t.Role) == t.Role && cmp.Or(f.Connector, t.Connector) == t.Connector && strings.Contains(strings.ToLower(t.DDL), strings.ToLower(f.Search)) {
+			found = append(found, t)
+		}
+	}
+	return store.PageOf(found, f.Paging, func(t *SavedTable) string { return t.Name + "\x00" + t.ID })
+}
+
+// GetSavedTable reads a saved table.
+func (w *Workspace) GetSavedTable(ctx context.Context, id ID) (*SavedTable, error) {
+	_, o, err := w.savedTable(ctx, id.ID)
+	if err != nil {
+		return nil, err
+	}
+	return describeTable(o), nil
+}
+
+// TableDraft is a table to save.
+type TableDraft struct {
+	DDL  string `json:"ddl" doc:"One CREATE TABLE. In an edit, a secret that is left masked stays as it was."`
+	Role string `json:"role,omitempty" enum:"source,sink,dimension"`
+}
+
+// TableEdit is a new definition of a saved table.
+type TableEdit struct {
+	ID string `json:"-" path:"id"`
+	TableDraft
+}
+
+// SaveTable adds a table to the catalog.
+func (w *Workspace) SaveTable(ctx context.Context, draft TableDraft) (*SavedTable, error) {
+	return w.EditTable(ctx, TableEdit{TableDraft: draft})
+}
+
+// EditTable replaces a saved table's definition. Jobs keep the one that is frozen into their version.
+func (w *Workspace) EditTable(ctx context.Context, q TableEdit) (*SavedTable, error) {
+	for {
+		if saved, err := w.writeTable(ctx, q); !errors.Is(err, store.ErrCatalogChanged) {
+			return saved, err
+		}
+	}
+}
+
+func (w *Workspace) writeTable(ctx context.Context, q TableEdit) (*SavedTable, error) {
+	p, err := w.prepare(ctx, Script{SQL: q.DDL}, purpose{mode: planner.Execute})
+	if err != nil {
+		return nil, err
+	}
+	old := &catalog.Object{}
+	if q.ID != "" {
+		if p.base, old, err = w.savedTable(ctx, q.ID); err != nil {
+			return nil, err
+		}
+		without := maps.Clone(p.base.Snapshot)
+		delete(without, old.ID)
+		p.request.Catalog, p.request.DefaultCatalog, p.request.DefaultDatabase = without, old.ID.Catalog, old.ID.Database
+	}
+	if p.Result, err = planner.Plan(p.request); err != nil {
+		return nil, err
+	}
+	if p.add(); !p.Valid() {
+		return nil, p.rejection()
+	}
+	if len(p.Statements) != 1 || len(p.Changes) != 1 || p.Changes[0].Old != nil || p.Changes[0].New.Table == nil {
+		return nil, fault.Invalid.New("the DDL must be one CREATE TABLE, of a table that is not there yet")
+	}
+	table := *p.Changes[0].New
+	if q.ID != "" && table.ID != old.ID {
+		return nil, fault.Invalid.New("the DDL must be of %s; to rename it, execute ALTER TABLE", old.ID)
+	}
+	table.Role, table.Options = cmp.Or(q.Role, old.Role), spec.Unmask(table.Options, old.Options)
+	for _, key := range slices.Sorted(maps.Keys(table.Options)) {
+		if strings.Contains(table.Options[key], spec.Masked) {
+			return nil, fault.Invalid.New("the option '%s' holds the mask, and Sluice has no secret for it there; write the secret itself", key)
+		}
+	}
+	return describeTable(&table), w.store.ChangeCatalog(ctx, p.base, []catalog.Change{{ID: table.ID, New: &table}})
+}
+
+// DeleteTable drops a saved table.
+func (w *Workspace) DeleteTable(ctx context.Context, id ID) error {
+	for {
+		base, o, err := w.savedTable(ctx, id.ID)
+		if err == nil {
+			err = w.store.ChangeCatalog(ctx, base, []catalog.Change{{ID: o.ID, Old: o}})
+		}
+		if !errors.Is(err, store.ErrCatalogChanged) {
+			return err
+		}
+	}
+}
+
+// TableJobs lists the jobs whose current version uses a saved table.
+func (w *Workspace) TableJobs(ctx context.Context, q Of) (page store.Page[*store.Job], err error) {
+	_, table, err := w.savedTable(ctx, q.ID)
+	if err != nil {
+		return page, err
+	}
+	versions, err := w.store.CurrentVersions(ctx, w.name)
+	var users []*store.Job
+	for i := 0; i < len(versions) && err == nil; i++ {
+		var program *jobs.Program
+		if program, err = jobs.Decode(versions[i], nil); err != nil ||
+			!slices.Contains(program.Tables, q.ID) && !slices.ContainsFunc(program.Catalog, func(o *catalog.Object) bool { return o.ID == table.ID }) {
+			continue
+		}
+		if job, absent := w.store.Job(ctx, w.name, versions[i].JobID); fault.KindOf(absent) != fault.NotFound {
+			users, err = append(users, job), absent
+		}
+	}
+	if err != nil {
+		return page, err
+	}
+	return store.PageOf(users, q.Paging, func(j *store.Job) string { return j.ID })
+}

@@ -1,0 +1,132 @@
+package sqlgateway
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice/catalog"
+	"sluice/internal/connector/spec"
+	"sluice/internal/debug"
+	"sluice/internal/fault"
+	"sluice/internal/jobs"
+	"sluice/internal/sqltest"
+	"sluice/planner"
+)
+
+// TestFile is a SQL test, for "sluice test".
+type TestFile struct {
+	YAML string `json:"yaml"`
+}
+
+// RecordTest debugs a script on the embedded engine, and writes its inputs and results down. Secrets are masked.
+func (w *Workspace) RecordTest(ctx context.Context, request DebugRequest) (*TestFile, error) {
+	if request.Cluster != "" {
+		return nil, fault.Invalid.New("a test runs on the embedded engine, so name no cluster")
+	}
+	p, in, err := w.planDebug(ctx, request, true)
+	if err != nil {
+		return nil, err
+	}
+	tables, err := w.finalTables(ctx, request, p, in)
+	if err != nil {
+		return nil, err
+	}
+	file := sqltest.File{
+		SQL: planner.MaskScript(request.SQL), Variables: spec.Mask(request.Variables), Config: spec.Mask(request.Config), Watch: request.Watch,
+		Catalog: w.catalogDDL(p.Stored), Inputs: map[string][]sqltest.Row{}, Expect: map[string][]sqltest.Row{},
+	}
+	for name, value := range file.Variables {
+		if slices.Contains(in.script.Secrets, value) {
+			file.Variables[name] = spec.Masked
+		}
+	}
+	for _, source := range p.Sources {
+		name := source.Table.Name
+		if _, ambiguous := sourceNamed(p.Sources, name); ambiguous != nil {
+			name = source.Table.Path()
+		}
+		file.Inputs[name] = nil
+		for _, row := range in.rows[source.Table.Path()].Objects() {
+			file.Inputs[name] = append(file.Inputs[name], sqltest.Row(row))
+		}
+	}
+	for _, o := range p.Outputs {
+		if !o.Static {
+			file.Expect[o.Name] = sqltest.Rows(tables.Named(o.Name))
+		}
+	}
+	if len(file.Expect) == 0 {
+		return nil, fault.Invalid.New("a test needs a query, an INSERT or a watched view")
+	}
+	text, err := file.Text()
+	return &TestFile{text}, err
+}
+
+// catalogDDL defines stored objects anew, each after what it may depend on.
+func (w *Workspace) catalogDDL(objects []*catalog.Object) string {
+	var ddl strings.Builder
+	home := catalog.DatabaseID(w.config.Catalog.Name, w.config.Catalog.Database)
+	for _, o := range planner.InOrder(objects) {
+		if o.ID != home && o.ID != home.Parent() {
+			ddl.WriteString(strings.TrimSpace(planner.DDL(o)) + ";\n")
+		}
+	}
+	return ddl.String()
+}
+
+// finalTables runs a session to its end.
+func (w *Workspace) finalTables(ctx context.Context, request DebugRequest, p *planned, in *inputs) (tables debug.Tables, err error) {
+	started, err := w.startSession(request, p, in)
+	if err != nil {
+		return nil, err
+	}
+	session, err := w.Session(started.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	err = session.Follow(ctx, 0, func(raw []byte) error {
+		var e debug.Event
+		switch err := json.Unmarshal(raw, &e); {
+		case err != nil:
+			return err
+		case len(e.Diagnostics) > 0 && e.Type == "error":
+			return &Rejection{e.Diagnostics}
+		case e.Type == "error" || e.Type == "done" && e.Reason != debug.Finished:
+			return fault.Invalid.New("the run did not finish: %s", cmp.Or(e.Message, string(e.Reason)))
+		}
+		tables.Apply(&e)
+		return nil
+	})
+	return tables, err
+}
+
+// RunTest says how the results of a test differ from those expected. It reaches nothing outside.
+func (w *Workspace) RunTest(ctx context.Context, test *sqltest.File) (difference string, err error) {
+	request := DebugRequest{Script: Script{SQL: test.SQL, Variables: test.Variables, Config: test.Config}, Watch: test.Watch, Inputs: map[string]Input{}}
+	for name, rows := range test.Inputs {
+		objects := []json.RawMessage{}
+		for _, row := range rows {
+			objects = append(objects, json.RawMessage(row))
+		}
+		request.Inputs[name] = Input{Rows: objects}
+	}
+	defined, err := w.planValid(ctx, Script{SQL: test.Catalog}, purpose{mode: planner.Execute})
+	if err != nil {
+		return "", fmt.Errorf("its catalog: %s", err.Error())
+	}
+	request.closed = &jobs.Program{Catalog: []*catalog.Object{}}
+	for _, c := range defined.Changes {
+		request.closed.Catalog = append(request.closed.Catalog, c.New)
+	}
+	p, in, err := w.planDebug(ctx, request, true)
+	if err != nil {
+		return "", err
+	}
+	tables, err := w.finalTables(ctx, request, p, in)
+	return test.Difference(tables), err
+}
