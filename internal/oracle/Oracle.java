@@ -38,7 +38,7 @@ public class Oracle {
     own.setString("io.tmp.dirs", System.getProperty("java.io.tmpdir"));
     own.setString("jobstore.max-capacity", "16");
     own.setString("taskmanager.memory.managed.size", args[0]);
-    cluster = new MiniCluster(new MiniClusterConfiguration.Builder().setConfiguration(own).setNumSlotsPerTaskManager(4).build());
+    cluster = new MiniCluster(new MiniClusterConfiguration.Builder().setConfiguration(own).setNumSlotsPerTaskManager(Integer.getInteger("slots", 4)).build());
     cluster.start();
     ExecutorService pool = Executors.newCachedThreadPool();
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));

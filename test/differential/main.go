@@ -46,7 +46,7 @@ func check(err error) { must(0, err) }
 
 func main() {
 	flag.Parse()
-	t := &tester{flink: must(oracle.Start("512m", "-Xmx3g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")), dir: must(os.MkdirTemp("", "sluice-differential-")), counts: map[string]int{}}
+	t := &tester{flink: must(oracle.Start("1g", "-Dslots=8", "-Xmx3g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=512m")), dir: must(os.MkdirTemp("", "sluice-differential-")), counts: map[string]int{}}
 	seeds := make(chan uint64)
 	var workers sync.WaitGroup
 	for range 4 {
