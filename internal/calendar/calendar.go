@@ -60,13 +60,23 @@ func AddMonths(millis, months int64) int64 {
 	return Days(y, m, min(d, MonthLength(y, m)))*Day + FloorMod(millis, Day)
 }
 
-// MonthsBetween counts the whole months from one time to another.
+// MonthsBetween counts the whole months from one time to another. As in Flink, it counts between the
+// dates, and takes one off if they are whole months apart and to is earlier in its day, even going back.
 func MonthsBetween(from, to int64) int64 {
-	if to < from {
-		return -MonthsBetween(to, from)
+	fromTime, toTime := FloorMod(from, Day), FloorMod(to, Day)
+	months := monthsBetweenDates(from-fromTime, to-toTime)
+	if toTime < fromTime && AddMonths(from-fromTime, months) == to-toTime {
+		months--
 	}
-	y0, m0, _ := Civil(FloorDiv(from, Day))
-	y1, m1, _ := Civil(FloorDiv(to, Day))
+	return months
+}
+
+func monthsBetweenDates(from, to int64) int64 {
+	if to < from {
+		return -monthsBetweenDates(to, from)
+	}
+	y0, m0, _ := Civil(from / Day)
+	y1, m1, _ := Civil(to / Day)
 	months := int64((y1-y0)*12 + m1 - m0)
 	if AddMonths(from, months) > to {
 		months--

@@ -33,7 +33,7 @@ func init() {
 		aggregate("COLLECT", "value", "Gathers the values that are not NULL into a multiset.", takes(func(c *Call) (types.Type, error) {
 			return types.Multiset(c.Args[0].Type.WithTime(types.NoTime)).WithNotNull(true), nil
 		}, "any")),
-		aggregate("ARRAY_AGG", "[DISTINCT] value [IGNORE NULLS]", "Gathers the values into an array.", takes(summary(types.Array), "any")),
+		aggregate("ARRAY_AGG", "[DISTINCT] value [IGNORE NULLS]", "Gathers the values into an array.", takes(arrayAggregateType, "any")),
 		aggregate("JSON_OBJECTAGG", "[KEY] key VALUE value [NULL | ABSENT ON NULL]", "Writes an object. A key must not repeat.", takes(jsonAggregateType, "text any")),
 		aggregate("JSON_ARRAYAGG", "value [ABSENT | NULL ON NULL]", "Writes an array.", takes(jsonAggregateType, "any")),
 		aggregate("PERCENTILE", "number, fraction [, frequency]", "Gives an exact percentile, or for an array of fractions, an array.", takes(func(c *Call) (types.Type, error) {
@@ -60,6 +60,12 @@ func summary(derive func(types.Type) types.Type) Rule {
 		t := c.Args[0].Type.WithTime(types.NoTime)
 		return derive(t).WithNotNull(t.NotNull && !c.MayBeEmpty), nil
 	}
+}
+
+// arrayAggregateType follows Flink, where a group that may be empty does not make the array nullable.
+func arrayAggregateType(c *Call) (types.Type, error) {
+	t := c.Args[0].Type.WithTime(types.NoTime)
+	return types.Array(t).WithNotNull(t.NotNull), nil
 }
 
 func ordered(rule Rule) Rule {

@@ -21,7 +21,7 @@ func init() {
 	pi := constant("PI", "Gives π.", math.Pi, "PI()", "3.141592653589793")
 	pi.Bare = true
 	register("Mathematics",
-		double("SQRT", "Gives the square root.", math.Sqrt, "SQRT(2.25)", "1.5"),
+		double("SQRT", "Gives the square root.", squareRoot, "SQRT(2.25)", "1.5"),
 		double("EXP", "Raises e to a power.", math.Exp, "EXP(0)", "1.0"),
 		double("LN", "Gives the natural logarithm.", math.Log, "LN(1)", "0.0"),
 		double("LOG10", "Gives the logarithm to base 10.", log10, "LOG10(1000)", "3.0"),
@@ -198,3 +198,6 @@ func random(seeded int, draw func(*row, *javaRandom)) func(*Call) (Kernel, error
 		})(c)
 	}
 }
+
+// squareRoot is a power, as in Flink, so that the root of -0 is 0.
+func squareRoot(x float64) float64 { return math.Pow(x, 0.5) }

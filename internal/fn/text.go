@@ -115,7 +115,7 @@ func init() {
 }
 
 func textTest(name, doc string, holds func(string) bool, list ...string) Function {
-	return Function{Name: name, Syntax: name + "(text)", Doc: doc, Examples: examples(list...), SeesNulls: true, Type: takes(gives(types.Boolean), "text", "number"),
+	return Function{Name: name, Syntax: name + "(text)", Doc: doc, Examples: examples(list...), SeesNulls: true, Type: takes(notNull(types.Boolean), "text", "number"),
 		Prepare: perRow(func(r *row) {
 			if t := r.Args[0].Type; t.IsText() || r.null(0) {
 				r.setBool(!r.null(0) && r.text(0) != "" && holds(r.text(0)))

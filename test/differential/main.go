@@ -89,7 +89,7 @@ func (t *tester) answers(q query) (sluice, flink flinkcase.Answer) {
 }
 
 // outcome classes a pair of answers, and says how they differ.
-func outcome(q query, sluice, flink flinkcase.Answer) (class, difference string) {
+func (t *tester) outcome(q query, sluice, flink flinkcase.Answer) (class, difference string) {
 	difference = flinkcase.Difference(q.mode(), sluice, flink)
 	switch {
 	case difference == "" && flink.Error != nil:
@@ -99,7 +99,7 @@ func outcome(q query, sluice, flink flinkcase.Answer) (class, difference string)
 	case difference == "":
 		return "outcome: agree on rows, by " + q.mode(), ""
 	}
-	if known := knownDifference(q, sluice, flink); known != "" {
+	if known := t.knownDifference(q, sluice, flink); known != "" {
 		return "outcome: " + known, difference
 	}
 	if q.mode() == "changelog" && flinkcase.Difference("table", sluice, flink) == "" {
@@ -110,7 +110,7 @@ func outcome(q query, sluice, flink flinkcase.Answer) (class, difference string)
 
 func (t *tester) test(q query) {
 	sluice, flink := t.answers(q)
-	class, difference := outcome(q, sluice, flink)
+	class, difference := t.outcome(q, sluice, flink)
 	t.mu.Lock()
 	for name := range q.uses {
 		t.counts["uses: "+name]++
@@ -122,11 +122,11 @@ func (t *tester) test(q query) {
 	if small {
 		q = shrink(q, func(smaller query) bool {
 			s, f := t.answers(smaller)
-			class, _ := outcome(smaller, s, f)
+			class, _ := t.outcome(smaller, s, f)
 			return class == disagree && (s.Error == nil) == (sluice.Error == nil) && (f.Error == nil) == (flink.Error == nil)
 		})
 		sluice, flink = t.answers(q)
-		_, difference = outcome(q, sluice, flink)
+		_, difference = t.outcome(q, sluice, flink)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

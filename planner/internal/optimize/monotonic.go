@@ -16,7 +16,7 @@ const (
 	falls
 )
 
-// trendOf sees through projections to an aggregate of inserts.
+// trendOf sees through projections to an aggregate or a deduplication of inserts.
 func trendOf(n *plan.Node, column int) trend {
 	switch op := n.Op.(type) {
 	case *plan.Calc:
@@ -29,7 +29,15 @@ func trendOf(n *plan.Node, column int) trend {
 		} else if column < len(op.Keys) {
 			return stays
 		}
-		return map[string]trend{"COUNT": rises, "MAX": rises, "MIN": falls}[op.Calls[column-len(op.Keys)].Function]
+		call := op.Calls[column-len(op.Keys)]
+		if (call.Function == "MIN" || call.Function == "MAX") && call.Filter == nil && subset(call.Args, op.Keys) {
+			return stays
+		}
+		return map[string]trend{"COUNT": rises, "MAX": rises, "MIN": falls}[call.Function]
+	case *plan.Deduplicate:
+		if slices.Contains(op.Keys, column) {
+			return stays
+		}
 	}
 	return wanders
 }

@@ -26,6 +26,8 @@ type optimizer struct {
 	copied int
 	// windows holds what is known of the windows that a node's rows carry.
 	windows map[*plan.Node]*windowColumns
+	// lasting holds the OVER windows that pruning must not remove.
+	lasting map[*plan.Over]bool
 }
 
 // refusal is the panic by which a rule gives up on a query.
@@ -36,7 +38,7 @@ func refuse(d diag.Diagnostic) { panic(refusal{d}) }
 // Query plans one sink, as a tree. It gives nil if the diagnostics have an error.
 func Query(sink *plan.Node, values settings.Values) (root *plan.Node, diags diag.List) {
 	zone, _ := calendar.Zone(settings.TimeZone.Get(values))
-	o := &optimizer{settings: values, batch: values.Batch(), env: fn.Env{Zone: zone}, windows: map[*plan.Node]*windowColumns{}}
+	o := &optimizer{settings: values, batch: values.Batch(), env: fn.Env{Zone: zone}, windows: map[*plan.Node]*windowColumns{}, lasting: map[*plan.Over]bool{}}
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -46,6 +48,9 @@ func Query(sink *plan.Node, values settings.Values) (root *plan.Node, diags diag
 			panic(r)
 		}
 	}()
+	if !o.batch {
+		o.findLastingOvers(sink, nil, map[*plan.Node]bool{})
+	}
 	input := o.push(sink.Input(), nil)
 	input = o.physical(o.prune(input, plan.Range(0, len(input.Columns))))
 	return o.sink(sink, input), o.diags

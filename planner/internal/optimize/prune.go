@@ -169,7 +169,7 @@ func (o *optimizer) pruneOperator(n *plan.Node, needed selection) (op plan.Op, i
 func (o *optimizer) pruneOver(n *plan.Node, old *plan.Over, needed selection) (plan.Op, []*plan.Node, selection) {
 	width := len(n.Input().Columns)
 	calls, columns := neededCalls(old.Calls, width, needed)
-	if calls == nil {
+	if calls == nil && !o.lasting[old] {
 		return nil, []*plan.Node{o.prune(n.Input(), needed)}, needed
 	}
 	copied, _ := needed.split(width)

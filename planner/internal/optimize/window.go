@@ -116,7 +116,7 @@ func (o *optimizer) checkAttached(n *plan.Node, w *windowColumns, input *plan.No
 // aggregate emits once per window if it is grouped by a window's start and end, and else updates.
 func (o *optimizer) aggregate(n *plan.Node, op *plan.Aggregate, input *plan.Node) *plan.Node {
 	w := o.windows[input]
-	if len(op.Calls) == 0 && len(op.Keys) > 0 && w == nil && isUnique(input, op.Keys) {
+	if len(op.Calls) == 0 && len(op.Keys) > 0 && w == nil && needsNoDistinct(input, op.Keys) {
 		return o.add(n, &plan.Calc{Projections: input.Pick(op.Keys)}, input)
 	}
 	if w == nil {

@@ -101,6 +101,9 @@ func (m *match) fireDue(now int64) error {
 	})
 	m.due.Reset()
 	for key, t, ok := m.timeouts.Pop(now); ok && err == nil; key, t, ok = m.timeouts.Pop(now) {
+		if now != EndOfTime {
+			t = now
+		}
 		err = m.feed(key, t)
 	}
 	return err
@@ -111,6 +114,7 @@ func (m *match) feed(key []byte, t int64) error {
 	s, _ := m.index.Insert(key)
 	m.partitions = state.Grow(m.partitions, s)
 	p := &m.partitions[s]
+	m.time = t
 	if m.op.Within > 0 {
 		p.partial = slices.DeleteFunc(p.partial, func(a *attempt) bool { return t-a.first.time >= m.op.Within })
 	}

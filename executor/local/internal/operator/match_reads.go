@@ -20,6 +20,9 @@ type matchReads struct {
 	// values has a column for each read, and one row.
 	values *vec.Batch
 	found  []*event
+	// time is the time that the partition has reached. As in Flink it is MATCH_ROWTIME, so a match that
+	// had to wait for an earlier one to fail is later than its last row.
+	time int64
 }
 
 type matchRead struct {
@@ -105,7 +108,7 @@ func (m *matchReads) evaluate(p *matchProgram, a *attempt) ([]*vec.Vector, error
 func (m *matchReads) read(k int, a *attempt, out []*vec.Vector) error {
 	switch r := &m.reads[k]; r.Function {
 	case plan.ReadRowTime:
-		vec.Append(out[0], vec.Timestamp{Millis: a.event.time})
+		vec.Append(out[0], vec.Timestamp{Millis: m.time})
 	case plan.ReadProcTime:
 		vec.Append(out[0], vec.Timestamp{Millis: m.context.Now})
 	case plan.ReadLast, plan.ReadFirst:

@@ -85,15 +85,19 @@ func (r *rank) climb(rows *ranking, x ranked) {
 		to = rows.search(x.key(), true)
 	}
 	rows.insert(to, x)
-	r.emit(vec.UpdateBefore, r.before, from)
-	for p := to; p < from && r.shifts(); p++ {
-		r.emit(vec.UpdateBefore, rows.at(p+1), p)
+	if to >= from || !r.shifts() {
+		r.emit(vec.UpdateBefore, r.before, from)
+		r.emit(vec.UpdateAfter, x, from)
+		return
+	}
+	for p := to; p < from; p++ {
+		// The row leaves its old rank just before it takes the new one.
+		if r.emit(vec.UpdateBefore, rows.at(p+1), p); p == to {
+			r.emit(vec.UpdateBefore, r.before, from)
+		}
 		r.emit(vec.UpdateAfter, rows.at(p), p)
 	}
-	if r.shifts() {
-		x = rows.at(from)
-	}
-	r.emit(vec.UpdateAfter, x, from)
+	r.emit(vec.UpdateAfter, rows.at(from), from)
 }
 
 func (r *rank) add(rows *ranking, x ranked) {
