@@ -11,8 +11,8 @@ import (
 // internalError matches Flink's failures in its own code, which say nothing of the query.
 var internalError = regexp.MustCompile(`^(CompileException|AssertionError|NullPointerException|ClassCastException|\w*IndexOutOfBoundsException|CannotPlanException|MatchError|CodeGenException|IllegalArgumentException: Type mismatch|TableException: unexpected correlate variable)`)
 
-// ownAggregate matches Flink's refusals of a call that its optimizer made. No generated query has a MIN of a collection.
-var ownAggregate = regexp.MustCompile(`^TableException: (Min aggregate function does not support type: ''(ARRAY|MULTISET)''|This function does not support retraction)`)
+// ownAggregate matches Flink's refusal of a call that its optimizer made. No generated query has a MIN of a collection.
+var ownAggregate = regexp.MustCompile(`^TableException: Min aggregate function does not support type: ''(ARRAY|MULTISET)''`)
 
 // knownDifference names the fault of Flink's that explains a difference, or gives "". docs/differences.md lists them.
 func (t *tester) knownDifference(q query, sluice, flink flinkcase.Answer) string {

@@ -106,15 +106,12 @@ func isUnique(n *plan.Node, columns []int) bool {
 	return slices.ContainsFunc(n.UpsertKeys, func(key []int) bool { return subset(key, columns) })
 }
 
-// needsNoDistinct reports whether Flink knows that n is unique in these columns. Of a deduplication it
-// knows that only for the very keys, and the DISTINCT that it keeps turns updates into deletes and inserts.
+// needsNoDistinct reports whether Flink knows that n is unique in these columns. It does not know that
+// of a deduplication, and the DISTINCT that it keeps turns updates into deletes and inserts.
 func needsNoDistinct(n *plan.Node, columns []int) bool {
-	switch op := n.Op.(type) {
-	case *plan.Calc:
-		sources := slices.DeleteFunc(mapped(picked(op.Projections, columns), identifiedColumn), func(i int) bool { return i < 0 })
-		return isUnique(n, columns) && needsNoDistinct(n.Input(), sources)
-	case *plan.Deduplicate:
-		return subset(op.Keys, columns) && subset(columns, op.Keys)
+	below := n
+	for is[*plan.Calc](below.Op) {
+		below = below.Input()
 	}
-	return isUnique(n, columns)
+	return isUnique(n, columns) && !is[*plan.Deduplicate](below.Op)
 }

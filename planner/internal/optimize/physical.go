@@ -24,6 +24,9 @@ func (o *optimizer) physical(n *plan.Node) *plan.Node {
 		o.checkCalls(n, op.Calls)
 		if o.batch {
 			o.checkWindow(n, *op.Window, n.Input())
+			if slices.ContainsFunc(op.Calls, func(c plan.AggCall) bool { return c.Distinct && c.Function != "MIN" && c.Function != "MAX" }) {
+				refuse(diag.Errorf(diag.InvalidWindow, n.Span, "in batch mode, a group window takes no DISTINCT").WithHint("use a window function, such as TABLE(TUMBLE(…))"))
+			}
 		} else {
 			o.checkWindow(n, *op.Window, inputs[0].Project(n.Span, n.Input().Identity())) // Flink goes by the types as written.
 		}

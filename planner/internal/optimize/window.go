@@ -140,6 +140,9 @@ func (o *optimizer) aggregate(n *plan.Node, op *plan.Aggregate, input *plan.Node
 			if call.Function == "FIRST_VALUE" || call.Function == "LAST_VALUE" {
 				refuse(diag.Errorf(diag.InvalidWindow, n.Span, "Flink cannot compute %s in %s windows", call.Function, kind))
 			}
+			if kind == plan.Hop && !o.batch && call.Distinct && (call.Function == "SUM" || call.Function == "LISTAGG") {
+				refuse(diag.Errorf(diag.InvalidWindow, n.Span, "Flink cannot compute %s(DISTINCT …) in HOP windows", call.Function))
+			}
 		}
 	}
 	// The operator's columns are the other keys, the calls, then the window; order says where n has each.

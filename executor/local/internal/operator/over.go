@@ -31,14 +31,15 @@ type timeOver struct {
 	// frames holds, by partition, the rows of a bounded frame, each before its time.
 	frames     []boundedFrame
 	frameBytes int64
-	// idle are the times at which all of a partition's range has passed.
+	// idle are the times at which all of a partition's range has passed, unless a later row has come.
 	idle         state.Timers
 	due, leaving *vec.Batch
 }
 
 type boundedFrame struct {
 	rows [][]byte
-	last int64
+	// last is the time of the partition's latest timer, and idleAt that of the one that clears it.
+	last, idleAt int64
 }
 
 func (o *timeOver) Size() int64 {
@@ -53,6 +54,7 @@ func (o *timeOver) Process(_ int, b *vec.Batch) error {
 		key, t := o.key.of(b, i), o.timeOf(b, i)
 		switch {
 		case o.processing:
+			o.keepRange(key, t)
 			o.due.Reset()
 			o.due.AppendFrom(b, i)
 			if err := o.emitPeers(key, t); err != nil {
@@ -61,13 +63,27 @@ func (o *timeOver) Process(_ int, b *vec.Batch) error {
 		case o.isLate(key, t):
 			o.LateRows++
 		default:
+			o.keepRange(key, t)
 			o.pending.put(key, t, byte(vec.Insert), o.row.of(b, i))
 		}
 	}
 	return nil
 }
 
-// isLate follows Flink, where a bounded frame takes any row after the last that it emitted.
+// keepRange keeps a partition for a row at time t. It sets the timers that Flink sets, as they decide what is late.
+func (o *timeOver) keepRange(key []byte, t int64) {
+	if o.frame.Lower == nil || o.frame.Rows {
+		return
+	}
+	s, added := o.open(key)
+	o.frames = state.Grow(o.frames, s)
+	if f, length := &o.frames[s], -*o.frame.Lower; added || f.idleAt <= t+length {
+		f.idleAt = t + length*3/2 + 1
+		o.idle.Set(key, f.idleAt)
+	}
+}
+
+// isLate follows Flink, where a bounded frame takes any row after its latest timer.
 func (o *timeOver) isLate(key []byte, t int64) bool {
 	if o.frame.Lower == nil || t > o.Watermark {
 		return t <= o.Watermark
@@ -81,9 +97,13 @@ func (o *timeOver) fireDue(now int64) error {
 		decodePacked(o.due, packed)
 		return o.emitPeers(key, t)
 	})
-	for key, _, ok := o.idle.Pop(now); ok; key, _, ok = o.idle.Pop(now) {
-		if s := o.keys.Find(key); s != state.None {
+	for key, t, ok := o.idle.Pop(now); ok; key, t, ok = o.idle.Pop(now) {
+		switch s := o.keys.Find(key); {
+		case s == state.None:
+		case t >= o.frames[s].idleAt:
 			o.forget(s)
+		default:
+			o.frames[s].last = max(o.frames[s].last, t)
 		}
 	}
 	return err
@@ -99,17 +119,10 @@ func (o *timeOver) forget(s state.Slot) {
 
 // emitPeers emits the due rows, which share a partition and a time.
 func (o *timeOver) emitPeers(key []byte, t int64) error {
-	s, added := o.open(key)
+	s, _ := o.open(key)
 	o.keys.Set(s, nil) // It renews the TTL.
 	o.frames = state.Grow(o.frames, s)
 	f := &o.frames[s]
-	if lower := o.frame.Lower; lower != nil && !o.frame.Rows {
-		keptFor := -*lower*3/2 + 1 // As long as Flink keeps it, which decides what is late.
-		if !added {
-			o.idle.Cancel(key, f.last+keptFor)
-		}
-		o.idle.Set(key, t+keptFor)
-	}
 	f.last = t
 	o.BeginPeers(s)
 	for from, to := 0, 0; from < o.due.Len(); from = to {
