@@ -105,3 +105,13 @@ func joinKeys(n *plan.Node, op *plan.Join, left, right [][]int) (keys [][]int) {
 func isUnique(n *plan.Node, columns []int) bool {
 	return slices.ContainsFunc(n.UpsertKeys, func(key []int) bool { return subset(key, columns) })
 }
+
+// needsNoDistinct reports whether Flink knows that n is unique in these columns. It does not know that
+// of a deduplication, and the DISTINCT that it keeps turns updates into deletes and inserts.
+func needsNoDistinct(n *plan.Node, columns []int) bool {
+	below := n
+	for is[*plan.Calc](below.Op) {
+		below = below.Input()
+	}
+	return isUnique(n, columns) && !is[*plan.Deduplicate](below.Op)
+}

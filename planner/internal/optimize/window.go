@@ -116,7 +116,7 @@ func (o *optimizer) checkAttached(n *plan.Node, w *windowColumns, input *plan.No
 // aggregate emits once per window if it is grouped by a window's start and end, and else updates.
 func (o *optimizer) aggregate(n *plan.Node, op *plan.Aggregate, input *plan.Node) *plan.Node {
 	w := o.windows[input]
-	if len(op.Calls) == 0 && len(op.Keys) > 0 && w == nil && isUnique(input, op.Keys) {
+	if len(op.Calls) == 0 && len(op.Keys) > 0 && w == nil && needsNoDistinct(input, op.Keys) {
 		return o.add(n, &plan.Calc{Projections: input.Pick(op.Keys)}, input)
 	}
 	if w == nil {
@@ -139,6 +139,9 @@ func (o *optimizer) aggregate(n *plan.Node, op *plan.Aggregate, input *plan.Node
 		for _, call := range op.Calls {
 			if call.Function == "FIRST_VALUE" || call.Function == "LAST_VALUE" {
 				refuse(diag.Errorf(diag.InvalidWindow, n.Span, "Flink cannot compute %s in %s windows", call.Function, kind))
+			}
+			if kind == plan.Hop && !o.batch && call.Distinct && (call.Function == "SUM" || call.Function == "LISTAGG") {
+				refuse(diag.Errorf(diag.InvalidWindow, n.Span, "Flink cannot compute %s(DISTINCT …) in HOP windows", call.Function))
 			}
 		}
 	}
