@@ -131,7 +131,7 @@ func (a *avro) decimal(v *vec.Vector, t types.Type, bigEndian []byte) {
 	}
 }
 
-// entryTypes gives the types of what a collection holds. Avro's keys and a multiset's counts are never NULL.
+// entryTypes gives the types of what a collection holds. Avro's keys are never NULL.
 func entryTypes(t types.Type) []types.Type {
 	if t.Kind == types.KindArray {
 		return []types.Type{t.Elem()}
@@ -161,7 +161,6 @@ func (a *avro) blocks(v *vec.Vector, t types.Type) {
 
 func (a *avro) Encode(dst []byte, cols []*vec.Vector, row int, _ vec.RowKind) ([]byte, error) {
 	a.err = nil
-
 	for i, c := range a.columns {
 		if dst = a.append(dst, cols[i], c.Type, row); a.err != nil {
 			return nil, fmt.Errorf("field %q: %w", c.Name, a.err)

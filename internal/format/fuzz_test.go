@@ -22,12 +22,13 @@ func FuzzDecode(f *testing.F) {
 		object, "1,\"a\"\"b\",2.50,2024-01-01 00:00:00,1;2\r\n2",
 		`{"op":"u","before":` + object + `,"after":` + object + `}`,
 		`{"type":"UPDATE","data":[` + object + `],"old":[{"n":2}]}`, `{"type":"update","data":` + object + `,"old":{"n":2}}`,
+		"\x02\x02\x02\x02s\x02\x02\x96\x02\xd0\x0f\x02\x02\x00\x00\x02\x02\x02k\x02\x02\x04\x00\x00\x00\x00\x00", // Avro.
 	} {
 		f.Add([]byte(seed), true)
 		f.Add([]byte(seed), false)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, lenient bool) {
-		for _, name := range []string{"csv", "json", "debezium-json", "canal-json", "maxwell-json"} {
+		for _, name := range []string{"csv", "json", "debezium-json", "canal-json", "maxwell-json", "avro"} {
 			c := format.Config{Name: name, Columns: scalars, Options: map[string]string{"ignore-parse-errors": strconv.FormatBool(lenient)}, Warn: func(string) {}, Count: func(string, int64) {}}
 			if name != "csv" {
 				c.Columns = append(slices.Clone(scalars), types.Field{Name: "m", Type: types.Map(types.String, types.Row(scalars...))})

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -82,10 +83,12 @@ var ErrNoTable = errors.New("there is no such table")
 
 // MySQL's numbers for its errors.
 const (
-	wrongPassword = 1045
-	noSuchTable   = 1146
-	lockTimeout   = 1205
-	deadlock      = 1213
+	tooManyConnections = 1040
+	wrongPassword      = 1045
+	shuttingDown       = 1053
+	noSuchTable        = 1146
+	lockTimeout        = 1205
+	deadlock           = 1213
 )
 
 func (d *database) explain(err error) error {
@@ -113,7 +116,7 @@ func (d *database) retry(ctx context.Context, retries int64, work func() error) 
 		if !passing && !refused {
 			return err
 		}
-		if attempt >= retries || refused && refusal.Number != deadlock && refusal.Number != lockTimeout {
+		if attempt >= retries || refused && !slices.Contains([]uint16{deadlock, lockTimeout, shuttingDown, tooManyConnections}, refusal.Number) {
 			return d.explain(err)
 		}
 		select {

@@ -81,6 +81,9 @@ func (w *writer) Write(ctx context.Context, b *vec.Batch) error {
 		}
 		c.args = make([]any, len(columns))
 		for n, k := range columns {
+			if err := checkValue(b.Cols[k], w.table.Columns[k], i); err != nil {
+				return err
+			}
 			c.args[n] = argument(b.Cols[k], w.table.Columns[k].Type, i)
 		}
 		if w.key = vec.EncodeRow(w.key[:0], keys, i); len(keys) > 0 {

@@ -104,7 +104,6 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) 
 		if !r.rows.Next() {
 			err, r.rows, r.queries = r.rows.Err(), nil, r.queries[1:]
 			r.stop()
-
 			return r.explain(err)
 		}
 		if err := r.fetch(r.rows, b); err != nil {
@@ -114,8 +113,10 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) 
 	return nil
 }
 
-// Close drops the connection, where closing the rows would read the rest of them.
+// Close drops the connection first, since closing the rows would read the rest of them.
 func (r *reader) Close() error {
-	r.stop()
+	if r.stop(); r.rows != nil {
+		_ = r.rows.Close() // It reports the dropped connection.
+	}
 	return r.database.Close()
 }

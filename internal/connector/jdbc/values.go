@@ -1,14 +1,18 @@
 package jdbc
 
 import (
+	"bytes"
 	"cmp"
 	"database/sql"
 	"fmt"
+	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"sluice/internal/calendar"
+	"sluice/internal/connector/spec"
 	"sluice/internal/decimal"
 	"sluice/internal/fn"
 	"sluice/internal/plan"
@@ -23,8 +27,8 @@ func selection(t *plan.Table, columns []int) string {
 	list := []string{}
 	for _, i := range columns {
 		switch name := quote(t.Columns[i].Name); t.Columns[i].Type.Kind {
-		case types.KindTimestampLTZ:
-			list = append(list, "UNIX_TIMESTAMP("+name+")")
+		case types.KindTimestampLTZ: // What is out of range would read as 0, so it comes as text, and is refused.
+			list = append(list, fmt.Sprintf("IF(UNIX_TIMESTAMP(%[1]s) > 0 OR %[1]s = FROM_UNIXTIME(0), CAST(UNIX_TIMESTAMP(%[1]s) AS CHAR), CAST(%[1]s AS CHAR))", name))
 		case types.KindBoolean: // It may be a BIT.
 			list = append(list, name+" <> 0")
 		case types.KindFloat: // MySQL would show only six digits.
@@ -41,10 +45,15 @@ type fetcher struct {
 	columns []types.Field
 	fields  []sql.RawBytes
 	targets []any
+	// zeroIsNull reads the date 0000-00-00 as NULL.
+	zeroIsNull bool
 }
+
+var zeroDatesAsNull = regexp.MustCompile(`(?i)[?&]zeroDateTimeBehavior=convert_?to_?null`)
 
 func newFetcher(scan *plan.Scan) *fetcher {
 	f := &fetcher{fields: make([]sql.RawBytes, max(len(scan.Fields), 1))}
+	f.zeroIsNull = zeroDatesAsNull.MatchString(spec.JDBCURL.Get(scan.Table.Options))
 	for i := range f.fields {
 		f.targets = append(f.targets, &f.fields[i])
 	}
@@ -60,7 +69,7 @@ func (f *fetcher) fetch(rows *sql.Rows, b *vec.Batch) error {
 		return err
 	}
 	for i, c := range f.columns {
-		if f.fields[i] == nil {
+		if f.fields[i] == nil || f.zeroIsNull && (c.Type.IsTimestamp() || c.Type.Kind == types.KindDate) && bytes.HasPrefix(f.fields[i], []byte("0000-00-00")) {
 			b.Cols[i].AppendNull()
 		} else if !parse(b.Cols[i], c.Type, f.fields[i]) {
 			b.Truncate(b.Len())
@@ -118,6 +127,21 @@ func placeholder(t types.Type) string {
 	return "?"
 }
 
+// lastInstant is the end of the range of FROM_UNIXTIME, in milliseconds.
+const lastInstant = 32536771199999
+
+// checkValue refuses what MySQL would store as NULL, or take for the name of a column.
+func checkValue(v *vec.Vector, c types.Field, i int) error {
+	switch {
+	case v.IsNull(i):
+	case c.Type.IsApproximate() && (math.IsNaN(v.Float64s()[i]) || math.IsInf(v.Float64s()[i], 0)):
+		return fmt.Errorf("column %q has %v, which MySQL cannot store", c.Name, v.Float64s()[i])
+	case c.Type.Kind == types.KindTimestampLTZ && (v.Timestamps()[i].Millis < 0 || v.Timestamps()[i].Millis > lastInstant):
+		return fmt.Errorf("column %q has an instant outside the years 1970 to 3000, which MySQL cannot convert; declare it as TIMESTAMP", c.Name)
+	}
+	return nil
+}
+
 // argument gives a value for its placeholder.
 func argument(v *vec.Vector, t types.Type, i int) any {
 	switch {
@@ -133,6 +157,8 @@ func argument(v *vec.Vector, t types.Type, i int) any {
 		return v.Float64s()[i]
 	case t.Kind == types.KindBoolean:
 		return v.Bools()[i]
+	case t.Kind == types.KindTime: // Its usual text has no fraction.
+		return time.UnixMilli(v.Int64s()[i]).UTC().Format("15:04:05.000")
 	case t.Kind == types.KindTimestampLTZ:
 		stamp := v.Timestamps()[i]
 		return string(decimal.Append(nil, decimal.FromInt64(stamp.Millis*1000+stamp.Nanos/1000), 6))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -31,7 +32,7 @@ func newConsumer(ctx context.Context, options spec.Options, files connector.File
 	properties := spec.KafkaProperties.All(options)
 	// Control records are kept, since the last offset of a partition may be one.
 	opts := []kgo.Opt{kgo.KeepControlRecords(), kgo.FetchMaxWait(500 * time.Millisecond), kgo.FetchMaxBytes(8 << 20), kgo.ConsumeResetOffset(kgo.NoResetOffset())}
-	if reset, set := map[string]kgo.Offset{"earliest": kgo.NewOffset().AtStart(), "latest": kgo.NewOffset().AtEnd()}[properties["auto.offset.reset"]]; set {
+	if reset, set := map[string]kgo.Offset{"earliest": kgo.NewOffset().AtStart(), "latest": kgo.NewOffset().AtEnd()}[strings.ToLower(properties["auto.offset.reset"])]; set {
 		opts = append(opts, kgo.ConsumeResetOffset(reset))
 	}
 	if properties["isolation.level"] == "read_committed" {
@@ -63,7 +64,7 @@ func (c *consumer) next(ctx context.Context, limit int) (number int, records []*
 		c.PollFetches(bounded).EachPartition(func(p kgo.FetchTopicPartition) {
 			if errors.Is(p.Err, kerr.OffsetOutOfRange) {
 				err = fmt.Errorf("%v no longer has the records that were to be read next; to go on without them, set 'properties.auto.offset.reset'", partition{p.Topic, p.Partition})
-			} else if p.Err != nil && bounded.Err() == nil {
+			} else if p.Err != nil && !errors.Is(p.Err, bounded.Err()) {
 				err = fmt.Errorf("%v: %w", partition{p.Topic, p.Partition}, c.explain(p.Err))
 			}
 			if len(p.Records) > 0 {

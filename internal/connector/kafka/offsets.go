@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -83,10 +84,11 @@ func (c *cluster) spans(ctx context.Context, all []partition, part *plan.Part) (
 	spans := map[partition]span{}
 	for _, p := range all {
 		s := span{starts[p], endless}
-		switch reset := c.properties["auto.offset.reset"]; {
+		switch reset := strings.ToLower(c.properties["auto.offset.reset"]); {
 		case err != nil:
 			return nil, err
-		case s.next >= 0:
+		case s.next >= first[p] && s.next <= last[p]:
+		case s.next >= 0 && reset != "earliest" && reset != "latest": // The first fetch says that it is out of range.
 		case reset == "latest" || startMode == "timestamp":
 			s.next = last[p]
 		case reset == "earliest" || startMode == "specific-offsets":

@@ -9,9 +9,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"sluice/internal/connector"
@@ -115,15 +117,18 @@ func (e *encoder) address(r *kgo.Record, b *vec.Batch, i int) error {
 
 var codecs = map[string]kgo.CompressionCodec{"gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(), "lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression()}
 
+func numberOr(text string, otherwise int) int {
+	if n, err := strconv.Atoi(text); err == nil && n >= 0 {
+		return n
+	}
+	return otherwise
+}
+
 func producerOptions(options spec.Options, task int) []kgo.Opt {
 	properties := spec.KafkaProperties.All(options)
-	number := func(key string, otherwise int) int {
-		n, _ := strconv.Atoi(properties[key])
-		return cmp.Or(max(n, 0), otherwise)
-	}
+	number := func(key string, otherwise int) int { return numberOr(properties[key], otherwise) }
 	opts := []kgo.Opt{ // By default a key goes where Java's client sends it.
 		kgo.ProducerBatchCompression(codecs[properties["compression.type"]]), kgo.ProducerLinger(time.Duration(number("linger.ms", 5)) * time.Millisecond),
-		kgo.RecordDeliveryTimeout(max(time.Duration(number("delivery.timeout.ms", 120_000))*time.Millisecond, time.Second)),
 		kgo.ProducerBatchMaxBytes(int32(min(number("max.request.size", 1_000_000), 100<<20))), kgo.MaxBufferedRecords(1 << 16), kgo.MaxBufferedBytes(number("buffer.memory", 32<<20)),
 	}
 	switch spec.KafkaPartitioner.Get(options) {
@@ -141,6 +146,9 @@ type writer struct {
 	*cluster
 	*encoder
 	failure atomic.Pointer[error]
+	// patience is how long a batch may wait for the brokers.
+	patience time.Duration
+	closing  sync.Once
 }
 
 func (s *sink) Open(ctx context.Context, task connector.Task) (connector.Writer, error) {
@@ -160,30 +168,55 @@ func (s *sink) Open(ctx context.Context, task connector.Task) (connector.Writer,
 		c.Close()
 		return nil, err
 	}
-	return &writer{cluster: c, encoder: e}, nil
+	patience := time.Duration(numberOr(c.properties["delivery.timeout.ms"], 120_000)) * time.Millisecond
+	return &writer{cluster: c, encoder: e, patience: max(patience, time.Second)}, nil
 }
 
 func (w *writer) settle(r *kgo.Record, err error) {
-	if err != nil {
-		w.failure.CompareAndSwap(nil, new(fmt.Errorf("writing to topic %q: %w", r.Topic, w.explain(err))))
+	if errors.Is(err, kerr.MessageTooLarge) {
+		w.fail(fmt.Errorf("a message of %d bytes is too large for topic %q; see 'properties.max.request.size' and the topic's max.message.bytes", len(r.Key)+len(r.Value), r.Topic))
+	} else if err != nil {
+		w.fail(fmt.Errorf("writing to topic %q: %w", r.Topic, w.explain(err)))
 	}
+}
+
+func (w *writer) fail(err error) { w.failure.CompareAndSwap(nil, &err) }
+
+// giveUp closes the client, which frees a Write or a Flush that waits for it.
+func (w *writer) giveUp() {
+	w.fail(w.explain(fmt.Errorf("messages have waited for %v ('properties.delivery.timeout.ms')", w.patience)))
+	_ = w.Close()
 }
 
 func (w *writer) failed() error { return *cmp.Or(w.failure.Load(), new(error)) }
 
+// Write times the delivery itself. The client's timeout counts from a record's timestamp, which a row may set
+// to any time, and spares records that were in flight when a broker went down.
 func (w *writer) Write(ctx context.Context, b *vec.Batch) error {
-	settle := w.settle
-	return cmp.Or(w.encode(b, func(r *kgo.Record) { w.Produce(ctx, r, settle) }), w.failed())
+	timer := time.AfterFunc(w.patience, w.giveUp)
+	var waiting atomic.Int64
+	settle := func(r *kgo.Record, err error) {
+		if w.settle(r, err); waiting.Add(-1) == 0 {
+			timer.Stop()
+		}
+	}
+	waiting.Add(1) // The batch itself, until all its records are handed over.
+	err := w.encode(b, func(r *kgo.Record) {
+		waiting.Add(1)
+		w.Produce(ctx, r, settle)
+	})
+	settle(nil, nil)
+	return cmp.Or(err, w.failed())
 }
 
 func (w *writer) Flush(ctx context.Context, final bool) (err error) {
 	if final {
 		err = w.Client.Flush(ctx)
 	}
-	return cmp.Or(err, w.failed())
+	return cmp.Or(w.failed(), err)
 }
 
 func (w *writer) Close() error {
-	w.Client.Close()
+	w.closing.Do(w.Client.Close)
 	return nil
 }

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -83,10 +84,26 @@ func (r *reader) owns(p partition) bool {
 	return (int(vec.Hash([]byte(p.topic))>>33)+int(p.number))%r.task.Count == r.task.Index
 }
 
+// checkSpecific refuses an offset for a partition that the topic lacks: the one that was meant would be read in full.
+func checkSpecific(options spec.Options, all []partition) error {
+	if spec.KafkaStartMode.Get(options) != "specific-offsets" {
+		return nil
+	}
+	for number := range spec.KafkaStartOffsets.Get(options) {
+		if p := (partition{spec.KafkaTopics.Get(options)[0], number}); !slices.Contains(all, p) {
+			return fmt.Errorf("'%s' names %v, which does not exist", spec.KafkaStartOffsets.Key, p)
+		}
+	}
+	return nil
+}
+
 // discover takes on the partitions that are this task's. Those that come later are read from their start.
 func (r *reader) discover(ctx context.Context, first bool) error {
 	r.discovered = time.Now()
 	found, err := r.cluster.partitions(ctx)
+	if first && err == nil {
+		err = checkSpecific(r.options, found)
+	}
 	found = slices.DeleteFunc(found, func(p partition) bool { return !r.owns(p) || slices.Contains(r.consumer.partitions, p) })
 	if err != nil || len(found) == 0 {
 		return err

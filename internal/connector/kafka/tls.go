@@ -40,8 +40,10 @@ func tlsConfig(properties spec.Options, files connector.Files) (*tls.Config, err
 			for _, c := range s.PeerCertificates[1:] {
 				options.Intermediates.AddCert(c)
 			}
-			_, err := s.PeerCertificates[0].Verify(options)
-			return err
+			if _, err := s.PeerCertificates[0].Verify(options); err != nil {
+				return &tls.CertificateVerificationError{UnverifiedCertificates: s.PeerCertificates, Err: err}
+			}
+			return nil
 		}
 	}
 	return config, err

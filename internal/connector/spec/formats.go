@@ -165,7 +165,7 @@ var rawFormat = Format{
 var (
 	AvroEncoding     = enum("encoding", "How a message is encoded.", []string{"binary", "json"}, byDefault("binary"), flinkOnly)
 	AvroLegacyStamps = boolean("timestamp_mapping.legacy", "Give TIMESTAMP Avro's type for instants, which leaves none for TIMESTAMP_LTZ.", byDefault("true"))
-	avroCodec        = text("codec", "Compression of files.", byDefault("snappy"), only(Sink))
+	avroCodec        = text("codec", "Compression of files.", byDefault("snappy"), only(Sink), noEffect)
 )
 
 var avroFormat = Format{

@@ -15,9 +15,9 @@ var (
 	JDBCTable    = text("table-name", "The table in that database.", required)
 	JDBCUser     = text("username", "The user to log in as.")
 	JDBCPassword = text("password", "That user's password.", secret)
-	JDBCTimeout  = duration("connection.max-retry-timeout", "How long to wait for a connection.", byDefault("60s"))
+	JDBCTimeout  = duration("connection.max-retry-timeout", "How long Flink waits when it checks a connection.", byDefault("60s"), noEffect)
 
-	JDBCSplitColumn = text("scan.partition.column", "The number or date column by which a scan is split.", only(Scan))
+	JDBCSplitColumn = text("scan.partition.column", "The numeric column by which a scan is split.", only(Scan))
 	JDBCSplitCount  = integer("scan.partition.num", "Into how many parts.", only(Scan))
 	JDBCSplitLow    = long("scan.partition.lower-bound", "The least value read; rows below it are left out.", only(Scan))
 	JDBCSplitHigh   = long("scan.partition.upper-bound", "The greatest value read; rows above it are left out.", only(Scan))

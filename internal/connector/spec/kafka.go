@@ -17,8 +17,8 @@ var (
 	KafkaServers      = text("properties.bootstrap.servers", "Broker addresses, separated by commas.", required)
 	KafkaTopics       = list("topic", "The topic, or several separated by semicolons.")
 	KafkaTopicPattern = text("topic-pattern", "A regular expression that selects the topics.")
-	KafkaGroup        = text("properties.group.id", "The consumer group whose offsets are read and committed.", only(Scan))
-	KafkaProperties   = text("properties.*", "Passed to the Kafka client, without the prefix.")
+	KafkaGroup        = text("properties.group.id", "The consumer group whose offsets are read. Only Flink commits them.", only(Scan))
+	KafkaProperties   = text("properties.*", "Passed to Flink's Kafka client, without the prefix. The embedded engine reads those listed in kafka-mysql.md.")
 
 	kafkaFormat      = formatChoice("format", "The format of a message's value.")
 	kafkaValueFormat = formatChoice("value.format", "The same as format, with options prefixed by value.")
@@ -40,9 +40,9 @@ var (
 	KafkaPartitioner = text("sink.partitioner", "How messages are spread over partitions; a class name works only on Flink.",
 		offering("default", "fixed", "round-robin"), byDefault("default"), only(Sink))
 	guarantees             = []string{"at-least-once", "none", "exactly-once"}
-	kafkaGuarantee         = enum("sink.delivery-guarantee", "exactly-once commits a transaction with each checkpoint.", guarantees, byDefault("at-least-once"), only(Sink))
+	kafkaGuarantee         = enum("sink.delivery-guarantee", "On Flink, exactly-once commits a transaction with each checkpoint. The embedded engine warns, and writes without transactions.", guarantees, byDefault("at-least-once"), only(Sink))
 	kafkaSemantic          = enum("sink.semantic", "Overrides sink.delivery-guarantee.", guarantees, deprecated, only(Sink))
-	KafkaTransactionPrefix = text("sink.transactional-id-prefix", "Starts the ids of transactions; unique to the job.", only(Sink))
+	KafkaTransactionPrefix = text("sink.transactional-id-prefix", "Starts the ids of transactions; unique to the job.", only(Sink), noEffect)
 
 	upsertFlushRows     = integer("sink.buffer-flush.max-rows", "How many keys to buffer, keeping the last change of each.", byDefault("0"), only(Sink), noEffect)
 	upsertFlushInterval = duration("sink.buffer-flush.interval", "How long to buffer them.", byDefault("0s"), only(Sink), noEffect)
@@ -99,7 +99,7 @@ const (
 
 var legacyUpsertKafka = Connector{
 	Name: LegacyUpsertKafka, Doc: "kafka with a sink that writes inserts and updates as plain messages and drops retractions. " +
-		"It is what 'update-mode' = 'upsert' translates to.  On Flink, Sluice adds it to the job.",
+		"It is what 'update-mode' = 'upsert' translates to. On Flink, Sluice adds it to the job.",
 	Roles: Scan | Sink, Embedded: true, Options: kafkaOptions, Metadata: kafkaMetadata,
 	rules: func(c *check) {
 		if kafkaRules(c); c.role == Sink {
@@ -109,7 +109,7 @@ var legacyUpsertKafka = Connector{
 }
 
 var upsertKafka = Connector{
-	Name: UpsertKafka, Doc: "A topic as a table: the primary key is the message's key, and an empty value deletes it.",
+	Name: UpsertKafka, Doc: "A topic as a table: the primary key is the message's key, and a null value deletes it.",
 	Roles: Scan | Sink, Embedded: true, Metadata: kafkaMetadata,
 	Options: slices.Concat(sharedKafkaOptions, declare(
 		formatChoice(KafkaKeyFormat.Key, KafkaKeyFormat.Doc, required), formatChoice(kafkaValueFormat.Key, kafkaFormat.Doc, required),
