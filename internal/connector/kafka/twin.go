@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -66,6 +67,8 @@ func produce(ctx context.Context, t *plan.Table, records []*kgo.Record, env conn
 		return err
 	}
 	defer c.Close()
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
 	return c.explain(c.ProduceSync(ctx, records...).FirstErr())
 }
 

@@ -187,7 +187,8 @@ public final class GivenRows implements DynamicTableSourceFactory {
     }
   }
 
-  private static final class Lookup extends LookupFunction {
+  /** Flink wants the class of a function to be public. */
+  public static final class Lookup extends LookupFunction {
     private static final long serialVersionUID = 1;
     private final Rows rows;
     private final RowData.FieldGetter[] keys;

@@ -1,0 +1,128 @@
+// Command firstrow times a debug run's first row beside a warm Flink's. Run it from the project's root.
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"sluice/internal/config"
+	"sluice/internal/debug"
+	"sluice/internal/oracle"
+	"sluice/server"
+	"sluice/sqlgateway"
+)
+
+const query = "SELECT customer, COUNT(*), SUM(amount) FROM orders WHERE amount > 1 GROUP BY customer"
+
+func main() {
+	rounds := flag.Int("rounds", 30, "timed rounds, after as many untimed ones")
+	flag.Parse()
+	if err := race(*rounds); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func race(rounds int) error {
+	dir, err := os.MkdirTemp("", "sluice-firstrow-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	var orders []byte
+	for id := range 1000 {
+		orders = fmt.Appendf(orders, `{"id": %d, "customer": "c%d", "amount": %d.25}`+"\n", id, id%37, id%90)
+	}
+	path := filepath.Join(dir, "orders.json")
+	if err := os.WriteFile(path, orders, 0o600); err != nil {
+		return err
+	}
+	table := "CREATE TABLE orders (id INT, customer STRING, amount DECIMAL(8, 2)) WITH ('connector' = 'filesystem', 'path' = '" + path + "', 'format' = 'json')"
+	address, stop, err := serve(dir)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	flink, err := oracle.Start("256m")
+	if err != nil {
+		return err
+	}
+	defer flink.Close()
+	var ours, theirs []float64
+	for range 2 * rounds {
+		millis, row, err := firstRow(address, table+";"+query)
+		answer, failed := flink.Ask([]string{table, query}, 1)
+		if err = cmp.Or(err, failed); err != nil {
+			return err
+		}
+		if len(answer.Rows) == 0 || !reflect.DeepEqual(append([]*string{&row.Kind}, row.Fields...), []*string(answer.Rows[0])) {
+			return fmt.Errorf("the first rows differ: Flink's answer is %+v", answer)
+		}
+		ours, theirs = append(ours, millis), append(theirs, answer.Millis)
+	}
+	median := func(times []float64) float64 { return slices.Sorted(slices.Values(times[rounds:]))[rounds/2] }
+	fmt.Printf("first row: Sluice %.2f ms, Flink %.0f ms, %.0f times as soon\n", median(ours), median(theirs), median(theirs)/median(ours))
+	return nil
+}
+
+func serve(dir string) (address string, stop func(), err error) {
+	cfg := config.Default()
+	cfg.Data, cfg.Files = filepath.Join(dir, "data"), []string{dir}
+	quiet := slog.New(slog.DiscardHandler)
+	gateway, err := sqlgateway.Open(context.Background(), cfg, quiet)
+	if err != nil {
+		return "", nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		cancel()
+		return "", nil, err
+	}
+	go func() { _ = server.New(gateway, cfg, quiet).Serve(ctx, listener) }() // A failure shows in the requests.
+	return listener.Addr().String(), func() {
+		cancel()
+		gateway.Close()
+	}, nil
+}
+
+// firstRow does what the console does: it posts the script, and opens the stream.
+func firstRow(address, sql string) (millis float64, row debug.Row, err error) {
+	began := time.Now()
+	body, _ := json.Marshal(sqlgateway.Script{SQL: sql})                                                     // It is plain data.
+	response, err := http.Post("http://"+address+"/api/v1/debug", "application/json", bytes.NewReader(body)) //nolint:noctx // It ends with the process.
+	if err != nil {
+		return 0, row, err
+	}
+	var session sqlgateway.DebugSession
+	if err := errors.Join(json.NewDecoder(response.Body).Decode(&session), response.Body.Close()); err != nil {
+		return 0, row, err
+	}
+	conn, upgrade, err := websocket.DefaultDialer.Dial("ws://"+address+session.Stream, nil)
+	if err != nil {
+		return 0, row, err
+	}
+	defer func() { _, _ = upgrade.Body.Close(), conn.Close() }()
+	var event debug.Event
+	for len(event.Rows) == 0 {
+		if err := conn.ReadJSON(&event); err != nil {
+			return 0, row, err
+		}
+	}
+	return float64(time.Since(began).Microseconds()) / 1000, event.Rows[0], nil
+}
