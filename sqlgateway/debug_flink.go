@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"sluice/executor"
@@ -32,6 +33,7 @@ type flinkDebug struct {
 	id, token string
 	// described holds the outputs whose columns have been sent.
 	described sync.Map
+	hasRows   atomic.Bool
 }
 
 func (w *Workspace) newFlinkDebug(p *planned, id string) (*flinkDebug, error) {
@@ -69,6 +71,7 @@ func (d *flinkDebug) runStep(ctx context.Context, s *debug.Session, run *executo
 	}
 	ticker := time.NewTicker(flinkDebugPoll)
 	defer ticker.Stop()
+	explained := time.Now()
 	for began, measured, warned := time.Now(), time.Now(), false; ; {
 		status, err := d.cluster.Status(ctx, run)
 		if err != nil {
@@ -81,6 +84,12 @@ func (d *flinkDebug) runStep(ctx context.Context, s *debug.Session, run *executo
 			}
 			measured = time.Now()
 			s.Emit(debug.Event{Type: "metrics", Operators: figures.Vertices})
+			if status.State != executor.Running {
+				explained = measured
+			} else if why := flink.Silence(figures.Vertices); why != "" && !d.hasRows.Load() && time.Since(explained) > flink.FiguresDelay {
+				explained = measured
+				s.Emit(debug.Event{Type: "silence", Message: why})
+			}
 		}
 		switch {
 		case status.State == executor.Finished:
@@ -126,6 +135,9 @@ func (w *Workspace) PostDebugRows(ctx context.Context, q PostedRows) error {
 	once.(*sync.Once).Do(func() {
 		s.Emit(debug.Event{Type: "schema", Output: q.Output, Columns: q.Columns, Key: s.onFlink.Outputs[output].Key})
 	})
+	if len(q.Rows) > 0 {
+		s.onFlink.hasRows.Store(true)
+	}
 	if err := s.TextRows(ctx, q.Output, q.Rows); err != nil {
 		return fault.Gone.New("the debug session is over")
 	}

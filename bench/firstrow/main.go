@@ -70,7 +70,7 @@ func race(rounds int) error {
 		if err = cmp.Or(err, failed); err != nil {
 			return err
 		}
-		if len(answer.Rows) == 0 || !reflect.DeepEqual(append([]*string{&row.Kind}, row.Fields...), []*string(answer.Rows[0])) {
+		if len(answer.Rows) == 0 || !reflect.DeepEqual(append([]*string{&row.Kind}, row.Fields...), answer.Rows[0]) {
 			return fmt.Errorf("the first rows differ: Flink's answer is %+v", answer)
 		}
 		ours, theirs = append(ours, millis), append(theirs, answer.Millis)

@@ -42,7 +42,7 @@ func (v *resultView) apply(e *debug.Event) {
 	case "input":
 		v.in.PrintErrf("%s\n", diag.Printable(e.Message))
 	case "silence":
-		if note := diag.Printable(e.Output + " has no rows: " + e.Message); note != v.silences[e.Output] {
+		if note := diag.Printable(cmp.Or(e.Output, "the session") + " has no rows: " + e.Message); note != v.silences[e.Output] {
 			v.erase()
 			v.in.PrintErrln(note)
 			v.silences[e.Output] = note

@@ -78,7 +78,7 @@ func FromMySQL(ddl string, names []string, options spec.Options) (tables []*Tabl
 		node, err := parser.New().ParseOneStmt(spatial.ReplaceAllString(s.text, "${1}longblob"), "", "")
 		create, _ := node.(*tidb.CreateTableStmt)
 		if err != nil || len(create.Cols) == 0 {
-			return nil, fmt.Errorf("the CREATE TABLE at line %d cannot be read: %.200s", line, cmp.Or(err, errors.New("it lists no columns")))
+			return nil, fmt.Errorf("the CREATE TABLE at line %d cannot be read: %.200s", line, cmp.Or(err, errors.New("it lists no columns")).Error())
 		}
 		if name := create.Table.Name.O; len(names) == 0 || slices.Contains(names, name) {
 			tables, missing = append(tables, fromCreate(create, options)), slices.DeleteFunc(missing, func(n string) bool { return n == name })

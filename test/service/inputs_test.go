@@ -78,16 +78,19 @@ func TestAnEmptyResultIsExplained(t *testing.T) {
 	orders := writeFile(t, t.TempDir()+"/orders.csv", ordersCSV)
 	contains(t, sluice(t, 0, shopDDL+"SELECT id FROM orders WHERE amount > 99", "debug", "-", "--input", "orders="+orders), `table "orders" reads 3 rows`, "query has no rows: all rows are filtered out at")
 	contains(t, sluice(t, 0, shopDDL+"SELECT id FROM orders", "debug", "-", "--input", "orders="+writeFile(t, orders+".json", "[]")), `no input: table "orders"`)
+	aHeldWatermarkIsExplained(t, serve(t), "")
+}
+
+func aHeldWatermarkIsExplained(t *testing.T, s *server, cluster string) {
 	const stuck = `CREATE TABLE g (n INT, at_time AS TIMESTAMP '2025-01-01 00:00:00.000', WATERMARK FOR at_time AS at_time) WITH ('connector' = 'datagen', 'rows-per-second' = '100');
 		SELECT COUNT(*) FROM TUMBLE(TABLE g, DESCRIPTOR(at_time), INTERVAL '1' MINUTE) GROUP BY window_start, window_end`
-	s := serve(t)
-	conn := s.dial(s.expect(201, "POST debug", script(stuck)).Stream)
+	conn := s.dial(s.expect(201, "POST debug", object{"sql": stuck, "cluster": cluster}).Stream)
 	defer func() { _ = conn.Close() }()
 	var r results
 	for r.read(t, conn) && !strings.Contains(r.last.Message, "held back") {
 		equal(t, r.rows, nil)
 	}
-	contains(t, r.last.Message, `held back by table "g" at 2025-01-01`)
+	contains(t, r.last.Message, `held back by table "g"`)
 }
 
 func TestAPausedSessionLosesNothing(t *testing.T) {

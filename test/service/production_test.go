@@ -109,6 +109,8 @@ func TestFlinkDebugLeavesProductionAlone(t *testing.T) {
 
 func TestFlinkReadsGivenRows(t *testing.T) { givenRowsAreRead(t, flinkServer(t), "main") }
 
+func TestFlinkSilenceIsExplained(t *testing.T) { aHeldWatermarkIsExplained(t, flinkServer(t), "main") }
+
 func TestTablesComeFromLiveSystems(t *testing.T) {
 	s := serve(t)
 	p := newProduction(t, s.files)
