@@ -13,6 +13,10 @@ type partitionClocks struct {
 	timeout int64
 }
 
+// backlogged is a reader that knows which partitions have records waiting. Those are not silent, however
+// long back-pressure or the other partitions keep them from their turn.
+type backlogged interface{ Behind(number int) bool }
+
 type partitionClock struct{ watermark, heardAt int64 }
 
 // survey gives the clock of the partition that the last rows came from, and the least watermark of the others
@@ -23,7 +27,12 @@ func (p *partitionClocks) survey(now int64, all bool) (own *partitionClock, leas
 		p.clocks = append(p.clocks, partitionClock{heardAt: now})
 	}
 	least, slowest = operator.EndOfTime, -1
-	for i, c := range p.clocks[:len(open)] {
+	backlog, knows := p.reader.(backlogged)
+	for i := range open {
+		c := &p.clocks[i]
+		if knows && backlog.Behind(i) {
+			c.heardAt = now
+		}
 		if open[i] && (all || i != last) && (p.timeout == 0 || now-c.heardAt <= p.timeout) && c.watermark < least {
 			least, slowest = c.watermark, i
 		}

@@ -115,6 +115,7 @@ func TestFlinkAndSluiceWriteTheSameToMySQL(t *testing.T) {
 	written := map[string][]string{}
 	for _, cluster := range []string{"", "main"} {
 		db, columns := everyType(t)
+		must(db.Exec("UPDATE a SET tm = '23:59:58' WHERE id = 1")) // Flink drops the fraction of a TIME, which Sluice keeps.
 		must(db.Exec("CREATE TABLE counts (s VARCHAR(10) PRIMARY KEY, n BIGINT); CREATE TABLE dim (id INT, s TEXT); INSERT INTO dim VALUES (1, 'x'), (1, 'y'), (2, 'x'), (3, 'z')"))
 		s.await("jobs/"+s.expect(201, "POST jobs", object{"cluster": cluster, "sql": db.table("a", columns+", pt AS PROCTIME()",
 			"scan.partition.column=id", "scan.partition.num=2", "scan.partition.lower-bound=1", "scan.partition.upper-bound=3") +

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"sluice/internal/testservice"
@@ -216,9 +217,31 @@ func TestMySQLUpsertsAndDeletesAcrossLostConnections(t *testing.T) {
 	db.comesTo(all, "1|A|9", "3|C|5")
 }
 
+func TestMySQLJobOutlivesARestartOfTheServer(t *testing.T) {
+	s, db := serve(t), newShop(t, "CREATE TABLE dim (id INT, s TEXT); INSERT INTO dim VALUES (1, 'a'), (2, 'b'); CREATE TABLE looked (s TEXT); CREATE TABLE copied (id INT)")
+	k, topic := realTopics(t, 1)
+	tables := k.table("src", "id INT, pt AS PROCTIME()", "topic="+topic[0], "format=csv", fromEarliest) + db.table("dim", "id INT, s STRING", "lookup.max-retries=20") +
+		db.table("looked", "s STRING", "sink.buffer-flush.max-rows=1") + db.table("copied", "id INT", "sink.buffer-flush.max-rows=1", "sink.max-retries=20")
+	s.startEmbedded(tables + "INSERT INTO looked SELECT s FROM src JOIN dim FOR SYSTEM_TIME AS OF src.pt ON src.id = dim.id")
+	s.startEmbedded(tables + "INSERT INTO copied SELECT id FROM src")
+	impatient := s.startEmbedded(tables + "INSERT INTO copied /*+ OPTIONS('sink.max-retries' = '1') */ SELECT -id FROM src")
+	const all = "SELECT s FROM looked UNION ALL SELECT id FROM copied ORDER BY 1"
+	k.send(topic[0], 0, "1")
+	db.comesTo(all, "-1", "1", "a")
+	must(db.Exec("FLUSH ENGINE LOGS")) // The test's server does not make each commit durable.
+	server := testservice.MySQL(t)
+	restart := sync.OnceFunc(func() { server.Restart(t) })
+	defer restart()
+	server.Kill()
+	k.send(topic[0], 0, "2")
+	contains(t, s.await(impatient, "failed").Error, db.Addr+" does not answer")
+	restart()
+	db.comesTo(all, "-1", "1", "2", "a", "b")
+}
+
 func TestMySQLScanEndsWithItsJob(t *testing.T) {
 	db := newShop(t, `CREATE TABLE n (i INT); INSERT INTO n WITH RECURSIVE r (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 999) SELECT i FROM r;
-		CREATE VIEW src AS SELECT 'a' AS s FROM n a, n b, n c, n d`)
+		CREATE VIEW src AS SELECT 'a' AS s FROM n a, n b, n c`)
 	s := serve(t)
 	job := s.startEmbedded(db.table("src", "s STRING") + discardAll)
 	const scans = "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'SELECT `s`%'"

@@ -272,6 +272,13 @@ func TestKafkaWatermarkWaitsForEveryPartition(t *testing.T) {
 }
 
 func TestKafkaBacklogHasNoLateRows(t *testing.T) {
+	// A partition that waits for its turn is not idle, however long that takes.
+	for _, timeout := range []string{"1h", "1ms"} {
+		t.Run(timeout, func(t *testing.T) { readsBacklog(t, "scan.watermark.idle-timeout="+timeout) })
+	}
+}
+
+func readsBacklog(t *testing.T, option string) {
 	k := inProcessTopics(t, kfake.SeedTopics(4, "in"), kfake.SeedTopics(1, "out"))
 	var seconds, want []string
 	for n := range 6000 {
@@ -282,7 +289,7 @@ func TestKafkaBacklogHasNoLateRows(t *testing.T) {
 	for p := range 3 { // They end at different times, and the fourth is empty.
 		k.send("in", int32(p), seconds[:2000*(p+1)]...)
 	}
-	sluice(t, 0, k.countsByTen(untilLatest), "run", "-")
+	sluice(t, 0, k.countsByTen(untilLatest, option), "run", "-")
 	equal(t, k.values("out"), want)
 }
 
@@ -426,9 +433,9 @@ func TestKafkaOverTLS(t *testing.T) {
 	stores := func(path, password string) string {
 		return table("properties.ssl.truststore.location="+path, "properties.ssl.truststore.password="+password, "properties.ssl.keystore.location="+path, "properties.ssl.keystore.password="+password)
 	}
+	chain, secret := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw})), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
 	for name, content := range map[string]string{
-		"pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw})) + string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})),
-		"jks": jks.String(), "p12": string(must(pkcs12.Modern.Encode(key, certificate, nil, password))),
+		"pem": chain + secret, "jks": jks.String(), "p12": string(must(pkcs12.Modern.Encode(key, certificate, nil, password))),
 	} {
 		path := writeFile(t, filepath.Join(t.TempDir(), name), content)
 		if sluice(t, 0, stores(path, password)+"INSERT INTO src VALUES ('"+name+"')", "run", "-"); name != "pem" {
@@ -436,6 +443,8 @@ func TestKafkaOverTLS(t *testing.T) {
 		}
 		contains(t, printedValues(t, stores(path, password), "SELECT s FROM src"), name)
 	}
+	equal(t, printedValues(t, table("properties.ssl.truststore.certificates="+chain, "properties.ssl.keystore.certificate.chain="+chain, "properties.ssl.keystore.key="+secret,
+		"properties.ssl.endpoint.identification.algorithm="), "SELECT s FROM src"), "jks p12 pem")
 	failsPromptly(t, table()+discardAll, "is not trusted")
 	failsPromptly(t, table("properties.ssl.endpoint.identification.algorithm=")+discardAll, "is not trusted")
 	failsPromptly(t, k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest)+discardAll, "properties.security.protocol")

@@ -69,6 +69,8 @@ func (c *consumer) next(ctx context.Context, limit int) (number int, records []*
 			}
 			if len(p.Records) > 0 {
 				c.fetched = append(c.fetched, p.Records)
+				s := &c.spans[slices.Index(c.partitions, partition{p.Topic, p.Partition})]
+				s.written = map[bool]int64{true: p.LastStableOffset, false: p.HighWatermark}[c.readsCommitted()]
 			}
 		})
 	}

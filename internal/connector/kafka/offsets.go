@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -17,7 +18,11 @@ import (
 )
 
 // span is the offsets of a partition that are to be read: from next, and before end.
-type span struct{ next, end int64 }
+type span struct {
+	next, end int64
+	// written is how far the partition is known to reach.
+	written int64
+}
 
 const endless = math.MaxInt64
 
@@ -25,6 +30,21 @@ const endless = math.MaxInt64
 func (c *cluster) offsets(ctx context.Context, all []partition, mode string, millis int64, specific map[int32]int64) (map[partition]int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
+	for {
+		// A group's coordinator or a partition's leader may be on its way, for longer than the client waits.
+		found, err := c.askOffsets(ctx, all, mode, millis, specific)
+		if !kerr.IsRetriable(err) {
+			return found, c.explain(err)
+		}
+		select {
+		case <-time.After(answerTimeout / 50):
+		case <-ctx.Done():
+			return found, c.explain(err)
+		}
+	}
+}
+
+func (c *cluster) askOffsets(ctx context.Context, all []partition, mode string, millis int64, specific map[int32]int64) (map[partition]int64, error) {
 	found, topics := map[partition]int64{}, []string{}
 	for _, p := range all {
 		found[p], topics = -1, append(topics, p.topic)
@@ -46,6 +66,7 @@ func (c *cluster) offsets(ctx context.Context, all []partition, mode string, mil
 		if committed, err = c.admin.FetchOffsets(ctx, spec.KafkaGroup.Get(c.options)); errors.Is(err, kerr.GroupIDNotFound) {
 			err = nil
 		}
+		err = cmp.Or(err, committed.Error())
 		committed.Each(func(o kadm.OffsetResponse) { found[partition{o.Topic, o.Partition}] = o.At })
 	}
 	listed.Each(func(o kadm.ListedOffset) { found[partition{o.Topic, o.Partition}] = o.Offset })
@@ -54,7 +75,7 @@ func (c *cluster) offsets(ctx context.Context, all []partition, mode string, mil
 			found[partition{topics[0], number}] = offset
 		}
 	}
-	return found, c.explain(cmp.Or(err, listed.Error()))
+	return found, cmp.Or(err, listed.Error())
 }
 
 func (c *cluster) readsCommitted() bool { return c.properties["isolation.level"] == "read_committed" }
@@ -83,7 +104,7 @@ func (c *cluster) spans(ctx context.Context, all []partition, part *plan.Part) (
 	starts, ends := look(startMode, startTime, spec.KafkaStartOffsets.Get(o)), look(endMode, endTime, spec.KafkaEndOffsets.Get(o))
 	spans := map[partition]span{}
 	for _, p := range all {
-		s := span{starts[p], endless}
+		s := span{starts[p], endless, last[p]}
 		switch reset := strings.ToLower(c.properties["auto.offset.reset"]); {
 		case err != nil:
 			return nil, err

@@ -115,7 +115,7 @@ func (r *reader) discover(ctx context.Context, first bool) error {
 		var starts map[partition]int64
 		starts, err = r.offsets(ctx, found, "earliest-offset", 0, nil)
 		for _, p := range found {
-			spans[p] = span{starts[p], endless}
+			spans[p] = span{next: starts[p], end: endless}
 		}
 	}
 	if err == nil {
@@ -156,6 +156,7 @@ func (r *reader) measure(ctx context.Context) {
 	}
 	var lag int64
 	for i, p := range r.consumer.partitions {
+		r.consumer.spans[i].written = max(r.consumer.spans[i].written, ends[p])
 		lag += max(min(ends[p], r.consumer.spans[i].end)-r.consumer.spans[i].next, 0)
 	}
 	r.tolerate(err)
@@ -164,6 +165,11 @@ func (r *reader) measure(ctx context.Context) {
 }
 
 func (r *reader) Partitions() (last int, open []bool) { return r.last, r.open }
+
+func (r *reader) Behind(number int) bool {
+	s := r.consumer.spans[number]
+	return s.next < s.written
+}
 
 func (r *reader) PartitionName(number int) string { return r.consumer.partitions[number].String() }
 
