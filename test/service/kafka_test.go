@@ -289,7 +289,8 @@ func readsBacklog(t *testing.T, option string) {
 	for p := range 3 { // They end at different times, and the fourth is empty.
 		k.send("in", int32(p), seconds[:2000*(p+1)]...)
 	}
-	sluice(t, 0, k.countsByTen(untilLatest, option), "run", "-")
+	const slowly = "COUNT(SHA256(REPEAT(CAST(n AS STRING), 2000)))"
+	sluice(t, 0, strings.Replace(k.countsByTen(untilLatest, option), "COUNT(*)", slowly, 1), "run", "-")
 	equal(t, k.values("out"), want)
 }
 
