@@ -133,9 +133,10 @@ func (a *avro) decimal(v *vec.Vector, t types.Type, bigEndian []byte) {
 
 // entryTypes gives the types of what a collection holds. Avro's keys are never NULL.
 func entryTypes(t types.Type) []types.Type {
-	if t.Kind == types.KindArray {
+	switch t.Kind {
+	case types.KindArray:
 		return []types.Type{t.Elem()}
-	} else if t.Kind == types.KindMultiset {
+	case types.KindMultiset:
 		return []types.Type{t.Key().WithNotNull(true), types.Int}
 	}
 	return []types.Type{t.Key().WithNotNull(true), t.Value()}
