@@ -221,6 +221,22 @@ func TestKafkaStartsAndEndsWhereItIsTold(t *testing.T) {
 	}
 }
 
+func TestKafkaLatestOffsetOfAGrowingTopicIsNotReset(t *testing.T) {
+	k := inProcessTopics(t, kfake.SeedTopics(1, "in"))
+	k.send("in", 0, "old")
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	go func() {
+		for ctx.Err() == nil {
+			k.producer.ProduceSync(ctx, &kgo.Record{Topic: "in", Value: []byte("new")})
+		}
+	}()
+	table := k.table("src", "s STRING", "topic=in", "format=raw", "scan.startup.mode=latest-offset", untilLatest, "properties.auto.offset.reset=earliest")
+	for range 5 {
+		equal(t, printedValues(t, table, "SELECT s FROM src WHERE s = 'old'"), "")
+	}
+}
+
 func TestKafkaReadsSeveralTopics(t *testing.T) {
 	k := inProcessTopics(t, kfake.SeedTopics(2, "a1", "a2", "xa1"))
 	for _, topic := range []string{"a1", "a2", "xa1"} {

@@ -63,7 +63,7 @@ func (c *consumer) next(ctx context.Context, limit int) (number int, records []*
 		defer cancel()
 		c.PollFetches(bounded).EachPartition(func(p kgo.FetchTopicPartition) {
 			if errors.Is(p.Err, kerr.OffsetOutOfRange) {
-				err = fmt.Errorf("%v no longer has the records that were to be read next; to go on without them, set 'properties.auto.offset.reset'", partition{p.Topic, p.Partition})
+				err = outOfRange(partition{p.Topic, p.Partition})
 			} else if p.Err != nil && !errors.Is(p.Err, bounded.Err()) {
 				err = fmt.Errorf("%v: %w", partition{p.Topic, p.Partition}, c.explain(p.Err))
 			}

@@ -26,6 +26,9 @@ type span struct {
 
 const endless = math.MaxInt64
 
+// uncommittedEnd is latest-offset, counting open transactions whatever the isolation level.
+const uncommittedEnd = "uncommitted-end"
+
 // offsets looks up one offset of each partition, in one of the connector's modes. It is -1 where there is none.
 func (c *cluster) offsets(ctx context.Context, all []partition, mode string, millis int64, specific map[int32]int64) (map[partition]int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
@@ -57,7 +60,7 @@ func (c *cluster) askOffsets(ctx context.Context, all []partition, mode string, 
 		listed, err = c.admin.ListStartOffsets(ctx, topics...)
 	case mode == "latest-offset" && c.readsCommitted():
 		listed, err = c.admin.ListCommittedOffsets(ctx, topics...)
-	case mode == "latest-offset":
+	case mode == "latest-offset", mode == uncommittedEnd:
 		listed, err = c.admin.ListEndOffsets(ctx, topics...)
 	case mode == "timestamp":
 		listed, err = c.admin.ListOffsetsAfterMilli(ctx, millis, topics...)
@@ -76,6 +79,10 @@ func (c *cluster) askOffsets(ctx context.Context, all []partition, mode string, 
 		}
 	}
 	return found, cmp.Or(err, listed.Error())
+}
+
+func outOfRange(p partition) error {
+	return fmt.Errorf("%v no longer has the records that were to be read next; to go on without them, set 'properties.auto.offset.reset'", p)
 }
 
 func (c *cluster) readsCommitted() bool { return c.properties["isolation.level"] == "read_committed" }
@@ -100,16 +107,19 @@ func (c *cluster) spans(ctx context.Context, all []partition, part *plan.Part) (
 		}
 		return found
 	}
-	first, last := look("earliest-offset", 0, nil), look("latest-offset", 0, nil)
 	starts, ends := look(startMode, startTime, spec.KafkaStartOffsets.Get(o)), look(endMode, endTime, spec.KafkaEndOffsets.Get(o))
+	// These come second, so that a start in a growing partition is not beyond its end.
+	first, last, written := look("earliest-offset", 0, nil), look("latest-offset", 0, nil), look(uncommittedEnd, 0, nil)
+	given := startMode == "specific-offsets" || startMode == "group-offsets"
 	spans := map[partition]span{}
 	for _, p := range all {
 		s := span{starts[p], endless, last[p]}
 		switch reset := strings.ToLower(c.properties["auto.offset.reset"]); {
 		case err != nil:
 			return nil, err
-		case s.next >= first[p] && s.next <= last[p]:
-		case s.next >= 0 && reset != "earliest" && reset != "latest": // The first fetch says that it is out of range.
+		case s.next >= 0 && !given, s.next >= first[p] && s.next <= written[p]:
+		case s.next >= 0 && reset != "earliest" && reset != "latest": // The client might move it into range in silence.
+			return nil, outOfRange(p)
 		case reset == "latest" || startMode == "timestamp":
 			s.next = last[p]
 		case reset == "earliest" || startMode == "specific-offsets":
