@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -17,14 +18,36 @@ import (
 )
 
 // span is the offsets of a partition that are to be read: from next, and before end.
-type span struct{ next, end int64 }
+type span struct {
+	next, end int64
+	// written is how far the partition is known to reach.
+	written int64
+}
 
 const endless = math.MaxInt64
+
+// uncommittedEnd is latest-offset, counting open transactions whatever the isolation level.
+const uncommittedEnd = "uncommitted-end"
 
 // offsets looks up one offset of each partition, in one of the connector's modes. It is -1 where there is none.
 func (c *cluster) offsets(ctx context.Context, all []partition, mode string, millis int64, specific map[int32]int64) (map[partition]int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
+	for {
+		// A group's coordinator or a partition's leader may be on its way, for longer than the client waits.
+		found, err := c.askOffsets(ctx, all, mode, millis, specific)
+		if !kerr.IsRetriable(err) {
+			return found, c.explain(err)
+		}
+		select {
+		case <-time.After(answerTimeout / 50):
+		case <-ctx.Done():
+			return found, c.explain(err)
+		}
+	}
+}
+
+func (c *cluster) askOffsets(ctx context.Context, all []partition, mode string, millis int64, specific map[int32]int64) (map[partition]int64, error) {
 	found, topics := map[partition]int64{}, []string{}
 	for _, p := range all {
 		found[p], topics = -1, append(topics, p.topic)
@@ -37,7 +60,7 @@ func (c *cluster) offsets(ctx context.Context, all []partition, mode string, mil
 		listed, err = c.admin.ListStartOffsets(ctx, topics...)
 	case mode == "latest-offset" && c.readsCommitted():
 		listed, err = c.admin.ListCommittedOffsets(ctx, topics...)
-	case mode == "latest-offset":
+	case mode == "latest-offset", mode == uncommittedEnd:
 		listed, err = c.admin.ListEndOffsets(ctx, topics...)
 	case mode == "timestamp":
 		listed, err = c.admin.ListOffsetsAfterMilli(ctx, millis, topics...)
@@ -46,6 +69,7 @@ func (c *cluster) offsets(ctx context.Context, all []partition, mode string, mil
 		if committed, err = c.admin.FetchOffsets(ctx, spec.KafkaGroup.Get(c.options)); errors.Is(err, kerr.GroupIDNotFound) {
 			err = nil
 		}
+		err = cmp.Or(err, committed.Error())
 		committed.Each(func(o kadm.OffsetResponse) { found[partition{o.Topic, o.Partition}] = o.At })
 	}
 	listed.Each(func(o kadm.ListedOffset) { found[partition{o.Topic, o.Partition}] = o.Offset })
@@ -54,7 +78,11 @@ func (c *cluster) offsets(ctx context.Context, all []partition, mode string, mil
 			found[partition{topics[0], number}] = offset
 		}
 	}
-	return found, c.explain(cmp.Or(err, listed.Error()))
+	return found, cmp.Or(err, listed.Error())
+}
+
+func outOfRange(p partition) error {
+	return fmt.Errorf("%v no longer has the records that were to be read next; to go on without them, set 'properties.auto.offset.reset'", p)
 }
 
 func (c *cluster) readsCommitted() bool { return c.properties["isolation.level"] == "read_committed" }
@@ -79,16 +107,19 @@ func (c *cluster) spans(ctx context.Context, all []partition, part *plan.Part) (
 		}
 		return found
 	}
-	first, last := look("earliest-offset", 0, nil), look("latest-offset", 0, nil)
 	starts, ends := look(startMode, startTime, spec.KafkaStartOffsets.Get(o)), look(endMode, endTime, spec.KafkaEndOffsets.Get(o))
+	// These come second, so that a start in a growing partition is not beyond its end.
+	first, last, written := look("earliest-offset", 0, nil), look("latest-offset", 0, nil), look(uncommittedEnd, 0, nil)
+	given := startMode == "specific-offsets" || startMode == "group-offsets"
 	spans := map[partition]span{}
 	for _, p := range all {
-		s := span{starts[p], endless}
+		s := span{starts[p], endless, last[p]}
 		switch reset := strings.ToLower(c.properties["auto.offset.reset"]); {
 		case err != nil:
 			return nil, err
-		case s.next >= first[p] && s.next <= last[p]:
-		case s.next >= 0 && reset != "earliest" && reset != "latest": // The first fetch says that it is out of range.
+		case s.next >= 0 && !given, s.next >= first[p] && s.next <= written[p]:
+		case s.next >= 0 && reset != "earliest" && reset != "latest": // The client might move it into range in silence.
+			return nil, outOfRange(p)
 		case reset == "latest" || startMode == "timestamp":
 			s.next = last[p]
 		case reset == "earliest" || startMode == "specific-offsets":
