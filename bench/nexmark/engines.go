@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"regexp"
@@ -31,7 +30,7 @@ func onSluice(binary string, statements []string) cost {
 	command.Stdin = strings.NewReader(strings.Join(statements, ";\n"))
 	began := time.Now()
 	if said, err := command.CombinedOutput(); err != nil {
-		log.Fatalf("%v: %s", err, said)
+		check(fmt.Errorf("%w: %s", err, said))
 	}
 	usage := command.ProcessState.SysUsage().(*syscall.Rusage)
 	return cost{time.Since(began), command.ProcessState.UserTime() + command.ProcessState.SystemTime(), usage.Maxrss >> 10}
@@ -56,13 +55,16 @@ func onFlink(flink *oracle.Flink, statements []string) cost {
 func ask(flink *oracle.Flink, statements []string) oracle.Answer {
 	a := must(flink.Ask(statements, 0))
 	if a.Error != nil {
-		log.Fatalf("%s\nfails on Flink: %s", statements[len(statements)-1], a.Error.Message)
+		check(fmt.Errorf("%s\nfails on Flink: %s", statements[len(statements)-1], a.Error.Message))
 	}
 	return a
 }
 
+const noRows = "no rows"
+
 // sluiceDigest gives the last row of a digest's changelog.
-func sluiceDigest(statements []string) (digest string) {
+func sluiceDigest(statements []string) string {
+	digest := noRows
 	result := must(planner.Plan(planner.Request{SQL: strings.Join(statements, ";\n"), Mode: planner.Debug}))
 	check(local.Start(context.Background(), result.Dataflows[0], local.Options{Output: func(_ context.Context, _ string, b *vec.Batch) error {
 		digest = fmt.Sprint(b.Cols[0].Int64s()[b.Len()-1], b.Cols[1].Int64s()[b.Len()-1])
@@ -74,7 +76,7 @@ func sluiceDigest(statements []string) (digest string) {
 func flinkDigest(flink *oracle.Flink, statements []string) string {
 	rows := ask(flink, statements).Changes()
 	if len(rows) == 0 {
-		return "no rows"
+		return noRows
 	}
 	return strings.Join(rows[len(rows)-1][1:], " ")
 }

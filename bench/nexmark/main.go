@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"sluice/internal/oracle"
 )
@@ -29,9 +31,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// failure unwinds to main, so that the generated files and the JVM's are removed on the way.
+type failure struct{ error }
+
 func check(err error) {
 	if err != nil {
-		log.Fatal(err)
+		panic(failure{err})
 	}
 }
 
@@ -45,15 +50,29 @@ func median(run func() cost) cost {
 }
 
 func main() {
-	flag.Parse()
-	dir := must(os.MkdirTemp("", "sluice-nexmark-"))
-	agreed := race(dir)
-	if check(os.RemoveAll(dir)); !agreed {
-		os.Exit(1)
+	defer func() {
+		switch caught := recover().(type) {
+		case nil:
+		case failure:
+			log.Fatal(caught.error)
+		default:
+			panic(caught)
+		}
+	}()
+	if flag.Parse(); min(*events, *cores, *runs) < 1 {
+		check(errors.New("-events, -parallelism and -runs must be at least 1"))
 	}
+	dir := must(os.MkdirTemp("", "sluice-nexmark-"))
+	defer func() { _ = os.RemoveAll(dir) }()
+	race(dir)
 }
 
-func race(dir string) (agreed bool) {
+func race(dir string) {
+	pattern := must(regexp.Compile("^(" + *only + ")$"))
+	chosen := slices.DeleteFunc(queries(dir), func(q query) bool { return !pattern.MatchString(q.name) })
+	if len(chosen) == 0 {
+		check(fmt.Errorf("-queries %q matches none of q0 to q22; write several as 'q1|q5'", *only))
+	}
 	binary := filepath.Join(dir, "sluice")
 	must(exec.Command("go", "build", "-o", binary, "sluice").Output())
 	fmt.Printf("%d events, %d MiB\n\n", *events, must(generate(dir, *seed, *events, *cores))>>20)
@@ -62,17 +81,20 @@ func race(dir string) (agreed bool) {
 	shared := []string{fmt.Sprintf("SET 'parallelism.default' = '%d'", *cores), "SET 'pipeline.object-reuse' = 'true'"}
 	batched := append(slices.Clip(shared), "SET 'table.exec.mini-batch.enabled' = 'true'", "SET 'table.exec.mini-batch.allow-latency' = '1 s'", "SET 'table.exec.mini-batch.size' = '50000'")
 
-	fmt.Println("| Query | Sluice s | Flink s | Ratio | Sluice CPU s | Flink CPU s | Sluice MiB | Flink MiB | Results |\n|---|---|---|---|---|---|---|---|---|")
-	agreed, logs, chosen := true, []float64{}, regexp.MustCompile("^("+*only+")$")
-	for _, q := range queries(dir) {
-		if !chosen.MatchString(q.name) {
-			continue
-		}
+	fmt.Println("| Query | Sluice s | Flink s | Ratio | Sluice CPU s | Flink CPU s | Sluice MiB | Flink MiB | Rows |\n|---|---|---|---|---|---|---|---|---|")
+	var logs float64
+	var differing []string
+	for _, q := range chosen {
 		// Flink's digest also warms its JVM for this query.
 		verdict := "not comparable"
 		if theirs := flinkDigest(flink, q.digest(batched...)); q.comparable() {
-			if verdict = "equal"; theirs != sluiceDigest(q.digest(shared...)) {
-				verdict, agreed = fmt.Sprintf("DIFFER: %s and %s", sluiceDigest(q.digest(shared...)), theirs), false
+			mine := sluiceDigest(q.digest(shared...))
+			rows, _, _ := strings.Cut(mine, " ")
+			switch verdict = rows + " equal"; {
+			case mine != theirs:
+				verdict, differing = fmt.Sprintf("DIFFER: %s and %s", mine, theirs), append(differing, q.name)
+			case mine == noRows:
+				verdict = "both empty"
 			}
 		}
 		mine := median(func() cost { return onSluice(binary, q.job(shared...)) })
@@ -84,13 +106,11 @@ func race(dir string) (agreed bool) {
 		}
 		check(os.RemoveAll(filepath.Join(dir, "written")))
 		ratio := theirs.wall.Seconds() / mine.wall.Seconds()
-		logs = append(logs, math.Log(ratio))
+		logs += math.Log(ratio)
 		fmt.Printf("| %s | %.2f | %.2f | %.1f | %.1f | %.1f | %d | %d | %s |\n", q.name, mine.wall.Seconds(), theirs.wall.Seconds(), ratio, mine.cpu.Seconds(), theirs.cpu.Seconds(), mine.peak, theirs.peak, verdict)
 	}
-	var mean float64
-	for _, l := range logs {
-		mean += l / float64(len(logs))
+	fmt.Printf("\nThe geometric mean of the ratios is %.1f.\n", math.Exp(logs/float64(len(chosen))))
+	if differing != nil {
+		check(fmt.Errorf("the results of %s differ", strings.Join(differing, ", ")))
 	}
-	fmt.Printf("\nThe geometric mean of the ratios is %.1f.\n", math.Exp(mean))
-	return agreed
 }

@@ -13,6 +13,7 @@ CREATE VIEW auctions AS
   SELECT auction.id, auction.item, auction.description, auction.opening, auction.reserve, auction.expires, auction.seller, auction.category, auction.extra, ts
   FROM events WHERE kind = 1;
 CREATE VIEW bids AS SELECT bid.auction, bid.bidder, bid.price, bid.channel, bid.url, bid.extra, ts FROM events WHERE kind = 2;
+CREATE VIEW arrivals AS SELECT bidder, PROCTIME() AS arrived FROM bids;
 
 -- q0: pass every bid through
 SELECT auction, bidder, price, ts, extra FROM bids;
@@ -58,7 +59,7 @@ SELECT bidder, COUNT(*) AS bid_count, SESSION_START(ts, INTERVAL '10' SECOND) AS
 FROM bids GROUP BY bidder, SESSION(ts, INTERVAL '10' SECOND);
 -- q12: the bids of each bidder, in windows of processing time
 SELECT bidder, COUNT(*) AS bid_count, window_start
-FROM TABLE(TUMBLE(TABLE (SELECT bidder, PROCTIME() AS now_ts FROM bids), DESCRIPTOR(now_ts), INTERVAL '10' SECOND)) GROUP BY bidder, window_start, window_end;
+FROM TABLE(TUMBLE(TABLE arrivals, DESCRIPTOR(arrived), INTERVAL '10' SECOND)) GROUP BY bidder, window_start, window_end;
 -- q13: enrich the bids from a small table
 SELECT b.auction, b.bidder, b.price, l.label FROM bids b JOIN labels l ON MOD(b.auction, 10000) = l.id;
 -- q14: compute on each bid

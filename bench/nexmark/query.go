@@ -3,7 +3,6 @@ package main
 import (
 	_ "embed"
 	"fmt"
-	"log"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,7 +29,7 @@ func queries(dir string) (all []query) {
 	for _, m := range titled.FindAllStringSubmatch(text, -1) {
 		result := must(planner.Plan(planner.Request{SQL: head + ";" + m[2]}))
 		if !result.Valid() {
-			log.Fatal(m[1], result.Diagnostics)
+			check(fmt.Errorf("%s is refused: %v", m[1], result.Diagnostics))
 		}
 		all = append(all, query{m[1], m[2], strings.Split(head, ";\n"), result.Outputs[0].Columns, dir})
 	}
@@ -61,4 +60,4 @@ func (q query) digest(settings ...string) []string {
 }
 
 // comparable is false for a query whose result depends on the wall clock.
-func (q query) comparable() bool { return !strings.Contains(q.sql, "PROCTIME") }
+func (q query) comparable() bool { return !strings.Contains(q.sql, "TABLE arrivals") }
