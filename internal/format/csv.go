@@ -50,6 +50,8 @@ type csvDecoder struct {
 	fields    [][]byte
 	unescaped []byte
 	records   int
+	// header is the first row, if that was skipped.
+	header []byte
 }
 
 type csvColumn struct {
@@ -174,6 +176,7 @@ func (d *csvDecoder) Decode(record []byte, out *vec.Batch) error {
 	err := d.split(record)
 	if d.records++; d.records == 1 && d.isHeader() {
 		d.once(doubtHeader, "the first row repeats the column names, and is skipped; Flink would read it as a row, or fail on it")
+		d.header = bytes.Clone(record)
 		return nil
 	}
 	if err == nil {
@@ -190,8 +193,21 @@ func (d *csvDecoder) Decode(record []byte, out *vec.Batch) error {
 		truncate(out, len(d.read), out.Len())
 		return d.badRecord(fmt.Errorf("%w%s", err, d.diagnosis(record)))
 	}
+	switch {
+	case d.records == 1 && d.onlyNames():
+		d.once(doubtHeaderRead, "the first row is read as data"+d.diagnosis(record))
+	case d.header != nil && bytes.Equal(record, d.header):
+		d.once(doubtHeaderRead, "the header comes again, and is read as data; if files were joined, keep only the first header")
+	}
 	out.EndRow(vec.Insert)
 	return nil
+}
+
+// onlyNames reports whether the record is made of column names, in any order.
+func (d *csvDecoder) onlyNames() bool {
+	return len(d.fields) > 1 && !slices.ContainsFunc(d.fields, func(field []byte) bool {
+		return !slices.ContainsFunc(d.names, func(name string) bool { return looseName(string(field)) == looseName(name) })
+	})
 }
 
 func (d *csvDecoder) isHeader() bool {
@@ -217,10 +233,7 @@ func (d *csvDecoder) checkCount(record []byte) error {
 
 // diagnosis guesses why a record does not fit the table.
 func (d *csvDecoder) diagnosis(record []byte) string {
-	isName := func(field []byte) bool {
-		return slices.ContainsFunc(d.names, func(name string) bool { return looseName(string(field)) == looseName(name) })
-	}
-	if d.records == 1 && len(d.fields) > 1 && !slices.ContainsFunc(d.fields, func(field []byte) bool { return !isName(field) }) {
+	if d.records == 1 && d.onlyNames() {
 		return "; CSV is read by position, so declare the columns as this header has them: " + excerpt(record)
 	}
 	for _, other := range []string{",", ";", "\t", "|"} {

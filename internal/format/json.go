@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,6 +38,8 @@ type jsonRows struct {
 	root         *jsonValue
 	style        timeStyle
 	failsMissing bool
+	// begun says that a row has been read, and overriding that a second object is being laid over one.
+	begun, overriding bool
 }
 
 func jsonTimeStyle(c Config) timeStyle {
@@ -114,11 +117,17 @@ func (d *jsonRows) row(s []byte, out *vec.Batch, kind vec.RowKind, i int, overri
 	}
 	fields := out.Cols[:len(d.root.parts)]
 	end = d.members(d.root, fields, out.Len(), s, i)
+	if end != failed && !d.begun {
+		d.begun = true
+		d.root.checkRelated()
+	}
+	d.overriding = true
 	for _, at := range overrides {
 		if end != failed && peek(s, at) == '{' && d.members(d.root, fields, out.Len(), s, at) == failed {
-			return failed
+			end = failed
 		}
 	}
+	d.overriding = false
 	if end == failed || !d.fill(d.root, fields, out.Len()) {
 		return failed
 	}
@@ -139,7 +148,9 @@ func (d *jsonRows) members(row *jsonValue, fields []*vec.Vector, n int, s []byte
 			i = d.skip(s, i, 1)
 		} else {
 			if fields[f].Len() > n {
-				fields[f].Truncate(n)
+				if fields[f].Truncate(n); !d.overriding {
+					row.parts[f].doubt(doubtDuplicate, name, "is a key twice in one object, and the last value is kept")
+				}
 			}
 			i = d.value(row.parts[f], fields[f], s, i)
 		}
@@ -175,6 +186,27 @@ func (v *jsonValue) checkMisnamed(name []byte) {
 			v.warn(fmt.Sprintf("the key %s is not read into %q, since names must match exactly; rename the column", excerpt(name), part.path))
 		}
 	}
+}
+
+// checkRelated warns if the object that was just read has keys, and none is like a column's name.
+func (v *jsonValue) checkRelated() {
+	var keys []string
+	for _, m := range v.order {
+		keys = append(keys, string(m.name))
+	}
+	for name := range v.byName {
+		if slices.ContainsFunc(keys, func(key string) bool { return looseName(key) == looseName(name) }) {
+			return
+		}
+	}
+	if len(keys) == 0 {
+		return
+	}
+	cure := "name the columns as the keys, with a ROW for each nested object"
+	if e := envelopes["debezium-json"]; slices.Contains(keys, e.op) && slices.Contains(keys, e.after) {
+		cure = "these look like changes, so set 'format' = 'debezium-json'"
+	}
+	v.warn(fmt.Sprintf("no column is among the keys %s, so the row is all NULL; %s", excerpt([]byte(strings.Join(keys, ", "))), cure))
 }
 
 // fill makes NULL the fields that an object lacked.
@@ -242,7 +274,11 @@ func (d *jsonRows) value(c *jsonValue, v *vec.Vector, s []byte, i int) int {
 		return d.check(err, end)
 	case (c.typ.Kind == types.KindInt || c.typ.Kind == types.KindBigInt) && (first == '-' || isDigit(first)) && skipDigits(s, i+1) < end:
 		f, _ := strconv.ParseFloat(view(s[i:end]), 64)
-		if vec.Append(v, fn.FloatToInt(f, c.typ)); f != math.Trunc(f) {
+		n := fn.FloatToInt(f, c.typ)
+		switch vec.Append(v, n); {
+		case float64(n) != math.Trunc(f):
+			c.doubt(doubtOverflow, s[i:end], fmt.Sprintf("does not fit, and is read as %d; use a wider type", n))
+		case f != math.Trunc(f):
 			c.doubt(doubtRounded, s[i:end], "loses its fraction")
 		}
 		return end

@@ -28,7 +28,7 @@ const (
 	doubtShort
 	doubtBlank
 	doubtHeader
-	doubtSeparator
+	doubtHeaderRead
 )
 
 // doubts are those that have been reported.

@@ -93,6 +93,9 @@ func (c *column) parse(v *vec.Vector, text []byte, style timeStyle) error {
 		return nil
 	case types.KindFloat, types.KindDouble:
 		f, ok := fn.ParseFloat(s, fn.FloatBits(*t))
+		if math.IsInf(f, 0) && ok && !strings.Contains(s, "Inf") {
+			c.doubt(doubtOverflow, text, "does not fit, and is read as infinite")
+		}
 		return appendOr(v, f, ok, errNumber)
 	case types.KindDecimal:
 		return c.parseDecimal(v, text)
@@ -104,11 +107,17 @@ func (c *column) parse(v *vec.Vector, text []byte, style timeStyle) error {
 		return appendOr(v, days, ok, errDate)
 	case types.KindTime:
 		nanos, ok := calendar.ParseISOTime(s, c.format == "csv")
+		if ok && nanos%1e9 != 0 {
+			c.doubt(doubtRounded, text, "loses its fraction; to keep it, read the field as STRING")
+		}
 		return appendOr(v, nanos/1e9*calendar.Second, ok, errTime)
 	case types.KindTimestamp, types.KindTimestampLTZ:
 		wall, zoned := strings.CutSuffix(s, "Z")
 		if stamp, ok := calendar.ParseISOTimestamp(wall, style.separator); ok && zoned == (t.Kind == types.KindTimestampLTZ) {
-			vec.Append(v, calendar.Truncate(stamp, int(t.Precision)))
+			kept := calendar.Truncate(stamp, int(t.Precision))
+			if vec.Append(v, kept); kept != stamp {
+				c.doubt(doubtRounded, text, "loses digits of its fraction; to keep them, give the column a greater precision")
+			}
 			return nil
 		}
 		return style.mismatch(text, t.Kind == types.KindTimestampLTZ)
