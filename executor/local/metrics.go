@@ -1,8 +1,11 @@
 package local
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
+
+	"github.com/dustin/go-humanize/english"
 
 	"sluice/executor"
 	"sluice/executor/local/internal/operator"
@@ -83,6 +86,16 @@ func (v *vertex) report() executor.Vertex {
 		out.Metrics[name] = float64(value)
 	}
 	return out
+}
+
+// warnOfLateRows tells of dropped rows, which a user who reads no metrics would take for a wrong result.
+func (r *Run) warnOfLateRows() {
+	for _, v := range r.vertices {
+		if late := int64(v.report().Metrics[executor.MetricLateRows]); late > 0 {
+			v.env.Warn(fmt.Sprintf("%s has dropped %s that came after the watermark had passed; to keep such rows, lengthen the delay in WATERMARK FOR",
+				v.name, english.Plural(int(late), "late row", "")))
+		}
+	}
 }
 
 func countRows(vertices []*vertex) *executor.RowCounts {

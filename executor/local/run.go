@@ -100,6 +100,7 @@ func (r *Run) execute(parent context.Context) (err error) {
 		})
 	}
 	wg.Wait()
+	r.warnOfLateRows()
 	err = cmp.Or(err, context.Cause(ctx))
 	r.eachCommitter(func(v *vertex, c connector.Committer) {
 		if err == nil {
