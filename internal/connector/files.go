@@ -58,8 +58,13 @@ func realPath(path string) (string, error) {
 		if !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
 			return "", err
 		}
-		if _, err := os.Lstat(path); err == nil {
+		if _, err := os.Lstat(path); err != nil {
+			continue
+		}
+		// Either it is a broken link, or another writer has made it just now.
+		if resolved, err = filepath.EvalSymlinks(path); err != nil {
 			return "", fmt.Errorf("%s is a link to something that does not exist", path)
 		}
+		return filepath.Join(resolved, missing), nil
 	}
 }
