@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"sluice/internal/connector"
+	"sluice/internal/expr"
 	"sluice/internal/plan"
 	"sluice/internal/state"
 )
@@ -34,6 +35,17 @@ type vertex struct {
 }
 
 func (v *vertex) instances() int { return len(v.meters) }
+
+// filters gives the condition that each consumer puts on v's rows, which is nil for one that takes all.
+func (v *vertex) filters() []*expr.Expr {
+	filters := make([]*expr.Expr, len(v.consumers))
+	for i, next := range v.consumers {
+		if calc, ok := next.Op.(*plan.Calc); ok {
+			filters[i] = calc.Filter
+		}
+	}
+	return filters
+}
 
 // layOut decides how many instances each node has, and which share a goroutine.
 func layOut(d *plan.Dataflow, parallelism int) []*vertex {

@@ -130,6 +130,9 @@ func (r *Run) connect(v *vertex) (err error) {
 	switch op := v.Op.(type) {
 	case *plan.Scan:
 		v.source, err = registry.Source(op, env)
+		if pruner, ok := v.source.(connector.Pruner); ok && err == nil {
+			pruner.Prune(v.filters())
+		}
 	case *plan.Values:
 		v.source = &values{rows: op.Rows, env: fn.Env{Zone: env.Zone, QueryStart: r.queryStart}}
 	case *plan.Sink:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"sluice/internal/expr"
 	"sluice/internal/vec"
 )
 
@@ -18,6 +19,13 @@ type Task struct{ Index, Count int }
 type Source interface {
 	// Open is called once for each task, concurrently. Each row must go to exactly one task.
 	Open(ctx context.Context, task Task) (Reader, error)
+}
+
+// Pruner is a Source that can pass over rows which nobody wants.
+type Pruner interface {
+	// Prune is called before Open, with the condition on the scan's columns of each step that takes its rows.
+	// The steps still apply them.
+	Prune(filters []*expr.Expr)
 }
 
 // Reader reads one task's share of a table. It is called from one goroutine.

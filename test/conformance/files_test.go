@@ -117,3 +117,27 @@ func TestChangeFormatsAreWritten(t *testing.T) {
 		})
 	}
 }
+
+// As in Flink, a partition that the filters rule out is not opened, so its bad record does no harm.
+func TestFilteredPartitionsAreNotRead(t *testing.T) {
+	dir := t.TempDir()
+	for folder, content := range map[string]string{"k=a": "1\n2\n", "k=b": "3\n", "k=broken": "oops\n", "k=__DEFAULT_PARTITION__": "4\n"} {
+		if err := cmp.Or(os.Mkdir(filepath.Join(dir, folder), 0o750), os.WriteFile(filepath.Join(dir, folder, "rows"), []byte(content), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	table := fmt.Sprintf("CREATE TABLE t (n INT, k STRING) PARTITIONED BY (k) WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv');", dir)
+	for rest, want := range map[string][]string{
+		"k = 'a' AND n > 1":                                        {"+I 2"},
+		"k IS NULL OR UPPER(k) = 'B'":                              {"+I 3", "+I 4"},
+		"CASE WHEN k LIKE 'b%' THEN CHAR_LENGTH(k) ELSE 0 END = 1": {"+I 3"},
+		"k = 'a' UNION ALL SELECT n FROM t WHERE k = 'b'":          {"+I 1", "+I 2", "+I 3"},
+		"k = 'a' OR n = 3":                                         nil,
+		"k = 'a' UNION ALL SELECT n FROM t":                        nil,
+	} {
+		rows, said := runAndListen(table + "SELECT n FROM t WHERE " + rest)
+		if slices.Sort(rows); !slices.Equal(rows, want) || (want == nil) != strings.Contains(fmt.Sprint(said), "oops") {
+			t.Errorf("%s: the rows are %q, with %q; want %q", rest, rows, said, want)
+		}
+	}
+}

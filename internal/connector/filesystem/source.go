@@ -28,6 +28,8 @@ type source struct {
 	pattern *regexp.Regexp
 	// interval is the time between looks for new files, or 0 to look once.
 	interval time.Duration
+	// wanted, if set, is true of the partitions that must be read.
+	wanted *expr.Expr
 
 	mu       sync.Mutex
 	queue    []file
@@ -110,7 +112,7 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
 			connector.Pause(ctx, r.interval)
 			return nil
 		}
-		if err := r.open(f, b); err != nil {
+		if err := r.open(f, b); err != nil || r.records == nil {
 			return err
 		}
 	}
@@ -142,6 +144,7 @@ func (r *reader) Close() error {
 	return closing.file.Close()
 }
 
+// open leaves r.records nil for a file in a partition that is not wanted.
 func (r *reader) open(f *file, b *vec.Batch) (err error) {
 	name := r.written + strings.TrimPrefix(f.path, r.root)
 	r.constants = make([]*vec.Vector, len(b.Cols))
@@ -154,6 +157,9 @@ func (r *reader) open(f *file, b *vec.Batch) (err error) {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
+	}
+	if r.pruned(r.constants) {
+		return nil
 	}
 	resolved, err := r.env.Files.Resolve(f.path)
 	if err == nil {
