@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"syscall"
@@ -28,6 +29,9 @@ type cost struct {
 func onSluice(binary string, statements []string) cost {
 	command := exec.Command(binary, "run", "-")
 	command.Stdin = strings.NewReader(strings.Join(statements, ";\n"))
+	// Linux starts a child's peak at its parent's, which the digests have raised.
+	debug.FreeOSMemory()
+	forgetPeak("/proc/self/")
 	began := time.Now()
 	if said, err := command.CombinedOutput(); err != nil {
 		check(fmt.Errorf("%w: %s", err, said))
@@ -35,6 +39,9 @@ func onSluice(binary string, statements []string) cost {
 	usage := command.ProcessState.SysUsage().(*syscall.Rusage)
 	return cost{time.Since(began), command.ProcessState.UserTime() + command.ProcessState.SystemTime(), usage.Maxrss >> 10}
 }
+
+// forgetPeak lowers a process's high-water mark of memory to what it holds now.
+func forgetPeak(proc string) { check(os.WriteFile(proc+"clear_refs", []byte("5"), 0)) }
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+)`)
 
@@ -45,7 +52,7 @@ func onFlink(flink *oracle.Flink, statements []string) cost {
 		fields := strings.Fields(string(must(os.ReadFile(proc + "stat"))))
 		return time.Duration(must(strconv.Atoi(fields[13]))+must(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
 	}
-	check(os.WriteFile(proc+"clear_refs", []byte("5"), 0)) // It resets the high-water mark.
+	forgetPeak(proc)
 	before := cpu()
 	a := ask(flink, statements)
 	peak := must(strconv.ParseInt(string(highWater.FindSubmatch(must(os.ReadFile(proc + "status")))[1]), 10, 64))
