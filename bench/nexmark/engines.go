@@ -3,10 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"syscall"
@@ -29,13 +29,19 @@ type cost struct {
 func onSluice(binary string, statements []string) cost {
 	command := exec.Command(binary, "run", "-")
 	command.Stdin = strings.NewReader(strings.Join(statements, ";\n"))
+	// Linux starts a child's peak at its parent's, which the digests have raised.
+	debug.FreeOSMemory()
+	forgetPeak("/proc/self/")
 	began := time.Now()
 	if said, err := command.CombinedOutput(); err != nil {
-		log.Fatalf("%v: %s", err, said)
+		check(fmt.Errorf("%w: %s", err, said))
 	}
 	usage := command.ProcessState.SysUsage().(*syscall.Rusage)
 	return cost{time.Since(began), command.ProcessState.UserTime() + command.ProcessState.SystemTime(), usage.Maxrss >> 10}
 }
+
+// forgetPeak lowers a process's high-water mark of memory to what it holds now.
+func forgetPeak(proc string) { check(os.WriteFile(proc+"clear_refs", []byte("5"), 0)) }
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+)`)
 
@@ -46,7 +52,7 @@ func onFlink(flink *oracle.Flink, statements []string) cost {
 		fields := strings.Fields(string(must(os.ReadFile(proc + "stat"))))
 		return time.Duration(must(strconv.Atoi(fields[13]))+must(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
 	}
-	check(os.WriteFile(proc+"clear_refs", []byte("5"), 0)) // It resets the high-water mark.
+	forgetPeak(proc)
 	before := cpu()
 	a := ask(flink, statements)
 	peak := must(strconv.ParseInt(string(highWater.FindSubmatch(must(os.ReadFile(proc + "status")))[1]), 10, 64))
@@ -56,13 +62,16 @@ func onFlink(flink *oracle.Flink, statements []string) cost {
 func ask(flink *oracle.Flink, statements []string) oracle.Answer {
 	a := must(flink.Ask(statements, 0))
 	if a.Error != nil {
-		log.Fatalf("%s\nfails on Flink: %s", statements[len(statements)-1], a.Error.Message)
+		check(fmt.Errorf("%s\nfails on Flink: %s", statements[len(statements)-1], a.Error.Message))
 	}
 	return a
 }
 
+const noRows = "no rows"
+
 // sluiceDigest gives the last row of a digest's changelog.
-func sluiceDigest(statements []string) (digest string) {
+func sluiceDigest(statements []string) string {
+	digest := noRows
 	result := must(planner.Plan(planner.Request{SQL: strings.Join(statements, ";\n"), Mode: planner.Debug}))
 	check(local.Start(context.Background(), result.Dataflows[0], local.Options{Output: func(_ context.Context, _ string, b *vec.Batch) error {
 		digest = fmt.Sprint(b.Cols[0].Int64s()[b.Len()-1], b.Cols[1].Int64s()[b.Len()-1])
@@ -74,7 +83,7 @@ func sluiceDigest(statements []string) (digest string) {
 func flinkDigest(flink *oracle.Flink, statements []string) string {
 	rows := ask(flink, statements).Changes()
 	if len(rows) == 0 {
-		return "no rows"
+		return noRows
 	}
 	return strings.Join(rows[len(rows)-1][1:], " ")
 }
