@@ -38,6 +38,8 @@ type session struct {
 	index       *bind.Index
 	// flink is nil unless the script is for Flink.
 	flink *forFlink
+	// replaced holds the options that each table with an input had at its first use.
+	replaced map[*catalog.Object]spec.Options
 	// tableAsColumns holds the columns that the query of each CREATE TABLE AS gives.
 	tableAsColumns map[*catalog.Object][]string
 
@@ -89,7 +91,7 @@ func newSession(request Request) *session {
 	return &session{
 		Request: request, place: place{home, request.Settings}, tableAsColumns: map[*catalog.Object][]string{}, catalog: catalog.NewOverlay(catalog.WithHome(stored, home)),
 		broken: map[catalog.ID]bool{}, definitions: map[*catalog.Object]*definition{}, views: map[*catalog.Object]bind.Relation{},
-		doubted: map[string]int{}, outputNames: map[string]int{}, creators: map[string]int{},
+		replaced: map[*catalog.Object]spec.Options{}, doubted: map[string]int{}, outputNames: map[string]int{}, creators: map[string]int{},
 	}
 }
 

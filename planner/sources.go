@@ -2,6 +2,7 @@ package planner
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -46,7 +47,9 @@ type Input struct {
 }
 
 // substitute gives a table of a debug run its input, and reports whether it has one with other options.
-func (s *session) substitute(o *catalog.Object, def *definition, match *spec.Match) bool {
+func (s *session) substitute(o *catalog.Object, def *definition, match *spec.Match, at diag.Span) bool {
+	own := match.Options
+
 	switch in := s.Inputs[o.ID.String()]; {
 	case in.Rows != nil:
 		match.Changelog |= in.Changes
@@ -61,6 +64,11 @@ func (s *session) substitute(o *catalog.Object, def *definition, match *spec.Mat
 		match.Options, match.Bounded = in.Options, in.Bounded
 	default:
 		return false
+	}
+	if first, used := s.replaced[o]; !used {
+		s.replaced[o] = own
+	} else if !maps.Equal(first, own) {
+		s.diags.Add(diag.Warnf(diag.NoEffect, at, "table %q has other options here than at its first use, and a debug run gives all its uses one input", o.ID.Name))
 	}
 	return true
 }

@@ -85,7 +85,7 @@ func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints
 	for _, p := range problems {
 		s.diags.Add(def.locate(p, at, hints))
 	}
-	substituted := match != nil && role == spec.Scan && s.substitute(o, def, match)
+	substituted := match != nil && role == spec.Scan && s.substitute(o, def, match, at)
 	if s.sendTable(o, match, substituted, role, at, hints); match == nil {
 		return nil
 	}

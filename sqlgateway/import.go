@@ -43,7 +43,7 @@ func (w *Workspace) ImportTables(ctx context.Context, q Import) (*Imported, erro
 	for _, t := range found {
 		t.ID = catalog.TableID(w.config.Catalog.Name, w.config.Catalog.Database, t.ID.Name)
 		t.Role, out.Warnings = q.Role, append(out.Warnings, t.Warnings...)
-		out.Items, ddl = append(out.Items, describeTable(&t.Object)), ddl+planner.ClearDDL(&t.Object)+";\n"
+		out.Items, ddl = append(out.Items, describeTable(&t.Object)), ddl+literally(planner.ClearDDL(&t.Object))+";\n"
 	}
 	for q.Save {
 		p, err := w.planValid(ctx, Script{SQL: ddl}, purpose{mode: planner.Execute})

@@ -167,11 +167,13 @@ func (in *inputs) take(ctx context.Context, s *planner.Source, choice Input) err
 	default:
 		rows, err = given.FromJSON(choice.Rows, s.Columns, warn)
 	}
-	if rows.Changes&^(s.Table.Changelog|types.Insert) != 0 && s.Table.Changelog.InsertOnly() {
+	if changes := rows.Changes&^types.Insert != 0; changes && s.LookedUp {
+		return errors.New("it is looked up, so give its rows as they stand, without updates or deletes")
+	} else if changes && s.Table.Changelog.InsertOnly() {
 		warn("its rows have updates or deletes, and in production it has only inserts")
 		rows.Changes = types.AllChanges
 	}
-	in.say(s, mode, "%d rows %s", rows.Count, what)
+	in.say(s, mode, "%d row%s %s", rows.Count, map[bool]string{true: "s"}[rows.Count != 1], what)
 	return cmp.Or(err, in.hold(s, rows))
 }
 
@@ -213,7 +215,7 @@ func (in *inputs) takeDefault(ctx context.Context, s *planner.Source) error {
 	switch {
 	case !topic && !table:
 		return in.takeLive(ctx, s, "")
-	case table && !s.Scanned:
+	case table && (!s.Scanned || in.held && s.LookedUp):
 		return in.takeLive(ctx, s, "the table itself, and changes nothing there")
 	case s.Unsupported != "" || in.onFlink && s.LookedUp:
 		return in.takeLive(ctx, s, "live, since Sluice cannot read a part of it for Flink")

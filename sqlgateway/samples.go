@@ -60,7 +60,7 @@ type Selection struct {
 	Latest int        `json:"latest,omitempty" doc:"So many of the latest."`
 	From   store.Time `json:"from,omitzero"`
 	To     store.Time `json:"to,omitzero" doc:"It is not part of the range."`
-	By     string     `json:"by,omitempty" doc:"For MySQL, the column that orders the rows or holds their time, in UTC; by default the first of the key."`
+	By     string     `json:"by,omitempty" doc:"For MySQL, the column that orders the rows or holds their time, in UTC; for latest, by default the first of the key."`
 }
 
 func (s Selection) part() (plan.Part, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -19,7 +20,8 @@ import (
 
 // TestFile is a SQL test, for "sluice test".
 type TestFile struct {
-	YAML string `json:"yaml"`
+	YAML     string   `json:"yaml"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // RecordTest debugs a script on the embedded engine, and writes its inputs and results down. Secrets are masked.
@@ -36,11 +38,12 @@ func (w *Workspace) RecordTest(ctx context.Context, request DebugRequest) (*Test
 		return nil, err
 	}
 	file := sqltest.File{
-		SQL: planner.MaskScript(request.SQL), Variables: spec.Mask(request.Variables), Config: spec.Mask(request.Config), Watch: request.Watch,
-		Catalog: w.catalogDDL(p.Stored), Inputs: map[string][]sqltest.Row{}, Expect: map[string][]sqltest.Row{},
+		SQL: planner.MaskScript(request.SQL), Variables: map[string]string{}, Config: spec.Mask(request.Config), Watch: request.Watch,
+		Catalog: catalogDDL(p), Inputs: map[string][]sqltest.Row{}, Expect: map[string][]sqltest.Row{},
 	}
-	for name, value := range file.Variables {
-		if slices.Contains(in.script.Secrets, value) {
+	for name, value := range request.Variables {
+		file.Variables[name] = spec.Scrub(value, in.script.Secrets)
+		if use := "${" + name + "}"; strings.Count(file.SQL, use) < strings.Count(request.SQL, use) { // It is part of a secret.
 			file.Variables[name] = spec.Masked
 		}
 	}
@@ -63,20 +66,47 @@ func (w *Workspace) RecordTest(ctx context.Context, request DebugRequest) (*Test
 		return nil, fault.Invalid.New("a test needs a query, an INSERT or a watched view")
 	}
 	text, err := file.Text()
-	return &TestFile{text}, err
+	if err != nil {
+		return nil, err
+	}
+	return &TestFile{text, in.warnings}, checkRepeats(ctx, text)
+}
+
+// checkRepeats runs a new test as its user will.
+func checkRepeats(ctx context.Context, text string) error {
+	alone := InProcess(io.Discard).Workspace()
+	defer alone.Close()
+	test, err := sqltest.Parse([]byte(text))
+	if err != nil {
+		return err
+	}
+	if difference, err := alone.RunTest(ctx, test); err != nil {
+		return fault.Invalid.New("the test would not run by itself: %v", err.Error())
+	} else if difference != "" {
+		return fault.Invalid.New("the test would fail at once; do its results depend on the clock or on chance? %.600s", strings.ReplaceAll(difference, "\n", " "))
+	}
+	return nil
 }
 
 // catalogDDL defines stored objects anew, each after what it may depend on.
-func (w *Workspace) catalogDDL(objects []*catalog.Object) string {
+func catalogDDL(p *planned) string {
+	objects, home := slices.Clone(p.Stored), catalog.DatabaseID(catalog.DefaultCatalog, catalog.DefaultDatabase)
+	for i := 0; i < len(objects); i++ {
+		if parent := p.base.Snapshot[objects[i].ID.Parent()]; parent != nil && !slices.Contains(objects, parent) {
+			objects = append(objects, parent)
+		}
+	}
 	var ddl strings.Builder
-	home := catalog.DatabaseID(w.config.Catalog.Name, w.config.Catalog.Database)
 	for _, o := range planner.InOrder(objects) {
 		if o.ID != home && o.ID != home.Parent() {
-			ddl.WriteString(strings.TrimSpace(planner.DDL(o)) + ";\n")
+			ddl.WriteString(literally(strings.TrimSpace(planner.DDL(o))) + ";\n")
 		}
 	}
 	return ddl.String()
 }
+
+// literally keeps text from being read as a script's variables.
+func literally(sql string) string { return strings.ReplaceAll(sql, "${", "$${") }
 
 // finalTables runs a session to its end.
 func (w *Workspace) finalTables(ctx context.Context, request DebugRequest, p *planned, in *inputs) (tables debug.Tables, err error) {

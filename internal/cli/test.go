@@ -63,6 +63,9 @@ func testCommand() *cobra.Command {
 func testFiles(paths []string) (files []string, err error) {
 	for _, root := range paths {
 		before := len(files)
+		if info, err := os.Stat(root); err == nil && info.IsDir() { // It may be a link.
+			root += string(filepath.Separator)
+		}
 		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && (path == root || strings.HasSuffix(path, ".test.yaml")) {
 				files = append(files, path)
@@ -107,9 +110,17 @@ func readTest(path string) (*sqltest.File, error) {
 
 // saveTest records a debug run. The test refers to the script's file, so that it goes on testing that.
 func (in *invocation) saveTest(request sqlgateway.DebugRequest, path string) error {
+	if old, _ := os.ReadFile(path); len(old) > 0 {
+		if _, err := sqltest.Parse(old); err != nil {
+			return usagef("--save-test: %s is there already, and is no test", path)
+		}
+	}
 	recorded, err := use(in, "tests", (*workspace).RecordTest, request)
 	if err != nil {
 		return err
+	}
+	for _, warning := range recorded.Warnings {
+		in.PrintErrf("warning: %s\n", diag.Printable(warning))
 	}
 	test, err := sqltest.Parse([]byte(recorded.YAML))
 	if err != nil {

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"sluice/catalog"
 	"sluice/internal/connector/spec"
@@ -70,21 +70,27 @@ func (s *shape) see(value json.RawMessage, depth int) {
 	}
 }
 
-// layouts are the times that Flink's json format reads unless it is told otherwise.
-var layouts = map[string]string{`"2006-01-02"`: "DATE", `"2006-01-02 15:04:05"`: "TIMESTAMP(3)", `"2006-01-02 15:04:05Z"`: "TIMESTAMP_LTZ(3)"}
+// sqlTime matches the times that Flink's json format reads unless it is told otherwise.
+var sqlTime = regexp.MustCompile(`^"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d{1,9})?(Z?))?"$`)
+
+const (
+	fineTime, fineInstant = "TIMESTAMP(9)", "TIMESTAMP_LTZ(9)"
+	// wideInteger has more digits than a DOUBLE keeps.
+	wideInteger = "long BIGINT"
+)
 
 func scalarType(value string) string {
-	if value[0] == '"' {
-		for layout, name := range layouts {
-			if _, err := time.Parse(layout, value); err == nil {
-				return name
-			}
-		}
-		return "STRING"
+	if parts := sqlTime.FindStringSubmatch(value); parts != nil && parts[1] == "" {
+		return "DATE"
+	} else if parts != nil {
+		return "TIMESTAMP" + map[string]string{"Z": "_LTZ"}[parts[3]] + map[bool]string{true: "(9)", false: "(3)"}[len(parts[2]) > len(".000")]
 	}
-	switch _, err := strconv.ParseInt(value, 10, 64); {
+	switch n, err := strconv.ParseInt(value, 10, 64); {
+	case value[0] == '"':
 	case value == "true" || value == "false":
 		return "BOOLEAN"
+	case err == nil && (n > 1<<53 || n < -1<<53):
+		return wideInteger
 	case err == nil:
 		return "BIGINT"
 	case strings.ContainsAny(value, ".eE"):
@@ -97,6 +103,10 @@ func (t *Table) typeOf(s *shape, path string) string {
 	switch slices.Sort(s.kinds); strings.Join(s.kinds, ",") {
 	case "":
 		t.warnf("%s has had no value, so it is a STRING", path)
+	case wideInteger, "BIGINT," + wideInteger:
+		return "BIGINT"
+	case "TIMESTAMP(3)," + fineTime, "TIMESTAMP_LTZ(3)," + fineInstant:
+		return s.kinds[1]
 	case "BIGINT,DOUBLE":
 		return "DOUBLE"
 	case "ARRAY":

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -35,60 +34,51 @@ func (t *Table) warnf(format string, args ...any) {
 	t.Warnings = append(t.Warnings, fmt.Sprintf("table %q: ", t.ID.Name)+fmt.Sprintf(format, args...))
 }
 
-var (
-	// piece matches what a semicolon cannot be in, or else one.
-	piece = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|/\*.*?\*/|(?:--\s|#)[^\n]*|;|\w+`)
-	// spatial matches the type of a column that the parser lacks.
-	spatial = regexp.MustCompile("(?i)(`\\s+)(?:geometry|geom(?:etry)?collection|(?:multi)?(?:point|linestring|polygon))\\b")
-)
-
-// statement is a CREATE TABLE, with the offset at which it starts.
-type statement struct {
-	text  string
-	start int
-}
-
-// creations picks the CREATE TABLE statements, since a dump also has rows, triggers and commands of the client.
-func creations(text string) (list []statement) {
-	var words []string
-	start := 0
-	for _, at := range append(piece.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
-		switch found := text[at[0]:at[1]]; {
-		case found == ";" || found == "":
-			if slices.Equal(words, []string{"CREATE", "TABLE"}) {
-				list = append(list, statement{text[start:at[0]], start})
-			}
-			words = nil
-		case strings.ContainsAny(found[:1], "/-#") || len(words) == 2:
-		default:
-			if words == nil {
-				start = at[0]
-			}
-			words = append(words, strings.ToUpper(found))
-		}
-	}
-	return list
-}
-
-// FromMySQL gives a jdbc table for each of the named tables in MySQL's DDL, or for all.
+// FromMySQL gives a jdbc table for each of the named tables in MySQL's DDL, or for all. Among all, one that cannot
+// be read is passed over with a warning.
 func FromMySQL(ddl string, names []string, options spec.Options) (tables []*Table, err error) {
-	missing := slices.Clone(names)
-	for _, s := range creations(ddl) {
-		line := 1 + strings.Count(ddl[:s.start], "\n")
-		node, err := parser.New().ParseOneStmt(spatial.ReplaceAllString(s.text, "${1}longblob"), "", "")
-		create, _ := node.(*tidb.CreateTableStmt)
-		if err != nil || len(create.Cols) == 0 {
-			return nil, fmt.Errorf("the CREATE TABLE at line %d cannot be read: %.200s", line, cmp.Or(err, errors.New("it lists no columns")).Error())
+	var creates []*tidb.CreateTableStmt
+	var unread []string
+	find := func(name string) int {
+		return slices.IndexFunc(creates, func(c *tidb.CreateTableStmt) bool { return c.Table.Name.O == name })
+	}
+	for _, s := range definitions(ddl) {
+		if len(names) > 0 && !slices.Contains(names, s.table) {
+			continue
 		}
-		if name := create.Table.Name.O; len(names) == 0 || slices.Contains(names, name) {
-			tables, missing = append(tables, fromCreate(create, options)), slices.DeleteFunc(missing, func(n string) bool { return n == name })
+		switch node, err := parser.New().ParseOneStmt(simplified(s.text), "", ""); n := node.(type) {
+		case *tidb.CreateTableStmt:
+			if like := n.ReferTable; like != nil && find(like.Name.O) >= 0 {
+				n.Cols, n.Constraints = creates[find(like.Name.O)].Cols, creates[find(like.Name.O)].Constraints
+			}
+			if len(n.Cols) > 0 {
+				creates = append(creates, n)
+			} else {
+				unread = append(unread, fmt.Sprintf("table %q lists no columns", s.table))
+			}
+		case *tidb.AlterTableStmt:
+			for _, change := range n.Specs {
+				if at := find(s.table); at >= 0 && change.Constraint != nil {
+					creates[at].Constraints = append(slices.Clip(creates[at].Constraints), change.Constraint)
+				}
+			}
+		default:
+			unread = append(unread, fmt.Sprintf("the statement on table %q at line %d cannot be read: %.200v", s.table, 1+strings.Count(ddl[:s.start], "\n"), err))
 		}
 	}
-	if len(missing) > 0 {
-		return nil, fmt.Errorf("there is no CREATE TABLE of %q", missing[0])
-	} else if len(tables) == 0 {
+	missing := slices.IndexFunc(names, func(name string) bool { return find(name) < 0 })
+	switch {
+	case unread != nil && (creates == nil || len(names) > 0):
+		return nil, errors.New(unread[0])
+	case missing >= 0:
+		return nil, fmt.Errorf("there is no CREATE TABLE of %q", names[missing])
+	case creates == nil:
 		return nil, errors.New("there is no CREATE TABLE")
 	}
+	for _, create := range creates {
+		tables = append(tables, fromCreate(create, options))
+	}
+	tables[0].Warnings = append(unread, tables[0].Warnings...)
 	return tables, nil
 }
 

@@ -100,7 +100,7 @@ func connectors() string {
 		p.options(f.Options, f.Metadata)
 	}
 	connectors, formats := spec.Unmodelled()
-	p.paragraph("## Missing against Flink\n\nValidated, but not run by the embedded engine: %s, the format `avro`, and the options marked \"Flink only\".", code(", ", flinkOnly...))
+	p.paragraph("## Missing against Flink\n\nValidated, but not run by the embedded engine: %s, and the options marked \"Flink only\".", code(", ", flinkOnly...))
 	p.paragraph("Recognised, with their options left `unverified`: the connectors %s; the formats %s.", code(", ", connectors...), code(", ", formats...))
 	return p.String()
 }

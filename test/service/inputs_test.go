@@ -70,6 +70,12 @@ func TestWrongInputsAreNamed(t *testing.T) {
 	} {
 		contains(t, s.expect(422, "POST debug", object{"sql": shopDDL + "SELECT id FROM orders", "inputs": object{"orders": input}}).text, want, "bad_input")
 	}
+	const keyed = "CREATE TABLE t (m ARRAY<MAP<INT, STRING>>) WITH ('connector' = 'datagen'); SELECT * FROM t"
+	contains(t, s.expect(422, "POST debug", object{"sql": keyed, "inputs": object{"t": object{"generate": 2}}}).text, "cannot carry")
+	retracted := object{"orders": object{"generate": 1}, "customers": object{"csv": "$kind,id\n-D,1"}}
+	contains(t, s.expect(422, "POST debug", object{"sql": shopDDL + shopTotals, "inputs": retracted}).text, "it is looked up")
+	hinted := object{"sql": shopDDL + "SELECT id FROM orders; SELECT id FROM orders /*+ OPTIONS('topic' = 'other') */", "inputs": object{"orders": object{"generate": 1}}}
+	contains(t, s.expect(201, "POST debug", hinted).text, "one input")
 	contains(t, s.expect(400, "POST debug", object{"sql": shopDDL + "SELECT id FROM orders", "inputs": object{"order": object{"live": true}}}).text, "it reads orders")
 	contains(t, s.expect(422, "POST debug", object{"sql": shopDDL, "watch": []string{"nmed"}}).text, `unknown table \"nmed\"`)
 }
@@ -134,4 +140,20 @@ func TestADebugRunBecomesATest(t *testing.T) {
 	writeFile(t, dir+"/open.test.yaml", "sql: \""+strings.ReplaceAll(shopDDL, "\n", " ")+" SELECT id FROM orders\"\nexpect: {query: []}")
 	writeFile(t, dir+"/typo.test.yaml", "sql: SELECT 1\nexpected: {}")
 	contains(t, sluice(t, 1, "", "test", dir, "--format", "junit"), `tests="3" failures="1" errors="2"`, "the test has no input for it", "line 2: field expected not found")
+}
+
+func TestASavedTestPassesAndHoldsNoSecret(t *testing.T) {
+	s := serve(t)
+	s.execute("CREATE DATABASE o; CREATE TABLE o.src (n INT) WITH ('connector' = 'datagen'); CREATE VIEW o.big AS SELECT n FROM o.src")
+	request := object{"variables": object{"z": "hunter4", "token_min": "1"}, "inputs": object{"src": object{"csv": "n\n1\n2.5"}},
+		"sql": "CREATE TABLE m (n INT) WITH ('connector' = 'jdbc', 'password' = 'pre${z}'); SELECT n FROM o.big WHERE n > ${token_min}"}
+	saved := s.expect(200, "POST tests", request)
+	contains(t, saved.text, "{n: 2}", "row 2: ")
+	equal(t, strings.Contains(saved.text, "hunter4"), false)
+	text := saved.get("yaml").(string)
+	path := writeFile(t, t.TempDir()+"/a.test.yaml", text)
+	sluice(t, 0, "", "test", path)
+	contains(t, sluice(t, 1, "", "test", writeFile(t, path, text+"---\n"+text)), "one test")
+	contains(t, sluice(t, 2, "SELECT 1", "debug", "-", "--save-test", path), "is no test")
+	contains(t, s.expect(400, "POST tests", script("SELECT UUID()")).text, "would fail at once")
 }

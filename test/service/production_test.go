@@ -137,3 +137,21 @@ func TestTablesComeFromLiveSystems(t *testing.T) {
 	s.expect(204, "DELETE samples/"+first.ID, nil)
 	equal(t, len(s.expect(200, "GET samples", nil).Items), 1)
 }
+
+func TestCopiesOfMySQLAreFaithfulAndApart(t *testing.T) {
+	s, db := serve(t), testservice.MySQL(t).NewDatabase(t)
+	for _, statement := range []string{
+		"CREATE TABLE a (id INT PRIMARY KEY, f FLOAT, y YEAR) ENGINE = MyISAM", "INSERT INTO a VALUES (1, 16777216, 0), (2, 1.2345678, 2020), (3, 0, 2021)",
+		"CREATE TABLE merged (id INT PRIMARY KEY, f FLOAT, y YEAR) ENGINE = MERGE UNION = (a) INSERT_METHOD = LAST", "CREATE VIEW a_debug AS SELECT * FROM a",
+	} {
+		must(db.ExecContext(t.Context(), statement))
+	}
+	s.expect(200, "POST imports", object{"options": object{"url": "jdbc:mysql://" + db.Addr + "/" + db.Name, "username": db.User, "password": db.Password}, "save": true})
+	contains(t, s.expect(422, "POST twins", object{"table": "a", "rows": []object{{"id": 9}}}).text, "no plain InnoDB table")
+	s.expect(200, "POST twins", object{"table": "merged", "fill": object{}, "rows": []object{{"id": 9}}})
+	var own, same int
+	equal(t, db.QueryRowContext(t.Context(), "SELECT (SELECT COUNT(*) FROM a), COUNT(*) FROM a JOIN merged_debug USING (id, f, y)").Scan(&own, &same), nil)
+	equal(t, []int{own, same}, []int{3, 3})
+	latest := object{"a": object{"sample": s.expect(201, "POST samples", object{"table": "a", "latest": 2}).ID}}
+	equal(t, s.debug(object{"sql": "SELECT id, y FROM a", "inputs": latest}).rows, []string{"+I 2 2020-01-01", "+I 3 2021-01-01"})
+}

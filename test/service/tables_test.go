@@ -54,6 +54,12 @@ func TestImportFromADump(t *testing.T) {
 	}
 	equal(t, described, []string{"DECIMAL(20, 0)PRI(ID)", "BOOLEAN", "BIGINT", "DECIMAL(12, 4)", "STRING", "TIMESTAMP(3)", "STRING", "BYTES", "BYTES", "STRING", "BYTES", "STRING"})
 	equal(t, s.expect(200, "GET tables?role=sink", nil).names(), []string{"order", "other"})
+	const modern = `CREATE TABLE a (id INT, invisible INT DEFAULT (id + 1) /*!80023 INVISIBLE */, p point NOT NULL SRID 4326, SPATIAL KEY (p),
+		s TEXT CHARACTER SET utf16 COMMENT 'a, b point costs ${x}') DEFAULT CHARSET=gb2312; CREATE TABLE broken (; ALTER TABLE a ADD PRIMARY KEY (id); CREATE TABLE IF NOT EXISTS d.b LIKE a`
+	found = s.expect(200, "POST imports", object{"mysql": modern, "options": options, "save": true})
+	equal(t, found.names(), []string{"a", "b"})
+	contains(t, found.Items[1].DDL, "PRIMARY KEY (`id`)", "`invisible` INT", "`p` BYTES", "a, b point costs ${x}")
+	contains(t, found.text, `table \"broken\" at line 2`)
 	contains(t, s.expect(400, "POST imports", object{"mysql": "\n\nCREATE TABLE t (x intt)", "options": options}).text, "at line 3")
 	contains(t, s.expect(400, "POST imports", object{"mysql": dump, "names": []string{"absent"}, "options": options}).text, "absent")
 }

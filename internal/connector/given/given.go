@@ -24,8 +24,27 @@ import (
 // Kinds spells the kinds of change, in the order of their values.
 var Kinds = []string{"+I", "-U", "+U", "-D"}
 
+func checkTypes(columns []types.Field) error {
+	for _, c := range columns {
+		if !fitsJSON(c.Type) {
+			return fmt.Errorf("its rows travel as JSON, which cannot carry column %q of type %s", c.Name, c.Type)
+		}
+	}
+	return nil
+}
+
+func fitsJSON(t types.Type) bool {
+	if t.IsUnchecked() || t.IsInterval() || t.Kind == types.KindOpaque || (t.Kind == types.KindMap || t.Kind == types.KindMultiset) && !t.Key().IsText() {
+		return false
+	}
+	return !slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !fitsJSON(f.Type) })
+}
+
 // Decode reads rows as the given columns. It passes on what is doubtful in them.
 func Decode(rows string, columns []types.Field, warn func(string)) (*vec.Batch, error) {
+	if err := checkTypes(columns); err != nil {
+		return nil, err
+	}
 	b, number := vec.NewBatch(types.Of(columns)), 0
 	decoder, err := format.NewDecoder(format.Config{
 		Name: "json", Columns: columns, Read: plan.Range(0, len(columns)), Warn: func(message string) { warn(fmt.Sprintf("row %d: %s", number, message)) },
@@ -46,6 +65,9 @@ func Decode(rows string, columns []types.Field, warn func(string)) (*vec.Batch, 
 
 // Encode appends the rows of a batch.
 func Encode(dst []byte, b *vec.Batch, columns []types.Field) ([]byte, error) {
+	if err := checkTypes(columns); err != nil {
+		return nil, err
+	}
 	encoder, err := format.NewEncoder(format.Config{Name: "json", Columns: columns, Options: spec.Options{"encode.decimal-as-plain-number": "true"}})
 	for i := 0; i < b.Len() && err == nil; i++ {
 		dst, err = encoder.Encode(append(dst, b.Kinds[i].String()...), b.Cols, i, vec.Insert)

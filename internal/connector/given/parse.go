@@ -171,6 +171,8 @@ func csvValue(field string, columns []types.Field, name string) any {
 	switch {
 	case field == csvNull || field == "" && !t.IsText():
 		return nil
+	case t.Kind == types.KindBoolean && (field == "0" || field == "1"): // As MySQL exports it.
+		return field == "1"
 	case (t.IsNumeric() || t.IsNested() || t.Kind == types.KindBoolean) && json.Valid([]byte(field)):
 		return json.RawMessage(field)
 	}

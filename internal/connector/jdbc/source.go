@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"io"
 	"math/big"
+	"slices"
+	"strings"
 	"time"
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
 	"sluice/internal/plan"
+	"sluice/internal/types"
 	"sluice/internal/vec"
 )
 
@@ -29,16 +32,21 @@ func restrict(selection string, t *plan.Table, part plan.Part) (string, error) {
 	if by == "" && (part.Latest || part.From != 0 || part.To != 0) {
 		return "", errors.New("say by which column the latest rows, or a range of time, are chosen")
 	}
-	selection += " WHERE TRUE"
+	if at := slices.Index(types.Names(t.Columns), by); at >= 0 && t.Columns[at].Type.IsNumeric() && (part.From != 0 || part.To != 0) {
+		return "", fmt.Errorf("column %q is a number, and a range needs a date or a time", by)
+	}
+	rest := " WHERE TRUE"
 	for operator, millis := range map[string]int64{">=": part.From, "<": part.To} {
 		if millis != 0 {
-			selection += fmt.Sprintf(" AND %s %s '%s'", quote(by), operator, time.UnixMilli(millis).UTC().Format("2006-01-02 15:04:05.000"))
+			rest += fmt.Sprintf(" AND %s %s '%s'", quote(by), operator, time.UnixMilli(millis).UTC().Format("2006-01-02 15:04:05.000"))
 		}
 	}
-	if by != "" && (part.Latest || part.By != "") {
-		selection += " ORDER BY " + quote(by) + map[bool]string{true: " DESC"}[part.Latest]
+	if part.Latest { // They still come oldest first, or a watermark would drop them.
+		return fmt.Sprintf("%s(SELECT * FROM %s%s ORDER BY %s DESC LIMIT %d) latest ORDER BY %[4]s", strings.TrimSuffix(selection, tableOf(t)), tableOf(t), rest, quote(by), part.Rows), nil
+	} else if part.By != "" {
+		rest += " ORDER BY " + quote(by)
 	}
-	return fmt.Sprintf("%s LIMIT %d", selection, part.Rows), nil
+	return fmt.Sprintf("%s%s LIMIT %d", selection, rest, part.Rows), nil
 }
 
 // queries gives the statements that read the table between them.

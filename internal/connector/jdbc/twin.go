@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"sluice/internal/connector/spec"
@@ -65,6 +65,8 @@ func Definitions(ctx context.Context, options spec.Options, names []string) (sta
 // Constraints have names that are unique in a database, and foreign keys would tie a twin to production.
 var constraint = regexp.MustCompile(`,\n  CONSTRAINT [^\n]*[^,\n]`)
 
+var charset = regexp.MustCompile(` DEFAULT CHARSET=\w+( COLLATE=\w+)?`)
+
 // CreateTwin creates a table like another, if it is missing.
 func CreateTwin(ctx context.Context, original, twin *plan.Table) error {
 	definitions, err := Definitions(ctx, original.Options, []string{spec.JDBCTable.Get(original.Options)})
@@ -80,8 +82,17 @@ func CreateTwin(ctx context.Context, original, twin *plan.Table) error {
 	if !isTable || !strings.HasPrefix(definitions[0], "CREATE TABLE") {
 		return errors.New("only a table can have a twin, and not a view")
 	}
-	_, err = d.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS "+tableOf(twin)+" (\n"+constraint.ReplaceAllString(columns, ""))
-	return d.explain(err)
+	// An engine such as MERGE or FEDERATED would pass the twin's rows on to other tables, and so would a view.
+	const plain = "\n) ENGINE=InnoDB"
+	columns, options, _ := strings.Cut(columns, "\n)")
+	if _, err = d.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS "+tableOf(twin)+" (\n"+constraint.ReplaceAllString(columns, "")+plain+charset.FindString(options)); err != nil {
+		return d.explain(err)
+	}
+	made, err := Definitions(ctx, twin.Options, []string{spec.JDBCTable.Get(twin.Options)})
+	if err == nil && (!strings.HasPrefix(made[0], "CREATE TABLE") || !strings.Contains(made[0], plain)) {
+		return fmt.Errorf("%s is there already, and is no plain InnoDB table, so writing it might change another", tableOf(twin))
+	}
+	return err
 }
 
 // FillTwin copies a part of a table to its twin, with all its columns.
@@ -93,12 +104,21 @@ func FillTwin(ctx context.Context, original, twin *plan.Table, part plan.Part) (
 	defer func() { _ = from.Close() }()
 	columns, err := from.rows(ctx, `SELECT column_name, data_type FROM information_schema.columns
 		WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression = '' ORDER BY ordinal_position`, spec.JDBCTable.Get(original.Options))
-	var names, values []string
+	var names, reads, values []string
 	for _, c := range columns {
-		textual := slices.Contains([]string{"char", "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set", "json"}, string(c[1].([]byte)))
-		names, values = append(names, quote(string(c[0].([]byte)))), append(values, map[bool]string{true: "CONVERT(? USING utf8mb4)", false: "?"}[textual])
+		name, kind := quote(string(c[0].([]byte))), string(c[1].([]byte))
+		read, value := name, "?"
+		switch kind {
+		case "char", "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set", "json":
+			value = "CONVERT(? USING utf8mb4)"
+		case "float": // MySQL would show only six digits.
+			read += " + 0e0"
+		case "year": // As a number, 0000 would come back as 2000.
+			read = "CONCAT(" + name + ")"
+		}
+		names, reads, values = append(names, name), append(reads, read), append(values, value)
 	}
-	query, refused := restrict("SELECT "+strings.Join(names, ", ")+" FROM "+tableOf(original), original, part)
+	query, refused := restrict("SELECT "+strings.Join(reads, ", ")+" FROM "+tableOf(original), original, part)
 	if err = cmp.Or(err, refused); err != nil {
 		return 0, err
 	}
@@ -117,7 +137,11 @@ func FillTwin(ctx context.Context, original, twin *plan.Table, part plan.Part) (
 	}
 	defer func() { _ = tx.Rollback() }()
 	replace := statement{"REPLACE INTO " + tableOf(twin) + " (" + strings.Join(names, ", ") + ") VALUES ", "(" + strings.Join(values, ", ") + ")", ", ", ""}
-	if err = replace.run(ctx, tx, rows); err == nil {
+	// The copy keeps an id or a date of zero.
+	if _, err = tx.ExecContext(ctx, "SET SESSION sql_mode = 'NO_AUTO_VALUE_ON_ZERO'"); err == nil {
+		err = replace.run(ctx, tx, rows)
+	}
+	if err == nil {
 		err = tx.Commit()
 	}
 	return len(rows), to.explain(err)

@@ -96,7 +96,11 @@ func parse(v *vec.Vector, t types.Type, field []byte) bool {
 		d, err := decimal.Parse(field, int(t.Precision), int(t.Scale))
 		return keep(v, d, err == nil)
 	case types.KindDate:
-		days, ok := calendar.ParseISODate(string(field))
+		text := string(field)
+		if len(text) == len("YYYY") { // Java's driver reads a YEAR as its first day.
+			text += "-01-01"
+		}
+		days, ok := calendar.ParseISODate(text)
 		return keep(v, days, ok)
 	case types.KindTime:
 		nanos, ok := calendar.ParseISOTime(string(field), false)
