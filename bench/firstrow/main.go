@@ -3,7 +3,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -58,22 +57,27 @@ func race(rounds int) error {
 		return err
 	}
 	defer stop()
+	// Each engine has the machine to itself: a JVM is still busy long after its first row.
+	ours, theirs := make([]float64, 2*rounds), make([]float64, 2*rounds)
+	var row debug.Row
+	for round := range ours {
+		if ours[round], row, err = firstRow(address, table+";"+query); err != nil {
+			return err
+		}
+	}
 	flink, err := oracle.Start("256m")
 	if err != nil {
 		return err
 	}
 	defer flink.Close()
-	var ours, theirs []float64
-	for range 2 * rounds {
-		millis, row, err := firstRow(address, table+";"+query)
-		answer, failed := flink.Ask([]string{table, query}, 1)
-		if err = cmp.Or(err, failed); err != nil {
+	for round := range theirs {
+		answer, err := flink.Ask([]string{table, query}, 1)
+		if err != nil {
 			return err
 		}
-		if len(answer.Rows) == 0 || !reflect.DeepEqual(append([]*string{&row.Kind}, row.Fields...), answer.Rows[0]) {
+		if theirs[round] = answer.Millis; len(answer.Rows) == 0 || !reflect.DeepEqual(append([]*string{&row.Kind}, row.Fields...), answer.Rows[0]) {
 			return fmt.Errorf("the first rows differ: Flink's answer is %+v", answer)
 		}
-		ours, theirs = append(ours, millis), append(theirs, answer.Millis)
 	}
 	median := func(times []float64) float64 { return slices.Sorted(slices.Values(times[rounds:]))[rounds/2] }
 	fmt.Printf("first row: Sluice %.2f ms, Flink %.0f ms, %.0f times as soon\n", median(ours), median(theirs), median(theirs)/median(ours))

@@ -33,6 +33,8 @@ func givenRowsAreRead(t *testing.T, s *server, cluster string) {
 		return r.rows
 	}
 	equal(t, rows(shopDDL+shopTotals, shopInputs()), []string{"+I O'Neil 1.50", "+I 007 10.00", "+U O'Neil 3.50"})
+	const constantKey = "SELECT o.id, name FROM orders o LEFT JOIN customers FOR SYSTEM_TIME AS OF o.pt c ON c.id = 2"
+	equal(t, rows(shopDDL+constantKey, shopInputs()), []string{"+I 1 007", "+I 2 007", "+I 3 007"})
 	const minutes = "CREATE VIEW minutes AS SELECT COUNT(*), MAX(UNIX_TIMESTAMP(CAST(sent AS STRING))) FROM TUMBLE(TABLE orders, DESCRIPTOR(at_time), INTERVAL '1' MINUTE) GROUP BY window_start, window_end"
 	sent := []object{{"at_time": "2025-01-01 00:00:01", "sent": "1970-01-01T02:00:05+02:00"}, {"at_time": "2025-01-01 00:01:00", "sent": "1970-01-01 00:00:09"}}
 	equal(t, rows(shopDDL+minutes, object{"orders": object{"rows": sent}}, "minutes"), []string{"+I 1 5", "+I 1 9"})

@@ -1,6 +1,7 @@
 package optimize
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,6 +101,19 @@ func (o *optimizer) lookupJoin(j *joining) *plan.Node {
 		op.Keys, computed = append(op.Keys, plan.JoinKey{Left: j.width + len(computed), Right: op.Calc.Projections[r.Index].Index}), append(computed, l)
 		return true
 	})
+	filters := expr.Conjuncts(op.Calc.Filter)
+	for _, c := range j.rest {
+		if within(c, j.width, math.MaxInt) {
+			filters = append(filters, expr.Inline(expr.Shift(c, -j.width), op.Calc.Projections))
+		}
+	}
+	for _, c := range filters { // Failing that, a constant is the key.
+		for i := 0; op.Keys == nil && c.IsCall("=") && i < len(c.Args); i++ {
+			if column, value := c.Args[i], c.Args[1-i]; column.Op == expr.OpColumn && expr.Columns(value) == nil && expr.Deterministic(value) {
+				op.Keys, computed = []plan.JoinKey{{Left: j.width, Right: column.Index}}, []*expr.Expr{value}
+			}
+		}
+	}
 	if op.Keys == nil {
 		refuse(diag.Errorf(diag.InvalidTemporalJoin, j.logical.Span, "a lookup in %s needs an equality between one of its columns and the left side", tableName(right)))
 	}

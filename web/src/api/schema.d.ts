@@ -1815,7 +1815,7 @@ export interface components {
             time: string;
         };
         SampleRequest: {
-            /** @description For MySQL, the column that orders the rows or holds their time, in UTC; by default the first of the key. */
+            /** @description For MySQL, the column that orders the rows or holds their time, in UTC; for latest, by default the first of the key. */
             by?: string;
             /**
              * Format: int64
@@ -1899,7 +1899,7 @@ export interface components {
             };
         };
         Selection: {
-            /** @description For MySQL, the column that orders the rows or holds their time, in UTC; by default the first of the key. */
+            /** @description For MySQL, the column that orders the rows or holds their time, in UTC; for latest, by default the first of the key. */
             by?: string;
             /**
              * Format: int64
@@ -2026,6 +2026,7 @@ export interface components {
             next?: string;
         };
         TestFile: {
+            warnings?: string[];
             yaml: string;
         };
         Text: {

@@ -1,14 +1,9 @@
 package sluice.runner;
 
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.config.TableConfigOptions;
-import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
@@ -21,24 +16,13 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
 /** The connector that stands in for every sink of a debug run. */
-public final class DebugTables implements DynamicTableSinkFactory {
+public final class DebugTables extends OwnConnector implements DynamicTableSinkFactory {
   static final String NAME = "sluice-debug";
   /** Where rows are posted. It holds the session's token, so it stays out of options, which Flink shows. */
   static String address;
 
-  @Override
-  public String factoryIdentifier() {
-    return NAME;
-  }
-
-  @Override
-  public Set<ConfigOption<?>> requiredOptions() {
-    return Collections.emptySet();
-  }
-
-  @Override
-  public Set<ConfigOption<?>> optionalOptions() {
-    return Collections.emptySet();
+  public DebugTables() {
+    super(NAME);
   }
 
   @Override
@@ -72,13 +56,7 @@ public final class DebugTables implements DynamicTableSinkFactory {
 
     @Override
     public Map<String, DataType> listWritableMetadata() {
-      Map<String, DataType> keys = new LinkedHashMap<>();
-      for (Column column : table.getCatalogTable().getResolvedSchema().getColumns()) {
-        if (column instanceof Column.MetadataColumn) {
-          keys.put(((Column.MetadataColumn) column).getMetadataKey().orElse(column.getName()), column.getDataType());
-        }
-      }
-      return keys;
+      return declaredMetadata(table);
     }
 
     @Override

@@ -9,18 +9,14 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.flink.api.common.io.GenericInputFormat;
 import org.apache.flink.api.common.io.NonParallelInput;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.io.GenericInputSplit;
 import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.InputFormatProvider;
@@ -39,24 +35,13 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.RowKind;
 
 /** The connector of a debug run's own rows: on each line a kind of change, and then a JSON object. */
-public final class GivenRows implements DynamicTableSourceFactory {
+public final class GivenRows extends OwnConnector implements DynamicTableSourceFactory {
   private static final String NAME = "sluice-rows";
   private static final List<String> KINDS = Arrays.asList("+I", "-U", "+U", "-D");
   private static final List<String> CHANGES = Arrays.asList("I", "UB", "UA", "D");
 
-  @Override
-  public String factoryIdentifier() {
-    return NAME;
-  }
-
-  @Override
-  public Set<ConfigOption<?>> requiredOptions() {
-    return Collections.emptySet();
-  }
-
-  @Override
-  public Set<ConfigOption<?>> optionalOptions() {
-    return Collections.emptySet();
+  public GivenRows() {
+    super(NAME);
   }
 
   @Override
@@ -108,13 +93,7 @@ public final class GivenRows implements DynamicTableSourceFactory {
 
     @Override
     public Map<String, DataType> listReadableMetadata() {
-      Map<String, DataType> keys = new LinkedHashMap<>();
-      for (Column column : table.getCatalogTable().getResolvedSchema().getColumns()) {
-        if (column instanceof Column.MetadataColumn) {
-          keys.put(((Column.MetadataColumn) column).getMetadataKey().orElse(column.getName()), column.getDataType());
-        }
-      }
-      return keys;
+      return declaredMetadata(table);
     }
 
     @Override

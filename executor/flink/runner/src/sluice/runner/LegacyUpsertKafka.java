@@ -4,9 +4,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.flink.api.common.functions.FlatMapFunction;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -29,20 +27,9 @@ import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
 
 /** The legacy 'update-mode' = 'upsert': Flink's Kafka connector, behind a filter that drops retractions. */
-public final class LegacyUpsertKafka implements DynamicTableSourceFactory, DynamicTableSinkFactory {
-  @Override
-  public String factoryIdentifier() {
-    return "sluice-legacy-upsert-kafka";
-  }
-
-  @Override
-  public Set<ConfigOption<?>> requiredOptions() {
-    return Collections.emptySet();
-  }
-
-  @Override
-  public Set<ConfigOption<?>> optionalOptions() {
-    return Collections.emptySet();
+public final class LegacyUpsertKafka extends OwnConnector implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+  public LegacyUpsertKafka() {
+    super("sluice-legacy-upsert-kafka");
   }
 
   @Override
