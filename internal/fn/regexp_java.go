@@ -20,6 +20,7 @@ const anyOnLine = "[^\n\r\u0085\u2028\u2029]"
 // and otherwise (look-around, back-references, possessive quantifiers) by backtracking.
 type javaRegexp struct {
 	linear       *regexp.Regexp
+	landmark     landmark
 	backtracking *regexp2.Regexp
 	groups       int
 }
@@ -44,7 +45,7 @@ func compileRegexp(source string) (*javaRegexp, error) {
 	}
 	// Go skips an empty match that follows another match, and Java does not.
 	if re, err := regexp.Compile(translated); err == nil && !re.MatchString("") {
-		return &javaRegexp{linear: re, groups: re.NumSubexp()}, nil
+		return &javaRegexp{linear: re, landmark: landmarkOf(translated), groups: re.NumSubexp()}, nil
 	}
 	re, err := regexp2.Compile(possessive.ReplaceAllString(translated, "(?>$1$2)"), regexp2.RE2)
 	if err != nil {
@@ -122,7 +123,19 @@ func (re *javaRegexp) hasGroup(group int64) bool {
 // find gives the byte ranges of the groups of at most most matches; -1 asks for all.
 func (re *javaRegexp) find(s string, most int) ([][]int, error) {
 	if re.linear != nil {
-		return re.linear.FindAllStringSubmatchIndex(s, most), nil
+		from := re.landmark.skip(s)
+		if from < 0 {
+			return nil, nil
+		}
+		found := re.linear.FindAllStringSubmatchIndex(s[from:], most)
+		for _, ranges := range found {
+			for i, at := range ranges {
+				if at >= 0 {
+					ranges[i] += from
+				}
+			}
+		}
+		return found, nil
 	}
 	offsets := make([]int, 0, len(s)+1)
 	for i := range s {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"sluice/internal/testservice"
@@ -154,4 +155,18 @@ func TestCopiesOfMySQLAreFaithfulAndApart(t *testing.T) {
 	equal(t, []int{own, same}, []int{3, 3})
 	latest := object{"a": object{"sample": s.expect(201, "POST samples", object{"table": "a", "latest": 2}).ID}}
 	equal(t, s.debug(object{"sql": "SELECT id, y FROM a", "inputs": latest}).rows, []string{"+I 2 2020-01-01", "+I 3 2021-01-01"})
+}
+
+func TestTwinsCanLieOnOtherServers(t *testing.T) {
+	brokers, apart := must(kfake.NewCluster(kfake.NumBrokers(1))), testservice.MySQL(t).NewDatabase(t)
+	defer brokers.Close()
+	s := serve(t, fmt.Sprintf("debug: {kafka: '%s', mysql: 'jdbc:mysql://%s/%s?user=%s&password=%s'}", brokers.ListenAddrs()[0], apart.Addr, apart.Name, apart.User, apart.Password))
+	p := newProduction(t, s.files)
+	s.execute(p.ddl)
+	s.expect(200, "POST twins", object{"table": "orders", "fill": object{"latest": 1}})
+	s.expect(200, "POST twins", object{"table": "customers", "fill": object{}})
+	must(apart.ExecContext(t.Context(), "UPDATE customers_debug SET name = 'apart'"))
+	const named = "SELECT o.id, name FROM orders o JOIN customers FOR SYSTEM_TIME AS OF o.pt c ON o.customer = c.id"
+	equal(t, s.debug(object{"sql": named, "inputs": object{"customers": object{"twin": true}}}).rows, []string{"+I 1199 apart"})
+	equal(t, must(kadm.NewClient(p.client).ListTopics(t.Context())).Has(p.in+"_debug"), false)
 }
