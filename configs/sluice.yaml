@@ -22,7 +22,7 @@ catalog: # Where every script starts.
 limits:
   script: 2MiB
   request: 16MiB # A request's whole body.
-    jar: 256MiB
+  jar: 256MiB
   memory: 4GiB # The state of all jobs and debug sessions together.
   job_memory: 2GiB # The state of one job.
   parallelism: 64
