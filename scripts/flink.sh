@@ -31,6 +31,8 @@ taskmanager.bind-host: 127.0.0.1
 taskmanager.numberOfTaskSlots: 8
 io.tmp.dirs: $dir/tmp
 web.tmpdir: $dir/tmp
+# An application is copied here, and a copy of the same name is never replaced.
+user.artifacts.base-dir: $dir/artifacts
 web.refresh-interval: 200
 metrics.fetcher.update-interval: 500
 cluster.registration.error-delay: 500
