@@ -11,7 +11,6 @@ import (
 	"sluice/internal/connector/spec"
 	"sluice/internal/fault"
 	"sluice/internal/infer"
-	"sluice/internal/store"
 	"sluice/planner"
 )
 
@@ -45,7 +44,10 @@ func (w *Workspace) ImportTables(ctx context.Context, q Import) (*Imported, erro
 		t.Role, out.Warnings = q.Role, append(out.Warnings, t.Warnings...)
 		out.Items, ddl = append(out.Items, describeTable(&t.Object)), ddl+literally(planner.ClearDDL(&t.Object))+";\n"
 	}
-	for q.Save {
+	if !q.Save {
+		return out, nil
+	}
+	return onLatestCatalog(func() (*Imported, error) {
 		p, err := w.planValid(ctx, Script{SQL: ddl}, purpose{mode: planner.Execute})
 		if err != nil {
 			return nil, err
@@ -53,11 +55,8 @@ func (w *Workspace) ImportTables(ctx context.Context, q Import) (*Imported, erro
 		for _, c := range p.Changes {
 			c.New.Role = q.Role
 		}
-		if err := w.store.ChangeCatalog(ctx, p.base, p.Changes); !errors.Is(err, store.ErrCatalogChanged) {
-			return out, err
-		}
-	}
-	return out, nil
+		return out, w.store.ChangeCatalog(ctx, p.base, p.Changes)
+	})
 }
 
 func (w *Workspace) discover(ctx context.Context, q Import) ([]*infer.Table, error) {

@@ -56,7 +56,6 @@ type inputs struct {
 	held, onFlink bool
 
 	chosen   map[string]planner.Input
-	rows     map[string]given.Rows
 	used     []UsedInput
 	warnings []string
 }
@@ -81,7 +80,7 @@ func sourceNamed(sources []*planner.Source, name string) (*planner.Source, error
 }
 
 func (in *inputs) choose(ctx context.Context, asked map[string]Input, closed bool) error {
-	in.chosen, in.rows = map[string]planner.Input{}, map[string]given.Rows{}
+	in.chosen = map[string]planner.Input{}
 	choices := map[*planner.Source]*Input{}
 	for _, name := range slices.Sorted(maps.Keys(asked)) {
 		source, err := sourceNamed(in.script.Sources, name)
@@ -181,7 +180,7 @@ func (in *inputs) hold(s *planner.Source, rows given.Rows) error {
 	if rows.Count > maxInputRows || len(rows.Text) > maxInputBytes {
 		return errTooManyRows
 	}
-	in.rows[s.Table.Path()], in.chosen[s.Table.Path()] = rows, planner.Input{Rows: &rows.Text, Changes: rows.Changes &^ types.Insert}
+	in.chosen[s.Table.Path()] = planner.Input{Rows: &rows.Text, Changes: rows.Changes &^ types.Insert}
 	return nil
 }
 

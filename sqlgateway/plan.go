@@ -141,7 +141,7 @@ func (w *Workspace) prepare(ctx context.Context, script Script, use purpose) (p 
 		}
 	}
 	if r.Catalog = p.base; frozen.Catalog != nil || script.Tables != nil {
-		aliases, err := w.aliases(ctx, script.Tables)
+		aliases, err := w.aliases(p.base, script.Tables)
 		if err != nil && frozen.Catalog == nil { // A job's version has its own copies.
 			return nil, err
 		}

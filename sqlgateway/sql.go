@@ -101,15 +101,21 @@ func (w *Workspace) Execute(ctx context.Context, request ExecuteRequest) (*Execu
 	if request.DefinitionsOnly {
 		mode = planner.Save
 	}
-	for {
+	return onLatestCatalog(func() (*Execution, error) {
 		p, err := w.planValid(ctx, request.Script, purpose{mode: mode})
-		if err == nil {
-			err = w.store.ChangeCatalog(ctx, p.base, p.Changes)
+		if err != nil {
+			return nil, err
 		}
-		if err == nil {
-			return p.execution(), nil
-		}
-		if !errors.Is(err, store.ErrCatalogChanged) { // Otherwise another request wrote first, and this one is planned anew.
+		return p.execution(), w.store.ChangeCatalog(ctx, p.base, p.Changes)
+	})
+}
+
+// onLatestCatalog repeats a change of the catalog for as long as other requests write first.
+func onLatestCatalog[T any](change func() (*T, error)) (*T, error) {
+	for {
+		if out, err := change(); err == nil {
+			return out, nil
+		} else if !errors.Is(err, store.ErrCatalogChanged) {
 			return nil, err
 		}
 	}

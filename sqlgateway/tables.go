@@ -3,7 +3,6 @@ package sqlgateway
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -36,29 +35,37 @@ func describeTable(o *catalog.Object) *SavedTable {
 
 func (w *Workspace) savedTable(ctx context.Context, id string) (*store.Catalog, *catalog.Object, error) {
 	if w.store == nil {
-		return nil, nil, fault.Invalid.New("only a server has saved tables")
+		return nil, nil, errNoSavedTables
 	}
 	base, err := w.store.Catalog(ctx, w.name)
 	if err != nil {
 		return nil, nil, err
 	}
+	o, err := tableWithID(base, id)
+	return base, o, err
+}
+
+var errNoSavedTables = fault.Invalid.New("only a server has saved tables")
+
+func tableWithID(base *store.Catalog, id string) (*catalog.Object, error) {
 	for _, o := range base.Snapshot {
 		if o.Table != nil && tableID(o.ID) == id {
-			return base, o, nil
+			return o, nil
 		}
 	}
-	return nil, nil, fault.NotFound.New("there is no saved table %q", id)
+	return nil, fault.NotFound.New("there is no saved table %q", id)
 }
 
 // aliases puts the tables that a request gives by id into the database in which its script starts.
-func (w *Workspace) aliases(ctx context.Context, ids []string) (catalog.Snapshot, error) {
+func (w *Workspace) aliases(base *store.Catalog, ids []string) (catalog.Snapshot, error) {
+	if w.store == nil && len(ids) > 0 {
+		return nil, errNoSavedTables
+	}
 	aliases, seen := catalog.Snapshot{}, map[catalog.ID]catalog.ID{}
 	for _, id := range ids {
-		_, o, err := w.savedTable(ctx, id)
-		if fault.KindOf(err) == fault.NotFound {
+		o, err := tableWithID(base, id)
+		if err != nil {
 			return nil, fault.Invalid.New("tables: %v", err)
-		} else if err != nil {
-			return nil, err
 		}
 		alias := *o
 		alias.ID = catalog.TableID(w.config.Catalog.Name, w.config.Catalog.Database, o.ID.Name)
@@ -125,11 +132,7 @@ func (w *Workspace) SaveTable(ctx context.Context, draft TableDraft) (*SavedTabl
 
 // EditTable replaces a saved table's definition. Jobs keep the one that is frozen into their version.
 func (w *Workspace) EditTable(ctx context.Context, q TableEdit) (*SavedTable, error) {
-	for {
-		if saved, err := w.writeTable(ctx, q); !errors.Is(err, store.ErrCatalogChanged) {
-			return saved, err
-		}
-	}
+	return onLatestCatalog(func() (*SavedTable, error) { return w.writeTable(ctx, q) })
 }
 
 func (w *Workspace) writeTable(ctx context.Context, q TableEdit) (*SavedTable, error) {
@@ -170,15 +173,14 @@ func (w *Workspace) writeTable(ctx context.Context, q TableEdit) (*SavedTable, e
 
 // DeleteTable drops a saved table.
 func (w *Workspace) DeleteTable(ctx context.Context, id ID) error {
-	for {
+	_, err := onLatestCatalog(func() (*catalog.Object, error) {
 		base, o, err := w.savedTable(ctx, id.ID)
-		if err == nil {
-			err = w.store.ChangeCatalog(ctx, base, []catalog.Change{{ID: o.ID, Old: o}})
+		if err != nil {
+			return nil, err
 		}
-		if !errors.Is(err, store.ErrCatalogChanged) {
-			return err
-		}
-	}
+		return o, w.store.ChangeCatalog(ctx, base, []catalog.Change{{ID: o.ID, Old: o}})
+	})
+	return err
 }
 
 // TableJobs lists the jobs whose current version uses a saved table.

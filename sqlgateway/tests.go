@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sluice/catalog"
+	"sluice/internal/connector/given"
 	"sluice/internal/connector/spec"
 	"sluice/internal/debug"
 	"sluice/internal/fault"
@@ -53,7 +54,7 @@ func (w *Workspace) RecordTest(ctx context.Context, request DebugRequest) (*Test
 			name = source.Table.Path()
 		}
 		file.Inputs[name] = nil
-		for _, row := range in.rows[source.Table.Path()].Objects() {
+		for _, row := range (given.Rows{Text: *in.chosen[source.Table.Path()].Rows}).Objects() {
 			file.Inputs[name] = append(file.Inputs[name], sqltest.Row(row))
 		}
 	}
