@@ -7,7 +7,6 @@ import (
 	"errors"
 	"net/http"
 	"os"
-	"testing"
 )
 
 // FlinkCluster is a running Flink cluster with eight slots.
@@ -24,14 +23,14 @@ func FlinkVersion() string { return cmp.Or(os.Getenv("FLINK_VERSION"), "2.2") }
 var sharedFlink = shared("flink", func(s *site) (*FlinkCluster, error) { return startFlink(s, "jobmanager") })
 
 // Flink returns the package's shared session cluster.
-func Flink(t testing.TB) *FlinkCluster {
+func Flink(t Owner) *FlinkCluster {
 	t.Helper()
 	return must(t, sharedFlink)
 }
 
 // FlinkApplication runs a bundle on a standalone cluster in application mode,
 // until the test ends. Each option has the form -Dkey=value.
-func FlinkApplication(t testing.TB, bundle string, options ...string) *FlinkCluster {
+func FlinkApplication(t Owner, bundle string, options ...string) *FlinkCluster {
 	t.Helper()
 	return private(t, "flink", func(s *site) (*FlinkCluster, error) {
 		return startFlink(s, "application", append([]string{bundle}, options...)...)
@@ -40,7 +39,7 @@ func FlinkApplication(t testing.TB, bundle string, options ...string) *FlinkClus
 
 // ConnectorJars returns a folder with Flink's Kafka and JDBC connectors, its
 // Avro format and MySQL's driver, for the version under test.
-func ConnectorJars(t testing.TB) string {
+func ConnectorJars(t Owner) string {
 	t.Helper()
 	return Install(t, "connectors-"+FlinkVersion())
 }
@@ -72,7 +71,7 @@ func (f *FlinkCluster) hasSlots(least int) func(context.Context) error {
 }
 
 // Get reads a path of the JobManager's REST API.
-func (f *FlinkCluster) Get(t testing.TB, path string, out any) {
+func (f *FlinkCluster) Get(t Owner, path string, out any) {
 	t.Helper()
 	if err := getJSON(context.Background(), f.URL+path, out); err != nil {
 		t.Fatal(err)

@@ -3,7 +3,6 @@ package testservice
 import (
 	"context"
 	"fmt"
-	"testing"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -19,7 +18,7 @@ type KafkaBroker struct {
 var sharedKafka = shared("kafka", startKafka)
 
 // Kafka returns the package's shared broker.
-func Kafka(t testing.TB) *KafkaBroker {
+func Kafka(t Owner) *KafkaBroker {
 	t.Helper()
 	return must(t, sharedKafka)
 }
@@ -44,7 +43,7 @@ func (k *KafkaBroker) ready(ctx context.Context) error {
 }
 
 // Client returns a client that is closed when the test ends.
-func (k *KafkaBroker) Client(t testing.TB, options ...kgo.Opt) *kgo.Client {
+func (k *KafkaBroker) Client(t Owner, options ...kgo.Opt) *kgo.Client {
 	t.Helper()
 	client := must(t, func() (*kgo.Client, error) { return kgo.NewClient(append(options, kgo.SeedBrokers(k.Addr))...) })
 	t.Cleanup(client.Close)
@@ -52,7 +51,7 @@ func (k *KafkaBroker) Client(t testing.TB, options ...kgo.Opt) *kgo.Client {
 }
 
 // NewTopic creates a topic for one test, and returns its name.
-func (k *KafkaBroker) NewTopic(t testing.TB, partitions int32) string {
+func (k *KafkaBroker) NewTopic(t Owner, partitions int32) string {
 	t.Helper()
 	name := fmt.Sprintf("test%d", lastName.Add(1))
 	if _, err := kadm.NewClient(k.Client(t)).CreateTopic(t.Context(), partitions, 1, nil, name); err != nil {

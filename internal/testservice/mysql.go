@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"sync/atomic"
-	"testing"
 
 	"github.com/go-sql-driver/mysql"
 )
@@ -30,7 +29,7 @@ var (
 )
 
 // MySQL returns the package's shared server.
-func MySQL(t testing.TB) *MySQLServer {
+func MySQL(t Owner) *MySQLServer {
 	t.Helper()
 	return must(t, sharedMySQL)
 }
@@ -69,7 +68,7 @@ func (m *MySQLServer) open(user, password, name string) (*sql.DB, error) {
 }
 
 // NewDatabase creates a database for one test. Its user may do anything.
-func (m *MySQLServer) NewDatabase(t testing.TB) *Database {
+func (m *MySQLServer) NewDatabase(t Owner) *Database {
 	t.Helper()
 	name := fmt.Sprintf("test%d", lastName.Add(1))
 	d := &Database{Addr: m.Addr, Name: name, User: name, Password: "planted-" + name + "-password"}

@@ -1,5 +1,5 @@
-// Package testservice starts real servers on loopback for the tests that have the build tag
-// "services". It runs the scripts in scripts/, which install what is missing.
+// Package testservice starts real servers on loopback for the benchmarks, and for the tests that have the
+// build tag "services". It runs the scripts in scripts/, which install what is missing.
 //
 // The tests of one package share a server. Such a package calls StopAll at the end of its TestMain.
 package testservice
@@ -16,9 +16,17 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"testing"
 	"time"
 )
+
+// Owner is the test or the command that uses a service. A testing.TB is one.
+type Owner interface {
+	Helper()
+	// Fatal does not return.
+	Fatal(args ...any)
+	Cleanup(func())
+	Context() context.Context
+}
 
 // startLimit is generous, because a first start also installs.
 const startLimit = 8 * time.Minute
@@ -45,7 +53,7 @@ func (p *Process) Kill() {
 }
 
 // Restart kills the process if it runs, starts it, and waits until it is ready.
-func (p *Process) Restart(t testing.TB) {
+func (p *Process) Restart(t Owner) {
 	t.Helper()
 	p.Kill()
 	if err := start(p); err != nil {
@@ -161,7 +169,7 @@ func shared[S any](name string, open func(*site) (S, error)) func() (S, error) {
 	})
 }
 
-func must[S any](t testing.TB, get func() (S, error)) S {
+func must[S any](t Owner, get func() (S, error)) S {
 	t.Helper()
 	service, err := get()
 	if err != nil {
@@ -209,7 +217,7 @@ func FreePorts(n int) ([]string, error) {
 }
 
 // private starts a service that stops when the test ends.
-func private[S any](t testing.TB, name string, open func(*site) (S, error)) S {
+func private[S any](t Owner, name string, open func(*site) (S, error)) S {
 	t.Helper()
 	s, err := newSite(name)
 	if err != nil {
@@ -220,7 +228,7 @@ func private[S any](t testing.TB, name string, open func(*site) (S, error)) S {
 }
 
 // Install returns the folder of a package of scripts/install.sh.
-func Install(t testing.TB, name string) string {
+func Install(t Owner, name string) string {
 	t.Helper()
 	return must(t, func() (string, error) { return runScript("install.sh", name) })
 }

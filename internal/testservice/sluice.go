@@ -4,11 +4,10 @@ import (
 	"bufio"
 	"os/exec"
 	"strings"
-	"testing"
 )
 
 // Serve starts a "sluice serve" that ends with the test's context, and gives its address.
-func Serve(t testing.TB, server *exec.Cmd) (url string) {
+func Serve(t Owner, server *exec.Cmd) (url string) {
 	t.Helper()
 	DieWithParent(server)
 	stdout := must(t, server.StdoutPipe)
