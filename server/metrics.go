@@ -72,3 +72,8 @@ func newMetrics(gateway *sqlgateway.Gateway) *metrics {
 	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return m
 }
+
+func (c *call) metrics(struct{}) error {
+	c.server.metrics.handler.ServeHTTP(c.Writer, c.Request)
+	return nil
+}

@@ -1,16 +1,12 @@
 package server
 
 import (
-	"context"
-	"encoding/json"
 	"net/http"
-	"reflect"
 	"slices"
 
 	"sluice/internal/access"
 	"sluice/internal/debug"
 	"sluice/internal/store"
-	"sluice/server/internal/openapi"
 	"sluice/sqlgateway"
 )
 
@@ -68,7 +64,10 @@ func routeTable() []route {
 			endpoint("GET runs/{id}/log", "getRunLog", "Read a run's log", (*workspace).RunLog),
 			endpoint("POST runs/{id}/cancel", "cancelRun", "Cancel one run", (*workspace).CancelRun),
 		),
-		syncRoutes(),
+		section("Sync jobs",
+			endpoint("POST convert", "convert", "Give the SQL script that a sync job runs as", (*workspace).Convert),
+			endpoint("GET runs/{id}/dirty", "listDirtyRecords", "List the rows that a run could not read or write", (*workspace).DirtyRecords),
+		),
 		section("Clusters",
 			endpoint("POST clusters", "addCluster", "Register a cluster", (*workspace).AddCluster).answering(http.StatusCreated).needing(access.Admin),
 			endpoint("GET clusters", "listClusters", "List clusters, with their health", (*workspace).Clusters),
@@ -107,47 +106,73 @@ func routeTable() []route {
 			endpoint("GET "+database+"/tables/{table}", "getTable", "Read a table or a view, with its secrets masked", (*workspace).Table),
 			endpoint("GET "+database+"/functions", "listFunctions", "List a database's functions", (*workspace).Functions),
 		),
-		overviewRoutes(),
+		section("Overview",
+			endpoint("GET job-counts", "countJobs", "Count jobs by state", (*workspace).CountJobs),
+			endpoint("GET sync-jobs", "listSyncJobs", "List the jobs that are FlinkX job files, the oldest first", (*workspace).SyncJobs),
+			endpoint("GET lineage", "getLineageGraph", "Trace tables and columns across all jobs", (*workspace).LineageGraph),
+			endpoint("GET connectors", "listConnectors", "List connectors and formats, with their options", (*workspace).Connectors),
+		),
 		gatewayRoutes(),
-		operationRoutes(),
-		accessRoutes(),
-		secretRoutes(),
-		studioRoutes(),
+		section("Operations",
+			endpoint("GET quotas", "getQuotas", "Read the workspace's quotas, and its use of them", (*workspace).Quotas),
+			endpoint("GET workspaces/{name}/quotas", "getWorkspaceQuotas", "Read any workspace's quotas, and its use of them", (*workspace).WorkspaceQuotas).ofServer(),
+			endpoint("PUT workspaces/{name}/quotas", "setQuotas", "Replace a workspace's own quotas", (*workspace).SetQuotas).ofServer(),
+			endpoint("GET /livez", "liveness", "Answer 200 while the process does, even without its store", liveness).needing(access.Public),
+		),
+		section("Login",
+			endpoint("GET me", "getIdentity", "Say who the caller is, and how to log in", (*workspace).Identity).needing(access.Public),
+			custom("POST login", "logIn", "Begin a browser's session", (*call).logIn).answering(http.StatusNoContent).needing(access.Public),
+			custom("GET login/oidc", "beginSSO", "Send a browser to the identity provider", (*call).beginSSO).answering(http.StatusSeeOther).needing(access.Public),
+			custom("GET "+callbackPath, "finishSSO", "Take a browser back from the identity provider", (*call).finishSSO).answering(http.StatusSeeOther).changing().needing(access.Public),
+			custom("POST logout", "logOut", "End a browser's session", (*call).logOut).answering(http.StatusNoContent).needing(access.LoggedIn),
+			custom("PUT me/password", "changePassword", "Change the caller's password", (*call).changePassword).answering(http.StatusNoContent).needing(access.LoggedIn),
+			endpoint("POST tokens", "addToken", "Make an API token", (*workspace).AddToken).answering(http.StatusCreated).needing(access.LoggedIn),
+			endpoint("GET tokens", "listTokens", "List the caller's tokens, or for an admin of the server all", (*workspace).Tokens).needing(access.LoggedIn),
+			action("DELETE tokens/{id}", "revokeToken", "Revoke a token", (*workspace).RevokeToken).needing(access.LoggedIn),
+		),
+		section("Access",
+			endpoint("GET members", "listMembers", "List the workspace's members", (*workspace).Members),
+			endpoint("PUT members/{user}", "setMember", "Add a member, or change what they hold", (*workspace).SetMember).needing(access.Admin),
+			action("DELETE members/{user}", "removeMember", "Take a user out of the workspace", (*workspace).RemoveMember).needing(access.Admin),
+			endpoint("GET audit", "listAudit", "List who changed or ran what in the workspace, the newest first", (*workspace).Audit).needing(access.Admin),
+			endpoint("GET audit/all", "listServerAudit", "List the audit log of the whole server, the newest first", (*workspace).Audit).ofServer(),
+			endpoint("POST users", "addUser", "Add a user", (*workspace).AddUser).answering(http.StatusCreated).ofServer(),
+			endpoint("GET users", "listUsers", "List users", (*workspace).Users).ofServer(),
+			endpoint("PATCH users/{user}", "changeUser", "Change a user", (*workspace).ChangeUser).ofServer(),
+			action("DELETE users/{user}", "deleteUser", "Delete a user, with their tokens", (*workspace).DeleteUser).ofServer(),
+			endpoint("POST workspaces", "addWorkspace", "Add a workspace", (*workspace).AddWorkspace).answering(http.StatusCreated).ofServer(),
+			endpoint("GET workspaces", "listWorkspaces", "List workspaces", (*workspace).Workspaces).ofServer(),
+			endpoint("PATCH workspaces/{name}", "changeWorkspace", "Archive a workspace, or open it again", (*workspace).ChangeWorkspace).ofServer(),
+		),
+		section("Secrets",
+			endpoint("GET secrets", "listSecrets", "List secrets, without their values", (*workspace).Secrets),
+			endpoint("PUT secrets/{name}", "setSecret", "Create or replace a secret", (*workspace).SetSecret),
+			action("DELETE secrets/{name}", "deleteSecret", "Delete a secret that no live job uses", (*workspace).DeleteSecret),
+			endpoint("GET variables", "listVariables", "List the workspace's variables", (*workspace).Variables),
+			endpoint("PUT variables/{name}", "setVariable", "Create or replace a variable", (*workspace).SetVariable),
+			action("DELETE variables/{name}", "deleteVariable", "Delete a variable", (*workspace).DeleteVariable),
+			endpoint("GET allowed-hosts", "getAllowedHosts", "Read which hosts connectors and webhooks may reach", (*workspace).AllowedHosts),
+			endpoint("PUT allowed-hosts", "setAllowedHosts", "Limit the hosts that connectors and webhooks may reach", (*workspace).SetAllowedHosts).needing(access.Admin),
+			endpoint("GET keys", "listKeys", "List the keys that secrets are encrypted with", (*workspace).SecretKeys).ofServer(),
+			endpoint("POST keys/rotate", "rotateKeys", "Encrypt every workspace's secrets with the last key of the key file", (*workspace).RotateSecrets).ofServer(),
+		),
+		section("Studio",
+			endpoint("POST hover", "hover", "Describe the word at a place in a script", (*workspace).Hover).reading(),
+			endpoint("POST outline", "outline", "List a script's statements, and the tables that it reads", (*workspace).Outline).reading(),
+			endpoint("POST scripts", "createScript", "Save a new script", (*workspace).CreateScript).answering(http.StatusCreated),
+			endpoint("GET scripts", "listScripts", "List saved scripts by path", (*workspace).Scripts),
+			endpoint("GET scripts/{id}", "getScript", "Read a version of a script", (*workspace).GetScript),
+			endpoint("PUT scripts/{id}", "editScript", "Save a script's next version, unless another has been saved meanwhile", (*workspace).EditScript),
+			endpoint("PATCH scripts/{id}", "moveScript", "Rename a script, or move it to another folder", (*workspace).MoveScript),
+			action("DELETE scripts/{id}", "deleteScript", "Delete a script with its history", (*workspace).DeleteScript),
+			endpoint("GET scripts/{id}/versions", "listScriptVersions", "List a script's versions, the newest first", (*workspace).ScriptVersions),
+		),
 		section("Service",
 			endpoint("GET examples", "listExamples", "List the built-in scripts", (*workspace).Examples),
 			endpoint("POST examples/{name}/open", "openExample", "Put an example's data in place, and give its script", (*workspace).OpenExample),
 			endpoint("GET /healthz", "health", "Answer 200 once the service is ready", health).needing(access.Public),
-			custom("GET /metrics", "metrics", "Give Prometheus metrics", func(c *call, _ struct{}) error {
-				c.server.metrics.handler.ServeHTTP(c.Writer, c.Request)
-				return nil
-			}).producing("text/plain").needing(access.LoggedIn),
-			yielding[map[string]any](custom("GET openapi.json", "openapi", "Give this document", func(c *call, _ struct{}) error {
-				c.Data(http.StatusOK, "application/json", OpenAPI())
-				return nil
-			})).needing(access.LoggedIn),
+			custom("GET /metrics", "metrics", "Give Prometheus metrics", (*call).metrics).producing("text/plain").needing(access.LoggedIn),
+			yielding[map[string]any](custom("GET openapi.json", "openapi", "Give this document", (*call).openAPI)).needing(access.LoggedIn),
 		),
 	)
-}
-
-// Health says that the service is ready.
-type Health struct {
-	Status string `json:"status" enum:"ready"`
-}
-
-func health(w *workspace, ctx context.Context, _ struct{}) (Health, error) {
-	return Health{"ready"}, w.Ready(ctx)
-}
-
-// OpenAPI describes the routes.
-func OpenAPI() []byte {
-	api := openapi.API{
-		Title: "Sluice", Version: "1", Description: "Validate, debug and run Flink SQL.", Problem: reflect.TypeFor[Problem](),
-		Naming: openapi.Naming{Bare: map[string]bool{"server": true, "sqlgateway": true, "store": true, "examples": true}, Renamed: map[string]string{"DiagLocated": "Diagnostic"}},
-	}
-	for _, r := range routeTable() {
-		r.Right = string(r.right())
-		api.Operations = append(api.Operations, r.Operation)
-	}
-	document, _ := json.MarshalIndent(api.Document(), "", "  ") // It is plain data.
-	return append(document, '\n')
 }

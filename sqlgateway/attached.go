@@ -4,21 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
 	"time"
 
 	"sluice/executor"
-	"sluice/executor/flink"
 	"sluice/executor/local"
 	"sluice/internal/checkpoint"
-	"sluice/internal/diag"
-	"sluice/internal/jar"
+	"sluice/internal/connector"
 	"sluice/internal/jobs"
 	"sluice/internal/settings"
 	"sluice/internal/store"
-	"sluice/planner"
 )
 
 // attachedInterval is for a run that has a folder for checkpoints, and does not say how often to take them.
@@ -96,33 +91,29 @@ func (w *Workspace) Run(ctx context.Context, s Submission) (*store.Job, error) {
 	}
 }
 
-// Bundle packs a script, with jars by their names, as a jar that Flink can run. It also gives the warnings.
-func (w *Workspace) Bundle(ctx context.Context, s Submission, jars map[string][]byte) ([]byte, []diag.Located, error) {
-	d := s.over(jobs.Definition{}, s.Script)
-	p, err := w.prepare(ctx, Script{SQL: d.SQL, Variables: d.Variables, Config: d.Config}, purpose{mode: planner.Job})
-	if err != nil {
-		return nil, nil, err
-	}
-	contents := map[string][]byte{}
-	for _, name := range slices.Sorted(maps.Keys(jars)) {
-		info, err := jar.Read(jars[name])
-		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", name, err)
+// Watcher is told how an attached run goes, several times a second and at its end.
+type Watcher func(store.Report, []connector.DirtyRecord)
+
+const watchInterval = 200 * time.Millisecond
+
+// Watch sets who follows the runs in this process.
+func (g *Gateway) Watch(w Watcher) { g.watcher = w }
+
+// watchUntil waits for the end of an attached run's step.
+func (g *Gateway) watchUntil(ctx context.Context, ended <-chan struct{}, engine executor.Executor, program *jobs.Program, run store.Run) {
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+	for task, over := program.Task("", &run), false; !over; {
+		select {
+		case <-ended:
+			over = true
+		case <-ticker.C:
 		}
-		f := &jar.File{Ref: jar.Ref{Name: name, Version: 1, Digest: jar.Digest(jars[name])}, Info: *info}
-		p.request.Jars, contents[f.Digest] = append(p.request.Jars, f), jars[name]
+		if g.watcher != nil {
+			status, _ := engine.Status(ctx, task) // The engine knows a run until it is released.
+			figures, _ := engine.Measure(ctx, task)
+			program.Observe(&run, status, figures.Rows)
+			g.watcher(run.Report, program.Dirty(status))
+		}
 	}
-	p.request.Engine, p.request.Library = planner.Flink, func() jar.Library { return p.request.Jars }
-	if p.Result, err = planner.Plan(p.request); err != nil {
-		return nil, nil, err
-	}
-	for _, need := range p.Script.Needs {
-		p.Diagnostics.Add(diag.Warnf(diag.MissingJar, need.Span, "the bundle lacks %s, so the cluster must have it", need.Need).WithHint("add its jar with --jar"))
-	}
-	if p.add(); !p.Valid() {
-		return nil, nil, p.rejection()
-	}
-	bundle, err := flink.Bundle(ctx, &executor.Run{Name: s.Name, Script: p.Script, Parallelism: s.Parallelism, Restore: s.restoreOf(p)},
-		flink.Target{ReadJar: func(_ context.Context, digest string) ([]byte, error) { return contents[digest], nil }, Reveal: w.reveal(w.name)})
-	return bundle, p.located, err
 }

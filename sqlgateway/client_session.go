@@ -242,13 +242,6 @@ func (w *Workspace) SessionConfig(_ context.Context, ref SessionRef) (*SessionCo
 	return &SessionConfig{merged(spec.Mask(s.current().Config), nil)}, nil
 }
 
-func merged(base, more map[string]string) map[string]string {
-	all := map[string]string{}
-	maps.Copy(all, base)
-	maps.Copy(all, more)
-	return all
-}
-
 // Heartbeat keeps a session open.
 func (w *Workspace) Heartbeat(_ context.Context, ref SessionRef) (*struct{}, error) {
 	_, err := w.clientSession(ref)

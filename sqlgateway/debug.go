@@ -3,22 +3,17 @@ package sqlgateway
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"sluice/executor"
-	"sluice/executor/local"
-	"sluice/internal/calendar"
 	"sluice/internal/connector/spec"
 	"sluice/internal/debug"
 	"sluice/internal/diag"
 	"sluice/internal/fault"
 	"sluice/internal/jobs"
 	"sluice/internal/store"
-	"sluice/internal/types"
 	"sluice/internal/vec"
 	"sluice/planner"
 )
@@ -185,102 +180,36 @@ func (w *Workspace) pause(session SessionID, paused bool) error {
 	return err
 }
 
-// debugRun runs a script's dataflows into a session.
-type debugRun struct {
-	*planner.Result
-	inputs  *inputs
-	program *jobs.Program
-	options local.Options
-	onFlink *flinkDebug
-	rows    func(context.Context, *vec.Batch, *time.Location) error
-}
-
-func (r *debugRun) run(ctx context.Context, s *debug.Session) *debug.Event {
-	for _, used := range r.inputs.used {
-		s.Emit(debug.Event{Type: "input", Message: used.Message})
+// planDebug plans a script for its sources, chooses their inputs, and plans it again on those.
+func (w *Workspace) planDebug(ctx context.Context, request DebugRequest, held bool) (*planned, *inputs, error) {
+	use := purpose{mode: planner.Debug, cluster: request.Cluster, watch: request.Watch, frozen: request.closed}
+	p, err := w.plan(ctx, request.Script, use)
+	if err != nil {
+		return nil, nil, err
 	}
-	for _, warning := range r.inputs.warnings {
-		s.Emit(debug.Event{Type: "warning", Message: warning})
+	// An input can stand in for a connector that the engine lacks, and for a table that is out of reach.
+	if slices.ContainsFunc(p.Diagnostics, func(d diag.Diagnostic) bool {
+		return d.Severity == diag.Error && !slices.Contains([]diag.Code{diag.Unsupported, diag.MissingJar, diag.MissingSecret, diag.HostNotAllowed}, d.Code)
+	}) {
+		return nil, nil, p.rejection()
 	}
-	for _, o := range r.Outputs {
-		if o.Static || r.onFlink == nil { // Flink names the columns that only it knows.
-			s.Emit(debug.Event{Type: "schema", Output: o.Name, Columns: debug.Columns(o.Columns), Key: o.Key})
-		}
-		if len(o.Rows) > 0 {
-			rows := make([]debug.Row, len(o.Rows))
-			for i, fields := range o.Rows {
-				rows[i] = debug.Row{Kind: vec.Insert.String(), Fields: fields}
-			}
-			s.Emit(debug.Event{Type: "rows", Output: o.Name, Rows: rows})
+	in := &inputs{Workspace: w, script: p, held: held, onFlink: use.cluster != ""}
+	if !request.live {
+		if err := in.choose(ctx, request.Inputs, request.closed != nil); err != nil {
+			return nil, nil, err
 		}
 	}
-	run := r.runEmbedded
-	if r.onFlink != nil {
-		run = r.onFlink.run
-	}
-	err := run(ctx, s)
-	if _, ended := errors.AsType[debug.Reason](cmp.Or(context.Cause(ctx), err)); ended || err == nil {
-		return nil
-	}
-	message, at := r.program.Scrub(err.Error()), local.SpanOf(err)
-	if refusal, ok := errors.AsType[*executor.Refusal](err); ok {
-		at = refusal.Span
-	}
-	return &debug.Event{Type: "error", Message: message, Diagnostics: r.program.Locate(message, at)}
-}
-
-func (r *debugRun) runEmbedded(ctx context.Context, s *debug.Session) error {
-	columns := map[string][]types.Field{}
-	for _, o := range r.Outputs {
-		columns[o.Name] = o.Columns
-	}
-	r.options.Env.Warn = func(message string) { s.Emit(debug.Event{Type: "warning", Message: r.program.Scrub(message)}) }
-	for _, d := range r.Dataflows {
-		zone, err := calendar.Zone(d.Settings.TimeZone)
-		if err != nil {
-			return err
-		}
-		r.options.Output = func(ctx context.Context, output string, b *vec.Batch) error {
-			if r.rows != nil {
-				return r.rows(ctx, b, zone)
-			}
-			return s.Rows(ctx, output, b, columns[output], zone)
-		}
-		if err := r.watch(local.Start(ctx, d, r.options), s); err != nil {
-			return err
+	if use.inputs = in.chosen; len(in.chosen) > 0 {
+		if p, err = w.plan(ctx, request.Script, use); err != nil {
+			return nil, nil, err
 		}
 	}
-	return nil
-}
-
-// watch reports a run's metrics until it ends, and once more then. It also says why an output has no rows.
-func (r *debugRun) watch(run *local.Run, s *debug.Session) error {
-	ticker := time.NewTicker(metricsInterval)
-	defer ticker.Stop()
-	said := map[string]time.Time{}
-	for running := true; running; {
-		select {
-		case <-ticker.C:
-		case <-run.Done():
-			running = false
-		}
-		s.Emit(debug.Event{Type: "metrics", Operators: run.Metrics()})
-		if !running && run.Wait() != nil && !s.Over() {
-			break
-		}
-		for _, silence := range run.Silences() {
-			if message := r.program.Scrub(silence.Reason); !running || time.Since(said[silence.Output]) > silenceInterval {
-				said[silence.Output] = time.Now()
-				s.Emit(debug.Event{Type: "silence", Output: silence.Output, Message: message, Range: r.place(message, silence.Span)})
-			}
-		}
+	if p.NeedsFlink && use.cluster == "" && w.config.Debug.Cluster != "" && !held {
+		request.Cluster = w.config.Debug.Cluster
+		return w.planDebug(ctx, request, held)
 	}
-	return run.Wait()
-}
-
-func (r *debugRun) place(message string, at diag.Span) *diag.Range {
-	if located := r.program.Locate(message, at); len(located) > 0 {
-		return &located[0].Range
+	if use.cluster != "" { // The embedded engine's debug run restores nothing, and keeps no state.
+		err = w.checkStatePaths(use.cluster, p.Settings)
 	}
-	return nil
+	return p, in, cmp.Or(err, w.checkValid(p))
 }

@@ -272,37 +272,3 @@ func (w *Workspace) read(ctx context.Context, s *planner.Source, table *plan.Tab
 	all.Text = string(text)
 	return all, err
 }
-
-// planDebug plans a script for its sources, chooses their inputs, and plans it again on those.
-func (w *Workspace) planDebug(ctx context.Context, request DebugRequest, held bool) (*planned, *inputs, error) {
-	use := purpose{mode: planner.Debug, cluster: request.Cluster, watch: request.Watch, frozen: request.closed}
-	p, err := w.plan(ctx, request.Script, use)
-	if err != nil {
-		return nil, nil, err
-	}
-	// An input can stand in for a connector that the engine lacks, and for a table that is out of reach.
-	if slices.ContainsFunc(p.Diagnostics, func(d diag.Diagnostic) bool {
-		return d.Severity == diag.Error && !slices.Contains([]diag.Code{diag.Unsupported, diag.MissingJar, diag.MissingSecret, diag.HostNotAllowed}, d.Code)
-	}) {
-		return nil, nil, p.rejection()
-	}
-	in := &inputs{Workspace: w, script: p, held: held, onFlink: use.cluster != ""}
-	if !request.live {
-		if err := in.choose(ctx, request.Inputs, request.closed != nil); err != nil {
-			return nil, nil, err
-		}
-	}
-	if use.inputs = in.chosen; len(in.chosen) > 0 {
-		if p, err = w.plan(ctx, request.Script, use); err != nil {
-			return nil, nil, err
-		}
-	}
-	if p.NeedsFlink && use.cluster == "" && w.config.Debug.Cluster != "" && !held {
-		request.Cluster = w.config.Debug.Cluster
-		return w.planDebug(ctx, request, held)
-	}
-	if use.cluster != "" { // The embedded engine's debug run restores nothing, and keeps no state.
-		err = w.checkStatePaths(use.cluster, p.Settings)
-	}
-	return p, in, cmp.Or(err, w.checkValid(p))
-}

@@ -11,6 +11,7 @@ import (
 	"sluice/internal/jar"
 	"sluice/internal/jobs"
 	"sluice/internal/store"
+	"sluice/internal/syntax"
 	"sluice/planner"
 )
 
@@ -166,4 +167,39 @@ func (w *Workspace) Events(ctx context.Context, job Of) (store.Page[*store.Event
 	return ofJob(ctx, w, job, func(ctx context.Context, workspace, job string, p store.Paging) (store.Page[*store.Event], error) {
 		return w.store.Events(ctx, workspace, job, "", p)
 	})
+}
+
+// JobCounts says how many jobs are in each state.
+type JobCounts struct {
+	States map[store.State]int `json:"states" doc:"A state that no job is in is absent."`
+}
+
+// CountJobs counts the jobs that a list with this filter would have, on all its pages.
+func (w *Workspace) CountJobs(ctx context.Context, f store.JobFilter) (JobCounts, error) {
+	states, err := w.store.CountJobs(ctx, w.name, f)
+	return JobCounts{states}, err
+}
+
+// SyncJobs lists the jobs whose current version is a FlinkX job file.
+func (w *Workspace) SyncJobs(ctx context.Context, p store.Paging) (store.Page[*store.Job], error) {
+	return w.jobsWith(ctx, p, func(program *jobs.Program) bool { return syntax.IsSyncJob(program.SQL) })
+}
+
+// jobsWith lists the jobs whose current version matches, the oldest first.
+func (w *Workspace) jobsWith(ctx context.Context, p store.Paging, matches func(*jobs.Program) bool) (page store.Page[*store.Job], err error) {
+	versions, err := w.store.CurrentVersions(ctx, w.name)
+	var found []*store.Job
+	for i := 0; i < len(versions) && err == nil; i++ {
+		var program *jobs.Program
+		if program, err = jobs.Decode(versions[i], nil); err != nil || !matches(program) {
+			continue
+		}
+		if job, absent := w.store.Job(ctx, w.name, versions[i].JobID); fault.KindOf(absent) != fault.NotFound {
+			found, err = append(found, job), absent
+		}
+	}
+	if err != nil {
+		return page, err
+	}
+	return store.PageOf(found, p, func(j *store.Job) string { return j.ID })
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"sluice/executor"
@@ -54,14 +53,6 @@ type Stop struct {
 	Drain bool `json:"drain,omitempty" doc:"Fire every window first, as at the end of the input. Such a savepoint is not for going on from."`
 }
 
-// canSavepoint refuses what is known to fail.
-func canSavepoint(run *store.Run) error {
-	if run.State == store.Running && run.Progress.SavepointFolder == "" {
-		return fault.Conflict.New(jobs.NoSavepointFolder)
-	}
-	return nil
-}
-
 // StopJob stops a job, and waits for that. One that has ended stays as it is.
 func (w *Workspace) StopJob(ctx context.Context, q Stop) (*store.Job, error) {
 	asked := store.NewID()
@@ -95,18 +86,6 @@ type Start struct {
 	Savepoint     string `json:"savepoint,omitempty" doc:"The id or the path of a savepoint. Absent, it is the latest state that the job has left."`
 	SkipUnclaimed bool   `json:"skipUnclaimed,omitempty" doc:"Drop its state for operators that the job does not have."`
 	Empty         bool   `json:"empty,omitempty" doc:"Start with empty state."`
-}
-
-// savepointOf resolves the id of one of a job's savepoints. Anything else is taken for a path.
-func (w *Workspace) savepointOf(ctx context.Context, job, cluster, reference string) (*store.Savepoint, error) {
-	p, err := w.store.Savepoint(ctx, w.name, job, reference)
-	switch {
-	case fault.KindOf(err) == fault.NotFound && (reference == "" || strings.Contains(reference, "/")):
-		return &store.Savepoint{Path: reference}, w.checkStatePaths(cluster, nil, reference)
-	case err == nil && p.State != store.Finished:
-		return nil, fault.Conflict.New("the savepoint %s is %s", p.ID, p.State)
-	}
-	return p, err
 }
 
 // StartJob starts a job that has ended, or that is being stopped, once it has.
@@ -162,114 +141,4 @@ func (w *Workspace) RescaleJob(ctx context.Context, q Rescale) (*store.Job, erro
 		_, err := handover{cause: "rescale", version: job.Version, program: program, parallelism: q.Parallelism, restore: &executor.Restore{}}.apply(c)
 		return err
 	})
-}
-
-// handover is a run that takes the place of the job's last one.
-type handover struct {
-	cause string
-	// version is the job's as the request found it.
-	version int
-	// adopt makes the program the job's current version, if it is not that already.
-	adopt   func(*store.JobChange)
-	program *jobs.Program
-	// variables are those that the request gives.
-	variables map[string]string
-	// parallelism is zero to keep the last run's, and negative for the program's own.
-	parallelism int
-	// restore is nil for empty state, and without a path stands for the state that the last run leaves.
-	restore *executor.Restore
-	// want is how the last run is to end, if it has not; by default it is stopped.
-	want store.Want
-}
-
-func (h handover) apply(c *store.JobChange) (*store.Run, error) {
-	if c.Job.Version != h.version || len(c.Live) > 1 || len(c.Live) == 1 && c.Live[0].Orders.Fallback != nil {
-		return nil, fault.Conflict.New("the job is being changed, or has several runs; try again when it has one")
-	}
-	last := cmp.Or(c.Shown, &store.Run{Outcome: store.Outcome{State: store.Stopped}})
-	orders := store.Orders{Parallelism: max(cmp.Or(h.parallelism, last.Orders.Parallelism), 0), Restore: h.restore}
-	inherits := h.restore != nil && h.restore.Path == ""
-	// Whatever goes on from a run's state goes on with its variables.
-	orders.OwnProgram = inherits && h.adopt == nil && last.Orders.OwnProgram && last.Version == h.version
-	resume := last.Progress.Resume
-	fallback := &store.Fallback{Version: last.Version, Cluster: last.Cluster, Run: last.ID, Orders: store.Orders{Parallelism: last.Orders.Parallelism, OwnProgram: last.Orders.OwnProgram}}
-	if last.State.Ended() && resume != nil {
-		if h.restore != nil && !inherits {
-			orders.Displaced = resume
-		}
-		if h.adopt != nil || last.Version != h.version {
-			orders.Fallback, fallback.Orders.Restore = fallback, resume
-		}
-	}
-	switch {
-	case inherits && (last.Cluster == "") != (h.program.Cluster == "") && c.Shown != nil:
-		return nil, fault.Conflict.New("state cannot move between Flink and the embedded engine; start with empty state")
-	case !last.State.Ended():
-		if err := canSavepoint(last); err != nil && h.want == "" {
-			return nil, err
-		}
-		if h.want == store.WantCancel && inherits && resume == nil {
-			return nil, fault.Conflict.New("the job has no checkpoint that would outlive it")
-		}
-		orders.Fallback = fallback
-	case inherits && resume == nil:
-		return nil, fault.Conflict.New("the job has left no savepoint or checkpoint; name one, or choose to start with empty state")
-	case inherits:
-		orders.Restore = new(*resume)
-		if orders.Restore.SkipUnclaimed = h.restore.SkipUnclaimed || resume.SkipUnclaimed; h.adopt != nil {
-			orders.Restore.Keep = h.restore.Keep
-		}
-	}
-	if h.adopt != nil {
-		h.adopt(c)
-	}
-	run := addRun(c, h.cause, h.program, orders)
-	if orders.OwnProgram {
-		c.CopyProgram(run, last.ID)
-	}
-	if !last.State.Ended() {
-		run.AfterRun, run.State = last.ID, store.Restarting
-		jobs.Ask(c, last, cmp.Or(last.Want, h.want, store.WantStop))
-	}
-	return run, nil
-}
-
-// SavepointQuery asks for a savepoint.
-type SavepointQuery struct {
-	ID        string         `json:"-" path:"id"`
-	Savepoint string         `json:"-" path:"savepoint"`
-	Wait      store.Duration `json:"-" query:"wait" doc:"Hold the answer while it is pending, for at most this long."`
-}
-
-// SavepointRequest asks a running job for a savepoint.
-type SavepointRequest struct {
-	ID   string         `json:"-" path:"id"`
-	Wait store.Duration `json:"-" query:"wait" doc:"Hold the answer while it is pending, for at most this long; 30s unless given."`
-}
-
-// TakeSavepoint has a job write a savepoint, and go on.
-func (w *Workspace) TakeSavepoint(ctx context.Context, q SavepointRequest) (*store.Savepoint, error) {
-	var p *store.Savepoint
-	_, err := w.change(ctx, Query{ID: q.ID}, func(c *store.JobChange) error {
-		if c.Job.State != store.Running || c.Shown.Want != "" {
-			return fault.Conflict.New("only a job that is running, and not being ended, can take a savepoint; this one is %s", c.Job.State)
-		}
-		p = c.AddSavepoint(c.Shown, store.ManualSavepoint, c.Shown.Progress.SavepointFolder, "")
-		return canSavepoint(c.Shown)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return w.Savepoint(ctx, SavepointQuery{q.ID, p.ID, cmp.Or(q.Wait, savepointWait)})
-}
-
-// Savepoint reads a savepoint.
-func (w *Workspace) Savepoint(ctx context.Context, q SavepointQuery) (*store.Savepoint, error) {
-	read := func() (*store.Savepoint, error) { return w.store.Savepoint(ctx, w.name, q.ID, q.Savepoint) }
-	return await(ctx, w, q.Wait, read, func(p *store.Savepoint) bool { return p.State.Ended() })
-}
-
-// Savepoints lists a job's savepoints.
-func (w *Workspace) Savepoints(ctx context.Context, job Of) (store.Page[*store.Savepoint], error) {
-	return ofJob(ctx, w, job, w.store.Savepoints)
 }

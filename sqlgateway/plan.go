@@ -296,3 +296,10 @@ func (w *Workspace) checkParallelism(n int, cluster string) error {
 	}
 	return nil
 }
+
+func merged(base, more map[string]string) map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, base)
+	maps.Copy(all, more)
+	return all
+}

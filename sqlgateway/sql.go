@@ -12,7 +12,6 @@ import (
 	"sluice/internal/fault"
 	"sluice/internal/jar"
 	"sluice/internal/store"
-	"sluice/internal/syntax"
 	"sluice/planner"
 )
 
@@ -186,50 +185,4 @@ func (w *Workspace) Lineage(ctx context.Context, script Script) (*Lineage, error
 		return nil, err
 	}
 	return &Lineage{p.Lineage()}, nil
-}
-
-// Cursor is a place in a script that may be half typed.
-type Cursor struct {
-	Script
-	Line   int `json:"line"`
-	Column int `json:"column"`
-}
-
-// Completions is what may be typed at a cursor.
-type Completions struct {
-	Replace diag.Range           `json:"replace" doc:"The half-typed word, which an item's text replaces."`
-	Items   []planner.Completion `json:"items"`
-}
-
-// Complete lists what may be typed at a cursor.
-func (w *Workspace) Complete(ctx context.Context, at Cursor) (*Completions, error) {
-	if at.Line < 1 || at.Column < 1 {
-		return nil, fault.Invalid.New("line and column count from 1")
-	}
-	p, err := w.prepare(ctx, at.Script, purpose{mode: planner.Validate})
-	if err != nil {
-		return nil, err
-	}
-	found, err := planner.Complete(p.request, p.locator.Offset(diag.Position{Line: at.Line, Column: at.Column}))
-	if err != nil {
-		return nil, err
-	}
-	return &Completions{p.locator.Range(found.Replace), found.Items}, nil
-}
-
-// Text is a script on its own.
-type Text struct {
-	SQL string `json:"sql"`
-}
-
-// Format lays a script out.
-func (w *Workspace) Format(_ context.Context, script Text) (*Text, error) {
-	if err := w.checkSize(script.SQL); err != nil {
-		return nil, err
-	}
-	formatted, problems := syntax.Format(script.SQL)
-	if problems.HasErrors() {
-		return nil, &Rejection{diag.NewLocator(script.SQL).Locate(problems)}
-	}
-	return &Text{formatted}, nil
 }

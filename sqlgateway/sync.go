@@ -5,13 +5,11 @@ import (
 	"context"
 	"time"
 
-	"sluice/executor"
 	"sluice/internal/connector"
 	"sluice/internal/connector/jdbc"
 	"sluice/internal/connector/spec"
 	"sluice/internal/diag"
 	"sluice/internal/fault"
-	"sluice/internal/jobs"
 	"sluice/internal/store"
 	"sluice/internal/syncjob"
 	"sluice/internal/syntax"
@@ -42,33 +40,6 @@ func (w *Workspace) DirtyRecords(ctx context.Context, id Of) (*DirtyRecords, err
 		records.Total = run.Report.Sync.Errors
 	}
 	return records, err
-}
-
-// Watcher is told how an attached run goes, several times a second and at its end.
-type Watcher func(store.Report, []connector.DirtyRecord)
-
-const watchInterval = 200 * time.Millisecond
-
-// Watch sets who follows the runs in this process.
-func (g *Gateway) Watch(w Watcher) { g.watcher = w }
-
-// watchUntil waits for the end of an attached run's step.
-func (g *Gateway) watchUntil(ctx context.Context, ended <-chan struct{}, engine executor.Executor, program *jobs.Program, run store.Run) {
-	ticker := time.NewTicker(watchInterval)
-	defer ticker.Stop()
-	for task, over := program.Task("", &run), false; !over; {
-		select {
-		case <-ended:
-			over = true
-		case <-ticker.C:
-		}
-		if g.watcher != nil {
-			status, _ := engine.Status(ctx, task) // The engine knows a run until it is released.
-			figures, _ := engine.Measure(ctx, task)
-			program.Observe(&run, status, figures.Rows)
-			g.watcher(run.Report, program.Dirty(status))
-		}
-	}
 }
 
 // ConvertRequest is a sync job to translate.

@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
-	"errors"
-	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,23 +15,6 @@ import (
 
 func accessCommands() []*cobra.Command {
 	return []*cobra.Command{userCommand(), tokenCommand(), workspaceCommand(), memberCommand(), auditCommand()}
-}
-
-// readPassword asks at a terminal, and otherwise takes the next line of standard input.
-func (in *invocation) readPassword(prompt string) (string, error) {
-	if isTerminal(in.InOrStdin()) {
-		password, err := in.readUnseen(prompt)
-		return string(password), err
-	}
-	lines := bufio.NewReader(in.InOrStdin())
-	in.SetIn(lines) // What it has read ahead is the next password.
-	line, err := lines.ReadString('\n')
-	if line = strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), "\r\n"); line == "" && (err == nil || errors.Is(err, io.EOF)) {
-		return "", usagef("give the password as a line of standard input")
-	} else if line != "" {
-		return line, nil
-	}
-	return "", err
 }
 
 // loginCommand is a serverCommand that can also be run with a password, as one must be to make a first token.
@@ -56,11 +35,6 @@ func loginCommand(use, short string, run func(*invocation) error) *cobra.Command
 	})
 	command.Flags().StringVar(&user, "login", "", "log in as this `user` instead of with a token; the password is asked for, or read from standard input")
 	return command
-}
-
-// change sends a request whose answer is shown only as JSON.
-func change[Out any](in *invocation, method, route string, body any) error {
-	return show(in, func(*Out) {})(request[Out](in, method, route, body))
 }
 
 func removal(use, short, route string) *cobra.Command {

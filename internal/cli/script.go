@@ -1,18 +1,9 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
-	"net/http"
 	"os"
-	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -23,77 +14,6 @@ import (
 	"sluice/planner"
 	"sluice/sqlgateway"
 )
-
-// invocation is one run of a command on a script.
-type invocation struct {
-	*cobra.Command
-	sqlgateway.Script
-	args         []string
-	file, format string
-	// Exactly one of remote and local is set.
-	remote *client
-	local  *sqlgateway.Workspace
-	out    *lockedWriter
-	reach  serverFlags
-	// progress is nil unless a run is followed.
-	progress *progress
-}
-
-// lockedWriter keeps each write whole, and remembers the first that failed.
-type lockedWriter struct {
-	mu   sync.Mutex
-	to   io.Writer
-	err  error
-	used atomic.Bool
-}
-
-func (w *lockedWriter) Write(text []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.used.Store(true)
-	n, err := w.to.Write(text)
-	w.err = cmp.Or(w.err, err)
-	return n, err
-}
-
-func (in *invocation) printf(format string, args ...any) {
-	_, _ = fmt.Fprintf(in.out, format, args...) // The command fails with out.err at its end.
-}
-
-// errNeedsServer is the usage error of a command that has nothing to work on in its own process.
-var errNeedsServer = usagef("this command needs --server, or SLUICE_SERVER")
-
-// newCommand makes a command that works here or on a server. The first of its formats is the default, and
-// each word of use after the first is an argument.
-func newCommand(use, short string, formats []string, run func(*invocation) error) *cobra.Command {
-	in := &invocation{}
-	var server string
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(strings.Count(use, " "))}
-	command.Flags().StringVar(&server, "server", "", "use the server at this `URL`, and its catalog")
-	in.reach.addTo(command)
-	command.Flags().StringVar(&in.format, "format", formats[0], "the output: "+strings.Join(formats, " or "))
-	command.RunE = func(_ *cobra.Command, args []string) error {
-		in.Command, in.args, in.out = command, args, &lockedWriter{to: command.OutOrStdout()}
-		if !slices.Contains(formats, in.format) {
-			return usagef("--format must be %s", strings.Join(formats, " or "))
-		}
-		if command.Name() == "submit" || command.Parent().HasParent() { // The others must work here unless told.
-			server = cmp.Or(server, os.Getenv("SLUICE_SERVER"))
-		}
-		if err := in.connect(server); err != nil {
-			return err
-		}
-		if in.local != nil {
-			defer in.local.Close()
-		}
-		err := run(in)
-		if rejected, ok := errors.AsType[*sqlgateway.Rejection](err); ok && in.file != "" {
-			err = in.reject(rejected)
-		}
-		return cmp.Or(err, in.out.err)
-	}
-	return command
-}
 
 // scriptCommand makes a command whose last argument is a script.
 func scriptCommand(use, short string, formats []string, run func(*invocation) error) *cobra.Command {
@@ -140,15 +60,6 @@ func readPairs(pairs []string, valid func(string) bool, complaint string) (map[s
 		values[name] = value
 	}
 	return values, nil
-}
-
-func (in *invocation) connect(server string) (err error) {
-	if server == "" {
-		in.local = sqlgateway.InProcess(in.out).Workspace()
-	} else {
-		in.remote, err = newClient(server, in.reach)
-	}
-	return err
 }
 
 const stdinName = "<stdin>"
@@ -204,33 +115,4 @@ func (in *invocation) reject(r *sqlgateway.Rejection) error {
 		in.PrintErr(in.render(r.Diagnostics))
 	}
 	return errReported
-}
-
-func (in *invocation) printJSON(value any) {
-	encoder := json.NewEncoder(in.out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // The command fails with out.err at its end.
-}
-
-// use calls a use case of the gateway, here or by its route on the server.
-func use[In, Out any](in *invocation, route string, method func(*sqlgateway.Workspace, context.Context, In) (*Out, error), request In) (*Out, error) {
-	if in.remote == nil {
-		return method(in.local, in.Context(), request)
-	}
-	var out Out
-	return &out, in.remote.call(in.Context(), http.MethodPost, route, request, &out)
-}
-
-// show prints an answer as JSON if that was asked for, and else as text does.
-func show[Out any](in *invocation, text func(*Out)) func(*Out, error) error {
-	return func(out *Out, err error) error {
-		switch {
-		case err != nil:
-		case in.format == "json":
-			in.printJSON(out)
-		default:
-			text(out)
-		}
-		return err
-	}
 }

@@ -2,12 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -16,25 +13,6 @@ import (
 	"sluice/internal/store"
 	"sluice/sqlgateway"
 )
-
-// maxSecretInput is more than a server takes, so that it is the server that names the limit.
-const maxSecretInput = 1 << 20
-
-// readSecret takes a value from standard input, since arguments show in process lists and shell histories.
-func readSecret(in *invocation) (string, error) {
-	var text []byte
-	var err error
-	if isTerminal(in.InOrStdin()) {
-		text, err = in.readUnseen("Value")
-	} else {
-		text, err = io.ReadAll(io.LimitReader(in.InOrStdin(), maxSecretInput))
-	}
-	value := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(string(text), "\ufeff"), "\n"), "\r")
-	if err == nil && (value == "" || !utf8.ValidString(value)) {
-		err = usageError{errors.New("give the value on standard input, as UTF-8 text")}
-	}
-	return value, err
-}
 
 func deleteNamed(what string) *cobra.Command {
 	return serverCommand("delete NAME", "Delete a "+what, func(in *invocation) error {

@@ -1,11 +1,7 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -68,38 +64,6 @@ func submitCommand() *cobra.Command {
 	flags.BoolVar(&save, "save", false, "only save the job, for \"sluice job run\"")
 	flags.BoolVar(&overlap, "overlap", false, "let its runs overlap")
 	flags.BoolVar(&trust, "trust-flink", false, "leave the verdict on the script to the cluster")
-	jobFlags(command, &s.JobSettings)
-	restoreFlags(command, &s.Savepoint, &s.SkipUnclaimed)
-	return command
-}
-
-func bundleCommand() *cobra.Command {
-	var s sqlgateway.Submission
-	var paths []string
-	var output string
-	command := scriptCommand("bundle", "Write a script as a jar that Flink can run", []string{"text"}, func(in *invocation) error {
-		if in.Flags().Changed("server") || output == "" {
-			return usagef("bundle needs --output, and takes no --server, whose tables' passwords would end up in the file")
-		}
-		jars := map[string][]byte{}
-		for _, path := range paths {
-			content, err := os.ReadFile(path)
-			if err != nil || jars[filepath.Base(path)] != nil {
-				return usageError{cmp.Or(err, fmt.Errorf("two jars are named %s", filepath.Base(path)))}
-			}
-			jars[filepath.Base(path)] = content
-		}
-		s.Script = in.Script
-		bundle, warnings, err := in.local.Bundle(in.Context(), s, jars)
-		if err != nil {
-			return err
-		}
-		in.PrintErr(in.render(warnings))
-		return os.WriteFile(output, bundle, 0o600)
-	})
-	command.Flags().StringVarP(&output, "output", "o", "", "the jar `file` to write; it holds the script's passwords")
-	command.Flags().StringArrayVar(&paths, "jar", nil, "pack this jar `file` of functions or a connector; may be repeated")
-	command.Flags().StringVar(&s.Name, "name", "", "the job's name")
 	jobFlags(command, &s.JobSettings)
 	restoreFlags(command, &s.Savepoint, &s.SkipUnclaimed)
 	return command

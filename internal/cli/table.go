@@ -1,126 +1,80 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
-	"math"
-	"os"
-	"slices"
-	"strings"
-	"time"
+	"errors"
+	"net/url"
 
-	"golang.org/x/term"
+	"github.com/spf13/cobra"
 
-	"sluice/internal/debug"
 	"sluice/internal/diag"
+	"sluice/internal/store"
+	"sluice/sqlgateway"
 )
 
-const redrawInterval = 200 * time.Millisecond
-
-// resultView shows each output as the table that its changes leave. On a terminal the last rows are
-// drawn as they come; the whole tables are printed at the end.
-type resultView struct {
-	in      *invocation
-	results debug.Tables
-	// silences holds what was last said of each output without rows.
-	silences map[string]string
-	// width and height are the terminal's, or zero; drawn counts the lines that the next drawing replaces.
-	width, height, drawn int
-	drawnAt              time.Time
+func selectionFlags(command *cobra.Command, s *sqlgateway.Selection) {
+	flags := command.Flags()
+	flags.IntVar(&s.First, "first", 0, "copy so many of the first records")
+	flags.IntVar(&s.Latest, "latest", 0, "copy so many of the latest records")
+	flags.Func("from", "copy records from this `time` on, as 2025-01-31T08:00:00Z", func(text string) error { return s.From.UnmarshalText([]byte(text)) })
+	flags.Func("to", "copy records before this `time`", func(text string) error { return s.To.UnmarshalText([]byte(text)) })
+	flags.StringVar(&s.By, "by", "", "the `column` of MySQL that orders the rows, or holds their time")
 }
 
-func newResultView(in *invocation) *resultView {
-	v := &resultView{in: in, drawnAt: time.Now(), silences: map[string]string{}}
-	if file, ok := in.OutOrStdout().(*os.File); ok {
-		v.width, v.height, _ = term.GetSize(int(file.Fd())) // It fails, and leaves zeros, if that is no terminal.
-	}
-	return v
-}
-
-func (v *resultView) apply(e *debug.Event) {
-	switch v.results.Apply(e); e.Type {
-	case "input":
-		v.in.PrintErrf("%s\n", diag.Printable(e.Message))
-	case "silence":
-		if note := diag.Printable(cmp.Or(e.Output, "the session") + " has no rows: " + e.Message); note != v.silences[e.Output] {
-			v.erase()
-			v.in.PrintErrln(note)
-			v.silences[e.Output] = note
+// onTable makes a command whose argument is a saved table, or one of a script.
+func onTable(use, short string, run func(*invocation, sqlgateway.TableRef) error) *cobra.Command {
+	var script string
+	var variables []string
+	command := serverCommand(use+" TABLE", short, func(in *invocation) (err error) {
+		if in.Variables, err = readVariables(variables); err == nil && script != "" {
+			in.file = script
+			err = in.readScript()
 		}
-	case "warning":
-		v.erase()
-		v.in.PrintErrf("warning: %s\n", diag.Printable(e.Message))
-	case "done", "error":
-		v.erase()
-		for _, r := range v.results {
-			v.in.printf("%s", resultText(r, math.MaxInt))
+		if err != nil {
+			return err
 		}
-		if v.in.printFailure(e.Message, e.Diagnostics); e.Type == "done" && e.Reason != debug.Finished {
-			v.in.PrintErrf("ended early: %s\n", strings.ReplaceAll(string(e.Reason), "_", " "))
+		return run(in, sqlgateway.TableRef{Table: in.args[0], SQL: in.SQL, Variables: in.Variables})
+	})
+	command.Flags().StringVar(&script, "script", "", "the `FILE` that defines the table, if it is not saved")
+	command.Flags().StringArrayVarP(&variables, "param", "p", nil, "`name=value` for ${name}; may be repeated")
+	return command
+}
+
+func tableCommand() *cobra.Command {
+	var search, rows string
+	var selection sqlgateway.Selection
+	list := serverCommand("list", "List saved tables", func(in *invocation) error {
+		return printList(in, "tables?search="+url.QueryEscape(search), []string{"id", "database", "name", "role", "connector"},
+			func(t sqlgateway.SavedTable) []any { return []any{t.ID, t.Database, t.Name, t.Role, t.Connector} })
+	})
+	list.Flags().StringVar(&search, "search", "", "only those whose definition holds this")
+	check := onTable("check", "Say whether a table can be reached", func(in *invocation, table sqlgateway.TableRef) error {
+		c, err := use(in, "connections/test", (*workspace).TestConnection, table)
+		if err == nil && !c.OK {
+			return errors.New(c.Problem)
 		}
-		return
-	}
-	if v.height > 0 && len(v.results) > 0 && time.Since(v.drawnAt) >= redrawInterval {
-		v.draw()
-	}
-}
-
-func (v *resultView) erase() {
-	if v.drawn > 0 {
-		v.in.printf("\x1b[%dA\x1b[J", v.drawn)
-	}
-	v.drawn = 0
-}
-
-func (v *resultView) draw() {
-	const frameLines = 6
-	var b strings.Builder
-	for _, r := range v.results {
-		b.WriteString(resultText(r, max(v.height/len(v.results)-frameLines, 1)))
-	}
-	v.erase()
-	v.in.printf("\x1b[?7l%s\x1b[?7h", b.String()) // Long lines are cut, not wrapped, so that they can be counted.
-	v.drawn, v.drawnAt = strings.Count(b.String(), "\n"), time.Now()
-}
-
-func resultText(t *debug.Table, most int) string {
-	return fmt.Sprintf("%s: %s\n%s", diag.Printable(t.Name), plural(int64(t.Count()), "row"), table(t.Columns, t.Last(most)))
-}
-
-// table draws rows in a frame. A value with line breaks takes several lines.
-func table(columns []debug.Column, rows [][]*string) string {
-	header := make([]*string, len(columns))
-	for i := range columns {
-		header[i] = &columns[i].Name
-	}
-	widths := make([]int, len(columns))
-	lines := make([][][]string, 0, len(rows)+1)
-	for _, row := range append([][]*string{header}, rows...) {
-		cells := make([][]string, len(row))
-		for i, field := range row {
-			cells[i] = strings.Split(strings.TrimSuffix(diag.Printable(*cmp.Or(field, new("<NULL>"))), "\n"), "\n")
-			for _, line := range cells[i] {
-				widths[i] = max(widths[i], diag.Width(line))
+		return show(in, func(*sqlgateway.Connection) { in.printf("ok\n") })(c, err)
+	})
+	sample := onTable("sample", "Save a part of a table for debug runs, and print its id", func(in *invocation, table sqlgateway.TableRef) error {
+		return show(in, func(s *store.TableSample) { in.printf("%s\n", s.ID) })(
+			use(in, "samples", (*workspace).TakeSample, sqlgateway.SampleRequest{TableRef: table, Selection: selection}))
+	})
+	twin := onTable("twin", "Create a table's twin, and add to it", func(in *invocation, table sqlgateway.TableRef) (err error) {
+		q := sqlgateway.TwinRequest{TableRef: table}
+		if selection != (sqlgateway.Selection{}) {
+			q.Fill = &selection
+		}
+		if rows != "" {
+			if q.Rows, err = readRows(rows); err != nil {
+				return usageError{err}
 			}
 		}
-		lines = append(lines, cells)
-	}
-	rule := "+"
-	for _, width := range widths {
-		rule += strings.Repeat("-", width+2) + "+"
-	}
-	var b strings.Builder
-	for n, cells := range lines {
-		if n < 2 {
-			b.WriteString(rule + "\n")
-		}
-		for k := 0; slices.ContainsFunc(cells, func(cell []string) bool { return k < len(cell) }); k++ {
-			for i, cell := range cells {
-				text := strings.Join(cell[min(k, len(cell)):min(k+1, len(cell))], "")
-				b.WriteString("| " + text + strings.Repeat(" ", widths[i]-diag.Width(text)+1))
-			}
-			b.WriteString("|\n")
-		}
-	}
-	return b.String() + rule + "\n"
+		return show(in, func(t *sqlgateway.Twin) {
+			in.printf("%s: %s added\n", diag.Printable(t.Place), plural(int64(t.Added), "record"))
+		})(
+			use(in, "twins", (*workspace).MakeTwin, q))
+	})
+	selectionFlags(sample, &selection)
+	selectionFlags(twin, &selection)
+	twin.Flags().StringVar(&rows, "rows", "", "add the JSON objects in this `FILE`")
+	return group("table", "Work with a server's tables", list, check, sample, twin)
 }

@@ -1,7 +1,12 @@
 package cli
 
 import (
+	"bufio"
+	"errors"
+	"io"
 	"os"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 )
@@ -16,4 +21,40 @@ func (in *invocation) readUnseen(prompt string) ([]byte, error) {
 	in.PrintErr(prompt, ": ")
 	defer in.PrintErrln()
 	return term.ReadPassword(int(in.InOrStdin().(*os.File).Fd()))
+}
+
+// readPassword asks at a terminal, and otherwise takes the next line of standard input.
+func (in *invocation) readPassword(prompt string) (string, error) {
+	if isTerminal(in.InOrStdin()) {
+		password, err := in.readUnseen(prompt)
+		return string(password), err
+	}
+	lines := bufio.NewReader(in.InOrStdin())
+	in.SetIn(lines) // What it has read ahead is the next password.
+	line, err := lines.ReadString('\n')
+	if line = strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), "\r\n"); line == "" && (err == nil || errors.Is(err, io.EOF)) {
+		return "", usagef("give the password as a line of standard input")
+	} else if line != "" {
+		return line, nil
+	}
+	return "", err
+}
+
+// maxSecretInput is more than a server takes, so that it is the server that names the limit.
+const maxSecretInput = 1 << 20
+
+// readSecret takes a value from standard input, since arguments show in process lists and shell histories.
+func readSecret(in *invocation) (string, error) {
+	var text []byte
+	var err error
+	if isTerminal(in.InOrStdin()) {
+		text, err = in.readUnseen("Value")
+	} else {
+		text, err = io.ReadAll(io.LimitReader(in.InOrStdin(), maxSecretInput))
+	}
+	value := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(string(text), "\ufeff"), "\n"), "\r")
+	if err == nil && (value == "" || !utf8.ValidString(value)) {
+		err = usageError{errors.New("give the value on standard input, as UTF-8 text")}
+	}
+	return value, err
 }

@@ -40,26 +40,3 @@ func (s *Store) Ping(ctx context.Context) error {
 	defer cancel()
 	return s.pool.PingContext(ctx)
 }
-
-// Totals count the work that is under way, in all workspaces.
-type Totals struct {
-	// Runs has every state that is not final.
-	Runs              map[State]int64
-	PendingDeliveries int64
-}
-
-// Totals counts them.
-func (s *Store) Totals(ctx context.Context) (Totals, error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	totals := Totals{Runs: map[State]int64{}}
-	for _, state := range liveStates {
-		var count int64
-		if err := s.db.WithContext(ctx).Model(&Run{}).Where("state = ?", state).Count(&count).Error; err != nil {
-			return totals, err
-		}
-		totals.Runs[state] = count
-	}
-	err := s.db.WithContext(ctx).Model(&Delivery{}).Where("state = ?", Pending).Count(&totals.PendingDeliveries).Error
-	return totals, err
-}

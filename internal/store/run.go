@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"time"
 
 	"gorm.io/gorm/clause"
 
@@ -214,52 +213,20 @@ func (s *Store) RunsOn(ctx context.Context, workspace, cluster string) (runs []*
 	return runs, s.in(ctx, workspace).Where("cluster = ? AND state IN ?", cluster, liveStates).Order("id").Find(&runs).Error
 }
 
-type server struct {
-	ID      string
-	Address string
-	Expires Time
+// Location is how far an incremental read has come.
+type Location struct {
+	// Of names the read.
+	Of    string `json:"of"`
+	Value string `json:"value"`
 }
 
-// aliveServers is SQL for the ids of the servers whose leases hold.
-func (s *Store) aliveServers() string {
-	return "(SELECT id FROM servers WHERE expires > " + s.now + ")"
-}
-
-// RenewLease says that a server is alive, and where the others reach it.
-func (s *Store) RenewLease(ctx context.Context, id, address string, length time.Duration) error {
-	until := clause.Expr{SQL: s.now + " + ?", Vars: []any{length.Milliseconds()}}
-	return s.db.WithContext(ctx).Model(&server{}).Clauses(clause.OnConflict{Columns: []clause.Column{{Name: "id"}}, DoUpdates: clause.Assignments(map[string]any{"expires": until})}).
-		Create(map[string]any{"id": id, "address": address, "expires": until}).Error
-}
-
-// EndLease lets the other servers take over at once, and forgets those that are long gone.
-func (s *Store) EndLease(ctx context.Context, id string) error {
-	return s.db.WithContext(ctx).Where("id = ? OR expires < "+s.now+" - ?", id, time.Hour.Milliseconds()).Delete(&server{}).Error
-}
-
-// ServerAddress gives the address of a server that is alive.
-func (s *Store) ServerAddress(ctx context.Context, id string) (string, error) {
-	found, err := one[server](s.db.WithContext(ctx).Where("id = ? AND expires > "+s.now, id), "server", id)
-	if err != nil {
-		return "", err
+// NextLocation is where the run after this one begins an incremental read. Only a finished run moves it on.
+func (r *Run) NextLocation() *Location {
+	switch {
+	case r == nil:
+		return nil
+	case r.State == Finished && r.Progress.Location != nil:
+		return r.Progress.Location
 	}
-	return found.Address, nil
-}
-
-// ClaimableRuns lists the runs that are due, and are a server's own or nobody's, the oldest first. Those of a
-// server whose lease has run out, and was not given back, are nobody's only with takeOver.
-func (s *Store) ClaimableRuns(ctx context.Context, server string, takeOver bool) (runs []*Run, err error) {
-	owners := "(SELECT id FROM servers)"
-	if takeOver {
-		owners = s.aliveServers()
-	}
-	return runs, s.db.WithContext(ctx).Select("id", "workspace", "job_id", "cluster", "owner", "fence").
-		Where("state IN ? AND after_run = '' AND (owner = ? OR owner NOT IN "+owners+")", liveStates, server).Order("id").Find(&runs).Error
-}
-
-// Claim makes a run the server's, under a new fence, unless another server has been quicker.
-func (s *Store) Claim(ctx context.Context, run *Run, server string) (bool, error) {
-	result := s.db.WithContext(ctx).Model(&Run{}).Where("id = ? AND fence = ?", run.ID, run.Fence).Updates(map[string]any{"owner": server, "fence": run.Fence + 1})
-	run.Fence++
-	return result.RowsAffected > 0, result.Error
+	return r.Orders.Location
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -83,54 +82,4 @@ func (s *Store) ResealSecrets(ctx context.Context, keyID string, reseal func(*Se
 			}
 		}
 	}
-}
-
-// Variable is the value of a ${name} in every script of a workspace.
-type Variable struct {
-	Workspace   string `json:"-" gorm:"primaryKey"`
-	Name        string `json:"name" gorm:"primaryKey"`
-	Value       string `json:"value"`
-	Description string `json:"description,omitempty"`
-	Author      string `json:"author"`
-	Changed     Time   `json:"changed"`
-}
-
-// Variables lists all variables of a workspace.
-func (s *Store) Variables(ctx context.Context, workspace string) (all []*Variable, err error) {
-	return all, s.in(ctx, workspace).Find(&all).Error
-}
-
-// PutVariable stores a variable.
-func (s *Store) PutVariable(ctx context.Context, v *Variable) error {
-	return s.db.WithContext(ctx).Clauses(clause.OnConflict{UpdateAll: true}).Create(v).Error
-}
-
-// DeleteVariable removes a variable.
-func (s *Store) DeleteVariable(ctx context.Context, workspace, name string) error {
-	v, err := one[Variable](s.in(ctx, workspace).Where("name = ?", name), "variable", name)
-	if err != nil {
-		return err
-	}
-	return s.db.WithContext(ctx).Delete(v).Error
-}
-
-// HostLimit says which hosts a workspace's connectors and webhooks may reach.
-type HostLimit struct {
-	Workspace string   `json:"-" gorm:"primaryKey"`
-	Limited   bool     `json:"limited" audit:"true" doc:"With false, the workspace has no limit of its own."`
-	Hosts     []string `json:"hosts" audit:"true" gorm:"serializer:json" doc:"Each like db.example.com, *.example.com, 10.0.0.5 or 10.0.0.0/8, with or without a :port."`
-}
-
-// HostLimit reads a workspace's limit.
-func (s *Store) HostLimit(ctx context.Context, workspace string) (*HostLimit, error) {
-	limit := &HostLimit{Hosts: []string{}}
-	if err := s.in(ctx, workspace).Take(limit).Error; err != nil && !errors.Is(err, gorm.ErrRecordNotFound) {
-		return nil, err
-	}
-	return limit, nil
-}
-
-// PutHostLimit stores a workspace's limit.
-func (s *Store) PutHostLimit(ctx context.Context, limit *HostLimit) error {
-	return s.db.WithContext(ctx).Clauses(clause.OnConflict{UpdateAll: true}).Create(limit).Error
 }

@@ -34,7 +34,7 @@ final class Restore {
         break;
       }
     }
-        if (path.isEmpty()) {
+    if (path.isEmpty()) {
       throw new IOException("the interrupted run has left no checkpoint; the job can only be started with empty state");
     }
     return restore.has("keep") ? keepOnly(path, Step.texts(restore.get("keep"))) : path;

@@ -12,58 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice/internal/debug"
 	"sluice/internal/diag"
 	"sluice/internal/jar"
 	"sluice/internal/store"
 	"sluice/sqlgateway"
 )
-
-func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error { return c.Help() }}
-	command.AddCommand(commands...)
-	return command
-}
-
-// serverCommand makes a command that only a server can answer. Each word of use after the first is an argument.
-func serverCommand(use, short string, run func(*invocation) error) *cobra.Command {
-	return newCommand(use, short, textOrJSON, func(in *invocation) error {
-		if in.remote == nil {
-			return errNeedsServer
-		}
-		return run(in)
-	})
-}
-
-func request[Out any](in *invocation, method, route string, body any) (*Out, error) {
-	var out Out
-	return &out, in.remote.call(in.Context(), method, route, body, &out)
-}
-
-// printList prints all pages of a route that ends in its query.
-func printList[T any](in *invocation, route string, names []string, fields func(T) []any) error {
-	all := []T{}
-	for cursor, more := "", true; more; more = cursor != "" {
-		page, err := request[store.Page[T]](in, http.MethodGet, route+"&cursor="+cursor, nil)
-		if err != nil {
-			return err
-		}
-		all, cursor = append(all, page.Items...), page.Next
-	}
-	return show(in, func(all *[]T) {
-		var columns []debug.Column
-		for _, name := range names {
-			columns = append(columns, debug.Column{Name: name})
-		}
-		rows := make([][]*string, len(*all))
-		for i, item := range *all {
-			for _, field := range fields(item) {
-				rows[i] = append(rows[i], new(fmt.Sprint(field)))
-			}
-		}
-		in.printf("%s", table(columns, rows))
-	})(&all, nil)
-}
 
 func jarCommand() *cobra.Command {
 	var name, release string
@@ -111,4 +64,36 @@ func clusterCommand() *cobra.Command {
 			return []any{c.Name, c.Type, strings.Join(c.URLs, "\n"), health(c)}
 		})
 	}))
+}
+
+func bundleCommand() *cobra.Command {
+	var s sqlgateway.Submission
+	var paths []string
+	var output string
+	command := scriptCommand("bundle", "Write a script as a jar that Flink can run", []string{"text"}, func(in *invocation) error {
+		if in.Flags().Changed("server") || output == "" {
+			return usagef("bundle needs --output, and takes no --server, whose tables' passwords would end up in the file")
+		}
+		jars := map[string][]byte{}
+		for _, path := range paths {
+			content, err := os.ReadFile(path)
+			if err != nil || jars[filepath.Base(path)] != nil {
+				return usageError{cmp.Or(err, fmt.Errorf("two jars are named %s", filepath.Base(path)))}
+			}
+			jars[filepath.Base(path)] = content
+		}
+		s.Script = in.Script
+		bundle, warnings, err := in.local.Bundle(in.Context(), s, jars)
+		if err != nil {
+			return err
+		}
+		in.PrintErr(in.render(warnings))
+		return os.WriteFile(output, bundle, 0o600)
+	})
+	command.Flags().StringVarP(&output, "output", "o", "", "the jar `file` to write; it holds the script's passwords")
+	command.Flags().StringArrayVar(&paths, "jar", nil, "pack this jar `file` of functions or a connector; may be repeated")
+	command.Flags().StringVar(&s.Name, "name", "", "the job's name")
+	jobFlags(command, &s.JobSettings)
+	restoreFlags(command, &s.Savepoint, &s.SkipUnclaimed)
+	return command
 }

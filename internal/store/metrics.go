@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"slices"
+)
+
+// Totals count the work that is under way, in all workspaces.
+type Totals struct {
+	// Runs has every state that is not final.
+	Runs              map[State]int64
+	PendingDeliveries int64
+}
+
+// Totals counts them.
+func (s *Store) Totals(ctx context.Context) (Totals, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	totals := Totals{Runs: map[State]int64{}}
+	for _, state := range liveStates {
+		var count int64
+		if err := s.db.WithContext(ctx).Model(&Run{}).Where("state = ?", state).Count(&count).Error; err != nil {
+			return totals, err
+		}
+		totals.Runs[state] = count
+	}
+	err := s.db.WithContext(ctx).Model(&Delivery{}).Where("state = ?", Pending).Count(&totals.PendingDeliveries).Error
+	return totals, err
+}
+
+// RecentSyncRuns gives, of all workspaces, the latest run of each sync job, if it is live or has ended since a time.
+func (s *Store) RecentSyncRuns(ctx context.Context, since Time) ([]*Run, error) {
+	const most = 1000
+	var runs []*Run
+	err := s.db.WithContext(ctx).Select("id", "job_id", "report", "started", "ended").
+		Where("(state IN ? OR ended >= ?) AND started > 0 AND report LIKE ?", liveStates, since, `%"sync":{%`).Order("id DESC").Limit(most).Find(&runs).Error
+	seen := map[string]bool{}
+	return slices.DeleteFunc(runs, func(r *Run) bool {
+		older := seen[r.JobID]
+		seen[r.JobID] = true
+		return older || r.Report.Sync == nil
+	}), err
+}

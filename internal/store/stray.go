@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm/clause"
+)
+
+// Stray is a job on a cluster that no run answers for any more, and that may still be there or come back.
+type Stray struct {
+	// ID is the engine's.
+	ID, Workspace, Cluster string
+	JobID, RunID           string
+	// Server, while it is alive, is using the job for a debug session.
+	Server  string
+	Expires Time
+}
+
+// AddStray has a run's job on its cluster watched for a time.
+func (c *JobChange) AddStray(run *Run, watch time.Duration) {
+	if run.Cluster != "" {
+		c.keep(c.tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&Stray{run.EngineID, run.Workspace, run.Cluster, run.JobID, run.ID, "", Now().Add(watch)}).Error)
+	}
+}
+
+// ForgetStray ends the watch within a change.
+func (c *JobChange) ForgetStray(id string) { c.keep(c.tx.Delete(&Stray{ID: id}).Error) }
+
+// SaveStray stores a stray that belongs to no job.
+func (s *Store) SaveStray(ctx context.Context, stray *Stray) error {
+	return s.db.WithContext(ctx).Clauses(clause.OnConflict{UpdateAll: true}).Create(stray).Error
+}
+
+// ForgetStray ends the watch.
+func (s *Store) ForgetStray(ctx context.Context, id string) error {
+	return s.db.WithContext(ctx).Delete(&Stray{ID: id}).Error
+}
+
+// Strays lists those that no living server uses; a job's id, if given, selects among them.
+func (s *Store) Strays(ctx context.Context, job string) (strays []*Stray, err error) {
+	return strays, s.db.WithContext(ctx).Where(&Stray{JobID: job}).Where("server NOT IN " + s.aliveServers()).Find(&strays).Error
+}

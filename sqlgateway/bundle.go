@@ -1,0 +1,46 @@
+package sqlgateway
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"sluice/executor"
+	"sluice/executor/flink"
+	"sluice/internal/diag"
+	"sluice/internal/jar"
+	"sluice/internal/jobs"
+	"sluice/planner"
+)
+
+// Bundle packs a script, with jars by their names, as a jar that Flink can run. It also gives the warnings.
+func (w *Workspace) Bundle(ctx context.Context, s Submission, jars map[string][]byte) ([]byte, []diag.Located, error) {
+	d := s.over(jobs.Definition{}, s.Script)
+	p, err := w.prepare(ctx, Script{SQL: d.SQL, Variables: d.Variables, Config: d.Config}, purpose{mode: planner.Job})
+	if err != nil {
+		return nil, nil, err
+	}
+	contents := map[string][]byte{}
+	for _, name := range slices.Sorted(maps.Keys(jars)) {
+		info, err := jar.Read(jars[name])
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", name, err)
+		}
+		f := &jar.File{Ref: jar.Ref{Name: name, Version: 1, Digest: jar.Digest(jars[name])}, Info: *info}
+		p.request.Jars, contents[f.Digest] = append(p.request.Jars, f), jars[name]
+	}
+	p.request.Engine, p.request.Library = planner.Flink, func() jar.Library { return p.request.Jars }
+	if p.Result, err = planner.Plan(p.request); err != nil {
+		return nil, nil, err
+	}
+	for _, need := range p.Script.Needs {
+		p.Diagnostics.Add(diag.Warnf(diag.MissingJar, need.Span, "the bundle lacks %s, so the cluster must have it", need.Need).WithHint("add its jar with --jar"))
+	}
+	if p.add(); !p.Valid() {
+		return nil, nil, p.rejection()
+	}
+	bundle, err := flink.Bundle(ctx, &executor.Run{Name: s.Name, Script: p.Script, Parallelism: s.Parallelism, Restore: s.restoreOf(p)},
+		flink.Target{ReadJar: func(_ context.Context, digest string) ([]byte, error) { return contents[digest], nil }, Reveal: w.reveal(w.name)})
+	return bundle, p.located, err
+}
