@@ -38,7 +38,6 @@ secrets:
   keys: "" # The file of keys that encrypt named secrets; DATA/secrets.key if empty. Servers that share a store need the same.
 
 log:
-
   level: info # debug, info, warn or error
   format: text # or json
 

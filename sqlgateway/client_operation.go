@@ -76,7 +76,7 @@ func (w *Workspace) ConfigureSession(ctx context.Context, request StatementReque
 
 func (w *Workspace) startOperation(request StatementRequest, configures bool) (*operation, error) {
 	s, err := w.clientSession(request.SessionRef)
-	if err = cmp.Or(err, w.checkSize(request.Statement), checkConfig(request.ExecutionConfig), w.checkState(request.ExecutionConfig)); err != nil {
+	if err = cmp.Or(err, w.checkSize(request.Statement), checkConfig(request.ExecutionConfig), w.checkSessionSize(request.ExecutionConfig)); err != nil {
 		return nil, err
 	} else if timeout := request.ExecutionTimeout; timeout != nil && *timeout > 0 {
 		return nil, fault.Invalid.New("executionTimeout is not supported; cancel the operation instead")

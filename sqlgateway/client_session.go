@@ -174,7 +174,7 @@ func (w *Workspace) ClientSessionHome(ctx context.Context, handle string) (strin
 	return address, err
 }
 
-func (w *Workspace) checkState(state any) error {
+func (w *Workspace) checkSessionSize(state any) error {
 	encoded, _ := json.Marshal(state) // It is plain data.
 	if limit := w.config.Limits.Script; len(encoded) > int(limit) {
 		return fault.TooLarge.New("the session's settings and temporary objects would be larger than %s (the setting limits.script)", limit)
@@ -186,7 +186,7 @@ func (w *Workspace) checkState(state any) error {
 func (w *Workspace) OpenSession(_ context.Context, request SessionRequest) (*SessionHandle, error) {
 	if err := checkConfig(request.Properties); err != nil {
 		return nil, err
-	} else if err := w.checkState(request); err != nil {
+	} else if err := w.checkSessionSize(request); err != nil {
 		return nil, err
 	}
 	c, count := &w.clients, 0

@@ -127,7 +127,7 @@ func (s *statement) dispatch(ctx context.Context) error {
 }
 
 func (s *statement) save() error {
-	if err := s.checkState(s.state); err != nil {
+	if err := s.checkSessionSize(s.state); err != nil {
 		return err
 	}
 	s.session.mu.Lock()
@@ -270,11 +270,7 @@ func (s *statement) query(ctx context.Context) error {
 	request.rows = func(ctx context.Context, b *vec.Batch, zone *time.Location) error {
 		return s.result.Add(ctx, resultset.Rows(b, p.Outputs[0].Columns, zone))
 	}
-	started, err := s.startSession(ctx, request, p, in)
-	if err != nil {
-		return err
-	}
-	run, err := s.Workspace.Session(started.ID)
+	_, run, err := s.startDebug(ctx, request, p, in)
 	if err != nil {
 		return err
 	}

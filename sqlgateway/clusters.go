@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"sluice/executor"
 	"sluice/executor/flink"
 	"sluice/internal/access"
+	"sluice/internal/config"
 	"sluice/internal/connector/spec"
 	"sluice/internal/fault"
 	"sluice/internal/store"
@@ -109,7 +109,7 @@ func checkPlainName(what, name string) error {
 }
 
 func checkURL(address string) error {
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if !config.IsHTTP(address) {
 		return fault.Invalid.New("an address must look like http://host:port")
 	}
 	return nil

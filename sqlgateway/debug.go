@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/connector/spec"
 	"sluice/internal/debug"
 	"sluice/internal/diag"
 	"sluice/internal/fault"
@@ -16,12 +15,6 @@ import (
 	"sluice/internal/store"
 	"sluice/internal/vec"
 	"sluice/planner"
-)
-
-const (
-	metricsInterval = time.Second
-	// silenceInterval is how often a session says why an output is still empty.
-	silenceInterval = 5 * time.Second
 )
 
 // DebugRequest is a script to run with its sinks replaced.
@@ -87,12 +80,15 @@ func (w *Workspace) Debug(ctx context.Context, request DebugRequest) (*DebugSess
 	if err != nil {
 		return nil, err
 	}
-	return w.startSession(ctx, request, p, in)
+	id, _, err := w.startDebug(ctx, request, p, in)
+	if err != nil {
+		return nil, err
+	}
+	return &DebugSession{ID: id, Stream: "/api/v1/debug/" + id + "/stream", Diagnostics: p.located, Inputs: in.used}, nil
 }
 
-func (w *Workspace) startSession(ctx context.Context, request DebugRequest, p *planned, in *inputs) (_ *DebugSession, err error) {
+func (w *Workspace) startDebug(ctx context.Context, request DebugRequest, p *planned, in *inputs) (id string, _ *debug.Session, err error) {
 	cfg, id := w.config.Debug, store.NewID()
-	p.Secrets = append(p.Secrets, spec.Secrets(spec.Options{"url": cfg.MySQL})...)
 	if w.jobs != nil { // So that any server can tell which has the session.
 		id += "-" + w.jobs.ID
 	}
@@ -100,34 +96,34 @@ func (w *Workspace) startSession(ctx context.Context, request DebugRequest, p *p
 	run := &debugRun{Result: p.Result, inputs: in, program: &jobs.Program{Definition: jobs.Definition{SQL: request.SQL}, Secrets: p.Secrets, Hidden: p.hidden}, options: w.engine, rows: request.rows}
 	if p.cluster != nil {
 		if run.onFlink, err = w.newFlinkDebug(p, id); err != nil {
-			return nil, err
+			return "", nil, err
 		}
 	}
 	run.options.Memory, run.options.Debug = int64(cfg.Memory), true
 	quotas, err := w.quotas(ctx)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	select {
 	case <-w.draining:
-		return nil, fault.Unavailable.New("the server is shutting down")
+		return "", nil, fault.Unavailable.New("the server is shutting down")
 	default:
 	}
 	if w.activeSessions() >= cfg.Sessions {
-		return nil, fault.Busy.New("%d debug sessions are open, which is the limit (the setting debug.sessions)", cfg.Sessions)
+		return "", nil, fault.Busy.New("%d debug sessions are open, which is the limit (the setting debug.sessions)", cfg.Sessions)
 	}
 	if err := quotas.AdmitSession(w.ownSessions()); err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	w.sessions[id] = &debugSession{debug.Start(limits, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		delete(w.sessions, id)
 	}, run.run), w.name, run.onFlink}
-	return &DebugSession{ID: id, Stream: "/api/v1/debug/" + id + "/stream", Diagnostics: p.located, Inputs: in.used}, nil
+	return id, w.sessions[id].Session, nil
 }
 
 // Session finds a debug session.

@@ -17,6 +17,12 @@ import (
 	"sluice/planner"
 )
 
+const (
+	metricsInterval = time.Second
+	// silenceInterval is how often a session says why an output is still empty.
+	silenceInterval = 5 * time.Second
+)
+
 // debugRun runs a script's dataflows into a session.
 type debugRun struct {
 	*planner.Result

@@ -10,6 +10,24 @@ import (
 	"sluice/planner"
 )
 
+// Cursor is a place in a script that may be half typed.
+type Cursor struct {
+	Script
+	Line   int `json:"line"`
+	Column int `json:"column"`
+}
+
+// prepareAt is prepare for a script with a cursor, whose offset it also gives.
+func (w *Workspace) prepareAt(ctx context.Context, at Cursor) (p *planned, offset int, err error) {
+	if at.Line < 1 || at.Column < 1 {
+		return nil, 0, fault.Invalid.New("line and column count from 1")
+	}
+	if p, err = w.prepare(ctx, at.Script, purpose{mode: planner.Validate}); err != nil {
+		return nil, 0, err
+	}
+	return p, p.locator.Offset(diag.Position{Line: at.Line, Column: at.Column}), nil
+}
+
 // Hover is what a word of a script stands for.
 type Hover struct {
 	Item    *planner.Completion `json:"item,omitempty" doc:"Absent if there is nothing to say."`
@@ -19,14 +37,11 @@ type Hover struct {
 
 // Hover describes the word that has a character at a place.
 func (w *Workspace) Hover(ctx context.Context, at Cursor) (*Hover, error) {
-	if at.Line < 1 || at.Column < 1 {
-		return nil, fault.Invalid.New("line and column count from 1")
-	}
-	p, err := w.prepare(ctx, at.Script, purpose{mode: planner.Validate})
+	p, offset, err := w.prepareAt(ctx, at)
 	if err != nil {
 		return nil, err
 	}
-	found, err := planner.Hover(p.request, p.locator.Offset(diag.Position{Line: at.Line, Column: at.Column}))
+	found, err := planner.Hover(p.request, offset)
 	if found == nil {
 		return &Hover{}, err
 	}
@@ -69,13 +84,6 @@ func (w *Workspace) Outline(ctx context.Context, script Script) (*Outline, error
 	return out, nil
 }
 
-// Cursor is a place in a script that may be half typed.
-type Cursor struct {
-	Script
-	Line   int `json:"line"`
-	Column int `json:"column"`
-}
-
 // Completions is what may be typed at a cursor.
 type Completions struct {
 	Replace diag.Range           `json:"replace" doc:"The half-typed word, which an item's text replaces."`
@@ -84,14 +92,11 @@ type Completions struct {
 
 // Complete lists what may be typed at a cursor.
 func (w *Workspace) Complete(ctx context.Context, at Cursor) (*Completions, error) {
-	if at.Line < 1 || at.Column < 1 {
-		return nil, fault.Invalid.New("line and column count from 1")
-	}
-	p, err := w.prepare(ctx, at.Script, purpose{mode: planner.Validate})
+	p, offset, err := w.prepareAt(ctx, at)
 	if err != nil {
 		return nil, err
 	}
-	found, err := planner.Complete(p.request, p.locator.Offset(diag.Position{Line: at.Line, Column: at.Column}))
+	found, err := planner.Complete(p.request, offset)
 	if err != nil {
 		return nil, err
 	}

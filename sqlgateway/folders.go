@@ -79,7 +79,8 @@ func (g *Gateway) embeddedOf(workspace string) *local.Executor {
 }
 
 // checkStatePaths refuses folders for state, and paths to restore, that lie in another workspace's folders
-// on this server. The embedded engine restores only from the workspace's own.
+// on this server. For the embedded engine a path must lie in the workspace's own; the engine narrows that to its
+// folder for state as it opens the path.
 func (w *Workspace) checkStatePaths(cluster string, config settings.Values, restores ...string) (err error) {
 	if w.store == nil {
 		return nil

@@ -29,7 +29,7 @@ type Gateway struct {
 	jobs     *jobs.Reconciler
 	engine   local.Options
 	embedded sync.Map // Workspace -> *local.Executor.
-	clusters sync.Map // Workspace and name -> *connected.
+	clusters sync.Map // Workspace and name -> connected.
 	clients  clientSessions
 	stop     func()
 	// watcher follows a run in a gateway that stores nothing, and may be nil.

@@ -101,19 +101,18 @@ func (in *inputs) choose(ctx context.Context, asked map[string]Input, closed boo
 			err = in.takeDefault(ctx, source)
 		}
 		if err != nil {
-			return in.blame(in.script, source, err)
+			return in.script.blame(source, err)
 		}
 	}
 	return nil
 }
 
 // blame places a failure to reach or to read a table at that table.
-func (w *Workspace) blame(p *planned, source *planner.Source, err error) error {
+func (p *planned) blame(source *planner.Source, err error) error {
 	if fault.KindOf(err) != fault.Internal {
 		return err
 	}
-	secrets := slices.Concat(p.Secrets, spec.Secrets(spec.Options{"url": w.config.Debug.MySQL}))
-	d := diag.Errorf(diag.BadInput, source.Span, "table %q: %s", source.Table.Name, spec.Scrub(err.Error(), secrets))
+	d := diag.Errorf(diag.BadInput, source.Span, "table %q: %s", source.Table.Name, p.scrub(err.Error()))
 	return &Rejection{p.locator.Locate(diag.List{d})}
 }
 

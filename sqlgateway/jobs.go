@@ -21,7 +21,7 @@ const (
 	waitPoll = 50 * time.Millisecond
 )
 
-// ID names a job, a run or a webhook.
+// ID names whatever has an id, such as a job, a run or a webhook.
 type ID struct {
 	ID string `json:"-" path:"id"`
 }
@@ -187,19 +187,31 @@ func (w *Workspace) SyncJobs(ctx context.Context, p store.Paging) (store.Page[*s
 
 // jobsWith lists the jobs whose current version matches, the oldest first.
 func (w *Workspace) jobsWith(ctx context.Context, p store.Paging, matches func(*jobs.Program) bool) (page store.Page[*store.Job], err error) {
-	versions, err := w.store.CurrentVersions(ctx, w.name)
-	var found []*store.Job
-	for i := 0; i < len(versions) && err == nil; i++ {
-		var program *jobs.Program
-		if program, err = jobs.Decode(versions[i], nil); err != nil || !matches(program) {
-			continue
-		}
-		if job, absent := w.store.Job(ctx, w.name, versions[i].JobID); fault.KindOf(absent) != fault.NotFound {
-			found, err = append(found, job), absent
-		}
-	}
+	found, _, err := w.currentOfAll(ctx, matches)
 	if err != nil {
 		return page, err
 	}
 	return store.PageOf(found, p, func(j *store.Job) string { return j.ID })
+}
+
+// currentOfAll is current for every job whose current version matches, the oldest first.
+func (w *Workspace) currentOfAll(ctx context.Context, matches func(*jobs.Program) bool) (found []*store.Job, programs []*jobs.Program, err error) {
+	versions, err := w.store.CurrentVersions(ctx, w.name)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, version := range versions {
+		program, err := jobs.Decode(version, nil)
+		if err != nil {
+			return nil, nil, err
+		} else if !matches(program) {
+			continue
+		}
+		if job, err := w.store.Job(ctx, w.name, version.JobID); err == nil {
+			found, programs = append(found, job), append(programs, program)
+		} else if fault.KindOf(err) != fault.NotFound { // It may just have been deleted.
+			return nil, nil, err
+		}
+	}
+	return found, programs, nil
 }

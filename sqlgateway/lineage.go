@@ -7,7 +7,6 @@ import (
 
 	"sluice/catalog"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
 	"sluice/internal/jobs"
 	"sluice/internal/plan"
 	"sluice/internal/store"
@@ -57,23 +56,16 @@ type DatasetColumn struct {
 
 // LineageGraph plans the current version of every job, and joins their lineage where they share data.
 func (w *Workspace) LineageGraph(ctx context.Context, _ struct{}) (*LineageGraph, error) {
-	versions, err := w.store.CurrentVersions(ctx, w.name)
+	all, programs, err := w.currentOfAll(ctx, func(*jobs.Program) bool { return true })
 	if err != nil {
 		return nil, err
 	}
 	g := &lineageBuilder{LineageGraph{[]*Dataset{}, []*JobLineage{}}, map[string]*Dataset{}}
-	for _, version := range versions {
-		job, err := w.store.Job(ctx, w.name, version.JobID)
-		if fault.KindOf(err) == fault.NotFound { // It has just been deleted.
-			continue
-		}
-		program, err := jobs.Decode(version, err)
-		if err != nil {
-			return nil, err
-		}
+	for i, job := range all {
+		program := programs[i]
 		traced := &JobLineage{ID: job.ID, Name: job.Name, State: job.State, Reads: []string{}, Writes: []string{}, Flows: []ColumnFlow{}}
 		g.Jobs = append(g.Jobs, traced)
-		p, err := w.plan(ctx, Script{SQL: program.SQL, Variables: program.Variables, Config: program.Config, Jars: program.Jars, Tables: program.Tables}, purpose{mode: planner.Validate, frozen: program})
+		p, err := w.plan(ctx, scriptOf(program.Definition), purpose{mode: planner.Validate, frozen: program})
 		if traced.Incomplete = err != nil || !p.Valid(); !traced.Incomplete {
 			g.add(traced, program, p)
 		}
@@ -134,14 +126,14 @@ func savedTableOf(id catalog.ID, program *jobs.Program, base *store.Catalog) str
 		return ""
 	}
 	for _, given := range program.Tables {
-		if o, err := tableWithID(base, given); err == nil && o.ID.Name == id.Name {
+		if o, err := base.Table(given); err == nil && o.ID.Name == id.Name {
 			return given
 		}
 	}
 	if base.Snapshot[id] == nil {
 		return ""
 	}
-	return tableID(id)
+	return store.TableID(id)
 }
 
 func (g *lineageBuilder) dataset(job *JobLineage, id catalog.ID, table *plan.Table, saved string, program *jobs.Program) *Dataset {

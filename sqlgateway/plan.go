@@ -71,7 +71,7 @@ type planned struct {
 	base        *store.Catalog
 	cluster     *flink.Cluster
 	clusterName string
-	// hidden are the values of named secrets, for masking what a cluster says. They are never stored.
+	// hidden are secrets that the script does not hold, but its errors may. They are never stored.
 	hidden []string
 
 	// failure is that of reading the library, which the planner does only if it must.
@@ -193,6 +193,9 @@ func (w *Workspace) plan(ctx context.Context, script Script, use purpose) (*plan
 	}
 	if err := w.checkReaches(ctx, p); err != nil {
 		return nil, err
+	}
+	if use.mode == planner.Debug { // A twin may stand in for a table.
+		p.hidden = append(p.hidden, spec.Secrets(spec.Options{"url": w.config.Debug.MySQL})...)
 	}
 	if p.cluster != nil && p.Valid() {
 		err = p.supply(ctx)

@@ -49,7 +49,7 @@ func (w *Workspace) TestConnection(ctx context.Context, ref TableRef) (*Connecti
 		return nil, err
 	}
 	if err := registry.Check(ctx, source.Table, w.engine.Env); err != nil {
-		return &Connection{Problem: spec.Scrub(err.Error(), p.Secrets)}, nil
+		return &Connection{Problem: p.scrub(err.Error())}, nil
 	}
 	return &Connection{OK: true}, nil
 }
@@ -99,7 +99,7 @@ func (w *Workspace) TakeSample(ctx context.Context, q SampleRequest) (*store.Tab
 	}
 	rows, err := w.read(ctx, source, &table)
 	if err != nil {
-		return nil, w.blame(p, source, err)
+		return nil, p.blame(source, err)
 	}
 	sample := &store.TableSample{ID: store.NewID(), Workspace: w.name, Name: q.Name, Source: table.Path(), Count: rows.Count, Content: rows.Objects(), Created: store.Now()}
 	return sample, w.store.CreateSample(ctx, sample)

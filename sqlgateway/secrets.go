@@ -3,7 +3,6 @@ package sqlgateway
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -128,7 +127,7 @@ func (w *Workspace) SecretKeys(ctx context.Context, p store.Paging) (store.Page[
 	for _, key := range keys {
 		all = append(all, SecretKey{key.ID, used[key.ID], true})
 	}
-	return store.PageOf(all, p, func(k SecretKey) string { return fmt.Sprintf("%06d", slices.Index(all, k)) })
+	return store.PageAt(all, p)
 }
 
 // RotateSecrets encrypts the secrets of all workspaces with the newest key.

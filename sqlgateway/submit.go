@@ -94,6 +94,10 @@ func (s JobSettings) over(d jobs.Definition, script Script) jobs.Definition {
 	return d
 }
 
+func scriptOf(d jobs.Definition) Script {
+	return Script{d.SQL, d.Variables, d.Config, d.Jars, d.Tables}
+}
+
 // program plans a definition, and freezes what it uses.
 func (w *Workspace) program(ctx context.Context, d jobs.Definition, frozen *jobs.Program) (*jobs.Program, *planned, error) {
 	if err := cmp.Or(w.checkParallelism(d.Parallelism, d.Cluster), refuseMasks("setting", d.Config)); err != nil {
@@ -102,7 +106,7 @@ func (w *Workspace) program(ctx context.Context, d jobs.Definition, frozen *jobs
 	if d.TrustFlink && d.Cluster == "" {
 		return nil, nil, fault.Invalid.New("trustFlink needs a cluster")
 	}
-	p, err := w.planValid(ctx, Script{d.SQL, d.Variables, d.Config, d.Jars, d.Tables}, purpose{mode: planner.Job, cluster: d.Cluster, trustFlink: d.TrustFlink, frozen: frozen})
+	p, err := w.planValid(ctx, scriptOf(d), purpose{mode: planner.Job, cluster: d.Cluster, trustFlink: d.TrustFlink, frozen: frozen})
 	if err != nil {
 		return nil, nil, err
 	}

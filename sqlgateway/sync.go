@@ -92,5 +92,5 @@ func (w *Workspace) Convert(ctx context.Context, request ConvertRequest) (*Conve
 func (g *Gateway) RecentSyncRuns(ctx context.Context) ([]*store.Run, error) {
 	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 	defer cancel()
-	return g.store.RecentSyncRuns(ctx, store.Time(time.Now().Add(-time.Hour).UnixMilli()))
+	return g.store.RecentSyncRuns(ctx, store.Now().Add(-time.Hour))
 }

@@ -27,10 +27,8 @@ type SavedTable struct {
 	DDL       string `json:"ddl" doc:"With its secrets masked."`
 }
 
-func tableID(id catalog.ID) string { return store.Digest(id)[:32] }
-
 func describeTable(o *catalog.Object) *SavedTable {
-	return &SavedTable{tableID(o.ID), o.ID.Catalog, o.ID.Database, o.ID.Name, o.Role, o.Options[spec.ConnectorName.Key], o.Comment, planner.DDL(o)}
+	return &SavedTable{store.TableID(o.ID), o.ID.Catalog, o.ID.Database, o.ID.Name, o.Role, o.Options[spec.ConnectorName.Key], o.Comment, planner.DDL(o)}
 }
 
 func (w *Workspace) savedTable(ctx context.Context, id string) (*store.Catalog, *catalog.Object, error) {
@@ -41,20 +39,11 @@ func (w *Workspace) savedTable(ctx context.Context, id string) (*store.Catalog, 
 	if err != nil {
 		return nil, nil, err
 	}
-	o, err := tableWithID(base, id)
+	o, err := base.Table(id)
 	return base, o, err
 }
 
 var errNoSavedTables = fault.Invalid.New("only a server has saved tables")
-
-func tableWithID(base *store.Catalog, id string) (*catalog.Object, error) {
-	for _, o := range base.Snapshot {
-		if o.Table != nil && tableID(o.ID) == id {
-			return o, nil
-		}
-	}
-	return nil, fault.NotFound.New("there is no saved table %q", id)
-}
 
 // aliases puts the tables that a request gives by id into the database in which its script starts.
 func (w *Workspace) aliases(base *store.Catalog, ids []string) (catalog.Snapshot, error) {
@@ -63,7 +52,7 @@ func (w *Workspace) aliases(base *store.Catalog, ids []string) (catalog.Snapshot
 	}
 	aliases, seen := catalog.Snapshot{}, map[catalog.ID]catalog.ID{}
 	for _, id := range ids {
-		o, err := tableWithID(base, id)
+		o, err := base.Table(id)
 		if err != nil {
 			return nil, fault.Invalid.New("tables: %v", err)
 		}

@@ -114,11 +114,7 @@ func literally(sql string) string { return strings.ReplaceAll(sql, "${", "$${") 
 
 // finalTables runs a session to its end.
 func (w *Workspace) finalTables(ctx context.Context, request DebugRequest, p *planned, in *inputs) (tables debug.Tables, err error) {
-	started, err := w.startSession(ctx, request, p, in)
-	if err != nil {
-		return nil, err
-	}
-	session, err := w.Session(started.ID)
+	_, session, err := w.startDebug(ctx, request, p, in)
 	if err != nil {
 		return nil, err
 	}

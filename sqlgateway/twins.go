@@ -47,11 +47,11 @@ func (w *Workspace) MakeTwin(ctx context.Context, q TwinRequest) (*Twin, error) 
 	}
 	twin, err := w.twinOf(source, true)
 	if err != nil {
-		return nil, w.blame(p, source, err)
+		return nil, p.blame(source, err)
 	}
 	added, err := w.fillTwin(ctx, source, twin, q)
 	if err != nil {
-		return nil, w.blame(p, source, err)
+		return nil, p.blame(source, err)
 	}
 	return &Twin{placeOf(twin), added}, nil
 }

@@ -13,10 +13,6 @@ import (
 	"sluice/sqlgateway"
 )
 
-func accessCommands() []*cobra.Command {
-	return []*cobra.Command{userCommand(), tokenCommand(), workspaceCommand(), memberCommand(), auditCommand()}
-}
-
 // loginCommand is a serverCommand that can also be run with a password, as one must be to make a first token.
 func loginCommand(use, short string, run func(*invocation) error) *cobra.Command {
 	var user string
@@ -35,12 +31,6 @@ func loginCommand(use, short string, run func(*invocation) error) *cobra.Command
 	})
 	command.Flags().StringVar(&user, "login", "", "log in as this `user` instead of with a token; the password is asked for, or read from standard input")
 	return command
-}
-
-func removal(use, short, route string) *cobra.Command {
-	return loginCommand(use, short, func(in *invocation) error {
-		return in.remote.call(in.Context(), http.MethodDelete, route+url.PathEscape(in.args[0]), nil, nil)
-	})
 }
 
 func userCommand() *cobra.Command {
@@ -77,7 +67,7 @@ func userCommand() *cobra.Command {
 	list := loginCommand("list", "List users", func(in *invocation) error {
 		return printList(in, "users?", []string{"name", "login", "admin", "disabled"}, func(a sqlgateway.Account) []any { return []any{a.Name, a.Login, a.Admin, a.Disabled} })
 	})
-	return group("user", "Manage a server's users", add, set, list, removal("delete NAME", "Delete a user, with their tokens", "users/"))
+	return group("user", "Manage a server's users", add, set, list, loginCommand("delete NAME", "Delete a user, with their tokens", deleting("users")))
 }
 
 func tokenCommand() *cobra.Command {
@@ -104,7 +94,7 @@ func tokenCommand() *cobra.Command {
 			return []any{t.ID, t.Name, t.UserName, cmp.Or(t.Workspace, "any"), t.Role, t.Jars, t.Admin, when(t.Expires), when(t.Used)}
 		})
 	})
-	return group("token", "Manage API tokens", add, list, removal("revoke ID", "Revoke a token", "tokens/"))
+	return group("token", "Manage API tokens", add, list, loginCommand("revoke ID", "Revoke a token", deleting("tokens")))
 }
 
 func workspaceCommand() *cobra.Command {
@@ -135,7 +125,7 @@ func memberCommand() *cobra.Command {
 	list := loginCommand("list", "List the workspace's members", func(in *invocation) error {
 		return printList(in, "members?", []string{"user", "role", "jars"}, func(m store.Member) []any { return []any{m.UserName, m.Role, m.Jars} })
 	})
-	return group("member", "Manage the members of the workspace that --workspace names", set, list, removal("remove USER", "Take a user out of the workspace", "members/"))
+	return group("member", "Manage the members of the workspace that --workspace names", set, list, loginCommand("remove USER", "Take a user out of the workspace", deleting("members")))
 }
 
 func auditCommand() *cobra.Command {

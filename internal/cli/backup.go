@@ -17,19 +17,13 @@ import (
 func storeCommand(use, short, did string, run func(command *cobra.Command, at store.Place, argument string) (store.Copied, error)) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1)}
 	flags := command.Flags()
-	file := flags.String("config", "", "read settings from this YAML `file`")
+	flags.String("config", "", "read settings from this YAML `file`")
 	flags.String("data", config.Default().Data, "the `folder` of SQLite")
 	flags.String("store", "", "the store in MySQL, at the `URL` mysql://user:password@host:port/db")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		overrides := map[string]any{}
-		for _, key := range []string{"data", "store"} {
-			if flags.Changed(key) {
-				overrides[key] = flags.Lookup(key).Value.String()
-			}
-		}
-		cfg, err := config.Load(*file, overrides)
+		cfg, err := loadConfig(command)
 		if err != nil {
-			return usageError{err}
+			return err
 		}
 		copied, err := run(command, store.Place{DSN: cfg.Store, Dir: cfg.Data}, args[0])
 		if err == nil {

@@ -34,12 +34,13 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		Use: "sluice", Short: "Validate, debug and run Flink SQL", SilenceUsage: true, SilenceErrors: true, Version: version.Current().Version,
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
-	root.AddCommand(serveCommand(), validateCommand(), debugCommand(), shellCommand(), testCommand(), tableCommand(), runCommand(), submitCommand(), bundleCommand(), jobCommand(), jarCommand(), clusterCommand(),
-		executeCommand(), explainCommand(), lineageCommand(), completeCommand(), formatCommand())
-	root.AddCommand(versionCommand(), backupCommand(), restoreCommand(), moveStoreCommand())
-	root.AddCommand(accessCommands()...)
-	root.AddCommand(secretCommand(), variableCommand(), hostsCommand(), keyCommand())
-	root.AddCommand(convertCommand(), flinkxCommand())
+	root.AddCommand(
+		validateCommand(), debugCommand(), testCommand(), shellCommand(), executeCommand(), explainCommand(), lineageCommand(), completeCommand(), formatCommand(),
+		runCommand(), submitCommand(), jobCommand(), convertCommand(), flinkxCommand(), bundleCommand(), jarCommand(), clusterCommand(),
+		tableCommand(), secretCommand(), variableCommand(), hostsCommand(), keyCommand(),
+		userCommand(), tokenCommand(), workspaceCommand(), memberCommand(), auditCommand(),
+		serveCommand(), backupCommand(), restoreCommand(), moveStoreCommand(), versionCommand(),
+	)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

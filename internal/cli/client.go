@@ -17,6 +17,7 @@ import (
 	"github.com/gorilla/websocket"
 	"github.com/spf13/cobra"
 
+	"sluice/internal/config"
 	"sluice/server"
 	"sluice/sqlgateway"
 )
@@ -44,7 +45,7 @@ func (f *serverFlags) addTo(command *cobra.Command) {
 
 func newClient(address string, flags serverFlags) (*client, error) {
 	base, err := url.Parse(strings.TrimRight(address, "/"))
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+	if err != nil || !config.IsHTTP(base.String()) {
 		return nil, usagef("--server must be an address such as http://127.0.0.1:8080")
 	}
 	c := &client{base: base, header: http.Header{}, workspace: cmp.Or(flags.workspace, os.Getenv("SLUICE_WORKSPACE"))}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ import (
 	"sluice/sqlgateway"
 )
 
-// invocation is one run of a command on a script.
+// invocation is one run of a command, with its script if it has one.
 type invocation struct {
 	*cobra.Command
 	sqlgateway.Script
@@ -107,13 +108,19 @@ func (in *invocation) printJSON(value any) {
 	_ = encoder.Encode(value) // The command fails with out.err at its end.
 }
 
-// use calls a use case of the gateway, here or by its route on the server.
-func use[In, Out any](in *invocation, route string, method func(*sqlgateway.Workspace, context.Context, In) (*Out, error), request In) (*Out, error) {
+// ask calls a use case of the gateway, here or by its method and route on the server.
+func ask[In, Out any](ctx context.Context, in *invocation, route string, useCase func(*workspace, context.Context, In) (*Out, error), request In) (*Out, error) {
 	if in.remote == nil {
-		return method(in.local, in.Context(), request)
+		return useCase(in.local, ctx, request)
 	}
 	var out Out
-	return &out, in.remote.call(in.Context(), http.MethodPost, route, request, &out)
+	method, path, _ := strings.Cut(route, " ")
+	return &out, in.remote.call(ctx, method, path, request, &out)
+}
+
+// use is ask for a POST that ends with the command.
+func use[In, Out any](in *invocation, path string, useCase func(*workspace, context.Context, In) (*Out, error), request In) (*Out, error) {
+	return ask(in.Context(), in, "POST "+path, useCase, request)
 }
 
 // show prints an answer as JSON if that was asked for, and else as text does.
@@ -179,4 +186,11 @@ func printList[T any](in *invocation, route string, names []string, fields func(
 // change sends a request whose answer is shown only as JSON.
 func change[Out any](in *invocation, method, route string, body any) error {
 	return show(in, func(*Out) {})(request[Out](in, method, route, body))
+}
+
+// deleting deletes from a collection what the command's argument names.
+func deleting(collection string) func(*invocation) error {
+	return func(in *invocation) error {
+		return in.remote.call(in.Context(), http.MethodDelete, collection+"/"+url.PathEscape(in.args[0]), nil, nil)
+	}
 }

@@ -55,21 +55,26 @@ func (in *invocation) describeJob(j *store.Job) {
 	in.printWarnings(r.Warnings)
 }
 
-func jobLogs() *cobra.Command {
+// onRun makes a command that prints a part of a job's run, by default of the one that the job shows.
+func onRun[Part any](use, short, part string, text func(*invocation, *Part)) *cobra.Command {
 	var run string
-	command := onJob("logs ID", "Print the log of a job's run", func(in *invocation, route string) error {
+	command := onJob(use, short, func(in *invocation, route string) error {
 		job, err := request[store.Job](in, http.MethodGet, route, nil)
 		if run = cmp.Or(run, job.RunID); err != nil || run == "" {
 			return cmp.Or(err, errors.New("the job has not run yet"))
 		}
-		return show(in, func(log *sqlgateway.Log) {
-			for _, line := range log.Lines {
-				in.printf("%s\n", diag.Printable(line))
-			}
-		})(request[sqlgateway.Log](in, http.MethodGet, "runs/"+url.PathEscape(run)+"/log", nil))
+		return show(in, func(p *Part) { text(in, p) })(request[Part](in, http.MethodGet, "runs/"+url.PathEscape(run)+"/"+part, nil))
 	})
 	command.Flags().StringVar(&run, "run", "", "the `id` of an earlier run")
 	return command
+}
+
+func jobLogs() *cobra.Command {
+	return onRun("logs ID", "Print the log of a job's run", "log", func(in *invocation, log *sqlgateway.Log) {
+		for _, line := range log.Lines {
+			in.printf("%s\n", diag.Printable(line))
+		}
+	})
 }
 
 // operate posts to a job's route, waits while the job is on its way, and fails unless it ends up in one of the states.
@@ -199,7 +204,7 @@ func jobUpgrade() *cobra.Command {
 func jobRollback() *cobra.Command {
 	var q sqlgateway.Rollback
 	command := onJob("rollback ID", "Move a job to an earlier version", func(in *invocation, route string) error { return in.transition(route+"/rollback", q) })
-	command.Flags().IntVar(&q.Version, "version", 0, "the version; by default the one before the current")
+	command.Flags().IntVar(&q.Version, "version", 0, "the version; by default the last before the current that did not fail to start")
 	transitionFlags(command, &q.Transition)
 	return command
 }
@@ -219,7 +224,7 @@ func jobRun() *cobra.Command {
 		in.PrintErrf("run %s was started\n", run.ID)
 		return in.awaitEnd("runs/"+run.ID, run, &run.Outcome, true)
 	})
-	command.Flags().StringArrayVarP(&variables, "param", "p", nil, "`name=value` for ${name}; may be repeated")
+	variablesFlag(command, &variables)
 	command.Flags().StringVar(&q.IdempotencyKey, "idempotency-key", "", "a repeat with the same `key` gives the same run")
 	command.Flags().BoolVar(&q.Empty, "empty", false, "run although the job has left state")
 	return command

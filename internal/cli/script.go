@@ -35,10 +35,18 @@ func scriptCommand(use, short string, formats []string, run func(*invocation) er
 		return run(in)
 	})
 	command.Long = short + ". FILE may be - for standard input."
-	command.Flags().StringArrayVarP(&variables, "param", "p", nil, "`name=value` for ${name}; may be repeated")
+	variablesFlag(command, &variables)
 	command.Flags().StringArrayVar(&tables, "table", nil, "the `id` of a saved table that the script names without its database; may be repeated")
-	command.Flags().StringArrayVarP(&config, "set", "D", nil, "`key=value` of Flink's configuration; may be repeated")
+	configFlag(command, &config)
 	return command
+}
+
+func variablesFlag(command *cobra.Command, pairs *[]string) {
+	command.Flags().StringArrayVarP(pairs, "param", "p", nil, "`name=value` for ${name}; may be repeated")
+}
+
+func configFlag(command *cobra.Command, pairs *[]string) {
+	command.Flags().StringArrayVarP(pairs, "set", "D", nil, "`key=value` of Flink's configuration; may be repeated")
 }
 
 func readVariables(pairs []string) (map[string]string, error) {
@@ -81,18 +89,18 @@ func (in *invocation) readScript() error {
 		return usagef("%s: %w", in.file, err)
 	}
 	if strings.HasPrefix(in.SQL, "\xff\xfe") || strings.HasPrefix(in.SQL, "\xfe\xff") {
-		return wholeScript("the script is in UTF-16", "save the file as UTF-8", diag.Span{}, "")
+		return badEncoding("the script is in UTF-16", diag.Span{}, "")
 	}
 	for i, r := range in.SQL { // JSON would replace such a byte on its way to a server, and a string would hide it.
 		if r == utf8.RuneError && !strings.HasPrefix(in.SQL[i:], "\uFFFD") && len(text) <= syntax.MaxScriptBytes {
-			return wholeScript("the script is not valid UTF-8 here", "save the file as UTF-8", diag.Span{Start: i, End: i + 1}, in.SQL)
+			return badEncoding("the script is not valid UTF-8 here", diag.Span{Start: i, End: i + 1}, in.SQL)
 		}
 	}
 	return nil
 }
 
-func wholeScript(message, hint string, at diag.Span, sql string) error {
-	return &sqlgateway.Rejection{Diagnostics: diag.NewLocator(sql).Locate(diag.List{diag.Errorf(diag.SyntaxError, at, "%s", message).WithHint("%s", hint)})}
+func badEncoding(message string, at diag.Span, sql string) error {
+	return &sqlgateway.Rejection{Diagnostics: diag.NewLocator(sql).Locate(diag.List{diag.Errorf(diag.SyntaxError, at, "%s", message).WithHint("save the file as UTF-8")})}
 }
 
 // render shows diagnostics with their lines of SQL.

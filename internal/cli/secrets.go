@@ -14,12 +14,6 @@ import (
 	"sluice/sqlgateway"
 )
 
-func deleteNamed(what string) *cobra.Command {
-	return serverCommand("delete NAME", "Delete a "+what, func(in *invocation) error {
-		return in.remote.call(in.Context(), http.MethodDelete, what+"s/"+url.PathEscape(in.args[0]), nil, nil)
-	})
-}
-
 func secretCommand() *cobra.Command {
 	var q sqlgateway.SecretChange
 	set := serverCommand("set NAME", "Create or replace a secret, with the value on standard input", func(in *invocation) (err error) {
@@ -30,7 +24,7 @@ func secretCommand() *cobra.Command {
 	})
 	set.Flags().StringSliceVar(&q.Hosts, "host", nil, "a `host` that it may be sent to; may be repeated (default any)")
 	set.Flags().StringVar(&q.Description, "description", "", "what it is for")
-	return group("secret", "Manage a workspace's secrets", set, deleteNamed("secret"), serverCommand("list", "List secrets, without their values", func(in *invocation) error {
+	return group("secret", "Manage a workspace's secrets", set, serverCommand("delete NAME", "Delete a secret", deleting("secrets")), serverCommand("list", "List secrets, without their values", func(in *invocation) error {
 		return printList(in, "secrets?", []string{"name", "hosts", "changed", "by", "description"}, func(s store.Secret) []any {
 			return []any{s.Name, cmp.Or(strings.Join(s.Hosts, "\n"), "any"), s.Changed, s.Author, s.Description}
 		})
@@ -44,7 +38,7 @@ func variableCommand() *cobra.Command {
 		return show(in, func(v *store.Variable) { in.printf("${%s}\n", v.Name) })(request[store.Variable](in, http.MethodPut, "variables/"+url.PathEscape(in.args[0]), q))
 	})
 	set.Flags().StringVar(&q.Description, "description", "", "what it is for")
-	return group("variable", "Manage a workspace's variables", set, deleteNamed("variable"), serverCommand("list", "List variables", func(in *invocation) error {
+	return group("variable", "Manage a workspace's variables", set, serverCommand("delete NAME", "Delete a variable", deleting("variables")), serverCommand("list", "List variables", func(in *invocation) error {
 		return printList(in, "variables?", []string{"name", "value", "description"}, func(v store.Variable) []any { return []any{v.Name, v.Value, v.Description} })
 	}))
 }

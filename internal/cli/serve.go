@@ -18,30 +18,37 @@ import (
 func serveCommand() *cobra.Command {
 	command := &cobra.Command{Use: "serve", Short: "Start the service and its console", Args: cobra.NoArgs}
 	flags, defaults := command.Flags(), config.Default()
-	file := flags.String("config", "", "read settings from this YAML `file`")
-	given := map[string]*string{
-		"listen": flags.String("listen", defaults.Listen, "the `address` to listen on; off loopback, every request needs a login"),
-		"data":   flags.String("data", defaults.Data, "the `folder` for SQLite, and by default for tables' files"),
-		"store":  flags.String("store", "", "keep the catalog and jobs in MySQL, at the `URL` mysql://user:password@host:port/db"),
-	}
-	files := flags.StringArray("files", nil, "a `folder` that filesystem tables may use; may be repeated (default DATA/files)")
+	flags.String("config", "", "read settings from this YAML `file`")
+	flags.String("listen", defaults.Listen, "the `address` to listen on; off loopback, every request needs a login")
+	flags.String("data", defaults.Data, "the `folder` for SQLite, and by default for tables' files")
+	flags.String("store", "", "keep the catalog and jobs in MySQL, at the `URL` mysql://user:password@host:port/db")
+	flags.StringArray("files", nil, "a `folder` that filesystem tables may use; may be repeated (default DATA/files)")
 	command.RunE = func(*cobra.Command, []string) error {
-		overrides := map[string]any{}
-		for key, value := range given {
-			if flags.Changed(key) {
-				overrides[key] = *value
-			}
-		}
-		if flags.Changed("files") {
-			overrides["files"] = *files
-		}
-		cfg, err := config.Load(*file, overrides)
+		cfg, err := loadConfig(command)
 		if err != nil {
-			return usageError{err}
+			return err
 		}
 		return serve(command, cfg)
 	}
 	return command
+}
+
+// loadConfig reads the file that --config names, and lays over it the flags that are named after settings.
+func loadConfig(command *cobra.Command) (config.Config, error) {
+	flags, overrides := command.Flags(), map[string]any{}
+	for _, key := range []string{"listen", "data", "store"} {
+		if flags.Changed(key) {
+			overrides[key] = flags.Lookup(key).Value.String()
+		}
+	}
+	if flags.Changed("files") {
+		overrides["files"] = flags.Lookup("files").Value.(interface{ GetSlice() []string }).GetSlice()
+	}
+	cfg, err := config.Load(flags.Lookup("config").Value.String(), overrides)
+	if err != nil {
+		return cfg, usageError{err}
+	}
+	return cfg, nil
 }
 
 func serve(command *cobra.Command, cfg config.Config) error {

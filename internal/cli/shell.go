@@ -62,8 +62,8 @@ func shellCommand() *cobra.Command {
 		return runShell(in, request, history)
 	})
 	command.Long = "Run SQL as it is typed, or from standard input, where the first failure ends it.\n\n" + shellHelp
-	command.Flags().StringArrayVarP(&variables, "param", "p", nil, "`name=value` for ${name}; may be repeated")
-	command.Flags().StringArrayVarP(&config, "set", "D", nil, "`key=value` of Flink's configuration; may be repeated")
+	variablesFlag(command, &variables)
+	configFlag(command, &config)
 	command.Flags().StringVar(&cluster, "cluster", "", "run queries and jobs on this Flink cluster of the server")
 	command.Flags().StringVar(&history, "history", "", "keep the history in this `FILE`, not in the user's configuration folder")
 	return command

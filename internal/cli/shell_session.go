@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 	"unicode/utf16"
@@ -25,16 +24,6 @@ type shellSession struct {
 	ref  sqlgateway.SessionRef
 	path string
 	stop func()
-}
-
-// ask calls a use case of the protocol, here or by its route on the server.
-func ask[In, Out any](ctx context.Context, in *invocation, route string, use func(*workspace, context.Context, In) (*Out, error), request In) (*Out, error) {
-	if in.remote == nil {
-		return use(in.local, ctx, request)
-	}
-	var out Out
-	method, path, _ := strings.Cut(route, " ")
-	return &out, in.remote.call(ctx, method, path, request, &out)
 }
 
 func openShellSession(ctx context.Context, in *invocation, request sqlgateway.SessionRequest) (*shellSession, error) {

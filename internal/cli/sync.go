@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 	"strings"
 	"sync"
@@ -143,21 +140,12 @@ func (in *invocation) printStatistics(o *store.Outcome) {
 }
 
 func jobDirty() *cobra.Command {
-	var run string
-	command := onJob("dirty ID", "Print the rows that a job's run could not read or write", func(in *invocation, route string) error {
-		job, err := request[store.Job](in, http.MethodGet, route, nil)
-		if run = cmp.Or(run, job.RunID); err != nil || run == "" {
-			return cmp.Or(err, errors.New("the job has not run yet"))
+	return onRun("dirty ID", "Print the rows that a job's run could not read or write", "dirty", func(in *invocation, records *sqlgateway.DirtyRecords) {
+		for _, record := range records.Items {
+			in.printf("%s\n", describeDirty(record))
 		}
-		return show(in, func(records *sqlgateway.DirtyRecords) {
-			for _, record := range records.Items {
-				in.printf("%s\n", describeDirty(record))
-			}
-			in.PrintErrf("%d of %s\n", len(records.Items), plural(records.Total, "dirty record"))
-		})(request[sqlgateway.DirtyRecords](in, http.MethodGet, "runs/"+url.PathEscape(run)+"/dirty", nil))
+		in.PrintErrf("%d of %s\n", len(records.Items), plural(records.Total, "dirty record"))
 	})
-	command.Flags().StringVar(&run, "run", "", "the `id` of an earlier run")
-	return command
 }
 
 func convertCommand() *cobra.Command {

@@ -35,7 +35,7 @@ func onTable(use, short string, run func(*invocation, sqlgateway.TableRef) error
 		return run(in, sqlgateway.TableRef{Table: in.args[0], SQL: in.SQL, Variables: in.Variables})
 	})
 	command.Flags().StringVar(&script, "script", "", "the `FILE` that defines the table, if it is not saved")
-	command.Flags().StringArrayVarP(&variables, "param", "p", nil, "`name=value` for ${name}; may be repeated")
+	variablesFlag(command, &variables)
 	return command
 }
 

@@ -119,9 +119,7 @@ func (in *invocation) saveTest(request sqlgateway.DebugRequest, path string) err
 	if err != nil {
 		return err
 	}
-	for _, warning := range recorded.Warnings {
-		in.PrintErrf("warning: %s\n", diag.Printable(warning))
-	}
+	in.printWarnings(recorded.Warnings)
 	test, err := sqltest.Parse([]byte(recorded.YAML))
 	if err != nil {
 		return err

@@ -73,7 +73,7 @@ func (c *Config) checkAuth() error {
 	if u, err := url.Parse(o.Issuer); err != nil || u.Scheme != "https" && (u.Scheme != "http" || !IsLoopback(u.Hostname())) {
 		return errors.New("auth.oidc.issuer: want an address that starts with https://")
 	}
-	if u, err := url.Parse(o.Console); o.Console != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+	if o.Console != "" && !IsHTTP(o.Console) {
 		return errors.New("auth.oidc.console: want an address such as https://sluice.example")
 	}
 	if o.ClientID == "" {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"sluice/catalog"
 	"sluice/internal/hosts"
 )
 
@@ -125,7 +126,7 @@ func Default() Config {
 		Data:    "sluice-data",
 		Auth:    defaultAuth,
 		Log:     Log{Level: slog.LevelInfo, Format: "text"},
-		Catalog: Catalog{Name: "default_catalog", Database: "default_database"},
+		Catalog: Catalog{Name: catalog.DefaultCatalog, Database: catalog.DefaultDatabase},
 		Limits:  Limits{Script: 2 * MiB, Request: 16 * MiB, Jar: 256 * MiB, Memory: 4 * GiB, JobMemory: 2 * GiB, Parallelism: 64},
 		Debug: Debug{
 			Rows: 1_000_000, Time: 10 * time.Minute, Sessions: 64,
@@ -167,7 +168,7 @@ func (c *Config) check() error {
 	if err := c.checkAuth(); err != nil {
 		return err
 	}
-	if u, err := url.Parse(c.Advertise); c.Advertise != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+	if c.Advertise != "" && !IsHTTP(c.Advertise) {
 		return errors.New("advertise: want an address such as http://sluice-1.example:8080")
 	}
 	if err := hosts.Check(c.AllowedHosts); err != nil {
@@ -198,4 +199,10 @@ func (c *Config) check() error {
 // IsLoopback reports whether a host name or address can only mean this machine.
 func IsLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// IsHTTP reports whether an address is a URL of HTTP or HTTPS, with a host.
+func IsHTTP(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }

@@ -251,7 +251,7 @@ func (s *Session) markSent(next int64) {
 	s.notify()
 }
 
-// Active reports whether the run has yet to end.
+// Active reports whether the run has yet to end, or has events that wait for a client.
 func (s *Session) Active() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -20,7 +20,7 @@ const (
 	Gone                 // what it asks for is no longer kept
 	TooLarge             // it is past a limit of size
 	Busy                 // it is past a limit of number; try later
-	Unavailable          // the store did not answer, or the server is closing
+	Unavailable          // something that it needs did not answer, or the server is closing
 	Unauthenticated      // the caller is not known
 )
 

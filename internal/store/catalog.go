@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"sync"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"sluice/catalog"
+	"sluice/internal/fault"
 )
 
 // ErrCatalogChanged means that another request wrote first. Plan again on the new catalog.
@@ -37,6 +38,28 @@ type Catalog struct {
 	catalog.Snapshot
 	workspace string
 	revision  int64
+
+	indexed sync.Once
+	tables  map[string]*catalog.Object
+}
+
+// TableID is the id under which the API knows a saved table.
+func TableID(id catalog.ID) string { return Digest(id)[:32] }
+
+// Table finds a saved table by its TableID.
+func (c *Catalog) Table(id string) (*catalog.Object, error) {
+	c.indexed.Do(func() {
+		c.tables = map[string]*catalog.Object{}
+		for _, o := range c.Snapshot {
+			if o.Table != nil {
+				c.tables[TableID(o.ID)] = o
+			}
+		}
+	})
+	if o := c.tables[id]; o != nil {
+		return o, nil
+	}
+	return nil, fault.NotFound.New("there is no saved table %q", id)
 }
 
 // Catalog returns the present catalog. It asks the database every time, but
@@ -83,6 +106,6 @@ func (s *Store) ChangeCatalog(ctx context.Context, base *Catalog, changes []cata
 			s.catalogs.Delete(base.workspace)
 			return ErrCatalogChanged
 		}
-		return tx.Clauses(clause.OnConflict{UpdateAll: true}).CreateInBatches(rows, 100).Error
+		return tx.Clauses(upsert).CreateInBatches(rows, 100).Error
 	})
 }

@@ -23,11 +23,7 @@ type Cluster struct {
 
 // CreateCluster stores a cluster under a new name.
 func (s *Store) CreateCluster(ctx context.Context, c *Cluster) error {
-	err := s.db.WithContext(ctx).Create(c).Error
-	if errors.Is(err, gorm.ErrDuplicatedKey) {
-		return fault.Conflict.New("there is a cluster %q already", c.Name)
-	}
-	return err
+	return nameTaken(s.db.WithContext(ctx).Create(c).Error, "cluster", c.Name)
 }
 
 // UpdateCluster replaces a cluster's addresses and settings.
@@ -41,8 +37,8 @@ func (s *Store) Cluster(ctx context.Context, workspace, name string) (*Cluster, 
 }
 
 // Clusters lists all clusters.
-func (s *Store) Clusters(ctx context.Context, workspace string) (all []*Cluster, err error) {
-	return all, s.in(ctx, workspace).Find(&all).Error
+func (s *Store) Clusters(ctx context.Context, workspace string) ([]*Cluster, error) {
+	return all[Cluster](s.in(ctx, workspace))
 }
 
 // DeleteCluster removes a cluster, unless that would leave jobs that cannot be stopped.

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 )
 
 // HostLimit says which hosts a workspace's connectors and webhooks may reach.
@@ -26,5 +25,5 @@ func (s *Store) HostLimit(ctx context.Context, workspace string) (*HostLimit, er
 
 // PutHostLimit stores a workspace's limit.
 func (s *Store) PutHostLimit(ctx context.Context, limit *HostLimit) error {
-	return s.db.WithContext(ctx).Clauses(clause.OnConflict{UpdateAll: true}).Create(limit).Error
+	return s.db.WithContext(ctx).Clauses(upsert).Create(limit).Error
 }

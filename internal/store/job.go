@@ -144,11 +144,11 @@ func (s *Store) Version(ctx context.Context, workspace, job string, number int) 
 }
 
 // Versions reads all versions of a job, the oldest first.
-func (s *Store) Versions(ctx context.Context, workspace, job string) (versions []*JobVersion, err error) {
-	return versions, s.in(ctx, workspace).Where("job_id = ?", job).Order("number").Find(&versions).Error
+func (s *Store) Versions(ctx context.Context, workspace, job string) ([]*JobVersion, error) {
+	return all[JobVersion](s.in(ctx, workspace).Where("job_id = ?", job).Order("number"))
 }
 
 // CurrentVersions reads, of every job, the version that a start would use.
-func (s *Store) CurrentVersions(ctx context.Context, workspace string) (versions []*JobVersion, err error) {
-	return versions, s.in(ctx, workspace).Where("number = (SELECT version FROM jobs WHERE jobs.id = job_id)").Order("job_id").Find(&versions).Error
+func (s *Store) CurrentVersions(ctx context.Context, workspace string) ([]*JobVersion, error) {
+	return all[JobVersion](s.in(ctx, workspace).Where("number = (SELECT version FROM jobs WHERE jobs.id = job_id)").Order("job_id"))
 }

@@ -27,16 +27,15 @@ type JobChange struct {
 
 // ChangeJob runs work on a job, and gives the job as that leaves it.
 func (s *Store) ChangeJob(ctx context.Context, workspace, id string, work func(*JobChange) error) (job *Job, err error) {
-	return job, s.transact(ctx, func(tx *gorm.DB) error {
+	err = s.transact(ctx, func(tx *gorm.DB) error {
 		// SQLite has no such lock, and needs none: it lets one transaction write at a time.
 		if job, err = one[Job](tx.Clauses(forUpdate).Where("workspace = ? AND id = ?", workspace, id), "job", id); err != nil {
 			return err
 		}
 		return s.change(tx, job, work)
 	})
+	return job, err
 }
-
-var forUpdate = clause.Locking{Strength: clause.LockingStrengthUpdate}
 
 func (s *Store) change(tx *gorm.DB, job *Job, work func(*JobChange) error) error {
 	c := &JobChange{Job: job, tx: tx}

@@ -31,11 +31,7 @@ type Member struct {
 
 // CreateWorkspace adds an empty workspace.
 func (s *Store) CreateWorkspace(ctx context.Context, name string) error {
-	err := s.db.WithContext(ctx).Create(&workspace{Name: name}).Error
-	if errors.Is(err, gorm.ErrDuplicatedKey) {
-		return fault.Conflict.New("there is a workspace %q already", name)
-	}
-	return err
+	return nameTaken(s.db.WithContext(ctx).Create(&workspace{Name: name}).Error, "workspace", name)
 }
 
 func (s *Store) workspaceInfos(ctx context.Context) *gorm.DB {
@@ -48,9 +44,8 @@ func (s *Store) WorkspaceInfo(ctx context.Context, name string) (*WorkspaceInfo,
 }
 
 // WorkspaceInfos lists all workspaces by name.
-func (s *Store) WorkspaceInfos(ctx context.Context) (all []*WorkspaceInfo, err error) {
-	err = s.workspaceInfos(ctx).Order("name").Find(&all).Error
-	return all, err
+func (s *Store) WorkspaceInfos(ctx context.Context) ([]*WorkspaceInfo, error) {
+	return all[WorkspaceInfo](s.workspaceInfos(ctx).Order("name"))
 }
 
 // ArchiveWorkspace closes a workspace, unless that would leave jobs that cannot be stopped, or opens it again.
@@ -73,20 +68,18 @@ func (s *Store) Member(ctx context.Context, workspace, user string) (*Member, er
 }
 
 // Members lists the members of a workspace.
-func (s *Store) Members(ctx context.Context, workspace string) (all []*Member, err error) {
-	err = s.in(ctx, workspace).Find(&all).Error
-	return all, err
+func (s *Store) Members(ctx context.Context, workspace string) ([]*Member, error) {
+	return all[Member](s.in(ctx, workspace))
 }
 
 // Memberships lists what a user holds in any workspace.
-func (s *Store) Memberships(ctx context.Context, user string) (all []*Member, err error) {
-	err = s.db.WithContext(ctx).Where("user_name = ?", user).Find(&all).Error
-	return all, err
+func (s *Store) Memberships(ctx context.Context, user string) ([]*Member, error) {
+	return all[Member](s.db.WithContext(ctx).Where("user_name = ?", user))
 }
 
 // SaveMember adds a member, or replaces what they hold.
 func (s *Store) SaveMember(ctx context.Context, m *Member) error {
-	return s.forUser(ctx, m.UserName, func(tx *gorm.DB) error { return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(m).Error })
+	return s.forUser(ctx, m.UserName, func(tx *gorm.DB) error { return tx.Clauses(upsert).Create(m).Error })
 }
 
 // DeleteMember takes a user out of a workspace.

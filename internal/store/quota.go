@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"sluice/internal/fault"
 )
@@ -127,7 +126,7 @@ func (s *Store) OwnQuotas(ctx context.Context, workspace string) (OwnQuotas, err
 
 // SetOwnQuotas replaces a workspace's. What is past them already stays.
 func (s *Store) SetOwnQuotas(ctx context.Context, workspace string, own OwnQuotas) error {
-	return s.db.WithContext(ctx).Clauses(clause.OnConflict{UpdateAll: true}).Create(&workspaceQuotas{workspace, own}).Error
+	return s.db.WithContext(ctx).Clauses(upsert).Create(&workspaceQuotas{workspace, own}).Error
 }
 
 // Usage gives a workspace's use of the quotas on what is stored.

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"gorm.io/gorm/clause"
-
 	"sluice/executor"
 	"sluice/internal/connector"
 	"sluice/internal/diag"
@@ -181,7 +179,7 @@ type runAttachment struct {
 func (c *JobChange) Attach(run *Run, kind string, value any) {
 	content, err := json.Marshal(value)
 	c.keep(err)
-	c.keep(c.tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&runAttachment{run.ID, kind, string(content)}).Error)
+	c.keep(c.tx.Clauses(upsert).Create(&runAttachment{run.ID, kind, string(content)}).Error)
 }
 
 // Attachment reads what Attach has stored, and leaves value alone if there is nothing.
@@ -209,8 +207,8 @@ func (s *Store) Runs(ctx context.Context, workspace, job string, p Paging) (Page
 }
 
 // RunsOn lists the runs on a cluster that have not ended.
-func (s *Store) RunsOn(ctx context.Context, workspace, cluster string) (runs []*Run, err error) {
-	return runs, s.in(ctx, workspace).Where("cluster = ? AND state IN ?", cluster, liveStates).Order("id").Find(&runs).Error
+func (s *Store) RunsOn(ctx context.Context, workspace, cluster string) ([]*Run, error) {
+	return all[Run](s.in(ctx, workspace).Where("cluster = ? AND state IN ?", cluster, liveStates).Order("id"))
 }
 
 // Location is how far an incremental read has come.

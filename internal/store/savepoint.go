@@ -44,8 +44,8 @@ func (c *JobChange) PendingSavepoints(run *Run) (list []*Savepoint) {
 }
 
 // OpenSavepoints lists a run's pending savepoints, and the one that it has been stopped with.
-func (s *Store) OpenSavepoints(ctx context.Context, run *Run) (list []*Savepoint, err error) {
-	return list, s.db.WithContext(ctx).Where("job_id = ? AND run_id = ? AND (state = ? OR state = ? AND kind = ?)", run.JobID, run.ID, Pending, Finished, StopSavepoint).Order("id").Find(&list).Error
+func (s *Store) OpenSavepoints(ctx context.Context, run *Run) ([]*Savepoint, error) {
+	return all[Savepoint](s.db.WithContext(ctx).Where("job_id = ? AND run_id = ? AND (state = ? OR state = ? AND kind = ?)", run.JobID, run.ID, Pending, Finished, StopSavepoint).Order("id"))
 }
 
 // Savepoint reads one savepoint of a job.

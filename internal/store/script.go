@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"strconv"
 
 	"gorm.io/gorm"
@@ -37,18 +36,11 @@ func (e *ScriptEntry) versionWith(content string) *ScriptVersion {
 	return &ScriptVersion{e.Workspace, e.ID, e.Version, content, e.Author, e.Updated}
 }
 
-func pathTaken(err error, path string) error {
-	if errors.Is(err, gorm.ErrDuplicatedKey) {
-		return fault.Conflict.New("there is a script %q already", path)
-	}
-	return err
-}
-
 // CreateScript stores a script with its first version.
 func (s *Store) CreateScript(ctx context.Context, e *ScriptEntry, content string) error {
 	return s.transact(ctx, func(tx *gorm.DB) error {
 		if err := tx.Create(e).Error; err != nil {
-			return pathTaken(err, e.Path)
+			return nameTaken(err, "script", e.Path)
 		}
 		return tx.Create(e.versionWith(content)).Error
 	})
@@ -69,7 +61,7 @@ func (s *Store) AdvanceScript(ctx context.Context, e *ScriptEntry, content strin
 
 // MoveScript stores e's path.
 func (s *Store) MoveScript(ctx context.Context, e *ScriptEntry) error {
-	return pathTaken(s.db.WithContext(ctx).Model(e).Update("path", e.Path).Error, e.Path)
+	return nameTaken(s.db.WithContext(ctx).Model(e).Update("path", e.Path).Error, "script", e.Path)
 }
 
 // Script reads a script's entry.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"sluice/internal/fault"
 )
@@ -27,8 +26,8 @@ func (s *Store) Secret(ctx context.Context, workspace, name string) (*Secret, er
 }
 
 // Secrets lists all secrets of a workspace.
-func (s *Store) Secrets(ctx context.Context, workspace string) (all []*Secret, err error) {
-	return all, s.in(ctx, workspace).Find(&all).Error
+func (s *Store) Secrets(ctx context.Context, workspace string) ([]*Secret, error) {
+	return all[Secret](s.in(ctx, workspace))
 }
 
 // PutSecret stores a secret after seal has filled it in, from the one that it replaces or from nil.
@@ -41,7 +40,7 @@ func (s *Store) PutSecret(ctx context.Context, secret *Secret, seal func(old *Se
 		if err := seal(old); err != nil {
 			return err
 		}
-		return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(secret).Error
+		return tx.Clauses(upsert).Create(secret).Error
 	})
 }
 

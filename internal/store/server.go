@@ -32,7 +32,16 @@ func (s *Store) EndLease(ctx context.Context, id string) error {
 
 // ServerAddress gives the address of a server that is alive.
 func (s *Store) ServerAddress(ctx context.Context, id string) (string, error) {
-	found, err := one[server](s.db.WithContext(ctx).Where("id = ? AND expires > "+s.now, id), "server", id)
+	return s.serverAddress(ctx, "id = ?", id)
+}
+
+// ServerAddressBySuffix is ServerAddress for a handle that has room only for the last hex digits of the id.
+func (s *Store) ServerAddressBySuffix(ctx context.Context, digits string) (string, error) {
+	return s.serverAddress(ctx, "id LIKE ?", "%"+digits)
+}
+
+func (s *Store) serverAddress(ctx context.Context, condition, id string) (string, error) {
+	found, err := one[server](s.db.WithContext(ctx).Where(condition+" AND expires > "+s.now, id), "server", id)
 	if err != nil {
 		return "", err
 	}
@@ -41,13 +50,13 @@ func (s *Store) ServerAddress(ctx context.Context, id string) (string, error) {
 
 // ClaimableRuns lists the runs that are due, and are a server's own or nobody's, the oldest first. Those of a
 // server whose lease has run out, and was not given back, are nobody's only with takeOver.
-func (s *Store) ClaimableRuns(ctx context.Context, server string, takeOver bool) (runs []*Run, err error) {
+func (s *Store) ClaimableRuns(ctx context.Context, server string, takeOver bool) ([]*Run, error) {
 	owners := "(SELECT id FROM servers)"
 	if takeOver {
 		owners = s.aliveServers()
 	}
-	return runs, s.db.WithContext(ctx).Select("id", "workspace", "job_id", "cluster", "owner", "fence").
-		Where("state IN ? AND after_run = '' AND (owner = ? OR owner NOT IN "+owners+")", liveStates, server).Order("id").Find(&runs).Error
+	return all[Run](s.db.WithContext(ctx).Select("id", "workspace", "job_id", "cluster", "owner", "fence").
+		Where("state IN ? AND after_run = '' AND (owner = ? OR owner NOT IN "+owners+")", liveStates, server).Order("id"))
 }
 
 // Claim makes a run the server's, under a new fence, unless another server has been quicker.
@@ -55,13 +64,4 @@ func (s *Store) Claim(ctx context.Context, run *Run, server string) (bool, error
 	result := s.db.WithContext(ctx).Model(&Run{}).Where("id = ? AND fence = ?", run.ID, run.Fence).Updates(map[string]any{"owner": server, "fence": run.Fence + 1})
 	run.Fence++
 	return result.RowsAffected > 0, result.Error
-}
-
-// ServerAddressBySuffix is ServerAddress for a handle that has room only for the last hex digits of the id.
-func (s *Store) ServerAddressBySuffix(ctx context.Context, digits string) (string, error) {
-	found, err := one[server](s.db.WithContext(ctx).Where("id LIKE ? AND expires > "+s.now, "%"+digits), "server", digits)
-	if err != nil {
-		return "", err
-	}
-	return found.Address, nil
 }

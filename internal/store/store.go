@@ -156,3 +156,22 @@ func one[T any](query *gorm.DB, what string, name any) (*T, error) {
 	}
 	return &row, err
 }
+
+// all reads the rows that query selects.
+func all[T any](query *gorm.DB) (rows []*T, err error) {
+	err = query.Find(&rows).Error
+	return rows, err
+}
+
+// nameTaken explains the failure of a write under a name that another row has.
+func nameTaken(err error, what, name string) error {
+	if errors.Is(err, gorm.ErrDuplicatedKey) {
+		return fault.Conflict.New("there is a %s %q already", what, name)
+	}
+	return err
+}
+
+var (
+	forUpdate = clause.Locking{Strength: clause.LockingStrengthUpdate}
+	upsert    = clause.OnConflict{UpdateAll: true}
+)

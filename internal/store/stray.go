@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"time"
-
-	"gorm.io/gorm/clause"
 )
 
 // Stray is a job on a cluster that no run answers for any more, and that may still be there or come back.
@@ -20,7 +18,7 @@ type Stray struct {
 // AddStray has a run's job on its cluster watched for a time.
 func (c *JobChange) AddStray(run *Run, watch time.Duration) {
 	if run.Cluster != "" {
-		c.keep(c.tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&Stray{run.EngineID, run.Workspace, run.Cluster, run.JobID, run.ID, "", Now().Add(watch)}).Error)
+		c.keep(c.tx.Clauses(upsert).Create(&Stray{run.EngineID, run.Workspace, run.Cluster, run.JobID, run.ID, "", Now().Add(watch)}).Error)
 	}
 }
 
@@ -29,7 +27,7 @@ func (c *JobChange) ForgetStray(id string) { c.keep(c.tx.Delete(&Stray{ID: id}).
 
 // SaveStray stores a stray that belongs to no job.
 func (s *Store) SaveStray(ctx context.Context, stray *Stray) error {
-	return s.db.WithContext(ctx).Clauses(clause.OnConflict{UpdateAll: true}).Create(stray).Error
+	return s.db.WithContext(ctx).Clauses(upsert).Create(stray).Error
 }
 
 // ForgetStray ends the watch.
@@ -38,6 +36,6 @@ func (s *Store) ForgetStray(ctx context.Context, id string) error {
 }
 
 // Strays lists those that no living server uses; a job's id, if given, selects among them.
-func (s *Store) Strays(ctx context.Context, job string) (strays []*Stray, err error) {
-	return strays, s.db.WithContext(ctx).Where(&Stray{JobID: job}).Where("server NOT IN " + s.aliveServers()).Find(&strays).Error
+func (s *Store) Strays(ctx context.Context, job string) ([]*Stray, error) {
+	return all[Stray](s.db.WithContext(ctx).Where(&Stray{JobID: job}).Where("server NOT IN " + s.aliveServers()))
 }

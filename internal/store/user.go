@@ -5,8 +5,6 @@ import (
 	"errors"
 
 	"gorm.io/gorm"
-
-	"sluice/internal/fault"
 )
 
 // User is a person, or an account that only has tokens.
@@ -23,11 +21,7 @@ type User struct {
 
 // CreateUser stores a user under a new name.
 func (s *Store) CreateUser(ctx context.Context, u *User) error {
-	err := s.db.WithContext(ctx).Create(u).Error
-	if errors.Is(err, gorm.ErrDuplicatedKey) {
-		return fault.Conflict.New("there is a user %q already", u.Name)
-	}
-	return err
+	return nameTaken(s.db.WithContext(ctx).Create(u).Error, "user", u.Name)
 }
 
 // User reads one user.
@@ -41,9 +35,8 @@ func (s *Store) UserBySubject(ctx context.Context, subject string) (*User, error
 }
 
 // Users lists all users.
-func (s *Store) Users(ctx context.Context) (all []*User, err error) {
-	err = s.db.WithContext(ctx).Find(&all).Error
-	return all, err
+func (s *Store) Users(ctx context.Context) ([]*User, error) {
+	return all[User](s.db.WithContext(ctx))
 }
 
 // ChangeUser applies change to a user. A new password, or disabling, ends the user's browser sessions.

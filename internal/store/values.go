@@ -12,8 +12,7 @@ import (
 	"sluice/internal/units"
 )
 
-// NewID returns 32 hexadecimal digits. Later ids
-// sort after earlier ones, which gives lists their order.
+// NewID returns 32 hexadecimal digits. Later ids sort after earlier ones, which gives lists their order.
 func NewID() string {
 	id := uuid.Must(uuid.NewV7())
 	return hex.EncodeToString(id[:])
@@ -39,7 +38,7 @@ func (t Time) Time() time.Time { return time.UnixMilli(int64(t)) }
 func (t Time) Add(d time.Duration) Time { return t + Time(d.Milliseconds()) }
 
 func (t Time) String() string {
-	return time.UnixMilli(int64(t)).UTC().Format("2006-01-02T15:04:05.000Z")
+	return t.Time().UTC().Format("2006-01-02T15:04:05.000Z")
 }
 
 // MarshalText implements encoding.TextMarshaler.

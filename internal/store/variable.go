@@ -1,10 +1,6 @@
 package store
 
-import (
-	"context"
-
-	"gorm.io/gorm/clause"
-)
+import "context"
 
 // Variable is the value of a ${name} in every script of a workspace.
 type Variable struct {
@@ -17,13 +13,13 @@ type Variable struct {
 }
 
 // Variables lists all variables of a workspace.
-func (s *Store) Variables(ctx context.Context, workspace string) (all []*Variable, err error) {
-	return all, s.in(ctx, workspace).Find(&all).Error
+func (s *Store) Variables(ctx context.Context, workspace string) ([]*Variable, error) {
+	return all[Variable](s.in(ctx, workspace))
 }
 
 // PutVariable stores a variable.
 func (s *Store) PutVariable(ctx context.Context, v *Variable) error {
-	return s.db.WithContext(ctx).Clauses(clause.OnConflict{UpdateAll: true}).Create(v).Error
+	return s.db.WithContext(ctx).Clauses(upsert).Create(v).Error
 }
 
 // DeleteVariable removes a variable.
