@@ -155,26 +155,26 @@ func (s *Session) TextRows(ctx context.Context, output string, rows []Row) error
 func (s *Session) addRows(ctx context.Context, count int, event func(from, to int) (encoded []byte, end int)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	allowed := count
-	if s.limits.Rows > 0 {
-		allowed = min(allowed, max(s.limits.Rows-s.rows, 0))
-	}
-	for from := 0; from < allowed; {
-		for (s.paused || s.waiting >= s.limits.Replay) && s.ctx.Err() == nil {
+	for from := 0; from < count; {
+		allowed := count - from
+		if s.limits.Rows > 0 { // Other outputs use it up too, while this one waits.
+			allowed = min(allowed, s.limits.Rows-s.rows)
+		}
+		switch {
+		case allowed == 0:
+			s.stop(RowLimit)
+			return RowLimit
+		case s.ctx.Err() != nil:
+			return context.Cause(s.ctx)
+		case s.paused || s.waiting >= s.limits.Replay:
 			if err := s.await(ctx); err != nil {
 				return err
 			}
+		default:
+			encoded, end := event(from, from+allowed)
+			s.rows, from = s.rows+end-from, end
+			s.push(encoded)
 		}
-		if s.ctx.Err() != nil {
-			return context.Cause(s.ctx)
-		}
-		var encoded []byte
-		encoded, from = event(from, allowed)
-		s.push(encoded)
-	}
-	if s.rows += allowed; allowed < count {
-		s.stop(RowLimit)
-		return RowLimit
 	}
 	return nil
 }
