@@ -140,6 +140,6 @@ func (p *Program) Observe(run *store.Run, status executor.Status, rows executor.
 func (p *Program) Advance(run *store.Run) {
 	before := run.Report
 	before.Warnings = before.Warnings[len(p.Warnings):]
-	run.Progress = store.Progress{Step: run.Progress.Step + 1, Before: before}
+	run.Progress = store.Progress{Step: run.Progress.Step + 1, Before: before, Location: run.Progress.Location}
 	run.EngineID = store.Digest([]any{run.ID, run.Progress.Step})[:len(run.ID)]
 }
