@@ -193,7 +193,7 @@ func jobUpgrade() *cobra.Command {
 		if in.remote == nil {
 			return errNeedsServer
 		}
-		q.SQL, q.Variables, q.Config = in.SQL, in.Variables, in.Config
+		q.SQL, q.Variables, q.Config, q.Tables = in.SQL, in.Variables, in.Config, in.Tables
 		return in.transition("jobs/"+url.PathEscape(in.args[0])+"/upgrade", q)
 	})
 	transitionFlags(command, &q.Transition)

@@ -9,7 +9,7 @@ import (
 const (
 	quoted     = `'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`
 	identifier = "`(?:[^`]|``)*`|[\\w$\\x{80}-\\x{FFFF}]+"
-	comment    = `/\*.*?\*/|(?:--\s|#)[^\n]*`
+	comment    = `/\*.*?\*/|--\n|(?:--\s|#)[^\n]*`
 )
 
 var piece = regexp.MustCompile(`(?s)` + quoted + `|` + comment + `|` + identifier + `|[;.,()=]`)

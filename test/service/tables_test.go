@@ -63,3 +63,20 @@ func TestImportFromADump(t *testing.T) {
 	contains(t, s.expect(400, "POST imports", object{"mysql": "\n\nCREATE TABLE t (x intt)", "options": options}).text, "at line 3")
 	contains(t, s.expect(400, "POST imports", object{"mysql": dump, "names": []string{"absent"}, "options": options}).text, "absent")
 }
+
+func TestImportReadsTheLineAfterAnEmptyComment(t *testing.T) {
+	const dump = "--\n-- Table a\n--\nCREATE TABLE a (\n--\nid INT,\n#\nn INT);\n--\r\nCREATE TABLE b (id INT)"
+	found := serve(t).expect(200, "POST imports", object{"mysql": dump, "options": object{"url": "jdbc:mysql://127.0.0.1:1/d"}})
+	equal(t, found.names(), []string{"a", "b"})
+	contains(t, found.Items[0].DDL, "`id` INT", "`n` INT")
+}
+
+func TestUpgradeCommandTakesTablesByID(t *testing.T) {
+	s := serve(t)
+	s.execute("CREATE DATABASE shop")
+	table := s.expect(201, "POST tables", object{"ddl": "CREATE TABLE shop.sales (n INT) WITH ('connector' = 'blackhole')"}).ID
+	job := s.expect(201, "POST jobs", object{"sql": endless, "start": false}).ID
+	sluice(t, 0, "INSERT INTO sales VALUES (1)", "job", "upgrade", job, "-", "--table", table, "--server", s.url)
+	sluice(t, 0, "INSERT INTO sales VALUES (2)", "job", "upgrade", job, "-", "--server", s.url)
+	equal(t, s.expect(200, "GET tables/"+table+"/jobs", nil).Items[0].Version, 3)
+}
