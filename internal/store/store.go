@@ -7,6 +7,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
@@ -16,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	sqlitedriver "github.com/glebarez/go-sqlite"
 	"github.com/glebarez/sqlite"
 	mysqldriver "github.com/go-sql-driver/mysql"
 	"gorm.io/driver/mysql"
@@ -75,6 +77,16 @@ func (s *Store) openSQLite(place Place) (err error) {
 	}
 	s.now, s.ignore = sqliteNow, "OR IGNORE"
 	return s.attach(&sqlite.Dialector{Conn: s.pool})
+}
+
+// SQLite's own LOWER knows only ASCII, where MySQL's knows every alphabet.
+func init() {
+	sqlitedriver.MustRegisterDeterministicScalarFunction("lower", 1, func(_ *sqlitedriver.FunctionContext, args []driver.Value) (driver.Value, error) {
+		if text, ok := args[0].(string); ok {
+			return strings.ToLower(text), nil
+		}
+		return args[0], nil
+	})
 }
 
 func connectSQLite(path string) (*sql.DB, error) {

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,5 +76,15 @@ func TestAJobsHistoryCountsItsRows(t *testing.T) {
 	for rows, want := range map[string]string{"1": "with 1 row read and 1 written", "5000": "with 5000 rows read and 5000 written"} {
 		job := s.runJob(strings.Replace(endless, "'datagen'", "'datagen', 'number-of-rows' = '"+rows+"'", 1))
 		contains(t, s.expect(200, "GET jobs/"+job.ID+"/events", nil).text, want)
+	}
+}
+
+func TestStoreFindsJobsByNameInAnyAlphabet(t *testing.T) {
+	s := serve(t, newStore(t))
+	for _, name := range []string{"Über Nacht", "Заказы"} {
+		s.expect(201, "POST jobs", object{"name": name, "sql": endless, "start": false})
+		for _, asked := range []string{name, strings.ToLower(name), strings.ToUpper(name)} {
+			equal(t, s.expect(200, "GET jobs?name="+url.QueryEscape(asked), nil).names(), []string{name})
+		}
 	}
 }
