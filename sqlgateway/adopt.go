@@ -43,14 +43,14 @@ func (w *Workspace) ClusterJobs(ctx context.Context, q OnCluster) (page store.Pa
 	if err != nil {
 		return page, fault.Unavailable.New("%v", err)
 	}
-	ours, err := w.store.RunsOn(ctx, w.name, q.Name)
+	ours, err := w.store.LiveRuns(ctx, w.name)
 	if err != nil {
 		return page, err
 	}
 	list := make([]ClusterJob, len(theirs))
 	for i, job := range theirs {
 		list[i].Job = job
-		if at := slices.IndexFunc(ours, func(run *store.Run) bool { return run.EngineID == job.ID }); at >= 0 {
+		if at := slices.IndexFunc(ours, func(run *store.Run) bool { return run.Cluster == q.Name && run.EngineID == job.ID }); at >= 0 {
 			list[i].JobID = ours[at].JobID
 		}
 	}

@@ -85,19 +85,16 @@ func (w *Workspace) DeleteSecret(ctx context.Context, q Named) error {
 	if err != nil {
 		return err
 	}
-	versions, err := w.store.CurrentVersions(ctx, w.name)
+	runs, err := w.store.LiveRuns(ctx, w.name)
 	if err != nil {
 		return err
 	}
-	for _, version := range versions {
-		if program, err := jobs.Decode(version, nil); err != nil {
+	for _, run := range runs {
+		job, current, err := w.current(ctx, run.JobID)
+		running, unread := jobs.ProgramOf(ctx, w.store, run) // It may be of another version, or have its own variables.
+		if err = cmp.Or(err, unread); err != nil && fault.KindOf(err) != fault.NotFound {
 			return err
-		} else if !slices.Contains(program.Named, q.Name) {
-			continue
-		}
-		if job, err := w.store.Job(ctx, w.name, version.JobID); err != nil && fault.KindOf(err) != fault.NotFound {
-			return err
-		} else if err == nil && !job.State.Ended() {
+		} else if err == nil && slices.Contains(slices.Concat(current.Named, running.Named), q.Name) {
 			return fault.Conflict.New("job %s (%s) uses the secret, and is %s", job.Name, job.ID, job.State)
 		}
 	}

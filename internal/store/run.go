@@ -206,9 +206,9 @@ func (s *Store) Runs(ctx context.Context, workspace, job string, p Paging) (Page
 	return newestFirst(s.in(ctx, workspace).Where("job_id = ?", job), p, func(r *Run) string { return r.ID })
 }
 
-// RunsOn lists the runs on a cluster that have not ended.
-func (s *Store) RunsOn(ctx context.Context, workspace, cluster string) ([]*Run, error) {
-	return all[Run](s.in(ctx, workspace).Where("cluster = ? AND state IN ?", cluster, liveStates).Order("id"))
+// LiveRuns lists a workspace's runs that have not ended.
+func (s *Store) LiveRuns(ctx context.Context, workspace string) ([]*Run, error) {
+	return all[Run](s.in(ctx, workspace).Where("state IN ?", liveStates).Order("id"))
 }
 
 // Location is how far an incremental read has come.

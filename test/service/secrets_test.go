@@ -187,6 +187,8 @@ func TestStoreKeepsASecretThatALiveJobUses(t *testing.T) {
 	s.expect(200, "PUT secrets/broker", object{"value": awkward})
 	job := s.startEmbedded(strings.Replace(table, "latest-offset", "unbounded", 1) + discardAll)
 	contains(t, s.command(1, "", "secret", "delete", "broker"), "uses the secret")
+	s.expect(200, "POST "+job+"/upgrade", object{"sql": endless, "start": false}) // The run of the old version goes on.
+	contains(t, s.command(1, "", "secret", "delete", "broker"), "uses the secret")
 	s.expect(200, "POST "+job+"/cancel", nil)
 	s.await(job, "cancelled")
 	s.command(0, "", "secret", "delete", "broker")
