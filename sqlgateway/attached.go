@@ -38,11 +38,10 @@ func resumeFrom(folder string, program *jobs.Program, run *store.Run) error {
 
 // Run runs a script in this process, until it ends or ctx does, and stores nothing but its checkpoints.
 func (w *Workspace) Run(ctx context.Context, s Submission) (*store.Job, error) {
-	job, program, p, err := w.newJob(ctx, s)
-	if err == nil && s.Checkpoints != "" && settings.CheckpointInterval.Get(p.Settings) == 0 {
-		s.CheckpointInterval = attachedInterval
-		job, program, p, err = w.newJob(ctx, s)
+	if s.Checkpoints != "" && checkConfig(s.Config) == nil && settings.CheckpointInterval.Get(s.Config) == 0 {
+		s.CheckpointInterval = cmp.Or(s.CheckpointInterval, attachedInterval) // The script's own SET overrides it.
 	}
+	job, program, p, err := w.newJob(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +49,7 @@ func (w *Workspace) Run(ctx context.Context, s Submission) (*store.Job, error) {
 	folder := s.Checkpoints
 	if folder != "" {
 		if err = resumeFrom(folder, program, run); run.Orders.Restore != nil {
-			run.Orders.Restore.SkipUnclaimed = s.SkipUnclaimed || settings.SkipUnclaimed.Get(p.Settings)
+			run.Orders.Restore.SkipUnclaimed = s.skipsUnclaimed(p)
 		}
 	} else if run.Orders.Restore != nil || settings.CheckpointInterval.Get(p.Settings) > 0 { // They serve restarts and commits.
 		folder, err = os.MkdirTemp("", "sluice-checkpoints-")

@@ -168,7 +168,12 @@ func (s Submission) restoreOf(p *planned) *executor.Restore {
 	if path == "" {
 		return nil
 	}
-	return &executor.Restore{Path: path, SkipUnclaimed: s.SkipUnclaimed || settings.SkipUnclaimed.Get(p.Settings)}
+	return &executor.Restore{Path: path, SkipUnclaimed: s.skipsUnclaimed(p)}
+}
+
+func (s Submission) skipsUnclaimed(p *planned) bool {
+	said := cmp.Or(p.Settings[settings.SkipUnclaimed.Name], p.Settings["execution.savepoint.ignore-unclaimed-state"])
+	return s.SkipUnclaimed || settings.SkipUnclaimed.Get(settings.Values{settings.SkipUnclaimed.Name: said})
 }
 
 // Submit validates a script, and stores it as a job, which then starts.

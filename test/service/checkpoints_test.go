@@ -227,3 +227,20 @@ func TestLostJobsWhoseStateFolderCannotBeWritten(t *testing.T) {
 	equal(t, os.Rename(folder+".aside", folder), nil)
 	s.await(resumable, "running")
 }
+
+func TestAScriptSkipsUnclaimedStateUnderEitherName(t *testing.T) {
+	t.Parallel()
+	j := newTallies(serve(t, shortLease))
+	job := j.submit(nil)
+	j.add("a")
+	j.hasRead(job, 1)
+	j.expect(200, "POST "+job+"/stop", nil)
+	saved := j.expect(200, "GET "+job+"/savepoints", nil).Items[0].Path
+	for _, prefix := range []string{"SET 'execution.state-recovery.", "SET 'execution.savepoint."} {
+		for skips, want := range map[string]string{"true": "running", "false": "failed"} {
+			sql := prefix + "path' = '" + saved + "';" + prefix + "ignore-unclaimed-state' = '" + skips + "';" + j.sql("w, CAST(1 AS BIGINT)", "")
+			id := j.expect(201, "POST jobs", script(sql)).ID
+			equal(t, j.expect(200, "GET jobs/"+id+"?wait=1m&until=running", nil).State, want)
+		}
+	}
+}
