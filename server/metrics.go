@@ -1,13 +1,11 @@
 package server
 
 import (
-	"context"
-	"net/http"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"sluice/internal/fault"
 	"sluice/internal/version"
 	"sluice/sqlgateway"
 )
@@ -15,7 +13,8 @@ import (
 type metrics struct {
 	requests *prometheus.CounterVec
 	seconds  *prometheus.HistogramVec
-	handler  http.Handler
+	// own has the figures of this process, which every caller sees alike.
+	own *prometheus.Registry
 }
 
 func buildInfo() prometheus.Collector {
@@ -29,30 +28,34 @@ var (
 	deliveries = prometheus.NewDesc("sluice_deliveries_pending", "Alerts that have yet to reach their webhooks.", nil, nil)
 )
 
-// storeCollector asks the store at each scrape. Without an answer it reports only that.
-type storeCollector struct{ gateway *sqlgateway.Gateway }
-
-func (storeCollector) Describe(out chan<- *prometheus.Desc) {
-	out <- storeUp
-	out <- liveRuns
-	out <- deliveries
-}
-
-func (c storeCollector) Collect(out chan<- prometheus.Metric) {
-	totals, err := c.gateway.Totals(context.Background())
-	if err != nil {
-		out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, 0)
-		return
+// metrics asks the store at each scrape. Without an answer it reports only that, beside the process's own figures.
+func (c *call) metrics(struct{}) error {
+	totals, syncRuns, err := c.workspace.Activity(c.Request.Context())
+	if fault.KindOf(err) == fault.Forbidden {
+		return err
 	}
-	out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, 1)
-	out <- prometheus.MustNewConstMetric(deliveries, prometheus.GaugeValue, float64(totals.PendingDeliveries))
-	for state, count := range totals.Runs {
-		out <- prometheus.MustNewConstMetric(liveRuns, prometheus.GaugeValue, float64(count), string(state))
-	}
+	stored := prometheus.NewRegistry()
+	stored.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+		if err != nil {
+			out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, 0)
+			return
+		}
+		out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, 1)
+		out <- prometheus.MustNewConstMetric(deliveries, prometheus.GaugeValue, float64(totals.PendingDeliveries))
+		for state, count := range totals.Runs {
+			out <- prometheus.MustNewConstMetric(liveRuns, prometheus.GaugeValue, float64(count), string(state))
+		}
+		for _, run := range syncRuns {
+			collectSync(out, run)
+		}
+	}))
+	promhttp.HandlerFor(prometheus.Gatherers{c.server.metrics.own, stored}, promhttp.HandlerOpts{}).ServeHTTP(c.Writer, c.Request)
+	return nil
 }
 
 func newMetrics(gateway *sqlgateway.Gateway) *metrics {
 	m := &metrics{
+		own:      prometheus.NewRegistry(),
 		requests: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "sluice_requests_total", Help: "Requests by operation and status."}, []string{"operation", "status"}),
 		seconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "sluice_request_seconds", Help: "The time that requests took.", Buckets: prometheus.ExponentialBuckets(0.0005, 4, 9),
@@ -61,19 +64,11 @@ func newMetrics(gateway *sqlgateway.Gateway) *metrics {
 	gauge := func(name, help string, value func(sqlgateway.Load) int64) prometheus.Collector {
 		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value(gateway.Load())) })
 	}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.requests, m.seconds, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		buildInfo(), storeCollector{gateway},
+	m.own.MustRegister(m.requests, m.seconds, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		buildInfo(),
 		gauge("sluice_debug_sessions", "Debug sessions that are open.", func(l sqlgateway.Load) int64 { return l.DebugSessions }),
 		gauge("sluice_jobs_running", "Jobs that run on this server.", func(l sqlgateway.Load) int64 { return l.Jobs }),
 		gauge("sluice_state_bytes", "The state of all jobs and sessions on this server.", func(l sqlgateway.Load) int64 { return l.StateBytes }),
 	)
-	registry.MustRegister(syncCollector{gateway})
-	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return m
-}
-
-func (c *call) metrics(struct{}) error {
-	c.server.metrics.handler.ServeHTTP(c.Writer, c.Request)
-	return nil
 }

@@ -2,13 +2,11 @@ package server
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"sluice/internal/connector"
 	"sluice/internal/store"
-	"sluice/sqlgateway"
 )
 
 func syncDesc(name, help string, labels ...string) *prometheus.Desc {
@@ -24,30 +22,18 @@ var (
 	syncSeconds      = syncDesc("duration_seconds", "How long it has run.")
 )
 
-// syncCollector reports the sync jobs that run, or have ended lately.
-type syncCollector struct{ gateway *sqlgateway.Gateway }
-
-func (syncCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{syncRowsRead, syncRowsWritten, syncBytesRead, syncBytesWritten, syncErrors, syncSeconds} {
-		out <- d
+func collectSync(out chan<- prometheus.Metric, run *store.Run) {
+	gauge := func(d *prometheus.Desc, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, append([]string{run.JobID}, labels...)...)
 	}
-}
-
-func (c syncCollector) Collect(out chan<- prometheus.Metric) {
-	runs, _ := c.gateway.RecentSyncRuns(context.Background()) // Another metric says that the store is down.
-	for _, run := range runs {
-		gauge := func(d *prometheus.Desc, value float64, labels ...string) {
-			out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, append([]string{run.JobID}, labels...)...)
-		}
-		t := run.Report.Sync
-		for d, value := range map[*prometheus.Desc]int64{syncRowsRead: run.Report.RowsRead, syncRowsWritten: run.Report.RowsWritten, syncBytesRead: t.BytesRead, syncBytesWritten: t.BytesWritten} {
-			gauge(d, float64(value))
-		}
-		for kind, count := range map[connector.DirtKind]int64{
-			connector.NullDirt: t.NullErrors, connector.DuplicateDirt: t.DuplicateErrors, connector.ConversionDirt: t.ConversionErrors, connector.OtherDirt: t.OtherErrors,
-		} {
-			gauge(syncErrors, float64(count), string(kind))
-		}
-		gauge(syncSeconds, float64(cmp.Or(run.Ended, store.Now())-run.Started)/1000)
+	t := run.Report.Sync
+	for d, value := range map[*prometheus.Desc]int64{syncRowsRead: run.Report.RowsRead, syncRowsWritten: run.Report.RowsWritten, syncBytesRead: t.BytesRead, syncBytesWritten: t.BytesWritten} {
+		gauge(d, float64(value))
 	}
+	for kind, count := range map[connector.DirtKind]int64{
+		connector.NullDirt: t.NullErrors, connector.DuplicateDirt: t.DuplicateErrors, connector.ConversionDirt: t.ConversionErrors, connector.OtherDirt: t.OtherErrors,
+	} {
+		gauge(syncErrors, float64(count), string(kind))
+	}
+	gauge(syncSeconds, float64(cmp.Or(run.Ended, store.Now())-run.Started)/1000)
 }

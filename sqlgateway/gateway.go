@@ -120,16 +120,3 @@ func (g *Gateway) Ready(ctx context.Context) error {
 	}
 	return nil
 }
-
-// Totals are what the store holds for all servers.
-func (g *Gateway) Totals(ctx context.Context) (store.Totals, error) { return g.store.Totals(ctx) }
-
-// Load is what a gateway is doing now.
-type Load struct{ DebugSessions, Jobs, StateBytes int64 }
-
-// Load reports the present load.
-func (g *Gateway) Load() Load {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return Load{int64(g.activeSessions()), int64(g.jobs.Running()), g.engine.Pool.Used()}
-}

@@ -3,7 +3,6 @@ package sqlgateway
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/jdbc"
@@ -86,11 +85,4 @@ func (w *Workspace) Convert(ctx context.Context, request ConvertRequest) (*Conve
 		sql = p.SyncJob.Source.Text
 	}
 	return &Conversion{syncjob.Verbatim(sql), p.located}, nil
-}
-
-// RecentSyncRuns gives the latest run of each sync job that is live, or has ended within the hour.
-func (g *Gateway) RecentSyncRuns(ctx context.Context) ([]*store.Run, error) {
-	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
-	defer cancel()
-	return g.store.RecentSyncRuns(ctx, store.Now().Add(-time.Hour))
 }

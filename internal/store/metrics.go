@@ -5,26 +5,26 @@ import (
 	"slices"
 )
 
-// Totals count the work that is under way, in all workspaces.
+// Totals count the work that is under way.
 type Totals struct {
 	// Runs has every state that is not final.
 	Runs              map[State]int64
 	PendingDeliveries int64
 }
 
-// Totals counts them.
-func (s *Store) Totals(ctx context.Context) (Totals, error) {
+// Totals counts that of a workspace, or for "" of all.
+func (s *Store) Totals(ctx context.Context, workspace string) (Totals, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	totals := Totals{Runs: map[State]int64{}}
 	for _, state := range liveStates {
 		var count int64
-		if err := s.db.WithContext(ctx).Model(&Run{}).Where("state = ?", state).Count(&count).Error; err != nil {
+		if err := s.db.WithContext(ctx).Model(&Run{}).Where(&Run{Workspace: workspace}).Where("state = ?", state).Count(&count).Error; err != nil {
 			return totals, err
 		}
 		totals.Runs[state] = count
 	}
-	err := s.db.WithContext(ctx).Model(&Delivery{}).Where("state = ?", Pending).Count(&totals.PendingDeliveries).Error
+	err := s.db.WithContext(ctx).Model(&Delivery{}).Where(&Delivery{Workspace: workspace, State: Pending}).Count(&totals.PendingDeliveries).Error
 	return totals, err
 }
 
@@ -32,7 +32,7 @@ func (s *Store) Totals(ctx context.Context) (Totals, error) {
 func (s *Store) RecentSyncRuns(ctx context.Context, since Time) ([]*Run, error) {
 	const most = 1000
 	var runs []*Run
-	err := s.db.WithContext(ctx).Select("id", "job_id", "report", "started", "ended").
+	err := s.db.WithContext(ctx).Select("id", "workspace", "job_id", "report", "started", "ended").
 		Where("(state IN ? OR ended >= ?) AND started > 0 AND report LIKE ?", liveStates, since, `%"sync":{%`).Order("id DESC").Limit(most).Find(&runs).Error
 	seen := map[string]bool{}
 	return slices.DeleteFunc(runs, func(r *Run) bool {

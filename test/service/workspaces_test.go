@@ -147,3 +147,21 @@ func TestTheAuditLogSaysWhoDidWhat(t *testing.T) {
 	equal(t, lines[len(lines)-1], "admin logIn 204")
 	equal(t, len(admin.in("blue").expect(200, "GET audit", nil).Items), 0)
 }
+
+func TestMetricsShowABoundTokenItsWorkspaceAlone(t *testing.T) {
+	admin := shared(t)
+	admin.member("ann", "red", "viewer", false)
+	const copyRow = `{"job": {"content": [{"reader": {"name": "streamreader", "parameter": {"sliceRecordCount": [1], "column": [{"name": "n", "type": "id"}]}},
+		"writer": {"name": "streamwriter", "parameter": {}}}]}}`
+	own, other := admin.in("red").expect(201, "POST jobs?wait=2m", script(copyRow)).ID, admin.in("blue").expect(201, "POST jobs?wait=2m", script(copyRow)).ID
+	running := admin.in("blue").expect(201, "POST jobs", script(endless)).ID
+	admin.in("blue").expect(200, "GET jobs/"+running+"?wait=2m&until=running", nil)
+	contains(t, admin.bearing(admin.newToken(object{})).expect(200, "GET /metrics", nil).text, own, other, `sluice_runs{state="running"} 1`)
+
+	bound := admin.bearing(admin.newToken(object{"user": "ann", "workspace": "red"}))
+	shown := bound.expect(200, "GET /metrics", nil).text
+	contains(t, shown, own, `sluice_runs{state="running"} 0`, "sluice_store_up 1", "sluice_requests_total")
+	equal(t, strings.Contains(shown, other), false)
+	admin.in("red").expect(204, "DELETE members/ann", nil)
+	bound.expect(403, "GET /metrics", nil)
+}
