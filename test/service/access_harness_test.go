@@ -104,3 +104,9 @@ func (v visitor) member(user, workspace, role string, jars bool) visitor {
 	v.in(workspace).expect(200, "PUT members/"+user, object{"role": role, "jars": jars})
 	return v.bearing(v.newToken(object{"user": user, "role": "admin", "jars": true})).in(workspace)
 }
+
+func (v visitor) follow(stream string) (r results) {
+	v.t.Helper()
+	r.readAll(v.t, v.dial(stream, v.headers...))
+	return r
+}

@@ -1,11 +1,19 @@
 package service
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,6 +21,7 @@ import (
 
 	"sluice/internal/debug"
 )
+
 
 func TestWindowsOverAMillionRows(t *testing.T) {
 	s := serve(t)
@@ -120,4 +129,17 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	contains(t, read("csv", "name,id\na,1\n").last.Message, "by position")
 	contains(t, read("csv", "1;a\n").last.Message, "field-delimiter")
 	contains(t, read("csv", "1,a\nx,b\n").last.Message, "in", "line 2", `"id"`)
+}
+
+func TestStoreEitherServerAnswersADebugStream(t *testing.T) {
+	store := newStore(t)
+	s, other := serve(t, store), serve(t, store)
+	var r results
+	r.readAll(t, other.dial(s.expect(201, "POST debug", script("SELECT 42")).Stream))
+	equal(t, r.rows, []string{"+I 42"})
+	session := s.expect(201, "POST debug", script(endless))
+	other.expect(204, "DELETE debug/"+session.ID, nil)
+	other.expect(410, "POST debug/"+session.ID+"/rows", object{"output": "nowhere", "rows": []any{}})
+	s.stop()
+	other.expect(404, "DELETE debug/"+session.ID, nil)
 }

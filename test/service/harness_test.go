@@ -285,9 +285,9 @@ func (s *server) runJob(sql string) answer {
 	return s.expect(200, "GET jobs/"+s.expect(201, "POST jobs", script(sql)).ID+"?wait=2m", nil)
 }
 
-func (s *server) dial(stream string) *websocket.Conn {
+func (s *server) dial(stream string, headers ...string) *websocket.Conn {
 	s.t.Helper()
-	conn, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(s.url, "http")+stream, nil)
+	conn, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(s.url, "http")+stream, visitor{headers: headers}.header())
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -103,16 +103,6 @@ func TestOtherSitesCannotUseASession(t *testing.T) {
 	admin.bearing(strings.TrimPrefix(admin.headers[1], "sluice_session=")).expect(401, "GET jobs", nil)
 }
 
-func (v visitor) follow(stream string) (r results) {
-	v.t.Helper()
-	conn, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(v.url, "http")+stream, v.header())
-	if err != nil {
-		v.t.Fatal(err)
-	}
-	_ = response.Body.Close()
-	r.readAll(v.t, conn)
-	return r
-}
 
 func TestStoreSessionCountsOnEveryServer(t *testing.T) {
 	data := newStore(t)

@@ -12,45 +12,7 @@ import (
 	"testing"
 )
 
-// listener keeps the last request that it has had.
-type listener struct {
-	*httptest.Server
-	last atomic.Pointer[heard]
-}
 
-type heard struct {
-	*http.Request
-	body string
-}
-
-func newListener(t *testing.T) *listener {
-	l := &listener{}
-	l.Server = httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		l.last.Store(&heard{r, string(body)})
-	}))
-	t.Cleanup(l.Close)
-	return l
-}
-
-func TestAWebhookSignsWithANamedSecret(t *testing.T) {
-	s, receiver := serve(t), newListener(t)
-	hook := object{"name": "n", "url": receiver.URL, "secret": "${secret:key}"}
-	contains(t, s.expect(400, "POST webhooks", hook).text, "there is no secret")
-	s.expect(200, "PUT secrets/key", object{"value": "planted-key"})
-	s.expect(400, "POST webhooks", object{"name": "n", "url": receiver.URL + "/${secret:key}", "format": "slack"})
-	test := "POST webhooks/" + s.expect(201, "POST webhooks", hook).ID + "/test"
-	equal(t, s.expect(200, test, nil).Error, "")
-	got, mac := receiver.last.Swap(nil), hmac.New(sha256.New, []byte("planted-key"))
-	mac.Write([]byte(got.Header.Get("Sluice-Timestamp") + "." + got.body))
-	equal(t, got.Header.Get("Sluice-Signature"), "sha256="+hex.EncodeToString(mac.Sum(nil)))
-
-	s.expect(200, "PUT secrets/key", object{"hosts": []string{"db.example.com"}})
-	contains(t, s.expect(200, test, nil).Error, "bound to other hosts")
-	s.expect(204, "DELETE secrets/key", nil)
-	contains(t, s.expect(200, test, nil).Error, "there is no secret")
-	equal(t, receiver.last.Load(), nil)
-}
 
 func TestAWorkspacesAdminRegistersOnlyAllowedClusters(t *testing.T) {
 	allowed, other := newListener(t), newListener(t)
