@@ -3,14 +3,11 @@ package service
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"sluice/internal/store"
 )
-
 
 func TestTheAuditLogHasWhateverRanOrLoggedIn(t *testing.T) {
 	s := serve(t)

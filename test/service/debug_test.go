@@ -1,19 +1,11 @@
 package service
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,7 +13,6 @@ import (
 
 	"sluice/internal/debug"
 )
-
 
 func TestWindowsOverAMillionRows(t *testing.T) {
 	s := serve(t)

@@ -11,8 +11,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/gorilla/websocket"
-
 	"sluice/internal/config"
 )
 
@@ -102,7 +100,6 @@ func TestOtherSitesCannotUseASession(t *testing.T) {
 	cookie.expect(200, "GET jobs", nil, "Host", "any.example")
 	admin.bearing(strings.TrimPrefix(admin.headers[1], "sluice_session=")).expect(401, "GET jobs", nil)
 }
-
 
 func TestStoreSessionCountsOnEveryServer(t *testing.T) {
 	data := newStore(t)

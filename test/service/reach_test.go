@@ -1,18 +1,10 @@
 package service
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
-	"sync/atomic"
 	"testing"
 )
-
-
 
 func TestAWorkspacesAdminRegistersOnlyAllowedClusters(t *testing.T) {
 	allowed, other := newListener(t), newListener(t)

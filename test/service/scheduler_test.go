@@ -1,16 +1,8 @@
 package service
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/hex"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 )
 
@@ -57,5 +49,3 @@ func TestVersionsShowNoPassword(t *testing.T) {
 		t.Fatal(shown)
 	}
 }
-
-

@@ -8,13 +8,10 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 )
-
-
 
 // listener keeps the last request that it has had.
 type listener struct {
@@ -42,7 +39,6 @@ func mac(key, text string) []byte {
 	h.Write([]byte(text))
 	return h.Sum(nil)
 }
-
 
 func (h heard) isSignedWith(t *testing.T, key string) {
 	t.Helper()

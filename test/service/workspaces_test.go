@@ -1,13 +1,10 @@
 package service
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"sluice/internal/store"
 )
 
 func TestWorkspacesHaveTheirOwnNamesKeysAndFolders(t *testing.T) {
@@ -110,7 +107,6 @@ func TestCodeOnAClusterNeedsItsOwnRight(t *testing.T) {
 	boss.expect(200, "POST validate", object{"sql": "ADD JAR '/opt/f.jar'; SELECT 1", "cluster": "c"})
 	admin.member("eve", "red", "viewer", true).expect(403, "POST validate", object{"sql": "SELECT 1", "cluster": "c", "deep": true})
 }
-
 
 func TestMetricsShowABoundTokenItsWorkspaceAlone(t *testing.T) {
 	admin := shared(t)
