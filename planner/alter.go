@@ -17,7 +17,7 @@ import (
 func (s *session) target(kind ast.Object, name *ast.Name, temporary, system, lenient bool) *catalog.Object {
 	id := s.id(kind, name)
 	if system {
-		id = catalog.FunctionID("", "", name.Last().Name)
+		id = systemFunctionID(name)
 	}
 	o, word := s.catalog.Permanent(id), strings.ToLower(string(kind))
 	if temporary {

@@ -132,6 +132,14 @@ func (c *cursor) last(n int) syntax.Token {
 	return c.before[len(c.before)-1-n]
 }
 
+// table gives a nil definition unless id is a valid table.
+func (c *cursor) table(id catalog.ID) (*catalog.Object, *definition) {
+	if o := c.catalog.Get(id); o != nil && o.Table != nil {
+		return o, c.definition(o, c.word)
+	}
+	return nil, nil
+}
+
 func (c *cursor) add(kind, label, detail, doc string) {
 	item := Completion{Label: label, Text: label, Kind: kind, Detail: detail, Doc: doc}
 	switch kind {
@@ -184,9 +192,9 @@ func (c *cursor) optionsAround() (options spec.Options, columns []types.Field) {
 	options = spec.Options{}
 	for i := open - 1; i >= 0 && columns == nil; i-- {
 		if t := c.before[i]; t.Kind != syntax.String && (c.before[open-1].Key != "WITH" || i > 0 && c.before[i-1].Key != "(" && c.before[i-1].Key != ",") {
-			if o := c.catalog.Get(catalog.TableID(c.database.Catalog, c.database.Database, t.Value())); o != nil && o.Table != nil && c.definition(o, t.Span) != nil {
+			if o, def := c.table(c.localTableID(t.Value())); def != nil {
 				maps.Copy(options, o.Options)
-				columns = c.definitions[o].Fields(schema.Column.Physical)
+				columns = def.Fields(schema.Column.Physical)
 			}
 		}
 	}
@@ -307,8 +315,8 @@ func (c *cursor) addOwnColumns() bool {
 		for i := 2; i < len(c.before) && (i == 2 || c.before[i-1].Key == "."); i += 2 {
 			name.Parts = append(name.Parts, &ast.Ident{Name: c.before[i].Value()})
 		}
-		if o := c.catalog.Get(c.tableID(name)); o != nil && o.Table != nil && c.definition(o, c.word) != nil {
-			c.addColumns(c.definitions[o].Fields(nil))
+		if _, def := c.table(c.tableID(name)); def != nil {
+			c.addColumns(def.Fields(nil))
 		}
 		if verb == "ALTER" {
 			c.addKeywords()

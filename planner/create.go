@@ -9,7 +9,6 @@ import (
 	"sluice/catalog"
 	"sluice/internal/diag"
 	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
 	"sluice/planner/internal/bind"
 	"sluice/planner/internal/schema"
 )
@@ -183,55 +182,10 @@ func (s *session) tableAs(n *ast.CreateTable) (*catalog.Object, []*flow) {
 	return o, s.write(o, insert, r, before)
 }
 
-func (s *session) createView(n *ast.CreateView) {
-	o := &catalog.Object{ID: s.tableID(n.Name), Comment: text(n.Comment)}
-	if r, ok := s.defineView(o, n.Query, n.Text, n.Columns, n.Temporary); ok && s.create(o, n.Name, creation{temporary: n.Temporary, lenient: n.IfNotExists}) {
-		s.views[o] = r
-	}
-}
-
-// defineView sets the view of o, and reports whether its query is valid.
-func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names []*ast.Ident, temporary bool) (bind.Relation, bool) {
-	before := len(s.diags)
-	s.temporary = nil
-	r := bind.View(s.env(), q)
-	if s.temporary != nil && s.stores() && !temporary {
-		s.errorf(diag.InvalidView, q.Pos(), "view %q cannot be stored, since it reads %q, which is temporary", o.ID.Name, s.temporary.ID.Name)
-	}
-	o.View = &catalog.View{Query: sql, Sources: r.Node.Names(), Catalog: s.database.Catalog, Database: s.database.Database}
-	own := o.View.Sources
-	switch {
-	case names != nil:
-		if own = schema.Names(names); r.Open {
-			o.View.Sources = nil
-		} else if len(own) != len(r.Node.Columns) {
-			s.errorf(diag.ColumnCount, names[0].To(names[len(names)-1].Span), "view %q names %d columns, and its query has %d", o.ID.Name, len(own), len(r.Node.Columns))
-		}
-		for i, id := range names {
-			if slices.Contains(own[:i], id.Name) {
-				s.errorf(diag.RepeatedColumn, id.Span, "column %q is listed twice", id.Name)
-			}
-		}
-	case r.Repeated != nil:
-		s.diags.Add(diag.Errorf(diag.RepeatedColumn, q.Pos(), "view %q has two columns named %q", o.ID.Name, r.Repeated[0]).WithHint("give each its own name with AS"))
-	}
-	if s.diags[before:].HasErrors() {
-		return r, false
-	}
-	for i, name := range own {
-		t := types.Unknown
-		if i < len(o.View.Sources) {
-			t = r.Node.Columns[i].Type
-		}
-		o.View.Columns = append(o.View.Columns, catalog.Column{Name: name, Type: t.SQL()})
-	}
-	return s.shaped(o, r, q.Pos()), true
-}
-
 func (s *session) createFunction(n *ast.CreateFunction) {
 	o := &catalog.Object{ID: s.functionID(n.Name), Options: optionMap(n.Options), Function: &catalog.Function{Class: n.Class.Value, Language: cmp.Or(n.Language, "JAVA")}}
 	if n.System {
-		o.ID = catalog.FunctionID("", "", n.Name.Last().Name)
+		o.ID = systemFunctionID(n.Name)
 	}
 	for _, jar := range n.Jars {
 		o.Function.Jars = append(o.Function.Jars, jar.Value)

@@ -82,12 +82,12 @@ func (s *session) checkSupport(sink *plan.Node) {
 				s.unsupported(cmp.Or(problem.Span, n.Span), "%s (%s)", what.What, problem.Function)
 			}
 		}
-		if slices.ContainsFunc(n.Columns, func(c types.Field) bool { return c.Type.Kind == types.KindOpaque || c.Type.IsUnchecked() }) && len(n.Inputs) == 1 && n == sink {
-			s.unsupported(n.Span, "a column has a type that only Flink has")
-		}
 		if over, ok := n.Op.(*plan.Over); ok && slices.ContainsFunc(over.Calls, func(c plan.AggCall) bool { return c.Type.IsUnchecked() }) {
 			s.unsupported(n.Span, "a user-defined function")
 		}
+	}
+	if slices.ContainsFunc(sink.Columns, func(c types.Field) bool { return c.Type.Kind == types.KindOpaque || c.Type.IsUnchecked() }) {
+		s.unsupported(sink.Span, "a column has a type that only Flink has")
 	}
 }
 
@@ -192,7 +192,6 @@ func (s *session) noteTables(st *step, sink *plan.Node) {
 			if s.Mode == Debug && slices.ContainsFunc(s.steps, func(earlier *step) bool { return earlier != st && earlier.written[table.Path()] }) {
 				s.diags.Add(diag.Warnf(diag.ReadsOwnOutput, n.Span, "a debug run writes nothing, so table %q lacks the rows of the INSERT above", table.Name))
 			}
-
 		} else {
 			st.written[table.Path()] = true
 		}
@@ -201,26 +200,4 @@ func (s *session) noteTables(st *step, sink *plan.Node) {
 				WithHint("in batch mode, statements run one after another"))
 		}
 	}
-}
-
-// static gives the current statement a result that is known already.
-func (s *session) static(at diag.Span, name string, columns []types.Field, rows [][]*string) {
-	s.result.Statements[s.current].Columns = columns
-	s.result.Outputs = append(s.result.Outputs, Output{Name: s.outputName(name), Span: at, Columns: columns, Static: true, Rows: rows})
-}
-
-func (s *session) explain(n *ast.Explain) {
-	var flows []*flow
-	if q, ok := n.Stmt.(ast.Query); ok {
-		flows = []*flow{s.planQuery(q)}
-	} else {
-		flows = s.writes(n.Stmt)
-	}
-	var sinks []*plan.Node
-	for _, f := range flows {
-		if f.physical != nil {
-			sinks = append(sinks, f.physical)
-		}
-	}
-	s.staticText(n.Span, "explain", "result", Explain(optimize.Dataflow(sinks, s.settings)).Text)
 }

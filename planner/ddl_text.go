@@ -28,7 +28,7 @@ func InOrder(objects []*catalog.Object) (sorted []*catalog.Object) {
 			return
 		}
 		if seen[o] = true; o.View != nil {
-			for _, word := range words(o.View.Query) {
+			for _, word := range codeTokens(o.View.Query) {
 				for _, other := range objects {
 					if other.ID.Name == word.Value() {
 						visit(other)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sluice/internal/plan"
+	"sluice/internal/syntax/ast"
 	"sluice/planner/internal/optimize"
 )
 
@@ -70,4 +71,20 @@ func Explain(d *plan.Dataflow) Explanation {
 	}
 	e.Text = strings.ReplaceAll(b.String(), "single[]", "single")
 	return e
+}
+
+func (s *session) explain(n *ast.Explain) {
+	var flows []*flow
+	if q, ok := n.Stmt.(ast.Query); ok {
+		flows = []*flow{s.planQuery(q)}
+	} else {
+		flows = s.writes(n.Stmt)
+	}
+	var sinks []*plan.Node
+	for _, f := range flows {
+		if f.physical != nil {
+			sinks = append(sinks, f.physical)
+		}
+	}
+	s.staticText(n.Span, "explain", "result", Explain(optimize.Dataflow(sinks, s.settings)).Text)
 }

@@ -137,13 +137,8 @@ func queryDifference(a, b settings.Values) string {
 	return ""
 }
 
-// words lists the tokens of a text without its comments.
-func words(text string) []syntax.Token {
-	return slices.DeleteFunc(syntax.Tokens(text), func(t syntax.Token) bool { return t.Kind == syntax.Comment })
-}
-
 func (s *session) emitInsert(n *ast.Insert, text syntax.Fragment, at diag.Span, output string) {
-	tokens := words(text.Text)
+	tokens := codeTokens(text.Text)
 	verb := slices.IndexFunc(tokens, func(t syntax.Token) bool { return t.Key == "INTO" || t.Key == "OVERWRITE" })
 	all := whole(text)
 	if tokens[0].Key == "EXECUTE" {

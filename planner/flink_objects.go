@@ -185,12 +185,6 @@ func (s *session) sendNamed(st syntax.Statement) {
 
 // subject says which object DDL is about, and whether it is a temporary one.
 func (s *session) subject(node ast.Stmt) (id catalog.ID, temporary bool) {
-	function := func(name *ast.Name, system bool) catalog.ID {
-		if system {
-			return catalog.FunctionID("", "", name.Last().Name)
-		}
-		return s.functionID(name)
-	}
 	switch n := node.(type) {
 	case *ast.CreateCatalog:
 		return catalog.CatalogID(n.Name.Name), false
@@ -201,10 +195,13 @@ func (s *session) subject(node ast.Stmt) (id catalog.ID, temporary bool) {
 	case *ast.CreateView:
 		return s.tableID(n.Name), n.Temporary
 	case *ast.CreateFunction:
-		return function(n.Name, n.System), n.Temporary
+		if n.System {
+			return systemFunctionID(n.Name), true
+		}
+		return s.functionID(n.Name), n.Temporary
 	case *ast.Drop:
 		if n.System {
-			return function(n.Name, true), true
+			return systemFunctionID(n.Name), true
 		}
 		return s.id(n.Object, n.Name), n.Temporary
 	case *ast.Alter:

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/catalog"
 	"sluice/internal/diag"
 	"sluice/internal/syntax"
 	"sluice/internal/types"
@@ -43,8 +42,8 @@ func Hover(request Request, offset int) (*Meaning, error) {
 	}
 	found := &Meaning{Completion: c.items[i], Span: c.word}
 	if found.Kind == "table" && c.last(0).Key != "." {
-		if o := c.catalog.Get(catalog.TableID(c.database.Catalog, c.database.Database, word)); o != nil && o.Table != nil && c.definition(o, c.word) != nil {
-			found.Columns = c.definitions[o].Fields(nil)
+		if _, def := c.table(c.localTableID(word)); def != nil {
+			found.Columns = def.Fields(nil)
 		}
 	}
 	return found, c.catalog.Err()

@@ -114,20 +114,9 @@ func (in columnSet) pick(columns []int) (out columnSet) {
 
 func (in columnSet) calls(calls []plan.AggCall, also ...int) (out columnSet) {
 	for _, c := range calls {
-		columns := slices.Concat(c.Args, also)
-		if c.Filter != nil {
-			columns = append(columns, *c.Filter)
-		}
-		out = append(out, in.derived(columns...))
+		out = append(out, in.derived(append(plan.CallColumns(c), also...)...))
 	}
 	return out
-}
-
-func orderColumns(order []plan.SortKey) (columns []int) {
-	for _, key := range order {
-		columns = append(columns, key.Column)
-	}
-	return columns
 }
 
 func (t *tracer) trace(n *plan.Node) columnSet {
@@ -165,9 +154,9 @@ func (t *tracer) trace(n *plan.Node) columnSet {
 	case *plan.WindowTable:
 		rest = in.derived(op.Window.Time)
 	case *plan.Over:
-		out = append(in, in.calls(op.Calls, slices.Concat(op.Partition, orderColumns(op.Order))...)...)
+		out = append(in, in.calls(op.Calls, slices.Concat(op.Partition, plan.SortColumns(op.Order))...)...)
 	case *plan.Sort:
-		decide(in.pick(orderColumns(op.Order))...)
+		decide(in.pick(plan.SortColumns(op.Order))...)
 	case *plan.Join:
 		decide(in.of(op.Condition)...)
 	case *plan.Match:

@@ -6,13 +6,11 @@ import (
 
 	"sluice/catalog"
 	"sluice/internal/diag"
-	"sluice/internal/expr"
 	"sluice/internal/fn"
 	"sluice/internal/jar"
 	"sluice/internal/suggest"
 	"sluice/internal/syntax"
 	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
 	"sluice/planner/internal/bind"
 	"sluice/planner/internal/schema"
 )
@@ -31,10 +29,16 @@ func (p place) tableID(name *ast.Name) catalog.ID {
 	return catalog.TableID(parts[0], parts[1], parts[2])
 }
 
+func (p place) localTableID(name string) catalog.ID {
+	return catalog.TableID(p.database.Catalog, p.database.Database, name)
+}
+
 func (p place) functionID(name *ast.Name) catalog.ID {
 	parts := p.qualify(name, 3)
 	return catalog.FunctionID(parts[0], parts[1], parts[2])
 }
+
+func systemFunctionID(name *ast.Name) catalog.ID { return catalog.FunctionID("", "", name.Last().Name) }
 
 func (p place) databaseID(name *ast.Name) catalog.ID {
 	parts := p.qualify(name, 2)
@@ -146,7 +150,7 @@ func (r resolver) Table(name *ast.Name, hints []*ast.Option) bind.Relation {
 }
 
 func (r resolver) Function(name *ast.Name) *bind.Function {
-	if system := catalog.FunctionID("", "", name.Last().Name); len(name.Parts) == 1 && r.catalog.Temporary(system) != nil {
+	if system := systemFunctionID(name); len(name.Parts) == 1 && r.catalog.Temporary(system) != nil {
 		return r.function(r.catalog.Temporary(system), name.Span)
 	}
 	if len(name.Parts) == 1 && fn.Lookup(name.Last().Name) != nil {
@@ -172,15 +176,4 @@ func (r resolver) FunctionNames() []string {
 
 func (r resolver) CurrentDatabase() string { return r.database.Database }
 
-// schemaBinder lets package schema bind types and expressions.
-type schemaBinder struct{ env bind.Env }
-
-func (b schemaBinder) Type(t *ast.Type) types.Type { return bind.Type(b.env.Diags, t) }
-
-func (b schemaBinder) Expr(e ast.Expr, columns []types.Field) *expr.Expr {
-	return bind.Scalar(b.env, e, columns)
-}
-
-func (s *session) builder() schema.Builder {
-	return schema.Builder{Binder: schemaBinder{s.env()}, Diags: &s.diags}
-}
+func (s *session) builder() schema.Builder { return schema.Builder{Env: s.env()} }

@@ -219,7 +219,7 @@ func (s *session) skip(st syntax.Statement) {
 			s.writes(n)
 		}
 	case *ast.CreateFunction:
-		s.catalog.Put(&catalog.Object{ID: catalog.FunctionID("", "", n.Name.Last().Name), Function: &catalog.Function{}}, true)
+		s.catalog.Put(&catalog.Object{ID: systemFunctionID(n.Name), Function: &catalog.Function{}}, true)
 	case *ast.CreateCatalog:
 		s.broken[catalog.CatalogID(n.Name.Name)] = true
 	case *ast.CreateDatabase:
@@ -256,39 +256,6 @@ func (s *session) opaque(n *ast.Opaque) {
 	if n.Name != nil && len(n.Name.Parts) <= 3 && strings.HasPrefix(n.What, "CREATE") {
 		s.broken[s.tableID(n.Name)] = true
 	}
-}
-
-func (s *session) noteSecrets(node ast.Node) {
-	if !is[ast.Query](node) {
-		ast.Walk(node, func(n ast.Node) bool {
-			switch n := n.(type) {
-			case *ast.Options:
-				s.result.Secrets = append(s.result.Secrets, spec.Secrets(optionMap(n))...)
-			case *ast.Set:
-				if n.Key != nil {
-					s.result.Secrets = append(s.result.Secrets, spec.Secrets(spec.Options{n.Key.Value: n.Value.Value})...)
-				}
-			}
-			return !is[ast.Query](n)
-		})
-	}
-}
-
-// checkMasks reports the options and hints that were copied from where they are shown masked.
-func (s *session) checkMasks(st syntax.Statement) {
-	if !strings.Contains(st.Text, spec.Masked) {
-		return
-	}
-	ast.Walk(st.Node, func(node ast.Node) bool {
-		if n, ok := node.(*ast.Option); ok && n.Value != nil && strings.Contains(n.Value.Value, spec.Masked) {
-			d := diag.Warnf(diag.InvalidOptionValue, n.Value.Span, "this value holds the mask that Sluice shows in place of a secret").WithHint("write the secret itself")
-			if s.Mode == Job {
-				d.Severity = diag.Error
-			}
-			s.diags.Add(d)
-		}
-		return true
-	})
 }
 
 func is[T any](v any) bool {

@@ -183,7 +183,7 @@ func (s *session) findSlots(st *plan.Statement) {
 // optionsInText gathers each key = 'value' of a text that need not be valid. A key that is repeated is kept
 // under a longer name, which ends as it does.
 func optionsInText(text string) spec.Options {
-	options, tokens := spec.Options{}, words(text)
+	options, tokens := spec.Options{}, codeTokens(text)
 	for i := 3; i < len(tokens); i++ {
 		if tokens[i-1].Key != "=" || tokens[i].Kind != syntax.String || !opensKey(tokens[i-3]) && tokens[i-3].Kind != syntax.String && tokens[i-3].Key != "." {
 			continue

@@ -113,3 +113,36 @@ func FillsSecret(sql, variable string) bool {
 }
 
 func opensKey(t syntax.Token) bool { return t.Key == "(" || t.Key == "," || t.Key == "SET" }
+
+func (s *session) noteSecrets(node ast.Node) {
+	if !is[ast.Query](node) {
+		ast.Walk(node, func(n ast.Node) bool {
+			switch n := n.(type) {
+			case *ast.Options:
+				s.result.Secrets = append(s.result.Secrets, spec.Secrets(optionMap(n))...)
+			case *ast.Set:
+				if n.Key != nil {
+					s.result.Secrets = append(s.result.Secrets, spec.Secrets(spec.Options{n.Key.Value: n.Value.Value})...)
+				}
+			}
+			return !is[ast.Query](n)
+		})
+	}
+}
+
+// checkMasks reports the options and hints that were copied from where they are shown masked.
+func (s *session) checkMasks(st syntax.Statement) {
+	if !strings.Contains(st.Text, spec.Masked) {
+		return
+	}
+	ast.Walk(st.Node, func(node ast.Node) bool {
+		if n, ok := node.(*ast.Option); ok && n.Value != nil && strings.Contains(n.Value.Value, spec.Masked) {
+			d := diag.Warnf(diag.InvalidOptionValue, n.Value.Span, "this value holds the mask that Sluice shows in place of a secret").WithHint("write the secret itself")
+			if s.Mode == Job {
+				d.Severity = diag.Error
+			}
+			s.diags.Add(d)
+		}
+		return true
+	})
+}

@@ -24,6 +24,12 @@ func textColumns(names ...string) []types.Field {
 	return columns
 }
 
+// static gives the current statement a result that is known already.
+func (s *session) static(at diag.Span, name string, columns []types.Field, rows [][]*string) {
+	s.result.Statements[s.current].Columns = columns
+	s.result.Outputs = append(s.result.Outputs, Output{Name: s.outputName(name), Span: at, Columns: columns, Static: true, Rows: rows})
+}
+
 func (s *session) staticText(at diag.Span, name, column string, values ...string) {
 	rows := make([][]*string, len(values))
 	for i := range values {

@@ -49,7 +49,6 @@ type Input struct {
 // substitute gives a table of a debug run its input, and reports whether it has one with other options.
 func (s *session) substitute(o *catalog.Object, def *definition, match *spec.Match, at diag.Span) bool {
 	own := match.Options
-
 	switch in := s.Inputs[o.ID.String()]; {
 	case in.Rows != nil:
 		match.Changelog |= in.Changes
@@ -132,7 +131,7 @@ func (s *Source) dataflow(sink *plan.Sink, rows *plan.Node) (*plan.Dataflow, err
 // named finds what a request names: a table of the current database, or else a path with dots.
 func (s *session) named(name string) *ast.Name {
 	parts := []string{name}
-	if s.catalog.Get(catalog.TableID(s.database.Catalog, s.database.Database, name)) == nil {
+	if s.catalog.Get(s.localTableID(name)) == nil {
 		parts = strings.Split(name, ".")
 	}
 	n := &ast.Name{}

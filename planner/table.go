@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -224,56 +223,18 @@ func (s *session) withStreamRules(t *connected, node *plan.Node) *plan.Node {
 	return node
 }
 
-// maxViewDepth bounds the views that are stacked on one another.
-const maxViewDepth = 20000
-
-// view gives the rows of a view. It is bound once, until a definition or a setting changes.
-func (s *session) view(o *catalog.Object, at diag.Span) bind.Relation {
-	if r, known := s.views[o]; known {
-		if r.Node == nil {
-			s.errorf(diag.InvalidView, at, "view %q reads itself", o.ID.Name)
-		}
-		return r
+// noteEmbeddedOptions names the options of a table that Flink does not have: as errors if the script is for
+// Flink, and as notes if it may yet be.
+func (s *session) noteEmbeddedOptions(def *definition, options spec.Options, role spec.Role, at diag.Span, hints []*ast.Option) {
+	if s.Engine == Embedded || role == spec.Sink && s.Mode == Debug {
+		return
 	}
-	if s.viewDepth >= maxViewDepth {
-		s.errorf(diag.LimitExceeded, at, "views are stacked deeper than the limit of %d", maxViewDepth)
-		return bind.Relation{}
-	}
-	before := len(s.diags)
-	s.views[o] = bind.Relation{}
-	s.viewDepth++
-	env := s.envAt(place{catalog.DatabaseID(o.View.Catalog, o.View.Database), s.settings})
-	env.Index = nil
-	r := s.shaped(o, bind.View(env, s.builder().LoadQuery(o.View.Query, at)), at)
-	s.viewDepth--
-	for i := before; i < len(s.diags); i++ {
-		if d := &s.diags[i]; d.Span == at && !strings.HasPrefix(d.Message, "in view ") {
-			d.Message, d.Fix = fmt.Sprintf("in view %q: %s", o.ID.Name, d.Message), nil
+	for _, key := range spec.EmbeddedOnly(options) {
+		d := def.locate(spec.Problem{Severity: diag.Info, Code: diag.EmbeddedOnly, At: spec.AtKey, Key: key, Message: "'" + key + "' works only on the embedded engine"}, at, hints)
+		if s.Engine == Flink {
+			s.embeddedOnly.Add(diag.Errorf(d.Code, d.Span, "%s", d.Message).WithHint("leave it out, or run the job without a cluster"))
+		} else {
+			s.embeddedOnly.Add(d)
 		}
 	}
-	s.views[o] = r
-	return r
-}
-
-// shaped gives a view's query the columns that the view was defined with.
-func (s *session) shaped(o *catalog.Object, r bind.Relation, at diag.Span) bind.Relation {
-	if r.Open && len(o.View.Sources) < len(o.View.Columns) {
-		r.Node = plan.New(&plan.Values{}, nil, at)
-	}
-	values, names, given := make([]*expr.Expr, len(o.View.Columns)), make([]string, len(o.View.Columns)), r.Node.Names()
-	for i, c := range o.View.Columns {
-		names[i], values[i] = c.Name, expr.External(at, "?", types.Unknown)
-		if i >= len(o.View.Sources) {
-			continue
-		}
-		if source := slices.Index(given, o.View.Sources[i]); source >= 0 {
-			values[i] = r.Node.Column(source)
-		} else if r.Partial = true; !r.Open {
-			s.errorf(diag.UnknownColumn, at, "its column %q no longer exists", o.View.Sources[i])
-		}
-	}
-	if !slices.Equal(names, given) || !slices.Equal(given, o.View.Sources) {
-		r.Node = r.Node.Project(at, values, names...)
-	}
-	return bind.Relation{Node: r.Node, Open: r.Open, Partial: r.Partial}
 }

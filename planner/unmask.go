@@ -48,6 +48,7 @@ func UnmaskScript(sql, before string) (string, error) {
 	return b.String() + sql[done:], nil
 }
 
+// codeTokens lists the tokens of a text without its comments.
 func codeTokens(sql string) []syntax.Token {
 	return slices.DeleteFunc(syntax.Tokens(sql), func(t syntax.Token) bool { return t.Kind == syntax.Comment })
 }

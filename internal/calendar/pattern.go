@@ -87,11 +87,6 @@ func longestRun(letter byte) int {
 	return 5
 }
 
-// HasZone reports whether the pattern shows a zone or an offset.
-func (p *Pattern) HasZone() bool {
-	return slices.ContainsFunc(p.parts, func(x part) bool { return strings.IndexByte("XxZzV", x.letter) >= 0 })
-}
-
 // Grain is a length of wall-clock time within which the text stays the same, or 0 if it shows fractions.
 func (p *Pattern) Grain() int64 {
 	shows := func(letters string) bool {

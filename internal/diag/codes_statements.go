@@ -37,6 +37,4 @@ const (
 	ReadsOwnOutput   Code = "reads_own_output"
 	SwappedColumns   Code = "swapped_columns"
 	NoEffect         Code = "no_effect"
-	// FlinkFault marks valid SQL on which Flink itself is known to fail.
-	FlinkFault Code = "flink_fault"
 )

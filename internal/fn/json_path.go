@@ -155,7 +155,7 @@ func parseJSON(text string) (v any, err error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	err = decoder.Decode(&v)
-	// Like Flink's, this reader ignores what follows a value, but wants white space after a bare one.
+	// A bare value must end in white space, though.
 	if _, number := v.(json.Number); err == nil && (number || v == nil || v == true || v == false) {
 		if rest := text[decoder.InputOffset():]; rest != "" && !strings.ContainsAny(rest[:1], " \t\r\n") && (number || unicode.IsLetter(rune(rest[0])) || unicode.IsDigit(rune(rest[0]))) {
 			return nil, errors.New("the text is not JSON")

@@ -206,10 +206,8 @@ func toInstant(r *row) {
 
 func textToInstant(r *row) {
 	t, ok := r.parseTimestamp()
-	if !r.has(1) {
-		if t, ok = calendar.ParseTimestamp(r.text(0)); !ok {
-			r.fail("%s is not a time in the form %s", excerpt(r.text(0)), defaultPattern)
-		}
+	if !ok && !r.has(1) {
+		r.fail("%s is not a time in the form %s", excerpt(r.text(0)), defaultPattern)
 	}
 	zone, err := compile(r, 2, r.textOr(2, "UTC"), calendar.Zone)
 	if r.err = cmp.Or(r.err, err); ok && r.err == nil {

@@ -14,6 +14,16 @@ type AggCall struct {
 	Type        types.Type `json:"type"`
 }
 
+// CallColumns lists the columns that calls read.
+func CallColumns(calls ...AggCall) (columns []int) {
+	for _, c := range calls {
+		if columns = append(columns, c.Args...); c.Filter != nil {
+			columns = append(columns, *c.Filter)
+		}
+	}
+	return columns
+}
+
 // Aggregate is GROUP BY or DISTINCT. Its columns are the keys, then the calls.
 type Aggregate struct {
 	Keys  []int     `json:"keys"`
@@ -80,8 +90,6 @@ type WindowAggregate struct {
 	// Exactly one of Window and Attached is set.
 	Window   *Window   `json:"window,omitempty"`
 	Attached *Attached `json:"attached,omitempty"`
-	// Legacy marks GROUP BY TUMBLE(…) and its like.
-	Legacy bool `json:"legacy,omitempty"`
 }
 
 // Frame is the part of a partition that an OVER window covers. Bounds are relative to the current

@@ -46,17 +46,6 @@ type Restart struct {
 	Factor   float64 `json:"factor,omitempty"`
 }
 
-// Sinks lists the nodes that end the dataflow, in the script's order.
-func (d *Dataflow) Sinks() []*Node {
-	var sinks []*Node
-	for _, n := range d.Nodes {
-		if _, ok := n.Op.(*Sink); ok {
-			sinks = append(sinks, n)
-		}
-	}
-	return sinks
-}
-
 // OpName is the name under which an operator is stored.
 func OpName(op Op) string { return reflect.TypeOf(op).Elem().Name() }
 

@@ -1,10 +1,20 @@
 package plan
 
+import "math"
+
 // SortKey is one term of an ORDER BY.
 type SortKey struct {
 	Column     int  `json:"column"`
 	Descending bool `json:"descending,omitempty"`
 	NullsFirst bool `json:"nullsFirst,omitempty"`
+}
+
+// SortColumns lists the columns of an order.
+func SortColumns(order []SortKey) (columns []int) {
+	for _, key := range order {
+		columns = append(columns, key.Column)
+	}
+	return columns
 }
 
 // Sort is ORDER BY, OFFSET and LIMIT. In a streaming dataflow it is left only with no limit and an
@@ -14,6 +24,9 @@ type Sort struct {
 	Offset int64     `json:"offset,omitempty"`
 	Limit  *int64    `json:"limit,omitempty"`
 }
+
+// Last is the number of the last row that a sort with a limit keeps.
+func (s *Sort) Last() int64 { return s.Offset + min(*s.Limit, math.MaxInt64-s.Offset) }
 
 // Rank is a streaming top-N: it keeps the rows whose ROW_NUMBER in their partition lies between First
 // and Last. A streaming LIMIT is a Rank too. Its columns are the input's, then the number if Numbered.

@@ -96,7 +96,8 @@ func (p *parser) schemaAction(start int, modify bool) ast.Action {
 	n := &ast.ChangeSchema{Modify: modify}
 	switch from := p.pos; {
 	case !modify && (p.at("PARTITION") || p.at("IF", "NOT")):
-		return p.partitionAction(start, &ast.ChangePartitions{Lenient: p.accept("IF", "NOT", "EXISTS")})
+		p.accept("IF", "NOT", "EXISTS")
+		return p.partitionAction(start, false)
 	case p.accept("DISTRIBUTION"):
 		n.Distribution = p.distribution(from)
 	case p.at("("):
@@ -112,7 +113,8 @@ func (p *parser) schemaAction(start int, modify bool) ast.Action {
 func (p *parser) dropAction(start int) ast.Action {
 	switch {
 	case p.at("PARTITION") || p.at("IF", "EXISTS"):
-		return p.partitionAction(start, &ast.ChangePartitions{Drop: true, Lenient: p.accept("IF", "EXISTS")})
+		p.accept("IF", "EXISTS")
+		return p.partitionAction(start, true)
 	case p.accept("PRIMARY", "KEY"):
 		return &ast.DropConstraint{Span: p.since(start)}
 	case p.accept("CONSTRAINT"):
@@ -128,10 +130,11 @@ func (p *parser) dropAction(start int) ast.Action {
 	return &ast.DropColumns{Span: p.since(start), Columns: columns}
 }
 
-func (p *parser) partitionAction(start int, n *ast.ChangePartitions) ast.Action {
-	for more := true; more; more = n.Drop && p.accept(",") || !n.Drop && p.at("PARTITION") {
+func (p *parser) partitionAction(start int, drop bool) ast.Action {
+	n := &ast.ChangePartitions{}
+	for more := true; more; more = drop && p.accept(",") || !drop && p.at("PARTITION") {
 		partition := p.partition()
-		if !n.Drop {
+		if !drop {
 			partition.Options = p.with()
 		}
 		n.Partitions = append(n.Partitions, partition)

@@ -38,7 +38,7 @@ func (p *parser) create() ast.Stmt {
 		n.Span = p.since(start)
 		return n
 	case "VIEW":
-		n := &ast.CreateView{Temporary: temporary, IfNotExists: lenient, OrReplace: replace, Name: p.name()}
+		n := &ast.CreateView{Temporary: temporary, IfNotExists: lenient, Name: p.name()}
 		if p.partial = n; p.at("(") {
 			n.Columns = p.identList()
 		}

@@ -140,7 +140,6 @@ func (p *parser) binary(left ast.Expr, level int) ast.Expr {
 		}
 		p.expect("DISTINCT", "FROM")
 	}
-	at := p.since(start)
 	if level == precCompare && p.peek(1).Key == "(" {
 		if quantifier := p.acceptAny("ALL", "SOME", "ANY"); quantifier != "" {
 			n := &ast.Quantified{X: left, Op: op, All: quantifier == "ALL"}
@@ -150,7 +149,7 @@ func (p *parser) binary(left ast.Expr, level int) ast.Expr {
 		}
 	}
 	right := p.exprAbove(level)
-	return &ast.Binary{Span: p.extend(left), Op: op, OpSpan: at, L: left, R: right}
+	return &ast.Binary{Span: p.extend(left), Op: op, L: left, R: right}
 }
 
 func (p *parser) is(x ast.Expr) ast.Expr {

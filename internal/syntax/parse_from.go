@@ -60,8 +60,6 @@ func makeLateral(t ast.TableExpr) {
 		makeLateral(t.Table)
 	case *ast.DerivedTable:
 		t.Lateral = true
-	case *ast.TableFunc:
-		t.Lateral = true
 	}
 }
 
@@ -88,7 +86,6 @@ func (p *parser) opaqueClause(t ast.TableExpr, words ...string) ast.TableExpr {
 		return t
 	}
 	n := &ast.OpaqueTable{Table: t, Keyword: p.acceptAny(words...)}
-	start := p.pos
 	for depth := 0; ; {
 		switch tok := p.tok(); {
 		case tok.Kind == EOF || tok.Key == ";":
@@ -99,7 +96,7 @@ func (p *parser) opaqueClause(t ast.TableExpr, words ...string) ast.TableExpr {
 			depth--
 		}
 		if p.next().Key == ")" && depth <= 0 {
-			n.Span, n.Clause = p.extend(t), p.fragment(start).Text
+			n.Span = p.extend(t)
 			return n
 		}
 	}
@@ -118,12 +115,12 @@ func (p *parser) tablePrimary() ast.TableExpr {
 	case p.accept("TABLE", "("):
 		call := p.call(p.name(), "")
 		p.expect(")")
-		return &ast.TableFunc{Span: p.since(start), Lateral: lateral, Call: call}
+		return &ast.TableFunc{Span: p.since(start), Call: call}
 	}
 	name := p.name()
 	if lateral || p.at("(") {
 		call := p.call(name, "")
-		return &ast.TableFunc{Span: p.since(start), Lateral: lateral, Call: call}
+		return &ast.TableFunc{Span: p.since(start), Call: call}
 	}
 	n := &ast.TableRef{Name: name, Hints: p.hints()}
 	if p.accept("FOR") {

@@ -116,7 +116,7 @@ func (p *parser) opaque() ast.Stmt {
 				n.Name = p.name()
 			}
 			p.skipOpaque()
-			n.Span, n.Text = p.since(start), p.fragment(start).Text
+			n.Span = p.since(start)
 			return n
 		}
 	}
@@ -215,7 +215,7 @@ func (p *parser) explain() ast.Stmt {
 	n := &ast.Explain{}
 	details := []string{"ESTIMATED_COST", "CHANGELOG_MODE", "JSON_EXECUTION_PLAN", "PLAN_ADVICE"}
 	if !p.accept("PLAN", "FOR") && slices.Contains(details, p.tok().Key) {
-		n.Details = commaList(p, func() string { return p.expectAny(details...) })
+		commaList(p, func() string { return p.expectAny(details...) })
 	}
 	switch from := p.pos; {
 	case p.accept("STATEMENT", "SET", "BEGIN"), p.accept("EXECUTE", "STATEMENT", "SET", "BEGIN"):

@@ -21,8 +21,15 @@ import (
 	"sluice/internal/vec"
 )
 
-// Kinds spells the kinds of change, in the order of their values.
-var Kinds = []string{"+I", "-U", "+U", "-D"}
+// kindOf reads a kind of change such as +I.
+func kindOf(text string) (vec.RowKind, bool) {
+	for kind := range vec.Delete + 1 {
+		if kind.String() == text {
+			return kind, true
+		}
+	}
+	return 0, false
+}
 
 func checkTypes(columns []types.Field) error {
 	for _, c := range columns {
@@ -51,14 +58,14 @@ func Decode(rows string, columns []types.Field, warn func(string)) (*vec.Batch, 
 	})
 	for line := range bytes.Lines([]byte(rows)) {
 		number++
-		kind := slices.Index(Kinds, string(line[:min(2, len(line))]))
-		if kind < 0 {
+		kind, known := kindOf(string(line[:min(2, len(line))]))
+		if !known {
 			return nil, fmt.Errorf("row %d has no kind of change", number)
 		}
 		if err := decoder.Decode(bytes.TrimSpace(line[2:]), b); err != nil || b.Len() < number {
 			return nil, fmt.Errorf("row %d: %w", number, cmp.Or(err, errors.New("it is empty")))
 		}
-		b.Kinds[number-1] = vec.RowKind(kind)
+		b.Kinds[number-1] = kind
 	}
 	return b, err
 }

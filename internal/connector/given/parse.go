@@ -42,7 +42,7 @@ func (r Rows) Objects() []json.RawMessage {
 	objects := []json.RawMessage{}
 	for line := range strings.Lines(r.Text) {
 		object := strings.TrimSpace(line[2:])
-		if kind := line[:2]; kind != Kinds[vec.Insert] {
+		if kind := line[:2]; kind != vec.Insert.String() {
 			object = `{"` + KindMember + `":"` + kind + `",` + object[1:]
 		}
 		objects = append(objects, json.RawMessage(object))
@@ -72,9 +72,12 @@ func FromJSON(objects []json.RawMessage, columns []types.Field, warn func(string
 }
 
 func rowText(members map[string]json.RawMessage, columns []types.Field) (string, error) {
-	kind := Kinds[vec.Insert]
-	if given, has := members[KindMember]; has && string(given) != "null" && (json.Unmarshal(given, &kind) != nil || !slices.Contains(Kinds, kind)) {
-		return "", fmt.Errorf("%s must be one of %s", KindMember, strings.Join(Kinds, ", "))
+	kind := vec.Insert.String()
+	if given, has := members[KindMember]; has {
+		err := json.Unmarshal(given, &kind) // A null leaves it as it is.
+		if _, known := kindOf(kind); err != nil || !known {
+			return "", fmt.Errorf("%s must be one of +I, -U, +U, -D", KindMember)
+		}
 	}
 	delete(members, KindMember)
 	for _, name := range slices.Sorted(maps.Keys(members)) {

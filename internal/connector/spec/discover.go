@@ -112,7 +112,7 @@ type check struct {
 }
 
 // Discover selects the connector and formats that t's options ask for, and checks that they can
-// serve role. The match is nil if any problem is an error.
+// serve role, which is Scan or Sink. The match is nil if any problem is an error.
 func Discover(t Table, role Role, ctx Context) (*Match, []Problem) {
 	c := &check{Table: t, Context: ctx, role: role}
 	c.run()
@@ -225,11 +225,8 @@ func (c *check) checkRole() {
 	case roles&c.role != 0:
 	case c.role == Sink:
 		c.fail(diag.ConnectorMisuse, AtUse, "", "table %q cannot be written: connector '%s' is only a source", c.Name, name)
-	case roles&Scan == 0:
-		c.fail(diag.ConnectorMisuse, AtUse, "", "table %q cannot be read: connector '%s' is only a sink", c.Name, name)
 	default:
-		c.fail(diag.ConnectorMisuse, AtUse, "", "table %q cannot be looked up by key: connector '%s' only scans", c.Name, name).
-			hint("use a regular join, or an event-time temporal join on a table with a primary key and a watermark")
+		c.fail(diag.ConnectorMisuse, AtUse, "", "table %q cannot be read: connector '%s' is only a sink", c.Name, name)
 	}
 }
 

@@ -187,8 +187,6 @@ func kafkaRules(c *check) {
 
 func checkPartitioner(c *check) {
 	switch name := KafkaPartitioner.Get(c.Options); {
-	case name == "":
-		c.badValue(KafkaPartitioner.Key, "one of %s, or a class", quoteAll(KafkaPartitioner.Values))
 	case name == "round-robin" && kafkaKeyFields.isSet(c.Options):
 		c.conflict(KafkaPartitioner.Key, kafkaKeyFields.Key).hint("'round-robin' would scatter the messages of one key")
 	case slices.Contains(KafkaPartitioner.Values, name):

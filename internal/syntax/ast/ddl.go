@@ -110,12 +110,11 @@ type LikeOption struct {
 	Strategy, Feature string
 }
 
-// CreateView is CREATE VIEW.
+// CreateView is CREATE VIEW. As in Flink, OR REPLACE is read and has no effect.
 type CreateView struct {
 	diag.Span
 	Temporary   bool
 	IfNotExists bool
-	OrReplace   bool
 	Name        *Name
 	Columns     []*Ident
 	Comment     *String
@@ -223,8 +222,6 @@ type DropDistribution struct{ diag.Span }
 // ChangePartitions is ADD [IF NOT EXISTS] PARTITION ... or DROP [IF EXISTS] PARTITION ....
 type ChangePartitions struct {
 	diag.Span
-	Drop       bool
-	Lenient    bool // IF NOT EXISTS or IF EXISTS.
 	Partitions []*Partition
 }
 

@@ -59,13 +59,11 @@ type Unary struct {
 }
 
 // Binary is an infix operator: + - * / % || = <> < <= > >=, IS DISTINCT FROM,
-// IS NOT DISTINCT FROM, OVERLAPS, or a rare one in upper case (MEMBER OF,
-// MULTISET UNION ALL, CONTAINS, ...). A chain of them leans left.
+// IS NOT DISTINCT FROM or OVERLAPS. A chain of them leans left.
 type Binary struct {
 	diag.Span
-	Op     string
-	OpSpan diag.Span
-	L, R   Expr
+	Op   string
+	L, R Expr
 }
 
 // Logical is a whole chain of AND, or of OR, with two or more operands.
@@ -76,7 +74,7 @@ type Logical struct {
 }
 
 // Is is x IS [NOT] What, where What is NULL, TRUE, FALSE, UNKNOWN, JSON VALUE
-// (also for plain JSON), JSON OBJECT, JSON ARRAY, JSON SCALAR, EMPTY or A SET.
+// (also for plain JSON), JSON OBJECT, JSON ARRAY, JSON SCALAR or EMPTY.
 type Is struct {
 	diag.Span
 	X    Expr

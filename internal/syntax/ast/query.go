@@ -56,7 +56,7 @@ type Ordered struct {
 	diag.Span
 	Query         Query
 	OrderBy       []*OrderItem
-	Limit, Offset Expr // A numeric Literal or a Param.
+	Limit, Offset Expr // A numeric Literal.
 }
 
 // With is a query with common table expressions. An ORDER BY at its end belongs
@@ -94,8 +94,7 @@ type DerivedTable struct {
 // TableFunc is [LATERAL] TABLE(f(...)) or plain f(...), window functions included.
 type TableFunc struct {
 	diag.Span
-	Lateral bool
-	Call    *Call
+	Call *Call
 }
 
 // Unnest is UNNEST(...) [WITH ORDINALITY].
@@ -144,7 +143,6 @@ type OpaqueTable struct {
 	diag.Span
 	Table   TableExpr
 	Keyword string
-	Clause  string // What follows the keyword, as written.
 }
 
 // Match is table MATCH_RECOGNIZE (...). RUNNING x and FINAL x in its

@@ -81,13 +81,7 @@ func QuoteIdent(name string) string {
 func Backtick(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 // QuoteName returns the parts of a name joined by dots, each as QuoteIdent gives it.
-func QuoteName(parts ...string) string {
-	quoted := make([]string, len(parts))
-	for i, part := range parts {
-		quoted[i] = QuoteIdent(part)
-	}
-	return strings.Join(quoted, ".")
-}
+func QuoteName(parts ...string) string { return joined(parts, ".", QuoteIdent) }
 
 // QuoteString returns s as a string literal.
 func QuoteString(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }

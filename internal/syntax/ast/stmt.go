@@ -93,11 +93,10 @@ type Describe struct {
 }
 
 // Explain is EXPLAIN of a Query, an Insert, a StatementSet or a CreateTable with
-// a query. Details are ESTIMATED_COST, CHANGELOG_MODE, JSON_EXECUTION_PLAN and PLAN_ADVICE.
+// a query. Details such as CHANGELOG_MODE are read and dropped.
 type Explain struct {
 	diag.Span
-	Details []string
-	Stmt    Stmt
+	Stmt Stmt
 }
 
 // Opaque is a statement of Flink that Sluice does not model.
@@ -105,7 +104,6 @@ type Opaque struct {
 	diag.Span
 	What string // Its leading keywords, such as CREATE MATERIALIZED TABLE or CALL.
 	Name *Name  // The object that it acts on, if it names one.
-	Text string
 }
 
 func (*Bad) stmt()            {}

@@ -250,7 +250,7 @@ func (q *block) group(n *ast.Select) {
 		at = n.GroupBy[0].Pos().To(n.GroupBy[len(n.GroupBy)-1].Pos())
 	}
 	var op plan.Op
-	windowed := &plan.WindowAggregate{Keys: keys, Calls: calls, Legacy: true}
+	windowed := &plan.WindowAggregate{Keys: keys, Calls: calls}
 	if q.window != nil {
 		window := q.window.Window
 		window.Time = p.column(q.window.time)

@@ -145,5 +145,5 @@ func liftLimit(n *plan.Node, op *plan.Sort, input *plan.Node, keys []int) *plan.
 	numbered := plan.New(over, append(slices.Clip(input.Columns), types.Field{Name: "$number", Type: countType}), n.Span, input)
 	number := numbered.Column(len(input.Columns))
 	return numbered.Filter(n.Span,
-		expr.MustCall(">", number, expr.Int(op.Offset, types.BigInt)), expr.MustCall("<=", number, expr.Int(op.Offset+*op.Limit, types.BigInt)))
+		expr.MustCall(">", number, expr.Int(op.Offset, types.BigInt)), expr.MustCall("<=", number, expr.Int(op.Last(), types.BigInt)))
 }

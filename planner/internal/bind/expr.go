@@ -232,7 +232,6 @@ func (b *binder) binary(n *ast.Binary, c *context) *expr.Expr {
 	if n.Op == "=" && l.IsCall("ROW") {
 		return b.compareEach(n.Span, "AND", "=", l, []*expr.Expr{r})
 	}
-
 	return b.call(n.Span, n.Op, l, r)
 }
 

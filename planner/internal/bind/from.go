@@ -112,7 +112,6 @@ func (b *binder) correlate(t ast.TableExpr, left *scope) (*plan.Correlate, Relat
 		b.errorf(diag.MisplacedCall, n.Name.Span, "%s is not a table function", n.Name)
 	default:
 		return &plan.Correlate{}, b.userTable(n, f, c)
-
 	}
 	return &plan.Correlate{}, b.opaque(n.Span)
 }

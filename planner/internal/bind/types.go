@@ -26,8 +26,8 @@ var foreignTypes = map[string]string{
 	"BLOB": "BYTES", "LONGBLOB": "BYTES", "BYTEA": "BYTES", "NUMBER": "DECIMAL(38, 18)",
 }
 
-// TypeNames lists the words that start a type.
-func TypeNames() []string {
+// typeNames lists the words that start a type.
+func typeNames() []string {
 	return append(slices.Sorted(maps.Keys(plainTypes)), "DECIMAL", "CHAR", "VARCHAR", "BINARY", "VARBINARY", "TIME", "TIMESTAMP", "TIMESTAMP_LTZ", "ARRAY", "MAP", "MULTISET", "ROW")
 }
 
@@ -107,7 +107,7 @@ func (b *binder) unknownType(t *ast.Type) types.Type {
 	d := diag.Errorf(diag.UnknownType, t.Span, "unknown type %q", name)
 	if meant, ok := foreignTypes[strings.ToUpper(name)]; ok {
 		d = d.WithHint("in Flink it is %s", meant).WithFix(t.Span, meant)
-	} else if near, ok := suggest.Closest(name, TypeNames()); ok {
+	} else if near, ok := suggest.Closest(name, typeNames()); ok {
 		d = d.WithHint("did you mean %s?", near).WithFix(t.Unknown.Span, near)
 	}
 	return b.report(d).Type

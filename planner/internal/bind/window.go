@@ -33,7 +33,7 @@ func isGroupWindow(name string) bool {
 	return windowLengths[plan.WindowKind(name)] != nil && name != string(plan.Cumulate)
 }
 
-// window reads the intervals of a window.
+// windowOf reads the intervals of a window.
 func (b *binder) windowOf(kind plan.WindowKind, at diag.Span, intervals []*expr.Expr) plan.Window {
 	w, names := plan.Window{Kind: kind}, windowLengths[kind]
 	if len(intervals) < len(names) || len(intervals) > len(names)+1 || kind == plan.Session && len(intervals) > 1 {

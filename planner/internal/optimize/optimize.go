@@ -79,14 +79,15 @@ func subset(a, b []int) bool {
 	return !slices.ContainsFunc(a, func(i int) bool { return !slices.Contains(b, i) })
 }
 
-func sortColumns(order []plan.SortKey) []int {
-	return mapped(order, func(k plan.SortKey) int { return k.Column })
-}
-
 // source is the column that e copies, or -1.
 func source(e *expr.Expr) int {
 	if e.Op == expr.OpColumn {
 		return e.Index
 	}
 	return -1
+}
+
+func is[T plan.Op](op plan.Op) bool {
+	_, ok := op.(T)
+	return ok
 }

@@ -48,6 +48,18 @@ func (o *optimizer) physical(n *plan.Node) *plan.Node {
 	return o.add(n, n.Op, inputs...)
 }
 
+func (o *optimizer) match(n *plan.Node, op *plan.Match, input *plan.Node) *plan.Node {
+	key := input.Columns[op.Order[0].Column]
+	if op.Order[0].Descending || !key.Type.IsTimestamp() {
+		refuse(diag.Errorf(diag.InvalidOrder, n.Span, "MATCH_RECOGNIZE must be ordered first by a time attribute, ascending, and not by %q as it is here", key.Name))
+	}
+	if !o.batch && key.Type.Time == types.NoTime {
+		refuse(plan.NotTimeAttribute(n.Span, "MATCH_RECOGNIZE", key.Name))
+	}
+	requireInserts(n, input, "MATCH_RECOGNIZE")
+	return o.add(n, op, input)
+}
+
 // add makes the operator that stands for the logical node n, with all that is inferred of it.
 func (o *optimizer) add(n *plan.Node, op plan.Op, inputs ...*plan.Node) *plan.Node {
 	node := with(n, op, inputs...)

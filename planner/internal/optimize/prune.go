@@ -51,15 +51,6 @@ func (s selection) window(w plan.Window) plan.Window {
 	return w
 }
 
-func callColumns(calls []plan.AggCall) (columns []int) {
-	for _, c := range calls {
-		if columns = append(columns, c.Args...); c.Filter != nil {
-			columns = append(columns, *c.Filter)
-		}
-	}
-	return columns
-}
-
 // neededCalls keeps the calls whose columns, which start at first, are needed.
 func neededCalls(calls []plan.AggCall, first int, needed selection) (kept []plan.AggCall, columns []int) {
 	for i, c := range calls {
@@ -130,17 +121,17 @@ func (o *optimizer) pruneOperator(n *plan.Node, needed selection) (op plan.Op, i
 		op = &plan.Correlate{Function: old.Function, Args: expr.Map(old.Args, used.expr), Ordinality: old.Ordinality, Outer: old.Outer}
 	case *plan.Aggregate:
 		calls, columns := neededCalls(old.Calls, len(old.Keys), needed)
-		use(old.Keys, callColumns(calls))
+		use(old.Keys, plan.CallColumns(calls...))
 		op, has = &plan.Aggregate{Keys: used.all(old.Keys), Calls: used.calls(calls)}, selecting(plan.Range(0, len(old.Keys)), columns)
 	case *plan.WindowAggregate:
-		use(old.Keys, callColumns(old.Calls), []int{old.Window.Time})
-		op = &plan.WindowAggregate{Keys: used.all(old.Keys), Calls: used.calls(old.Calls), Properties: old.Properties, Window: new(used.window(*old.Window)), Legacy: true}
+		use(old.Keys, plan.CallColumns(old.Calls...), []int{old.Window.Time})
+		op = &plan.WindowAggregate{Keys: used.all(old.Keys), Calls: used.calls(old.Calls), Properties: old.Properties, Window: new(used.window(*old.Window))}
 		has = plan.Range(0, len(n.Columns))
 	case *plan.WindowTable:
 		pass([]int{old.Window.Time}, old.Window.Partition)
 		op = &plan.WindowTable{Window: used.window(old.Window)}
 	case *plan.Sort:
-		pass(sortColumns(old.Order))
+		pass(plan.SortColumns(old.Order))
 		op = &plan.Sort{Order: used.order(old.Order), Offset: old.Offset, Limit: old.Limit}
 	case *plan.Over:
 		return o.pruneOver(n, old, needed)
@@ -150,7 +141,7 @@ func (o *optimizer) pruneOperator(n *plan.Node, needed selection) (op plan.Op, i
 		if old.LastColumn != nil {
 			last = []int{*old.LastColumn}
 		}
-		if pass(old.Partition, sortColumns(old.Order), last); last != nil {
+		if pass(old.Partition, plan.SortColumns(old.Order), last); last != nil {
 			rank.LastColumn = new(used.at(last[0]))
 		}
 		if rank.Numbered = slices.Contains(needed, len(n.Input().Columns)); !rank.Numbered {
@@ -173,18 +164,13 @@ func (o *optimizer) pruneOver(n *plan.Node, old *plan.Over, needed selection) (p
 		return nil, []*plan.Node{o.prune(n.Input(), needed)}, needed
 	}
 	copied, _ := needed.split(width)
-	used := selecting(copied, old.Partition, sortColumns(old.Order), callColumns(calls))
+	used := selecting(copied, old.Partition, plan.SortColumns(old.Order), plan.CallColumns(calls...))
 	op := &plan.Over{Partition: used.all(old.Partition), Order: used.order(old.Order), Frame: old.Frame, Calls: used.calls(calls)}
 	for below := n.Input(); is[*plan.Over](below.Op); below = below.Input() {
 		_, own := used.split(len(below.Input().Columns))
 		op.Stacked = len(own) > 0
 	}
 	return op, []*plan.Node{o.prune(n.Input(), used)}, selecting(used, columns)
-}
-
-func is[T plan.Op](op plan.Op) bool {
-	_, ok := op.(T)
-	return ok
 }
 
 func (o *optimizer) pruneJoin(n *plan.Node, old *plan.Join, needed selection) (plan.Op, []*plan.Node, selection) {

@@ -97,14 +97,14 @@ func (o *optimizer) rank(n *plan.Node, op *plan.Rank, input *plan.Node) *plan.No
 
 func (o *optimizer) sort(n *plan.Node, op *plan.Sort, input *plan.Node) *plan.Node {
 	if op.Limit != nil && len(op.Order) == 0 {
-		limitScan(input, op.Offset+min(*op.Limit, math.MaxInt64-op.Offset))
+		limitScan(input, op.Last())
 	}
 	switch {
 	case op.Limit == nil && op.Offset > 0:
 		refuse(diag.Errorf(diag.InvalidOrder, n.Span, "OFFSET needs LIMIT or FETCH as well"))
 	case o.batch:
 	case op.Limit != nil:
-		rank := &plan.Rank{Order: op.Order, First: op.Offset + 1, Last: op.Offset + min(*op.Limit, math.MaxInt64-op.Offset)}
+		rank := &plan.Rank{Order: op.Order, First: op.Offset + 1, Last: op.Last()}
 		rank.Climbing = onlyClimbs(rank, input)
 		return o.add(n, rank, input)
 	case len(op.Order) == 0:
@@ -115,53 +115,6 @@ func (o *optimizer) sort(n *plan.Node, op *plan.Sort, input *plan.Node) *plan.No
 	default:
 		requireInserts(n, input, "ORDER BY")
 	}
-	return o.add(n, op, input)
-}
-
-var batchOnlyFunctions = []string{"LEAD", "NTILE", "CUME_DIST", "PERCENT_RANK", "APPROX_COUNT_DISTINCT"}
-
-func (o *optimizer) checkCalls(n *plan.Node, calls []plan.AggCall) {
-	for _, call := range calls {
-		if !o.batch && slices.Contains(batchOnlyFunctions, call.Function) {
-			refuse(diag.Errorf(diag.WrongMode, n.Span, "%s works only in batch mode", call.Function))
-		}
-	}
-}
-
-func (o *optimizer) over(n *plan.Node, op *plan.Over, input *plan.Node) *plan.Node {
-	o.checkCalls(n, op.Calls)
-	fail := func(format string, args ...any) { refuse(diag.Errorf(diag.InvalidWindow, n.Span, format, args...)) }
-	if o.batch {
-		if slices.ContainsFunc(op.Calls, func(c plan.AggCall) bool { return c.Distinct }) {
-			fail("in batch mode, OVER takes no DISTINCT")
-		}
-		return o.add(n, op, input)
-	}
-	switch f := op.Frame; {
-	case op.Stacked:
-		fail("on a stream, all the OVER calls of one SELECT must use the same window; move the others to an outer query")
-	case len(op.Order) != 1 || op.Order[0].Descending:
-		fail("on a stream, OVER needs ORDER BY one column, ascending; for a top-N, keep only some ranks in an outer query")
-	case f.Upper == nil || *f.Upper != 0 || f.Lower != nil && *f.Lower >= 0:
-		fail("on a stream, the frame of OVER must start before the row and end at CURRENT ROW")
-	}
-	if key := input.Columns[op.Order[0].Column]; key.Type.Time != types.NoTime {
-		requireInserts(n, input, "OVER by a time attribute")
-	} else if op.Frame.Lower != nil {
-		refuse(plan.NotTimeAttribute(n.Span, "OVER with a bounded frame", key.Name))
-	}
-	return o.add(n, op, input)
-}
-
-func (o *optimizer) match(n *plan.Node, op *plan.Match, input *plan.Node) *plan.Node {
-	key := input.Columns[op.Order[0].Column]
-	if op.Order[0].Descending || !key.Type.IsTimestamp() {
-		refuse(diag.Errorf(diag.InvalidOrder, n.Span, "MATCH_RECOGNIZE must be ordered first by a time attribute, ascending, and not by %q as it is here", key.Name))
-	}
-	if !o.batch && key.Type.Time == types.NoTime {
-		refuse(plan.NotTimeAttribute(n.Span, "MATCH_RECOGNIZE", key.Name))
-	}
-	requireInserts(n, input, "MATCH_RECOGNIZE")
 	return o.add(n, op, input)
 }
 

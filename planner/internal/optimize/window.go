@@ -177,7 +177,7 @@ func (o *optimizer) withoutWindows(input *plan.Node, w *windowColumns, op *plan.
 		return nil
 	}
 	source, old := calc.Input().Input(), calc.Op.(*plan.Calc)
-	used := selecting(op.Keys, callColumns(op.Calls))
+	used := selecting(op.Keys, plan.CallColumns(op.Calls...))
 	bare := &plan.Calc{Filter: old.Filter, Projections: append(picked(old.Projections, used), source.Column(table.Window.Time))}
 	if slices.ContainsFunc(plan.Expressions(bare), func(e *expr.Expr) bool { return !within(e, 0, len(source.Columns)) }) {
 		return nil

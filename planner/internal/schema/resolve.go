@@ -7,6 +7,7 @@ import (
 	"sluice/internal/expr"
 	"sluice/internal/syntax/ast"
 	"sluice/internal/types"
+	"sluice/planner/internal/bind"
 )
 
 // resolve checks that the parts of t fit together, and binds its expressions.
@@ -50,7 +51,7 @@ func (b Builder) resolveComputed(t *Table, c *Column, inputs []types.Field) {
 			return
 		}
 	}
-	c.Value = b.Binder.Expr(c.Computed, inputs)
+	c.Value = bind.Scalar(b.Env, c.Computed, inputs)
 	c.Type = c.Value.Type
 }
 
@@ -111,7 +112,7 @@ func (b Builder) resolveWatermark(t *Table) {
 	if call, ok := w.Expr.(*ast.Call); ok && len(call.Args) == 0 && strings.EqualFold(call.Name.String(), "SOURCE_WATERMARK") {
 		return
 	}
-	w.Value = b.Binder.Expr(w.Expr, t.Fields(nil))
+	w.Value = bind.Scalar(b.Env, w.Expr, t.Fields(nil))
 	got, want := w.Value.Type, t.Columns[i].Type
 	if !got.IsUnchecked() && !want.IsUnchecked() && (got.Kind != want.Kind || got.Precision > 3) {
 		b.errorf(diag.InvalidWatermark, w.Expr.Pos(), "the watermark for %q is %s, and must be %s with a precision of at most 3",
@@ -123,7 +124,7 @@ func (b Builder) checkEventTime(c Column, at diag.Span) bool {
 	d := diag.Errorf(diag.InvalidWatermark, at, "column %q is %s, and a watermark needs TIMESTAMP or TIMESTAMP_LTZ with a precision of at most 3",
 		c.Name, c.Type.WithNotNull(false))
 	switch name := ast.QuoteIdent(c.Name); {
-	case c.ProcessingTime():
+	case c.processingTime():
 		d = diag.Errorf(diag.InvalidWatermark, at, "column %q is processing time, which takes no watermark", c.Name)
 	case c.Type.IsUnchecked(), c.Type.IsTimestamp() && c.Type.Precision <= 3:
 		return true
@@ -138,8 +139,8 @@ func (b Builder) checkEventTime(c Column, at diag.Span) bool {
 	return false
 }
 
-// ProcessingTime reports whether the column is PROCTIME(), or that shifted by an interval.
-func (c Column) ProcessingTime() bool {
+// processingTime reports whether the column is PROCTIME(), or that shifted by an interval.
+func (c Column) processingTime() bool {
 	e := c.Value
 	for e != nil && (e.IsCall("+") || e.IsCall("-")) {
 		e = e.Args[0]

@@ -14,17 +14,8 @@ import (
 	"sluice/planner/internal/bind"
 )
 
-// Binder gives types and expressions their meaning, and reports its own errors.
-type Binder interface {
-	Type(t *ast.Type) types.Type
-	Expr(e ast.Expr, columns []types.Field) *expr.Expr
-}
-
 // Builder makes and changes tables. After it has added an error to Diags, a table is not to be used.
-type Builder struct {
-	Binder Binder
-	Diags  *diag.List
-}
+type Builder struct{ bind.Env }
 
 // Table is a schema whose parts remember where they were written.
 type Table struct {
@@ -140,7 +131,7 @@ func (b Builder) errorf(code diag.Code, at diag.Span, format string, args ...any
 func (b Builder) column(def *ast.Column) Column {
 	c := Column{Field: types.Field{Name: def.Name.Name}, Span: def.Name.Span, Computed: def.Expr}
 	if def.Type != nil {
-		c.Type = b.Binder.Type(def.Type)
+		c.Type = bind.Type(b.Diags, def.Type)
 	}
 	if def.Comment != nil {
 		c.Comment = def.Comment.Value

@@ -6,6 +6,7 @@ import (
 	"sluice/internal/syntax"
 	"sluice/internal/syntax/ast"
 	"sluice/internal/types"
+	"sluice/planner/internal/bind"
 )
 
 // Stored turns t into a catalog value.
@@ -44,7 +45,7 @@ func (b Builder) draft(stored *catalog.Table, at diag.Span) *Table {
 		if c.Expr != "" {
 			t.Columns[i].Computed = reparse(b, syntax.ParseExpr, c.Expr, at)
 		} else {
-			t.Columns[i].Type = b.LoadType(c.Type, at)
+			t.Columns[i].Type = b.loadType(c.Type, at)
 		}
 	}
 	if w := stored.Watermark; w != nil {
@@ -59,14 +60,14 @@ func (b Builder) draft(stored *catalog.Table, at diag.Span) *Table {
 	return t
 }
 
-// LoadType reads a stored type. One that DDL cannot spell, as a view's column may have, is Unknown.
-func (b Builder) LoadType(text string, at diag.Span) types.Type {
+// loadType reads a stored type. One that DDL cannot spell, as a view's column may have, is Unknown.
+func (b Builder) loadType(text string, at diag.Span) types.Type {
 	node, problems := syntax.ParseType(text)
 	if problems.HasErrors() || node.Unknown != nil {
 		return types.Unknown
 	}
 	ast.Relocate(node, at)
-	return b.Binder.Type(node)
+	return bind.Type(b.Diags, node)
 }
 
 // LoadQuery reads a view's query.

@@ -1,0 +1,115 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice/catalog"
+	"sluice/internal/diag"
+	"sluice/internal/expr"
+	"sluice/internal/plan"
+	"sluice/internal/syntax/ast"
+	"sluice/internal/types"
+	"sluice/planner/internal/bind"
+	"sluice/planner/internal/schema"
+)
+
+func (s *session) createView(n *ast.CreateView) {
+	o := &catalog.Object{ID: s.tableID(n.Name), Comment: text(n.Comment)}
+	if r, ok := s.defineView(o, n.Query, n.Text, n.Columns, n.Temporary); ok && s.create(o, n.Name, creation{temporary: n.Temporary, lenient: n.IfNotExists}) {
+		s.views[o] = r
+	}
+}
+
+// defineView sets the view of o, and reports whether its query is valid.
+func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names []*ast.Ident, temporary bool) (bind.Relation, bool) {
+	before := len(s.diags)
+	s.temporary = nil
+	r := bind.View(s.env(), q)
+	if s.temporary != nil && s.stores() && !temporary {
+		s.errorf(diag.InvalidView, q.Pos(), "view %q cannot be stored, since it reads %q, which is temporary", o.ID.Name, s.temporary.ID.Name)
+	}
+	o.View = &catalog.View{Query: sql, Sources: r.Node.Names(), Catalog: s.database.Catalog, Database: s.database.Database}
+	own := o.View.Sources
+	switch {
+	case names != nil:
+		if own = schema.Names(names); r.Open {
+			o.View.Sources = nil
+		} else if len(own) != len(r.Node.Columns) {
+			s.errorf(diag.ColumnCount, names[0].To(names[len(names)-1].Span), "view %q names %d columns, and its query has %d", o.ID.Name, len(own), len(r.Node.Columns))
+		}
+		for i, id := range names {
+			if slices.Contains(own[:i], id.Name) {
+				s.errorf(diag.RepeatedColumn, id.Span, "column %q is listed twice", id.Name)
+			}
+		}
+	case r.Repeated != nil:
+		s.diags.Add(diag.Errorf(diag.RepeatedColumn, q.Pos(), "view %q has two columns named %q", o.ID.Name, r.Repeated[0]).WithHint("give each its own name with AS"))
+	}
+	if s.diags[before:].HasErrors() {
+		return r, false
+	}
+	for i, name := range own {
+		t := types.Unknown
+		if i < len(o.View.Sources) {
+			t = r.Node.Columns[i].Type
+		}
+		o.View.Columns = append(o.View.Columns, catalog.Column{Name: name, Type: t.SQL()})
+	}
+	return s.shaped(o, r, q.Pos()), true
+}
+
+// maxViewDepth bounds the views that are stacked on one another.
+const maxViewDepth = 20000
+
+// view gives the rows of a view. It is bound once, until a definition or a setting changes.
+func (s *session) view(o *catalog.Object, at diag.Span) bind.Relation {
+	if r, known := s.views[o]; known {
+		if r.Node == nil {
+			s.errorf(diag.InvalidView, at, "view %q reads itself", o.ID.Name)
+		}
+		return r
+	}
+	if s.viewDepth >= maxViewDepth {
+		s.errorf(diag.LimitExceeded, at, "views are stacked deeper than the limit of %d", maxViewDepth)
+		return bind.Relation{}
+	}
+	before := len(s.diags)
+	s.views[o] = bind.Relation{}
+	s.viewDepth++
+	env := s.envAt(place{catalog.DatabaseID(o.View.Catalog, o.View.Database), s.settings})
+	env.Index = nil
+	r := s.shaped(o, bind.View(env, s.builder().LoadQuery(o.View.Query, at)), at)
+	s.viewDepth--
+	for i := before; i < len(s.diags); i++ {
+		if d := &s.diags[i]; d.Span == at && !strings.HasPrefix(d.Message, "in view ") {
+			d.Message, d.Fix = fmt.Sprintf("in view %q: %s", o.ID.Name, d.Message), nil
+		}
+	}
+	s.views[o] = r
+	return r
+}
+
+// shaped gives a view's query the columns that the view was defined with.
+func (s *session) shaped(o *catalog.Object, r bind.Relation, at diag.Span) bind.Relation {
+	if r.Open && len(o.View.Sources) < len(o.View.Columns) {
+		r.Node = plan.New(&plan.Values{}, nil, at)
+	}
+	values, names, given := make([]*expr.Expr, len(o.View.Columns)), make([]string, len(o.View.Columns)), r.Node.Names()
+	for i, c := range o.View.Columns {
+		names[i], values[i] = c.Name, expr.External(at, "?", types.Unknown)
+		if i >= len(o.View.Sources) {
+			continue
+		}
+		if source := slices.Index(given, o.View.Sources[i]); source >= 0 {
+			values[i] = r.Node.Column(source)
+		} else if r.Partial = true; !r.Open {
+			s.errorf(diag.UnknownColumn, at, "its column %q no longer exists", o.View.Sources[i])
+		}
+	}
+	if !slices.Equal(names, given) || !slices.Equal(given, o.View.Sources) {
+		r.Node = r.Node.Project(at, values, names...)
+	}
+	return bind.Relation{Node: r.Node, Open: r.Open, Partial: r.Partial}
+}
