@@ -63,6 +63,10 @@ func (s *session) optimised(sink *plan.Node, partial bool, diagsBefore int) *flo
 		}
 		return f
 	}
+	if v := s.settings; settings.MiniBatch.Get(v) && !v.Batch() && (settings.MiniBatchLatency.Get(v) <= 0 || settings.MiniBatchSize.Get(v) <= 0) {
+		s.diags.Add(diag.Warnf(diag.InvalidSetting, sink.Span, "Flink refuses mini-batches without a latency and a size").
+			WithHint("SET '%s' and '%s'", settings.MiniBatchLatency.Name, settings.MiniBatchSize.Name))
+	}
 	var found diag.List
 	f.physical, found = optimize.Query(sink, s.settings)
 	if s.diags.Add(found...); f.physical != nil {

@@ -23,9 +23,12 @@ func (s *session) library() jar.Library {
 
 func (s *session) addJar(n *ast.Jar) {
 	f := s.findJar(n.Path.Value, n.Path.Span)
+	s.addedJars = slices.DeleteFunc(s.addedJars, func(path string) bool { return path == n.Path.Value || f != nil && s.library().Find(path) == f })
 	if n.Remove {
 		s.result.Jars = slices.DeleteFunc(s.result.Jars, func(attached *jar.File) bool { return attached == f })
-	} else if f != nil {
+		return
+	}
+	if s.addedJars = append(s.addedJars, n.Path.Value); f != nil {
 		s.attach(f, n.Path.Span)
 	}
 }

@@ -42,6 +42,8 @@ type session struct {
 	flink *forFlink
 	// replaced holds the options that each table with an input had at its first use.
 	replaced map[*catalog.Object]spec.Options
+	// addedJars are the references of ADD JAR.
+	addedJars []string
 	// tableAsColumns holds the columns that the query of each CREATE TABLE AS gives.
 	tableAsColumns map[*catalog.Object][]string
 

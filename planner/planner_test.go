@@ -90,6 +90,7 @@ func TestWarningsOfRegret(t *testing.T) {
 		"INSERT INTO pair SELECT id AS b, id + 1 AS a FROM t":                    "swapped_columns",
 		"SELECT DATE_FORMAT(ts, '%Y-%m-%d') FROM t":                              "invalid_arguments",
 		"CREATE TABLE u (n INT) WITH ('password' = '******')":                    "invalid_option_value",
+		"SET 'table.exec.mini-batch.enabled' = 'true'; SELECT id FROM t":         "invalid_setting",
 		"CALL sys.compact('t')":                                                  "unverified",
 	} {
 		if code, _, _ := strings.Cut(strings.Join(found(t, tables+sql, diag.Warning), " "), " "); code != want {
@@ -102,6 +103,35 @@ func TestAStoredViewReadsNothingTemporary(t *testing.T) {
 	const sql = "CREATE TEMPORARY VIEW a AS SELECT 1; CREATE VIEW b AS SELECT * FROM a"
 	if plan(t, planner.Request{SQL: sql, Mode: planner.Execute}).Valid() || !plan(t, planner.Request{SQL: sql}).Valid() {
 		t.Fatal("the view should be valid in a script, and refused by the catalog")
+	}
+}
+
+func TestOnlyEqualWorkIsShared(t *testing.T) {
+	const setup = `CREATE TABLE dim (id INT, n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1/d', 'table-name' = 'dim');
+		CREATE VIEW low AS SELECT * FROM dim WHERE n < 5; CREATE VIEW high AS SELECT * FROM dim WHERE n > 5;`
+	lookUp := func(table string) string {
+		return "SELECT n FROM t JOIN " + table + " FOR SYSTEM_TIME AS OF PROCTIME() AS d ON t.id = d.id;"
+	}
+	for _, c := range []struct {
+		sql, operator string
+		want          int
+	}{
+		{lookUp("low") + lookUp("low"), "LookupJoin", 1},
+		{lookUp("low") + lookUp("high"), "LookupJoin", 2},
+		{lookUp("dim") + lookUp("dim /*+ OPTIONS('table-name' = 'other') */"), "LookupJoin", 2},
+		{"SELECT * FROM t; SET 'table.exec.source.idle-timeout' = '1 s'; SELECT * FROM t", "Watermark", 2},
+	} {
+		text := planner.Explain(plan(t, planner.Request{SQL: tables + setup + c.sql}).Dataflows[0]).Text
+		if strings.Count(text, c.operator+"(") != c.want {
+			t.Errorf("%s should have %d of %s:\n%s", c.sql, c.want, c.operator, text)
+		}
+	}
+}
+
+func TestShowJarsListsWhatWasAdded(t *testing.T) {
+	rows := plan(t, planner.Request{SQL: "ADD JAR 'a.jar'; ADD JAR 'https://u:p@h/b.jar'; REMOVE JAR 'a.jar'; SHOW JARS"}).Outputs[0].Rows
+	if diff := cmp.Diff([][]*string{{new("https://u:******@h/b.jar")}}, rows); diff != "" {
+		t.Fatal(diff)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 )
 
 func (s *session) use(n *ast.Use) {
+	clear(s.views) // One may call CURRENT_DATABASE().
 	if !n.Catalog {
 		if id := s.databaseID(n.Name); s.find(id, n.Name) != nil || s.outside(id) || s.broken[id] {
 			s.database = id

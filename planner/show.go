@@ -102,8 +102,12 @@ func (s *session) show(n *ast.Show) {
 			s.errorf(diag.InvalidPartition, n.In.Span, "%q is not a partitioned table", o.ID.Name)
 		}
 		list("partition name")
-	default:
-		list("jars")
+	case "JARS":
+		var paths []string
+		for _, path := range s.addedJars {
+			paths = append(paths, spec.MaskValue("jar", path))
+		}
+		list("jars", paths...)
 	}
 }
 

@@ -63,7 +63,7 @@ func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names [
 // maxViewDepth bounds the views that are stacked on one another.
 const maxViewDepth = 20000
 
-// view gives the rows of a view. It is bound once, until a definition or a setting changes.
+// view gives the rows of a view. It is bound once, until a definition, a setting or the database changes.
 func (s *session) view(o *catalog.Object, at diag.Span) bind.Relation {
 	if r, known := s.views[o]; known {
 		if r.Node == nil {

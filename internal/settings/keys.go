@@ -17,8 +17,6 @@ var (
 		"How many copies of each operator run.")
 	TableParallelism = honour("table.exec.resource.default-parallelism", integer, "-1",
 		"Overrides parallelism.default, unless it is -1.")
-	MaxParallelism = honour("pipeline.max-parallelism", integer, "-1",
-		"The number of key groups, which limits rescaling. -1 lets the engine choose.")
 	JobName = honour("pipeline.name", text, "",
 		"The name of the job.")
 	CheckpointInterval = honour("execution.checkpointing.interval", duration, "",
@@ -58,7 +56,7 @@ var (
 	CDCEventsDuplicate = honour("table.exec.source.cdc-events-duplicate", boolean, "false",
 		"Removes repeated change events, by the source's primary key.")
 	LegacyCast = honour("table.exec.legacy-cast-behaviour", enum("ENABLED", "DISABLED"), "DISABLED",
-		"Makes CAST behave as it did before Flink 1.15. Only Flink can run with it.")
+		"Makes CAST behave as it did before Flink 1.15.")
 	OptionHints = honour("table.dynamic-table-options.enabled", boolean, "true",
 		"Allows OPTIONS hints.")
 	Dialect = honour("table.sql-dialect", enum("default", "hive"), "default",
@@ -79,6 +77,7 @@ func init() {
 	declare("execution.checkpointing.max-concurrent-checkpoints", integer, "1", "How many checkpoints may be under way at once.")
 	declare("execution.checkpointing.tolerable-failed-checkpoints", integer, "0", "How many checkpoints in a row may fail before the job does.")
 	declare("execution.checkpointing.unaligned.enabled", boolean, "false", "Lets barriers overtake buffered rows.")
+	declare("pipeline.max-parallelism", integer, "-1", "The number of key groups, which limits rescaling. -1 lets Flink choose.")
 	declare("pipeline.object-reuse", boolean, "false", "Lets chained operators share row objects.")
 	declare("pipeline.operator-chaining.enabled", boolean, "true", "Runs neighbouring operators in one thread.")
 	declare("table.dml-sync", boolean, "false", "Makes Flink's own client wait for each INSERT.")

@@ -78,6 +78,17 @@ func TestMiniBatchesKeepTheFinalTable(t *testing.T) {
 	}
 }
 
+// Flink's planner fails on this query, so batch mode gives the answer.
+func TestASemiJoinOfWindowsHasOnlyItsLeftWindow(t *testing.T) {
+	const windows = "(SELECT * FROM TABLE(TUMBLE(TABLE e, DESCRIPTOR(ts), INTERVAL '10' SECOND)))"
+	script := events(t, 1, 100) + "SELECT x, window_start, COUNT(*) FROM (SELECT l.id, l.window_start, l.window_end FROM " + windows + " l WHERE EXISTS (SELECT 1 FROM " + windows +
+		" r WHERE l.window_start = r.window_start AND l.window_end = r.window_end)) CROSS JOIN UNNEST(ARRAY[id]) AS u (x) GROUP BY x, window_start, window_end"
+	got, want := flinkcase.Run(script, local.Options{}), flinkcase.Run("SET 'execution.runtime-mode' = 'batch';"+script, local.Options{})
+	if difference := flinkcase.Difference("table", got, want); difference != "" || len(got.Rows) == 0 {
+		t.Fatal(difference, got.Error)
+	}
+}
+
 func TestALargeJoinKeepsRepeatedRows(t *testing.T) {
 	script := events(t, 1, 20_000) + "SELECT COUNT(*), SUM(a.m) FROM (SELECT MOD(id, 9000) AS m FROM e) a LEFT JOIN (SELECT id FROM e WHERE n < 20) b ON a.m = b.id"
 	got, want := flinkcase.Run(script, local.Options{}), flinkcase.Run("SET 'execution.runtime-mode' = 'batch';"+script, local.Options{})

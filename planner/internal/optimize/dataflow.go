@@ -57,12 +57,16 @@ func scanKey(scan *plan.Scan) string {
 }
 
 func (s *sharing) nameOf(scan plan.Scan) string {
-	table := *scan.Table
+	key, table := scanKey(&scan), *scan.Table
+	if name, known := s.names[key]; known {
+		return name
+	}
 	table.Options, scan.Table = spec.Mask(table.Options), &table
 	name := scanKey(&scan)
 	for slices.Contains(slices.Collect(maps.Values(s.names)), name) {
 		name += "'"
 	}
+	s.names[key] = name
 	return name
 }
 
@@ -70,7 +74,7 @@ func (s *sharing) widen(n *plan.Node, scan *plan.Scan) {
 	key := scanKey(scan)
 	if s.scans[key] == nil {
 		c := *n
-		s.scans[key], s.names[key] = &c, s.nameOf(*scan)
+		s.scans[key] = &c
 		return
 	}
 	wide := s.scans[key]
@@ -109,8 +113,11 @@ func (s *sharing) intern(n *plan.Node) *plan.Node {
 	for _, input := range n.Inputs {
 		_, _ = io.WriteString(digest, input.ID)
 	}
-	if scan, ok := n.Op.(*plan.Scan); ok {
-		_, _ = io.WriteString(digest, s.names[scanKey(scan)])
+	switch op := n.Op.(type) {
+	case *plan.Scan:
+		_, _ = io.WriteString(digest, s.nameOf(*op))
+	case *plan.LookupJoin:
+		_, _ = io.WriteString(digest, s.nameOf(op.Scan))
 	}
 	if slices.ContainsFunc(plan.Expressions(n.Op), func(e *expr.Expr) bool { return expr.Volatility(e) == fn.PerRow && !e.IsCall("PROCTIME") }) {
 		_, _ = fmt.Fprint(digest, len(s.nodes))

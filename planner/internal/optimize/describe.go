@@ -96,7 +96,8 @@ func frameBound(distance *int64) string {
 	return strconv.FormatInt(*distance, 10)
 }
 
-// describe must tell apart any two operators that compute different things, since ids are made from it.
+// describe must tell apart any two operators that compute different things, since ids are made from it
+// and from the table that is read.
 func describe(n *plan.Node, name func(column int) string) string {
 	t := &terms{name: name}
 	switch op := n.Op.(type) {
@@ -115,6 +116,7 @@ func describe(n *plan.Node, name func(column int) string) string {
 	case *plan.Watermark:
 		t.columns("rowtime", op.Column)
 		t.exprs("watermark", op.Expr)
+		t.flag(fmt.Sprintf("idle=[%d ms]", op.IdleTimeout), op.IdleTimeout > 0)
 	case *plan.Calc:
 		t.exprs("select", op.Projections...)
 		t.exprs("where", op.Filter)
@@ -174,6 +176,7 @@ func describe(n *plan.Node, name func(column int) string) string {
 		t.name = func(column int) string { return "$" + strconv.Itoa(column) }
 		t.addf("fields", "%v", op.Scan.Fields)
 		t.exprs("select", op.Calc.Projections...)
+		t.exprs("keep", op.Calc.Filter)
 	case *plan.Match:
 		t.match(op)
 	}

@@ -77,7 +77,9 @@ func (o *optimizer) windowsOf(n *plan.Node) *windowColumns {
 		if op.Windows != nil {
 			w := through(func(i int) int { return i })
 			for i, role := range o.windows[n.Inputs[1]].roles {
-				w.roles[i+len(n.Inputs[0].Columns)] = role
+				if op.Kind.KeepsRight() {
+					w.roles[i+len(n.Inputs[0].Columns)] = role
+				}
 			}
 			return w
 		}
