@@ -78,9 +78,10 @@ journey("an error shows as it is typed, and a quick fix mends it", draft(""), as
   await editor(page).locator(".cm-line", { hasText: /^\s+shop STRING,$/ }).waitFor();
 });
 
-journey("pasted rows stand in for a topic, and become a test", draft(`${orders}SELECT shop, MAX(id) AS latest, SUM(amount) AS total FROM orders WHERE amount > \${least} GROUP BY shop`), async (page) => {
+journey("pasted rows stand in for a topic, and become a test", draft(`${orders}SET 'pipeline.name' = '$\${text}';\nSELECT shop, MAX(id) AS latest, SUM(amount) AS total FROM orders WHERE amount > \${least} GROUP BY shop`), async (page) => {
   await tab(page, "Variables");
   await page.getByLabel("least").fill("0");
+  assert.equal(await page.getByLabel("text", { exact: true }).count(), 0);
   await tab(page, "Inputs");
   await page.getByLabel("Input of orders").selectOption("paste");
   await page.getByLabel("Rows of orders").fill('{"id": 1, "shop": "a", "amount": 5}\n{\n  "id": 2,\n  "amount": 7\n}\n{"id": 9007199254740993, "shop": "a", "amount": 1}');

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { api, body } from "../api/client";
 import { difference } from "../api/difference";
 import { refresh } from "../api/queries";
-import { common, FormDialog, PairsField } from "../ui";
+import { choices, common, FormDialog, PairsField } from "../ui";
 import { m } from "./messages";
 import { byName, type Cluster, type Kind } from "./queries";
 
@@ -28,7 +28,7 @@ export function ClusterDialog({ cluster, onClose }: { cluster?: Cluster; onClose
       {!cluster && (
         <SimpleGrid cols={2}>
           <TextInput required data-autofocus label={common.name} value={name} onChange={(event) => setName(event.target.value)} />
-          <NativeSelect label={m.kind} data={Object.entries(m.kinds).map(([value, label]) => ({ value, label }))} value={type} onChange={(event) => setType(event.target.value as Kind)} />
+          <NativeSelect label={m.kind} data={choices(m.kinds)} value={type} onChange={(event) => setType(event.target.value as Kind)} />
         </SimpleGrid>
       )}
       <Textarea required rows={2} label={m.addresses} description={m.addressHints[type]} placeholder={examples[type]} value={addresses} onChange={(event) => setAddresses(event.target.value)} />

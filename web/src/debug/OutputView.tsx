@@ -2,7 +2,7 @@ import { Button, Group, Menu, SegmentedControl } from "@mantine/core";
 import { IconDownload, IconHourglass, IconTableOff } from "@tabler/icons-react";
 import { lazy, useDeferredValue, useState } from "react";
 import type { Schemas } from "../api/client";
-import { download, Empty, SearchField, useParam } from "../ui";
+import { choices, download, Empty, SearchField, useParam } from "../ui";
 import { toCSV, toJSON } from "./export";
 import { Grid } from "./Grid";
 import { m } from "./messages";
@@ -36,7 +36,7 @@ export function OutputView({ run, output, onReveal, onShowFlow }: Props) {
   return (
     <>
       <div className="bar">
-        <SegmentedControl aria-label={m.view} transitionDuration={0} value={view} onChange={setView} data={Object.entries(m.views).map(([value, label]) => ({ value, label }))} />
+        <SegmentedControl aria-label={m.view} transitionDuration={0} value={view} onChange={setView} data={choices(m.views)} />
         <SearchField label={m.filter} w={170} value={filter} onChange={setFilter} />
         <span className="muted" style={{ whiteSpace: "nowrap" }}>{m.rows(rows.length)}</span>
         <small className="muted clip" style={{ flex: 1, textAlign: "right" }} title={inputs}>{inputs}</small>

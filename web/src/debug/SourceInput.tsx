@@ -3,7 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "../api/client";
 import { readAll, refresh } from "../api/queries";
 import { formatTime } from "../i18n/format";
-import { confirm, ErrorNote, notify, Tag } from "../ui";
+import { choices, confirm, ErrorNote, notify, Tag } from "../ui";
 import { defaultCount, headerOf, type Choice } from "./inputs";
 import { m } from "./messages";
 
@@ -19,7 +19,7 @@ const latest = 1000;
 export function SourceInput(props: Props) {
   const { source, script, choice, onChange } = props;
   const copiable = /kafka|jdbc/.test(source.connector);
-  const modes = Object.entries(m.modes).map(([value, label]) => ({ value, label, disabled: !copiable && (value === "sample" || value === "twin") }));
+  const modes = choices(m.modes).map(({ value, label }) => ({ value, label, disabled: !copiable && (value === "sample" || value === "twin") }));
   const fillTwin = async () => {
     const { added, place } = await body(api.POST("/api/v1/twins", { body: { ...script, table: source.table, fill: { latest } } }));
     notify(m.twinFilled(added, place));

@@ -1,7 +1,7 @@
 import { SegmentedControl, SimpleGrid } from "@mantine/core";
 import type { Schemas } from "../api/client";
 import { formatDuration } from "../i18n/format";
-import { Section, useParam } from "../ui";
+import { choices, Section, useParam } from "../ui";
 import { TimeChart } from "../ui/TimeChart";
 import { m } from "./messages";
 
@@ -13,7 +13,6 @@ const height = 180;
 export const fewestSamples = 3;
 
 const timeOf = (sample: Sample): number => Date.parse(sample.time);
-const choices = (titles: Record<string, string>) => Object.entries(titles).map(([value, label]) => ({ value, label }));
 
 /** Rows a second since each sample's forerunner. A count that has fallen, at a restart, leaves a gap. */
 function rates(samples: Sample[], count: "rowsRead" | "rowsWritten"): (number | null)[] {

@@ -31,7 +31,7 @@ export function Shell() {
   );
 }
 
-export function NotFound() {
+function NotFound() {
   return (
     <Page title={m.notFound}>
       <Empty icon={IconMapOff} title={m.notFoundHint} action={<Button component={Link} href="/studio" variant="default">{m.home}</Button>} />

@@ -6,8 +6,7 @@ import { messages } from "../i18n";
 export const groups = ["develop", "operate", "manage", "admin"] as const;
 
 export interface PageEntry {
-  /** A page with no group has an address, but no place in the menu. */
-  group: (typeof groups)[number] | null;
+  group: (typeof groups)[number];
   path: string;
   title: string;
   Icon: Icon;

@@ -2,6 +2,7 @@ import { IconCornerDownLeft, IconDatabase, IconEye, IconMathFunction, IconSearch
 import { useQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "../api/client";
 import { readAll } from "../api/queries";
+import { quoteName } from "../tables/draft";
 import { Empty, IconButton, Loaded } from "../ui";
 import { Branch } from "./Branch";
 import { m } from "./messages";
@@ -11,7 +12,6 @@ interface Place {
   database: string;
 }
 
-const quote = (name: string) => `\`${name.replaceAll("`", "``")}\``;
 const isDefault = ({ catalog, database }: Place) => catalog === "default_catalog" && database === "default_database";
 
 async function readDatabase(path: Place): Promise<Place & { entries: Schemas["Entry"][] }> {
@@ -43,7 +43,7 @@ export function CatalogTree({ sought, onInsert }: { sought: string; onInsert: (t
               <Branch key={JSON.stringify(place)} icon={IconDatabase} label={place.catalog === "default_catalog" ? place.database : `${place.catalog}.${place.database}`} startsOpen={sought !== "" || isDefault(place)}>
                 <ul>
                   {entries.map(({ kind, name, connector }) => {
-                    const insert = () => onInsert((isDefault(place) ? [name] : [place.catalog, place.database, name]).map(quote).join("."));
+                    const insert = () => onInsert((isDefault(place) ? [name] : [place.catalog, place.database, name]).map(quoteName).join("."));
                     return kind === "function"
                       ? <li key={`${name}()`}><button className="twig" onClick={insert}><IconMathFunction size={15} stroke={1.6} /> <span className="clip">{name}</span></button></li>
                       : (
@@ -69,7 +69,7 @@ function Columns({ path, onInsert }: { path: Place & { table: string }; onInsert
       {({ table, view }) => (
         <ul>
           {(table ?? view)?.columns.map(({ name, type, comment = "" }) => (
-            <li key={name}><button className="twig" title={`${name} ${type}\n${comment}`.trim()} onClick={() => onInsert(quote(name))}><span className="clip">{name}</span> <small className="clip">{type}</small></button></li>
+            <li key={name}><button className="twig" title={`${name} ${type}\n${comment}`.trim()} onClick={() => onInsert(quoteName(name))}><span className="clip">{name}</span> <small className="clip">{type}</small></button></li>
           ))}
         </ul>
       )}

@@ -4,12 +4,13 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { holds, useCaller } from "../access/identity";
 import { api, body, type Schemas } from "../api/client";
+import { useClusters } from "../clusters/queries";
 import { m as debug } from "../debug/messages";
 import { SourceInput } from "../debug/SourceInput";
-import { ErrorNote, PairsField, useParam } from "../ui";
+import { choices, ErrorNote, PairsField, useParam } from "../ui";
 import { changeContent, changeDraft, scriptOf, type Content, type Draft } from "./drafts";
 import { m } from "./messages";
-import { clustersQuery, jarsQuery } from "./queries";
+import { jarsQuery } from "./queries";
 
 const captured = (sql: string, pattern: RegExp) => [...new Set(Array.from(sql.matchAll(pattern), (match) => match[1]!))];
 
@@ -17,7 +18,7 @@ const captured = (sql: string, pattern: RegExp) => [...new Set(Array.from(sql.ma
 export function Setup({ draft }: { draft: Draft }) {
   const debugs = holds(useCaller(), "developer");
   const [tab, setTab] = useParam("setup", "inputs");
-  const names = captured(draft.content.sql, /\$\{(?!secret:)([^\s{}]+)\}/g);
+  const names = captured(draft.content.sql, /(?<!\$)\$\{(?!secret:)([^\s{}]+)\}/g);
   return (
     <Tabs className="setup" role="region" aria-label={m.setup} value={tab === "inputs" && !debugs ? "variables" : tab} onChange={setTab} keepMounted={false}>
       <Tabs.List grow>
@@ -64,7 +65,7 @@ function Variables({ draft: { key, content: { variables = {} } }, names }: { dra
 }
 
 export function ClusterField({ draft: { key, content: { cluster } } }: { draft: Draft }) {
-  const names = new Set([...(useQuery(clustersQuery).data ?? []).map(({ name }) => name), ...(cluster ? [cluster] : [])]);
+  const names = new Set([...(useClusters().data ?? []).map(({ name }) => name), ...(cluster ? [cluster] : [])]);
   return <NativeSelect label={m.cluster} data={[{ value: "", label: m.embedded }, ...names]} value={cluster ?? ""} onChange={(event) => changeContent(key, { cluster: event.target.value || undefined })} />;
 }
 
@@ -83,7 +84,7 @@ function Settings({ draft }: { draft: Draft }) {
       <NumberInput label={m.parallelism} placeholder={m.byDefault} hideControls min={1} allowDecimal={false} value={content.parallelism ?? ""} onChange={(value) => set({ parallelism: Number(value) || undefined })} />
       {duration("checkpointInterval", m.checkpoints)}
       {duration("stateTtl", m.stateTtl)}
-      <NativeSelect label={m.recovery} data={Object.entries(m.recoveries).map(([value, label]) => ({ value, label }))} value={content.recovery ?? "lost"} onChange={(event) => set({ recovery: event.target.value as Content["recovery"] })} />
+      <NativeSelect label={m.recovery} data={choices(m.recoveries)} value={content.recovery ?? "lost"} onChange={(event) => set({ recovery: event.target.value as Content["recovery"] })} />
       <TagsInput label={m.jars} data={jars} value={content.jars ?? []} onChange={(next) => set({ jars: next })} />
       <PairsField label={m.config} value={content.config ?? {}} onChange={(config) => set({ config })} />
     </Stack>

@@ -7,7 +7,6 @@ const page = (cursor?: string) => ({ params: { query: { cursor, limit: 1000 } } 
 export const scriptsQuery = queryOptions({ queryKey: ["studio", "scripts"], queryFn: () => readAll((cursor) => body(api.GET("/api/v1/scripts", page(cursor)))) });
 export const jobsQuery = queryOptions({ queryKey: ["studio", "jobs"], queryFn: () => readAll((cursor) => body(api.GET("/api/v1/jobs", page(cursor)))) });
 export const jarsQuery = queryOptions({ queryKey: ["studio", "jars"], queryFn: () => readAll((cursor) => body(api.GET("/api/v1/jars", page(cursor)))) });
-export const clustersQuery = queryOptions({ queryKey: ["studio", "clusters"], queryFn: () => readAll((cursor) => body(api.GET("/api/v1/clusters", page(cursor)))) });
 
 export const readScript = (id: string, version?: number): Promise<Schemas["SavedScript"]> => body(api.GET("/api/v1/scripts/{id}", { params: { path: { id }, query: { version } } }));
 

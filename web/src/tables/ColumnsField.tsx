@@ -1,11 +1,11 @@
 import { Autocomplete, Button, Checkbox, Group, NativeSelect, TextInput } from "@mantine/core";
 import { IconPlus, IconX } from "@tabler/icons-react";
-import { common, IconButton } from "../ui";
+import { choices, common, IconButton } from "../ui";
 import { newColumn, quoteName, type ColumnDraft, type TableDraft } from "./draft";
 import { m } from "./messages";
 
 const types = ["STRING", "INT", "BIGINT", "DOUBLE", "DECIMAL(18, 2)", "BOOLEAN", "TIMESTAMP(3)", "TIMESTAMP_LTZ(3)", "DATE", "TIME", "BYTES", "ARRAY<STRING>", "MAP<STRING, STRING>"];
-const kinds = Object.entries(m.kinds).map(([value, label]) => ({ value, label }));
+const kinds = choices(m.kinds);
 
 function ColumnRow({ n, column, focus, onChange, onRemove }: { n: number; column: ColumnDraft; focus: boolean; onChange: (more: Partial<ColumnDraft>) => void; onRemove: () => void }) {
   return (

@@ -63,7 +63,7 @@ export function draftOf({ id, comment, options, table }: Schemas["Definition"]):
 }
 
 /** Keeps a "${" in a name or a value from being taken for a variable. */
-export const literally = (text: string): string => text.replaceAll("${", () => "$${");
+const literally = (text: string): string => text.replaceAll("${", () => "$${");
 
 export const quoteName = (name: string): string => "`" + literally(name).replaceAll("`", "``") + "`";
 

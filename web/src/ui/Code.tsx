@@ -1,7 +1,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { unifiedMergeView } from "@codemirror/merge";
 import { EditorState, type Extension } from "@codemirror/state";
-import { Decoration, EditorView, keymap, lineNumbers, placeholder as hint } from "@codemirror/view";
+import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useRef } from "react";
 import { flinkSQL } from "../editor/language";
 import { Note } from "./bits";
@@ -52,7 +52,7 @@ export function DiffView({ before, after, label, maxHeight = 480 }: ViewProps & 
 }
 
 /** A small editor for a form. */
-export function CodeField({ label, value, onChange, placeholder = "", height = 220 }: { label: string; value: string; onChange: (value: string) => void; placeholder?: string; height?: number | string }) {
+export function CodeField({ label, value, onChange, height = 220 }: { label: string; value: string; onChange: (value: string) => void; height?: number | string }) {
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
   const current = useEffectEvent(() => ({ value, onChange }));
@@ -63,14 +63,13 @@ export function CodeField({ label, value, onChange, placeholder = "", height = 2
       extensions: [
         basics(label),
         history(),
-        hint(placeholder),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         EditorView.updateListener.of(({ docChanged, state }) => docChanged && state.doc.toString() !== current().value && current().onChange(state.doc.toString())),
       ],
     });
     editor.current = view;
     return () => view.destroy();
-  }, [label, placeholder]);
+  }, [label]);
   useEffect(() => {
     const view = editor.current!;
     if (view.state.doc.toString() !== value) view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });

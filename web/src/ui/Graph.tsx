@@ -19,7 +19,6 @@ export interface GraphNode {
 export interface GraphEdge {
   from: string;
   to: string;
-  label?: string;
 }
 
 type Step = Node<{ node: GraphNode; onSelect?: (id: string) => void }>;
@@ -75,7 +74,7 @@ export function Graph({ label, nodes, edges, height = 320, cardWidth: width = 20
     const box = { width, height: heightOf(node) };
     return { id: node.id, type: "step", position: places.get(node.id)!, ...box, measured: box, selected: node.id === selected, data: { node, onSelect } };
   });
-  const lines = edges.map(({ from, to, label }, i) => ({ id: String(i), source: from, target: to, label, type: places.get(from)?.line === places.get(to)?.line ? "default" : "smoothstep", markerEnd: { type: MarkerType.ArrowClosed, color: "var(--muted)" } }));
+  const lines = edges.map(({ from, to }, i) => ({ id: String(i), source: from, target: to, type: places.get(from)?.line === places.get(to)?.line ? "default" : "smoothstep", markerEnd: { type: MarkerType.ArrowClosed, color: "var(--muted)" } }));
   return (
     <div className="graph" role="group" aria-label={label} style={{ height }} ref={ref}>
       <ReactFlow nodes={steps} edges={lines} nodeTypes={nodeTypes} fitView fitViewOptions={fit} minZoom={0.1} nodesDraggable={false} nodesConnectable={false}

@@ -53,6 +53,9 @@ export function FormDialog({ title, verb = common.save, danger, disabled, size, 
   );
 }
 
+/** The data of a select, from its titles by value. */
+export const choices = (titles: Record<string, string>): { value: string; label: string }[] => Object.entries(titles).map(([value, label]) => ({ value, label }));
+
 export function SearchField({ label = common.search, value, onChange, ...rest }: { label?: string; value: string; onChange: (value: string) => void } & Omit<TextInputProps, "onChange">) {
   return <TextInput type="search" aria-label={label} placeholder={label} leftSection={<IconSearch size={14} />} value={value} onChange={(event) => onChange(event.target.value)} {...rest} />;
 }

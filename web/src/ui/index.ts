@@ -4,7 +4,7 @@ export { confirm } from "./confirm";
 export { Copyable } from "./Copyable";
 export { DataTable, type Column } from "./DataTable";
 export { download } from "./download";
-export { Dialog, FormDialog, PairsField, SearchField } from "./fields";
+export { choices, Dialog, FormDialog, PairsField, SearchField } from "./fields";
 export { common } from "./messages";
 export { notify, notifyFailure } from "./notify";
 export { Page, Section, useTitle } from "./Page";

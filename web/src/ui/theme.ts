@@ -3,7 +3,6 @@ import { common } from "./messages";
 
 const small = { defaultProps: { size: "xs" } };
 const fields = ["Input", "InputWrapper", "TextInput", "Textarea", "PasswordInput", "NumberInput", "Select", "NativeSelect", "MultiSelect", "TagsInput", "Autocomplete", "FileInput"];
-const dialog = { closeButtonProps: { "aria-label": common.close }, overlayProps: { backgroundOpacity: 0.45 } };
 
 export const theme = createTheme({
   primaryColor: "sluice",
@@ -20,10 +19,9 @@ export const theme = createTheme({
   cursorType: "pointer",
   respectReducedMotion: true,
   components: {
-    ...Object.fromEntries([...fields, "Checkbox", "Radio", "Switch", "SegmentedControl"].map((name) => [name, small])),
+    ...Object.fromEntries([...fields, "Checkbox", "Radio", "SegmentedControl"].map((name) => [name, small])),
     Button: { ...small, styles: { root: { fontWeight: 500 } } },
-    Modal: { defaultProps: { ...dialog, transitionProps: { duration: 0 } }, styles: { title: { fontSize: 15, fontWeight: 650, overflowWrap: "anywhere" } } },
-    Drawer: { defaultProps: { ...dialog, position: "right" }, styles: { title: { fontSize: 15, fontWeight: 650 } } },
+    Modal: { defaultProps: { closeButtonProps: { "aria-label": common.close }, overlayProps: { backgroundOpacity: 0.45 }, transitionProps: { duration: 0 } }, styles: { title: { fontSize: 15, fontWeight: 650, overflowWrap: "anywhere" } } },
     Menu: { defaultProps: { shadow: "md", transitionProps: { duration: 0 }, withInitialFocusPlaceholder: false } },
     Tooltip: { defaultProps: { openDelay: 400, fz: 12, events: { hover: true, focus: true, touch: false } } },
     Notification: { defaultProps: { withBorder: true, closeButtonProps: { "aria-label": common.close } } },

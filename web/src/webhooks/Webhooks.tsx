@@ -8,7 +8,7 @@ import { api, body, type Schemas } from "../api/client";
 import { readAll, refresh, usePaged } from "../api/queries";
 import { byId, pulse, type Job } from "../jobs/queries";
 import { eventNames, EventTag } from "../jobs/StateTag";
-import { common, confirm, DataTable, Dialog, Empty, FormDialog, IconButton, notify, notifyFailure, Page, Tag, Time, useParam } from "../ui";
+import { choices, common, confirm, DataTable, Dialog, Empty, FormDialog, IconButton, notify, notifyFailure, Page, Tag, Time, useParam } from "../ui";
 import { m } from "./messages";
 
 type Webhook = Schemas["Webhook"];
@@ -59,7 +59,7 @@ function AddDialog({ jobs, onClose }: { jobs: Job[]; onClose: () => void }) {
     <FormDialog size={600} title={m.add} verb={common.add} disabled={hook.events.length === 0} onSubmit={add} onClose={onClose}>
       <SimpleGrid cols={2}>
         <TextInput required data-autofocus label={common.name} {...field("name")} />
-        <NativeSelect label={m.format} data={Object.entries(m.formats).map(([value, label]) => ({ value, label }))} {...field("format")} />
+        <NativeSelect label={m.format} data={choices(m.formats)} {...field("format")} />
       </SimpleGrid>
       <TextInput required type="url" label={m.url} description={m.neverShown} {...field("url")} />
       <TextInput required={hook.format === "json"} type="password" autoComplete="new-password" label={m.secret} description={m.secretHint} {...field("secret")} />

@@ -1,1 +1,0 @@
-import{Mt as e,X as t,et as n,tt as r}from"./index-BtpfHVg5.js";var i=1e4,a=e=>({params:{path:{name:e}}});function o(i){return e({queryKey:[`clusters`,`all`],queryFn:()=>t(e=>r(n.GET(`/api/v1/clusters`,{params:{query:{cursor:e}}}))),refetchInterval:i})}export{i as n,o as r,a as t};
