@@ -162,7 +162,11 @@ type writer struct {
 }
 
 func (s *sink) Open(ctx context.Context, task connector.Task) (connector.Writer, error) {
-	return s.newWriter(ctx, task.Index)
+	w, err := s.newWriter(ctx, task.Index)
+	if err != nil {
+		return nil, err
+	}
+	return s.buffered(w), nil
 }
 
 func (s *sink) newWriter(ctx context.Context, task int, more ...kgo.Opt) (*writer, error) {

@@ -96,7 +96,7 @@ func (s *transactionalSink) Open(ctx context.Context, task connector.Task) (_ co
 			_ = w.Close()
 		}
 	}
-	return a, nil
+	return s.buffered(a), nil
 }
 
 func (a *alternating) Write(ctx context.Context, b *vec.Batch) error {

@@ -44,8 +44,8 @@ var (
 	kafkaSemantic          = enum("sink.semantic", "Overrides sink.delivery-guarantee.", guarantees, deprecated, only(Sink))
 	KafkaTransactionPrefix = text("sink.transactional-id-prefix", "Starts the ids of transactions; unique to the job.", only(Sink))
 
-	upsertFlushRows     = integer("sink.buffer-flush.max-rows", "How many keys to buffer, keeping the last change of each.", byDefault("0"), only(Sink), noEffect)
-	upsertFlushInterval = duration("sink.buffer-flush.interval", "How long to buffer them.", byDefault("0s"), only(Sink), noEffect)
+	UpsertFlushRows     = integer("sink.buffer-flush.max-rows", "How many keys to buffer, keeping the last change of each.", byDefault("0"), only(Sink))
+	UpsertFlushInterval = duration("sink.buffer-flush.interval", "How long to buffer them.", byDefault("0s"), only(Sink))
 
 	offsets = typed("offsets", parseOffsets)
 
@@ -113,7 +113,7 @@ var upsertKafka = Connector{
 	Roles: Scan | Sink, Embedded: true, Metadata: kafkaMetadata,
 	Options: slices.Concat(sharedKafkaOptions, declare(
 		formatChoice(KafkaKeyFormat.Key, KafkaKeyFormat.Doc, required), formatChoice(kafkaValueFormat.Key, kafkaFormat.Doc, required),
-		upsertFlushRows, upsertFlushInterval)),
+		UpsertFlushRows, UpsertFlushInterval)),
 	rules: upsertKafkaRules,
 }
 
@@ -209,8 +209,8 @@ func upsertKafkaRules(c *check) {
 	if c.match.Changelog = types.UpdateAfter | types.Delete; c.role == Sink {
 		c.match.Changelog |= types.Insert
 	}
-	if (upsertFlushRows.Get(c.Options) > 0) != (upsertFlushInterval.Get(c.Options) > 0) {
-		c.fail(diag.ConflictingOptions, AtOptions, "", "'%s' and '%s' must both be above zero, or neither", upsertFlushRows.Key, upsertFlushInterval.Key)
+	if (UpsertFlushRows.Get(c.Options) > 0) != (UpsertFlushInterval.Get(c.Options) > 0) {
+		c.fail(diag.ConflictingOptions, AtOptions, "", "'%s' and '%s' must both be above zero, or neither", UpsertFlushRows.Key, UpsertFlushInterval.Key)
 	}
 }
 
