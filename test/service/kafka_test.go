@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,6 +23,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"software.sslmate.com/src/go-pkcs12"
 
 	"sluice/internal/testservice"
@@ -364,6 +366,58 @@ func TestKafkaLegacyUpsertDropsRetractions(t *testing.T) {
 		"connector.properties.bootstrap.servers="+k.addr, "update-mode=upsert", "format.type=json")+
 		"INSERT INTO dst SELECT s, COUNT(*) FROM (VALUES ('a'), ('a'), ('b'), ('a')) t(s) GROUP BY s HAVING COUNT(*) < 3", "run", "-")
 	equal(t, k.values("out"), []string{`{"s":"a","n":1}`, `{"s":"a","n":2}`, `{"s":"b","n":1}`})
+}
+
+func TestKafkaUpsertBufferKeepsTheLastChangeOfEachKey(t *testing.T) {
+	const counts = "INSERT INTO dst SELECT s, COUNT(*) FROM src GROUP BY s HAVING COUNT(*) < 3"
+	start := func(rows, interval string, source ...string) (*topics, string) {
+		k := inProcessTopics(t, kfake.SeedTopics(1, "in", "out"))
+		k.send("in", 0, "a", "a", "b", "b", "c", "a")
+		return k, "SET 'parallelism.default' = '1';" + k.table("src", "s STRING", append(source, "topic=in", "format=raw", fromEarliest)...) +
+			k.table("dst", "s STRING PRIMARY KEY NOT ENFORCED, n BIGINT", "connector=upsert-kafka", "topic=out", "key.format=raw", "value.format=csv",
+				"sink.buffer-flush.max-rows="+rows, "sink.buffer-flush.interval="+interval) + counts
+	}
+	for rows, want := range map[string][]string{
+		"0": {"a,1", "", "a,2", "b,1", "", "b,2", "c,1", ""}, "2": {"a,2", "b,1", "b,2", "c,1", ""}, "9": {"", "b,2", "c,1"},
+	} {
+		k, job := start(rows, map[bool]string{true: "0s", false: "1h"}[rows == "0"], untilLatest)
+		sluice(t, 0, job, "run", "-")
+		equal(t, k.values("out"), want)
+	}
+	s := serve(t)
+	k, job := start("9", "500ms")
+	s.startEmbedded(job)
+	k.comesTo("out", "", "b,2", "c,1")
+
+	k, job = start("9", "1h")
+	s.startEmbedded("SET 'execution.checkpointing.interval' = '200ms';" + job)
+	k.comesTo("out", "", "b,2", "c,1")
+
+	k, _ = start("9", "1h")
+	job = countingJob(k, "in", "out", []string{untilLatest}, "sink.buffer-flush.max-rows=9", "sink.buffer-flush.interval=1h")
+	sluice(t, 0, job, "run", "-", "--checkpoints", t.TempDir(), "--checkpoint-interval", "1h", "--parallelism", "1")
+	var committed []string
+	for _, r := range k.committed("out") {
+		committed = append(committed, string(r.Value))
+	}
+	equal(t, committed, []string{"a,3", "b,2", "c,1"})
+}
+
+func TestKafkaCommitsOffsetsOverItsOpenConnections(t *testing.T) {
+	broker := inProcessBroker(t, kfake.SeedTopics(1, "in"))
+	var greetings, commits atomic.Int64
+	for key, count := range map[kmsg.Key]*atomic.Int64{kmsg.ApiVersions: &greetings, kmsg.OffsetCommit: &commits} {
+		broker.ControlKey(key.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+			count.Add(1)
+			return nil, nil, false
+		})
+	}
+	k := &topics{addr: broker.ListenAddrs()[0]}
+	serve(t).startEmbedded("SET 'execution.checkpointing.interval' = '20ms';" + k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest, "properties.group.id=g") + discardAll)
+	eventually(t, func() (bool, any) { return commits.Load() >= 20, commits.Load() })
+	if greetings.Load() >= 20 {
+		t.Fatalf("%d commits have taken %d connections", commits.Load(), greetings.Load())
+	}
 }
 
 func TestKafkaSinkOptions(t *testing.T) {

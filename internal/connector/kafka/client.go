@@ -73,13 +73,21 @@ func connect(ctx context.Context, options spec.Options, env connector.Env, more 
 	if c.Client, err = kgo.NewClient(append(opts, more...)...); err != nil {
 		return nil, fmt.Errorf("the Kafka options are wrong: %w", err)
 	}
-	bounded, cancel := context.WithTimeout(ctx, answerTimeout)
-	defer cancel()
-	if c.admin, err = kadm.NewClient(c.Client), c.Ping(bounded); err != nil {
+	if c.admin, err = kadm.NewClient(c.Client), c.ping(ctx); err != nil {
 		c.Close()
-		return nil, cmp.Or(context.Cause(ctx), c.explain(err))
+		return nil, err
 	}
 	return c, nil
+}
+
+// ping fails at once if the brokers are down, where another request would be tried again and again.
+func (c *cluster) ping(ctx context.Context) error {
+	bounded, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	if err := c.Ping(bounded); err != nil {
+		return cmp.Or(context.Cause(ctx), c.explain(err))
+	}
+	return nil
 }
 
 // dialer connects to every broker, also to those that the first advertises. secure is nil without TLS.

@@ -73,8 +73,8 @@ func (c *cluster) askOffsets(ctx context.Context, all []partition, mode string, 
 		committed.Each(func(o kadm.OffsetResponse) { found[partition{o.Topic, o.Partition}] = o.At })
 	}
 	listed.Each(func(o kadm.ListedOffset) { found[partition{o.Topic, o.Partition}] = o.Offset })
-	for number, offset := range specific {
-		if mode == "specific-offsets" {
+	if mode == "specific-offsets" && len(all) > 0 {
+		for number, offset := range specific {
 			found[partition{topics[0], number}] = offset
 		}
 	}
@@ -86,6 +86,27 @@ func outOfRange(p partition) error {
 }
 
 func (c *cluster) readsCommitted() bool { return c.properties["isolation.level"] == "read_committed" }
+
+// ends gives where the read of each partition stops: at its present end, if the mode finds no other.
+func (c *cluster) ends(ctx context.Context, all []partition, mode string, millis int64) (map[partition]int64, error) {
+	if mode == "unbounded" {
+		ends := map[partition]int64{}
+		for _, p := range all {
+			ends[p] = endless
+		}
+		return ends, nil
+	}
+	ends, err := c.offsets(ctx, all, mode, millis, spec.KafkaEndOffsets.Get(c.options))
+	if err != nil {
+		return nil, err
+	}
+	lacking := slices.DeleteFunc(slices.Clone(all), func(p partition) bool { return ends[p] >= 0 })
+	present, err := c.offsets(ctx, lacking, "latest-offset", 0, nil)
+	for _, p := range lacking {
+		ends[p] = present[p]
+	}
+	return ends, err
+}
 
 // spans says what is to be read of each partition: the part, if there is one, or else what the options say.
 func (c *cluster) spans(ctx context.Context, all []partition, part *plan.Part) (map[partition]span, error) {
@@ -100,23 +121,27 @@ func (c *cluster) spans(ctx context.Context, all []partition, part *plan.Part) (
 	if startMode == "timestamp" && startTime == 0 {
 		startMode = "earliest-offset"
 	}
-	var err error
-	look := func(mode string, millis int64, specific map[int32]int64) (found map[partition]int64) {
-		if err == nil && mode != "unbounded" {
-			found, err = c.offsets(ctx, all, mode, millis, specific)
+	starts, err := c.offsets(ctx, all, startMode, startTime, spec.KafkaStartOffsets.Get(o))
+	if err != nil {
+		return nil, err
+	}
+	ends, err := c.ends(ctx, all, endMode, endTime)
+	look := func(mode string) (found map[partition]int64) {
+		if err == nil {
+			found, err = c.offsets(ctx, all, mode, 0, nil)
 		}
 		return found
 	}
-	starts, ends := look(startMode, startTime, spec.KafkaStartOffsets.Get(o)), look(endMode, endTime, spec.KafkaEndOffsets.Get(o))
 	// These come second, so that a start in a growing partition is not beyond its end.
-	first, last, written := look("earliest-offset", 0, nil), look("latest-offset", 0, nil), look(uncommittedEnd, 0, nil)
+	first, last, written := look("earliest-offset"), look("latest-offset"), look(uncommittedEnd)
+	if err != nil {
+		return nil, err
+	}
 	given := startMode == "specific-offsets" || startMode == "group-offsets"
 	spans := map[partition]span{}
 	for _, p := range all {
-		s := span{starts[p], endless, last[p]}
+		s := span{starts[p], ends[p], last[p]}
 		switch reset := strings.ToLower(c.properties["auto.offset.reset"]); {
-		case err != nil:
-			return nil, err
 		case s.next >= 0 && !given, s.next >= first[p] && s.next <= written[p]:
 		case s.next >= 0 && reset != "earliest" && reset != "latest": // The client might move it into range in silence.
 			return nil, outOfRange(p)
@@ -127,9 +152,6 @@ func (c *cluster) spans(ctx context.Context, all []partition, part *plan.Part) (
 		default:
 			return nil, fmt.Errorf("the group %q has no offset for %v; set 'properties.auto.offset.reset' or 'scan.startup.mode'", spec.KafkaGroup.Get(o), p)
 		}
-		if ends != nil {
-			s.end = map[bool]int64{true: last[p], false: ends[p]}[ends[p] < 0]
-		}
 		if part != nil && part.Latest { // The newest of the topic may all be in this partition.
 			s.next = max(s.next, s.end-part.Rows)
 		} else if part != nil && part.Rows > 0 {
@@ -137,5 +159,5 @@ func (c *cluster) spans(ctx context.Context, all []partition, part *plan.Part) (
 		}
 		spans[p] = s
 	}
-	return spans, err
+	return spans, nil
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
+	"slices"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -64,11 +64,23 @@ func (r *reader) laterSpans(ctx context.Context, found []partition) (map[partiti
 	if err != nil {
 		return nil, err
 	}
-	ends, err := r.ends(ctx, found)
+	endMode := "unbounded"
+	if r.bounded {
+		endMode = spec.KafkaEndMode.Get(r.options)
+	}
+	// A bounded read keeps the ends that it first found.
+	unsettled := slices.DeleteFunc(slices.Clone(found), func(p partition) bool {
+		s, known := r.source.resumed[p]
+		return r.bounded && known && s.end != endless
+	})
+	ends, err := r.ends(ctx, unsettled, endMode, spec.KafkaEndTime.Get(r.options))
+	if err != nil {
+		return nil, err
+	}
 	spans := map[partition]span{}
 	for _, p := range found {
-		s, known := r.resumed[p]
-		if !known || s.end == endless || !r.bounded {
+		s, known := r.source.resumed[p]
+		if slices.Contains(unsettled, p) {
 			s.end = ends[p]
 		}
 		switch reset := strings.ToLower(r.properties["auto.offset.reset"]); {
@@ -82,26 +94,7 @@ func (r *reader) laterSpans(ctx context.Context, found []partition) (map[partiti
 		}
 		spans[p] = s
 	}
-	return spans, err
-}
-
-// ends gives where the options have each partition's read stop.
-func (r *reader) ends(ctx context.Context, found []partition) (map[partition]int64, error) {
-	ends := map[partition]int64{}
-	for _, p := range found {
-		ends[p] = endless
-	}
-	if !r.bounded {
-		return ends, nil
-	}
-	anywhere := *r.cluster
-	anywhere.options = maps.Clone(r.options)
-	anywhere.options[spec.KafkaStartMode.Key] = "earliest-offset"
-	spans, err := anywhere.spans(ctx, found, nil)
-	for p, s := range spans {
-		ends[p] = s.end
-	}
-	return ends, err
+	return spans, nil
 }
 
 // Acknowledge commits the offsets to the table's group, for those who watch its lag.
@@ -118,13 +111,26 @@ func (s *source) Acknowledge(ctx context.Context, positions [][]byte) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	c, err := connect(ctx, options, s.env)
-	if err == nil {
-		defer c.Close()
-		err = c.explain(c.admin.CommitAllOffsets(ctx, group, offsets))
-	}
-	if err != nil {
+	if err := s.withClient(ctx, func(c *cluster) error { return c.explain(c.admin.CommitAllOffsets(ctx, group, offsets)) }); err != nil {
 		return fmt.Errorf("the offsets of group %q could not be committed, which does not harm the job: %w", group, err)
 	}
 	return nil
+}
+
+// withClient borrows a reader's connections, or makes new ones if all the readers have ended.
+func (s *source) withClient(ctx context.Context, use func(*cluster) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.clients) > 0 {
+		if err := s.clients[0].ping(ctx); err != nil {
+			return err
+		}
+		return use(s.clients[0])
+	}
+	c, err := connect(ctx, s.scan.Table.Options, s.env)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return use(c)
 }

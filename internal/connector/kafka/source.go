@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -20,6 +21,10 @@ type source struct {
 	env  connector.Env
 	// resumed is nil unless the source goes on from a checkpoint.
 	resumed map[partition]span
+
+	// clients are those of the open readers. None is closed while mu is held.
+	mu      sync.Mutex
+	clients []*cluster
 }
 
 // NewSource prepares the scan of topics.
@@ -44,11 +49,14 @@ func (s *source) Open(ctx context.Context, task connector.Task) (connector.Reade
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{consumer: c, decoder: d, env: s.env, task: task, resumed: s.resumed, bounded: t.Bounded}
+	r := &reader{consumer: c, decoder: d, source: s, task: task, bounded: t.Bounded}
 	if err := r.discover(ctx, true); err != nil {
 		c.Close()
 		return nil, err
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clients = append(s.clients, c.cluster)
 	return r, nil
 }
 
@@ -71,10 +79,9 @@ func (r *partReader) Close() error { return nil }
 type reader struct {
 	*consumer
 	*decoder
-	env     connector.Env
+	source  *source
 	task    connector.Task
 	bounded bool
-	resumed map[partition]span
 
 	// last is the partition that the last rows came from.
 	last       int
@@ -105,7 +112,7 @@ func checkSpecific(options spec.Options, all []partition) error {
 func (r *reader) discover(ctx context.Context, first bool) error {
 	r.discovered = time.Now()
 	found, err := r.cluster.partitions(ctx)
-	if first && err == nil && r.resumed == nil {
+	if first && err == nil && r.source.resumed == nil {
 		err = checkSpecific(r.options, found)
 	}
 	found = slices.DeleteFunc(found, func(p partition) bool { return !r.owns(p) || slices.Contains(r.consumer.partitions, p) })
@@ -113,7 +120,7 @@ func (r *reader) discover(ctx context.Context, first bool) error {
 		return err
 	}
 	var spans map[partition]span
-	if first && r.resumed == nil {
+	if first && r.source.resumed == nil {
 		spans, err = r.cluster.spans(ctx, found, nil)
 	} else {
 		spans, err = r.laterSpans(ctx, found)
@@ -144,7 +151,7 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) 
 // tolerate reports a failure that the client will get over if the brokers come back.
 func (r *reader) tolerate(err error) {
 	if err != nil {
-		r.env.Warn(err.Error() + "; the job waits for it")
+		r.source.env.Warn(err.Error() + "; the job waits for it")
 	}
 }
 
@@ -160,7 +167,7 @@ func (r *reader) measure(ctx context.Context) {
 		lag += max(min(ends[p], r.consumer.spans[i].end)-r.consumer.spans[i].next, 0)
 	}
 	r.tolerate(err)
-	r.env.Count(connector.Lag, lag-r.lag)
+	r.source.env.Count(connector.Lag, lag-r.lag)
 	r.lag = lag
 }
 
@@ -174,6 +181,9 @@ func (r *reader) Behind(number int) bool {
 func (r *reader) PartitionName(number int) string { return r.consumer.partitions[number].String() }
 
 func (r *reader) Close() error {
+	r.source.mu.Lock()
+	r.source.clients = slices.DeleteFunc(r.source.clients, func(c *cluster) bool { return c == r.cluster })
+	r.source.mu.Unlock()
 	r.Client.Close()
 	return nil
 }
