@@ -38,7 +38,7 @@ func run(dir string) {
 	binary := race.Build(dir)
 	c := &course{broker: testservice.Kafka(services), services: services}
 	c.all, c.some = c.newTopic(), c.newTopic()
-	producer := c.broker.Client(services, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchCompression(kgo.NoCompression()))
+	producer := c.broker.Client(services, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.ProducerBatchMaxBytes(64<<10))
 	produce(producer, c.some, *events/trialShare, *cores)
 	fmt.Printf("%d events, %d MiB\n\n", *events, produce(producer, c.all, *events, *cores)>>20)
 	flink := race.Must(oracle.Start("64m", "-Xmx"+*heap, "-XX:+UseParallelGC"))
@@ -81,7 +81,7 @@ type entry struct {
 func (c *course) enter(q query, engine func(script []string) race.Cost) (e entry) {
 	once := func(input string, miniBatch bool) (_ race.Cost, output string) {
 		output = c.newTopic()
-		return engine(append(race.Settings(*cores, miniBatch), q.script(c.broker.Addr, input, output)...)), output
+		return engine(q.script(c.broker.Addr, input, output, miniBatch)), output
 	}
 	once(c.some, true)
 	plain, _ := once(c.some, false)

@@ -1,13 +1,19 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+
+	"sluice/bench/internal/race"
+)
 
 // query aggregates the orders into a table of results.
 type query struct {
 	name string
 	// columns and options are the results' own.
 	columns, options string
-	sql              string
+	// buffer has the options that go with mini-batches.
+	buffer string
+	sql    string
 }
 
 const (
@@ -25,6 +31,7 @@ var queries = []query{{
 	name:    "upserts",
 	columns: "product STRING, " + measureColumns + ", PRIMARY KEY (product) NOT ENFORCED",
 	options: "'connector' = 'upsert-kafka', 'key.format' = 'json', 'value.format' = 'json'",
+	buffer:  ", 'sink.buffer-flush.max-rows' = '50000', 'sink.buffer-flush.interval' = '1 s'",
 	sql:     "SELECT product, " + measures + " FROM orders GROUP BY product",
 }}
 
@@ -32,14 +39,17 @@ var queries = []query{{
 const producerSettings = `'sink.delivery-guarantee' = 'at-least-once', 'properties.acks' = 'all', 'properties.compression.type' = 'none',
 	'properties.linger.ms' = '5', 'properties.batch.size' = '1000000'`
 
-func (q query) script(broker, input, output string) []string {
-	return []string{
+func (q query) script(broker, input, output string, miniBatch bool) []string {
+	if miniBatch {
+		q.options += q.buffer
+	}
+	return append(race.Settings(*cores, miniBatch),
 		fmt.Sprintf(`CREATE TABLE orders (
 			id BIGINT, customer BIGINT, product STRING, quantity INT, cents BIGINT, country STRING, payment STRING,
 			visit STRING, page STRING, agent STRING, placed TIMESTAMP(3), WATERMARK FOR placed AS placed - INTERVAL '2' SECOND
 		) WITH ('connector' = 'kafka', 'properties.bootstrap.servers' = '%s', 'topic' = '%s', 'format' = 'json',
 			'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset')`, broker, input),
 		fmt.Sprintf("CREATE TABLE results (%s) WITH (%s, 'properties.bootstrap.servers' = '%s', 'topic' = '%s', %s)", q.columns, q.options, broker, output, producerSettings),
-		"INSERT INTO results " + q.sql,
-	}
+		"INSERT INTO results "+q.sql,
+	)
 }
