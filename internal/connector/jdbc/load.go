@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 
@@ -21,6 +22,14 @@ const (
 	maxStatementRows  = 2000
 	maxStatementBytes = 1 << 20
 )
+
+// statementRows weighs the round trip to MySQL against its caches: it goes over a statement's values several times,
+// and is a tenth faster while they are few.
+func statementRows(columns int, roundTrip time.Duration) int {
+	const cachedValues, timePerValue, workPerTrip = 8000, time.Microsecond, 20
+	values := max(cachedValues, int(workPerTrip*roundTrip/timePerValue))
+	return min(1+values/columns, maxStatementRows)
+}
 
 // statement is one for many rows: a head, the rows with a separator between them, and a tail.
 type statement struct{ head, separator, tail string }
@@ -67,6 +76,8 @@ type loader struct {
 	sink           *sink
 	insert, remove statement
 	sql            []byte
+	// roundTrip is the shortest time that beginning a transaction has taken.
+	roundTrip time.Duration
 	// rejected counts the refusals of the current load that the ledger has, and refused those of this attempt.
 	rejected, refused int
 }
@@ -83,9 +94,13 @@ func (w *loader) store(ctx context.Context, l *load) error {
 	}
 	w.rejected = 0
 	return w.retry(ctx, spec.JDBCWriteRetries.Get(w.sink.Options), func() error {
+		asked := time.Now()
 		tx, err := w.BeginTx(ctx, nil)
 		if err != nil {
 			return err
+		}
+		if took := time.Since(asked); w.roundTrip == 0 || took < w.roundTrip {
+			w.roundTrip = took
 		}
 		defer func() { _ = tx.Rollback() }()
 		w.refused = 0
@@ -100,9 +115,10 @@ func (w *loader) store(ctx context.Context, l *load) error {
 }
 
 func (w *loader) run(ctx context.Context, tx *sql.Tx, s statement, text []byte, changes []change) error {
+	most := statementRows(len(w.sink.Columns), w.roundTrip)
 	for len(changes) > 0 {
 		count := 0
-		for size := 0; count < min(len(changes), maxStatementRows) && size < maxStatementBytes; count++ {
+		for size := 0; count < min(len(changes), most) && size < maxStatementBytes; count++ {
 			size += changes[count].end - changes[count].start
 		}
 		if err := w.sift(ctx, tx, s, text, changes[:count]); err != nil {
