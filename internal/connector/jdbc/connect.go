@@ -137,6 +137,24 @@ func (d *database) retry(ctx context.Context, retries int64, work func() error) 
 	}
 }
 
+// rows gives each field as its bytes, or nil.
+func (d *database) rows(ctx context.Context, query string, args ...any) (all [][][]byte, err error) {
+	rows, err := d.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, d.explain(err)
+	}
+	defer func() { _ = rows.Close() }()
+	names, err := rows.Columns()
+	for err == nil && rows.Next() {
+		fields, targets := make([][]byte, len(names)), make([]any, len(names))
+		for i := range targets {
+			targets[i] = &fields[i]
+		}
+		err, all = rows.Scan(targets...), append(all, fields)
+	}
+	return all, d.explain(cmp.Or(err, rows.Err()))
+}
+
 func tableOf(t *plan.Table) string { return ast.Backtick(spec.JDBCTable.Get(t.Options)) }
 
 // open connects, and makes sure that the table and these of its columns are there.

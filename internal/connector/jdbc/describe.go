@@ -10,6 +10,7 @@ import (
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
 	"sluice/internal/plan"
+	"sluice/internal/syntax/ast"
 )
 
 // Describe gives the columns and the key of the table or the query in some options.
@@ -33,14 +34,14 @@ func (d *database) describe(ctx context.Context, t *plan.Table) (*spec.Descripti
 	found := &spec.Description{}
 	for _, c := range columns {
 		const name, kind, extra = 0, 1, 5
-		if !strings.Contains(string(c[extra].([]byte)), "INVISIBLE") {
-			found.Columns = append(found.Columns, spec.StoredColumn{Name: string(c[name].([]byte)), Type: string(c[kind].([]byte))})
+		if !strings.Contains(string(c[extra]), "INVISIBLE") {
+			found.Columns = append(found.Columns, spec.StoredColumn{Name: string(c[name]), Type: string(c[kind])})
 		}
 	}
 	parts, err := d.rows(ctx, "SHOW KEYS FROM "+tableOf(t)+" WHERE Key_name = 'PRIMARY'")
 	for _, part := range parts {
 		const column = 4
-		found.Key = append(found.Key, string(part[column].([]byte)))
+		found.Key = append(found.Key, string(part[column]))
 	}
 	if slices.ContainsFunc(found.Key, func(name string) bool { return storedType(found, name) == "" }) {
 		found.Key = nil
@@ -66,6 +67,32 @@ func (d *database) describeQuery(ctx context.Context, t *plan.Table) (*spec.Desc
 		found.Columns = append(found.Columns, spec.StoredColumn{Name: c.Name(), Type: kind})
 	}
 	return found, d.explain(errors.Join(err, rows.Err()))
+}
+
+// Definitions gives MySQL's CREATE TABLE of the named tables, or of all.
+func Definitions(ctx context.Context, env connector.Env, options spec.Options, names []string) (statements []string, err error) {
+	d, err := connect(ctx, env, options, true)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = d.Close() }()
+	if len(names) == 0 {
+		tables, err := d.rows(ctx, "SHOW FULL TABLES WHERE Table_type = 'BASE TABLE'")
+		if err != nil {
+			return nil, err
+		}
+		for _, table := range tables {
+			names = append(names, string(table[0]))
+		}
+	}
+	for _, name := range names {
+		rows, err := d.rows(ctx, "SHOW CREATE TABLE "+ast.Backtick(name))
+		if err != nil {
+			return nil, err
+		}
+		statements = append(statements, string(rows[0][1]))
+	}
+	return statements, nil
 }
 
 // storedType gives the first word of a column's type, or nothing if there is no such column.

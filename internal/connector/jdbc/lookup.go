@@ -94,7 +94,9 @@ func (f *finder) ask(ctx context.Context, key []*vec.Vector, row int) (encoded [
 		}
 		defer func() { _ = rows.Close() }()
 		for err == nil && rows.Next() {
-			err = f.fetch(rows, f.found)
+			if err = rows.Scan(f.targets...); err == nil {
+				err = f.appendRow(f.found)
+			}
 		}
 		return cmp.Or(err, rows.Err())
 	})

@@ -86,8 +86,8 @@ func (s *source) split(ctx context.Context, d *database, by orderColumn, count i
 	if err != nil {
 		return nil, err
 	}
-	low, _ := new(big.Int).SetString(string(ends[0][0].([]byte)), 10)
-	high, _ := new(big.Int).SetString(string(ends[0][1].([]byte)), 10)
+	low, _ := new(big.Int).SetString(string(ends[0][0]), 10)
+	high, _ := new(big.Int).SetString(string(ends[0][1]), 10)
 	bounds := evenBounds(low, high, int64(count))
 	conditions = []string{fmt.Sprintf("(%[1]s < %v OR %[1]s IS NULL)", column, bounds[1])}
 	for i := 1; i < count-1; i++ {
@@ -131,7 +131,7 @@ func (s *source) bound(ctx context.Context, d *database, all *division) error {
 	if err != nil {
 		return err
 	}
-	most := found[0][0].([]byte)
+	most := found[0][0]
 	for _, part := range all.Shares {
 		part.Where = append(part.Where, "("+by.value()+within+by.literal(most)+" OR "+by.value()+" IS NULL)")
 	}
@@ -148,6 +148,6 @@ func (d *database) estimate(ctx context.Context, query string) int64 {
 	if err != nil || len(plan) != 1 || len(plan[0]) <= rows {
 		return 0
 	}
-	count, _ := strconv.ParseInt(string(plan[0][rows].([]byte)), 10, 64)
+	count, _ := strconv.ParseInt(string(plan[0][rows]), 10, 64)
 	return count
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"sluice/internal/connector"
@@ -15,56 +14,6 @@ import (
 	"sluice/internal/plan"
 	"sluice/internal/syntax/ast"
 )
-
-func (d *database) column(ctx context.Context, query string, args ...any) (values []string, err error) {
-	rows, err := d.rows(ctx, query, args...)
-	for _, row := range rows {
-		values = append(values, string(row[0].([]byte)))
-	}
-	return values, err
-}
-
-// rows gives each field as its bytes, or nil.
-func (d *database) rows(ctx context.Context, query string, args ...any) (all [][]any, err error) {
-	rows, err := d.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, d.explain(err)
-	}
-	defer func() { _ = rows.Close() }()
-	names, err := rows.Columns()
-	for err == nil && rows.Next() {
-		fields, row := make([][]byte, len(names)), make([]any, len(names))
-		for i := range row {
-			row[i] = &fields[i]
-		}
-		err = rows.Scan(row...)
-		for i, field := range fields {
-			row[i] = field
-		}
-		all = append(all, row)
-	}
-	return all, d.explain(cmp.Or(err, rows.Err()))
-}
-
-// Definitions gives MySQL's CREATE TABLE of the named tables, or of all.
-func Definitions(ctx context.Context, env connector.Env, options spec.Options, names []string) (statements []string, err error) {
-	d, err := connect(ctx, env, options, true)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = d.Close() }()
-	if len(names) == 0 {
-		names, err = d.column(ctx, "SHOW FULL TABLES WHERE Table_type = 'BASE TABLE'")
-	}
-	for _, name := range names {
-		rows, err := d.rows(ctx, "SHOW CREATE TABLE "+ast.Backtick(name))
-		if err != nil {
-			return nil, err
-		}
-		statements = append(statements, string(rows[0][1].([]byte)))
-	}
-	return statements, err
-}
 
 // Constraints have names that are unique in a database, and foreign keys would tie a twin to production.
 var constraint = regexp.MustCompile(`,\n  CONSTRAINT [^\n]*[^,\n]`)
@@ -110,7 +59,7 @@ func FillTwin(ctx context.Context, env connector.Env, original, twin *plan.Table
 		WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression = '' ORDER BY ordinal_position`, spec.JDBCTable.Get(original.Options))
 	var names, reads, values []string
 	for _, c := range columns {
-		name, kind := ast.Backtick(string(c[0].([]byte))), string(c[1].([]byte))
+		name, kind := ast.Backtick(string(c[0])), string(c[1])
 		read, value := name, "?"
 		switch kind {
 		case "char", "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set", "json":
@@ -152,15 +101,16 @@ func FillTwin(ctx context.Context, env connector.Env, original, twin *plan.Table
 }
 
 // insertAll runs a statement for rows of bytes, each of which fills the placeholders of a tuple.
-func insertAll(ctx context.Context, tx *sql.Tx, head, tuple string, rows [][]any) error {
+func insertAll(ctx context.Context, tx *sql.Tx, head, tuple string, rows [][][]byte) error {
 	for len(rows) > 0 {
+		var fields []any
 		count, size := 0, 0
 		for ; count < min(len(rows), maxStatementRows) && size < maxStatementBytes; count++ {
 			for _, field := range rows[count] {
-				size += 20 + len(field.([]byte))
+				fields, size = append(fields, field), size+20+len(field)
 			}
 		}
-		if _, err := tx.ExecContext(ctx, head+strings.Repeat(tuple+", ", count-1)+tuple, slices.Concat(rows[:count]...)...); err != nil {
+		if _, err := tx.ExecContext(ctx, head+strings.Repeat(tuple+", ", count-1)+tuple, fields...); err != nil {
 			return err
 		}
 		rows = rows[count:]

@@ -67,14 +67,6 @@ func newFetcher(scan *plan.Scan, more int) *fetcher {
 	return f
 }
 
-// fetch appends the current row.
-func (f *fetcher) fetch(rows *sql.Rows, b *vec.Batch) error {
-	if err := rows.Scan(f.targets...); err != nil {
-		return err
-	}
-	return f.appendRow(b)
-}
-
 // tuple shows the row that was scanned last.
 func (f *fetcher) tuple() string {
 	var values []string

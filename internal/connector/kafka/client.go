@@ -166,8 +166,8 @@ func (p partition) String() string { return fmt.Sprintf("partition %d of topic %
 // ErrNoTopic is the cause of a failure to find a topic.
 var ErrNoTopic = errors.New("there is no such topic")
 
-// partitions lists those of the table's topics, in order. It creates no topic.
-func (c *cluster) partitions(ctx context.Context) (all []partition, err error) {
+// listPartitions gives those of the table's topics, in order. It creates no topic.
+func (c *cluster) listPartitions(ctx context.Context) (all []partition, err error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	names := spec.KafkaTopics.Get(c.options)
@@ -217,7 +217,7 @@ func Check(ctx context.Context, t *plan.Table, env connector.Env) error {
 		return err
 	}
 	defer c.Close()
-	found, err := c.partitions(ctx)
+	found, err := c.listPartitions(ctx)
 	if err == nil && len(found) == 0 {
 		return fmt.Errorf("the pattern %q: %w", spec.KafkaTopicPattern.Get(t.Options), ErrNoTopic)
 	}

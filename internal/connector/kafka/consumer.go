@@ -70,7 +70,9 @@ func (c *consumer) next(ctx context.Context, limit int) (number int, records []*
 			if len(p.Records) > 0 {
 				c.fetched = append(c.fetched, p.Records)
 				s := &c.spans[slices.Index(c.partitions, partition{p.Topic, p.Partition})]
-				s.written = map[bool]int64{true: p.LastStableOffset, false: p.HighWatermark}[c.readsCommitted()]
+				if s.written = p.HighWatermark; c.readsCommitted() {
+					s.written = p.LastStableOffset
+				}
 			}
 		})
 	}
@@ -99,11 +101,11 @@ func readPart(ctx context.Context, options spec.Options, env connector.Env, part
 		return nil, err
 	}
 	defer c.Close()
-	partitions, err := c.cluster.partitions(ctx)
+	partitions, err := c.listPartitions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	spans, err := c.cluster.spans(ctx, partitions, &part)
+	spans, err := c.findSpans(ctx, partitions, &part)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +114,10 @@ func readPart(ctx context.Context, options spec.Options, env connector.Env, part
 	trim := func() {
 		slices.SortStableFunc(all, func(a, b *kgo.Record) int { return order[a].Compare(order[b]) })
 		if extra := len(all) - int(part.Rows); extra > 0 && part.Rows > 0 {
-			from := map[bool]int{true: 0, false: int(part.Rows)}[part.Latest]
+			from := int(part.Rows)
+			if part.Latest {
+				from = 0
+			}
 			for _, r := range all[from : from+extra] {
 				delete(order, r)
 			}

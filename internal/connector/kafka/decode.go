@@ -87,7 +87,11 @@ func (d *decoder) record(r *kgo.Record, b *vec.Batch) error {
 				b.Cols[k].AppendNull()
 			}
 		}
-		d.values.EndRow(map[bool]vec.RowKind{true: vec.Delete, false: vec.Insert}[d.upsert])
+		if d.upsert {
+			d.values.EndRow(vec.Delete)
+		} else {
+			d.values.EndRow(vec.Insert)
+		}
 	}
 	for row := first; row < d.values.Len(); row++ {
 		if d.upsert && r.Value != nil {

@@ -108,15 +108,17 @@ func (c *cluster) ends(ctx context.Context, all []partition, mode string, millis
 	return ends, err
 }
 
-// spans says what is to be read of each partition: the part, if there is one, or else what the options say.
-func (c *cluster) spans(ctx context.Context, all []partition, part *plan.Part) (map[partition]span, error) {
+// findSpans says what is to be read of each partition: the part, if there is one, or else what the options say.
+func (c *cluster) findSpans(ctx context.Context, all []partition, part *plan.Part) (map[partition]span, error) {
 	o := c.options
 	startMode, startTime, endMode, endTime := spec.KafkaStartMode.Get(o), spec.KafkaStartTime.Get(o), spec.KafkaEndMode.Get(o), spec.KafkaEndTime.Get(o)
 	if spec.ConnectorName.Get(o) == spec.UpsertKafka {
 		startMode = "earliest-offset"
 	}
 	if part != nil {
-		startMode, startTime, endMode, endTime = "timestamp", part.From, map[bool]string{true: "latest-offset", false: "timestamp"}[part.To == 0], part.To
+		if startMode, startTime, endMode, endTime = "timestamp", part.From, "timestamp", part.To; part.To == 0 {
+			endMode = "latest-offset"
+		}
 	}
 	if startMode == "timestamp" && startTime == 0 {
 		startMode = "earliest-offset"

@@ -25,8 +25,8 @@ type place struct {
 
 func (r *reader) Position() ([]byte, error) {
 	places := []place{}
-	for i, p := range r.consumer.partitions {
-		s := r.consumer.spans[i]
+	for i, p := range r.partitions {
+		s := r.spans[i]
 		if places = append(places, place{p.topic, p.number, s.next, nil}); s.end != endless {
 			places[i].End = &s.end
 		}

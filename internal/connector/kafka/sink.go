@@ -179,7 +179,7 @@ func (s *sink) newWriter(ctx context.Context, task int, more ...kgo.Opt) (*write
 	if err != nil {
 		return nil, err
 	}
-	if _, err := c.partitions(ctx); err != nil {
+	if _, err := c.listPartitions(ctx); err != nil {
 		c.Close()
 		return nil, err
 	}

@@ -111,17 +111,17 @@ func checkSpecific(options spec.Options, all []partition) error {
 // discover takes on the partitions that are this task's. Those that come later are read from their start.
 func (r *reader) discover(ctx context.Context, first bool) error {
 	r.discovered = time.Now()
-	found, err := r.cluster.partitions(ctx)
+	found, err := r.listPartitions(ctx)
 	if first && err == nil && r.source.resumed == nil {
 		err = checkSpecific(r.options, found)
 	}
-	found = slices.DeleteFunc(found, func(p partition) bool { return !r.owns(p) || slices.Contains(r.consumer.partitions, p) })
+	found = slices.DeleteFunc(found, func(p partition) bool { return !r.owns(p) || slices.Contains(r.partitions, p) })
 	if err != nil || len(found) == 0 {
 		return err
 	}
 	var spans map[partition]span
 	if first && r.source.resumed == nil {
-		spans, err = r.cluster.spans(ctx, found, nil)
+		spans, err = r.findSpans(ctx, found, nil)
 	} else {
 		spans, err = r.laterSpans(ctx, found)
 	}
@@ -157,14 +157,14 @@ func (r *reader) tolerate(err error) {
 
 // measure finds how far behind the reader is, and so also notices brokers that are gone.
 func (r *reader) measure(ctx context.Context) {
-	ends, err := r.offsets(ctx, r.consumer.partitions, "latest-offset", 0, nil)
+	ends, err := r.offsets(ctx, r.partitions, "latest-offset", 0, nil)
 	if r.measured = time.Now(); ctx.Err() != nil {
 		return
 	}
 	var lag int64
-	for i, p := range r.consumer.partitions {
-		r.consumer.spans[i].written = max(r.consumer.spans[i].written, ends[p])
-		lag += max(min(ends[p], r.consumer.spans[i].end)-r.consumer.spans[i].next, 0)
+	for i, p := range r.partitions {
+		r.spans[i].written = max(r.spans[i].written, ends[p])
+		lag += max(min(ends[p], r.spans[i].end)-r.spans[i].next, 0)
 	}
 	r.tolerate(err)
 	r.source.env.Count(connector.Lag, lag-r.lag)
@@ -174,11 +174,11 @@ func (r *reader) measure(ctx context.Context) {
 func (r *reader) Partitions() (last int, open []bool) { return r.last, r.open }
 
 func (r *reader) Behind(number int) bool {
-	s := r.consumer.spans[number]
+	s := r.spans[number]
 	return s.next < s.written
 }
 
-func (r *reader) PartitionName(number int) string { return r.consumer.partitions[number].String() }
+func (r *reader) PartitionName(number int) string { return r.partitions[number].String() }
 
 func (r *reader) Close() error {
 	r.source.mu.Lock()
