@@ -8,9 +8,11 @@ import (
 	"syscall"
 
 	"sluice/internal/cli"
+	"sluice/internal/gcpace"
 )
 
 func main() {
+	gcpace.Start()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	os.Exit(cli.Main(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))

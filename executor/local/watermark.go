@@ -152,8 +152,10 @@ func watermarkStep(v *vertex, seen map[*vertex]bool) (step int64) {
 // waitsForTime reports whether an operator holds rows until the watermark passes them.
 func waitsForTime(n *plan.Node) bool {
 	switch op := n.Op.(type) {
-	case *plan.WindowAggregate, *plan.Over, *plan.Sort, *plan.Match, *plan.Deduplicate:
+	case *plan.WindowAggregate, *plan.Over, *plan.Sort, *plan.Match:
 		return true
+	case *plan.Deduplicate:
+		return n.Changelog.InsertOnly()
 	case *plan.WindowTable:
 		return op.Window.Kind == plan.Session
 	case *plan.Rank:

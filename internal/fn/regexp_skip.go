@@ -37,14 +37,19 @@ func landmarkOf(expression string) (best landmark) {
 func longest(re *syntax.Regexp) (length int) {
 	switch re.Op {
 	case syntax.OpLiteral:
+		if re.Flags&syntax.FoldCase == 0 {
+			return len(string(re.Rune))
+		}
 		return len(re.Rune) * utf8.UTFMax
+	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return utf8.UTFMax
 	case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
 		return farAway
 	}
 	for _, part := range re.Sub {
 		length = min(length+longest(part), farAway)
 	}
-	return max(length, utf8.UTFMax)
+	return length
 }
 
 // skip gives a place before the first match, or -1 if there can be none. No match starts at that very place
@@ -54,5 +59,9 @@ func (l landmark) skip(s string) int {
 	if at < 0 {
 		return -1
 	}
-	return max(at-l.before-utf8.UTFMax, 0)
+	from := max(at-l.before-1, 0)
+	for back := 0; from > 0 && back < utf8.UTFMax-1 && !utf8.RuneStart(s[from]); back++ {
+		from--
+	}
+	return from
 }

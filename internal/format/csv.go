@@ -84,6 +84,8 @@ func (d *csvDecoder) isComment(record []byte) bool {
 	return d.comments && bytes.HasPrefix(bytes.TrimLeft(record, " \t"), []byte("#"))
 }
 
+func (*csvDecoder) Lines(record []byte) int { return 1 + bytes.Count(record, []byte("\n")) }
+
 func (d *csvDecoder) Cut(data []byte) (length, used int) {
 	length = bytes.IndexByte(data, '\n')
 	if length < 0 {

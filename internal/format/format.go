@@ -55,6 +55,8 @@ type Decoder interface {
 	// Cut finds the first record of a file's data: its length, and that with its line break. It gives
 	// zeros if the record may go on after data.
 	Cut(data []byte) (length, used int)
+	// Lines counts those that a record takes up in a file.
+	Lines(record []byte) int
 }
 
 // Encoder writes messages. It is called from one goroutine.
@@ -101,8 +103,10 @@ func NewEncoder(c Config) (Encoder, error) {
 
 func unknown(name string) error { return fmt.Errorf("the embedded engine has no format '%s'", name) }
 
-// lines is the Cut of formats that have one record on each line.
+// lines serves the formats that have one record on each line.
 type lines struct{}
+
+func (lines) Lines([]byte) int { return 1 }
 
 func (lines) Cut(data []byte) (length, used int) {
 	end := bytes.IndexByte(data, '\n')

@@ -166,7 +166,7 @@ func (a *Arena) alloc(n int) Ref {
 
 func (a *Arena) addChunk(size int) int {
 	a.size += int64(size)
-	chunk := make([]byte, size)
+	chunk := allocate[byte](size)
 	if last := len(a.freeChunks) - 1; last >= 0 {
 		i := a.freeChunks[last]
 		a.chunks[i], a.freeChunks = chunk, a.freeChunks[:last]

@@ -10,13 +10,20 @@ type Bags struct {
 	lists   Lists
 	counts  []int64
 	scratch []byte
+	// apart says that new entries stay out of the index's table once it has so many as findable.
+	apart    bool
+	findable int
 }
 
 const ownerSize = 4
 
 // OnlyGrow promises that nothing will be removed or looked for. Only repeats of the first items are then counted
 // together, which keeps few distinct ones small, and spares many a table that no cache would hold.
-func (b *Bags) OnlyGrow() { b.index.Findable = 1 << 13 }
+func (b *Bags) OnlyGrow() { b.apart, b.findable = true, 1<<13 }
+
+// KeepApart promises that nothing will be looked for, and that entries leave by Remove alone. No repeats are then
+// counted together.
+func (b *Bags) KeepApart() { b.apart = true }
 
 // Size returns the bytes that the bags hold on to.
 func (b *Bags) Size() int64 { return b.index.Size() + b.lists.Size() + SizeOf(b.counts) }
@@ -32,7 +39,7 @@ func (b *Bags) Find(owner Slot, item []byte) Slot { return b.index.Find(b.key(ow
 // Add changes item's count by delta, and returns its entry and new count. The
 // count may go below zero; at zero the entry is removed.
 func (b *Bags) Add(owner Slot, item []byte, delta int64) (entry Slot, count int64) {
-	entry, added := b.index.Insert(b.key(owner, item))
+	entry, added := b.insert(b.key(owner, item))
 	if added {
 		b.counts = Grow(b.counts, entry)
 		b.counts[entry] = 0
@@ -45,10 +52,23 @@ func (b *Bags) Add(owner Slot, item []byte, delta int64) (entry Slot, count int6
 	return entry, b.counts[entry]
 }
 
+func (b *Bags) insert(key []byte) (entry Slot, added bool) {
+	if !b.apart || b.index.Len() < b.findable {
+		return b.index.Insert(key)
+	}
+	if entry = b.index.Find(key); entry != None {
+		return entry, false
+	}
+	return b.index.put(key), true
+}
+
 // Remove drops an entry, whatever its count.
 func (b *Bags) Remove(owner, entry Slot) {
-	b.lists.Unlink(owner, entry)
-	b.index.Remove(entry)
+	if b.lists.Unlink(owner, entry); b.apart {
+		b.index.release(entry)
+	} else {
+		b.index.Remove(entry)
+	}
 }
 
 // Clear empties owner's bag.

@@ -83,10 +83,10 @@ func (b *Bags) Load(r *Reader, owner Slot, more func(entry Slot)) {
 
 // Save writes a section with an entry for each timer.
 func (t *Timers) Save(w *Writer) {
-	for _, x := range t.heap {
+	for _, x := range t.schedule.heap {
 		w.Entry(t.index.Key(x.slot)[timeSize:])
 		w.Int(x.time)
-		w.Int(x.sequence)
+		w.Int(x.turn)
 	}
 	w.EndSection()
 }
@@ -94,11 +94,6 @@ func (t *Timers) Save(w *Writer) {
 // Load reads what Save has written.
 func (t *Timers) Load(r *Reader) {
 	for key := range r.Section() {
-		t.SetInTurn(key, r.Int(), r.Int())
+		t.setInTurn(key, r.Int(), r.Int())
 	}
-}
-
-// Turn orders a timer among those for its time.
-func (t *Timers) Turn(key []byte, time int64) int64 {
-	return t.heap[t.positions[t.index.Find(t.id(key, time))]].sequence
 }

@@ -137,3 +137,31 @@ func (v *Vector) decodePair(src []byte, both bool) []byte {
 	}
 	return src
 }
+
+// SkipRow is DecodeRow that leaves the columns as they are.
+func SkipRow(src []byte, cols []*Vector) []byte {
+	for _, v := range cols {
+		tag := src[0]
+		switch src = src[1:]; {
+		case tag == tagNull, v.layout == Bool:
+		case v.layout == Float64:
+			src = src[8:]
+		case v.layout == Struct:
+			src = SkipRow(src, v.children)
+		default:
+			n, used := binary.Uvarint(src)
+			switch src = src[used:]; {
+			case v.layout == Bytes:
+				src = src[n:]
+			case v.layout == List:
+				for ; n > 0; n-- {
+					src = SkipRow(src, v.children)
+				}
+			case tag == tagOther:
+				_, used = binary.Uvarint(src)
+				src = src[used:]
+			}
+		}
+	}
+	return src
+}

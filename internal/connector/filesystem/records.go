@@ -32,14 +32,13 @@ type records struct {
 	// buffer holds rest, the data that is read and not yet decoded.
 	buffer, rest []byte
 	ended        bool
-	// multiline says that a record may hold line breaks.
-	multiline bool
+
 	// progress is where the current record starts.
 	progress
 }
 
 func openRecords(path, name string, from progress, config format.Config, env connector.Env, buffer []byte) (_ *records, err error) {
-	r := &records{name: name, buffer: buffer, multiline: config.Name == "csv", progress: progress{Offset: from.Offset, Line: max(from.Line, 1)}}
+	r := &records{name: name, buffer: buffer, progress: progress{Offset: from.Offset, Line: max(from.Line, 1)}}
 	warn := func(message string) { env.Warn(fmt.Sprintf("%s, line %d: %s", name, r.Line, message)) }
 	config.Warn, config.Count, config.Midway = warn, env.Count, from.Offset > 0
 	if r.decoder, err = format.NewDecoder(config); err != nil {
@@ -123,9 +122,7 @@ func (r *records) read(b *vec.Batch, limit int) (err error) {
 			length, used = len(bytes.TrimSuffix(r.rest, []byte("\r"))), len(r.rest)
 		}
 		if err = r.decoder.Decode(r.rest[:length], b); err == nil {
-			if r.Line++; r.multiline {
-				r.Line += bytes.Count(r.rest[:length], []byte("\n"))
-			}
+			r.Line += r.decoder.Lines(r.rest[:length])
 			r.rest, r.Offset, consumed = r.rest[used:], r.Offset+int64(used), consumed+used
 		}
 	}

@@ -34,16 +34,14 @@ func NewLookupJoin(c *Context, op *plan.LookupJoin, finder connector.Finder) (Op
 		columns = append(columns, op.Scan.Table.Columns[i].Type)
 	}
 	j := &lookupJoin{
-		joiner: &joiner{Context: c, op: &plan.Join{Kind: op.Kind, Keys: op.Keys}, pairs: vec.NewBatch(c.Node.Types())},
+		joiner: &joiner{Context: c, op: &plan.Join{Kind: op.Kind, Keys: op.Keys}},
 		Finder: finder, lookup: op, fetched: vec.NewBatch(columns), kept: vec.NewBatch(columns),
 	}
 	j.rows[left], j.nulls[right] = wholeRow(input), bytes.Repeat(fn.NullValue, len(op.Calc.Projections))
 	var failures [3]error
 	j.filter, failures[0] = c.Compile(cmp.Or(op.Calc.Filter, expr.Bool(true)))
 	j.projections, failures[1] = c.Compile(op.Calc.Projections...)
-	if op.Condition != nil {
-		j.condition, failures[2] = c.Compile(op.Condition)
-	}
+	j.condition, failures[2] = newCondition(c, op.Condition, vec.NewBatch(c.Node.Types()), len(input.Columns))
 	if err := cmp.Or(failures[:]...); err != nil {
 		return nil, errors.Join(err, finder.Close())
 	}

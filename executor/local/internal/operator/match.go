@@ -152,7 +152,7 @@ func (m *match) feed(key []byte, t int64) error {
 // weigh estimates a partition's memory, as if its matches shared no rows.
 func (m *match) weigh(p *attempts) (bytes int64) {
 	for _, a := range slices.Concat(p.partial, p.complete) {
-		bytes += int64(a.length) * rankedOverhead
+		bytes += int64(a.length) * sliceOverhead
 	}
 	return bytes
 }

@@ -111,7 +111,7 @@ func (o *timeOver) fireDue(now int64) error {
 
 func (o *timeOver) forget(s state.Slot) {
 	for _, row := range o.frames[s].rows {
-		o.frameBytes -= int64(len(row)) + rankedOverhead
+		o.frameBytes -= int64(len(row)) + sliceOverhead
 	}
 	o.frames[s] = boundedFrame{}
 	o.drop(s)
@@ -149,7 +149,7 @@ func (o *timeOver) emitPeers(key []byte, t int64) error {
 
 func (o *timeOver) keep(f *boundedFrame, row []byte) {
 	f.rows = append(f.rows, row)
-	o.frameBytes += int64(len(row)) + rankedOverhead
+	o.frameBytes += int64(len(row)) + sliceOverhead
 }
 
 // slide takes out the rows that are not in the frame of a row at time t.
@@ -163,6 +163,6 @@ func (o *timeOver) slide(s state.Slot, f *boundedFrame, t int64) {
 		vec.DecodeRow(row, o.leaving.Cols)
 		o.Bind(o.leaving)
 		o.add(s, 0, -1)
-		o.frameBytes -= int64(len(f.rows[0])) + rankedOverhead
+		o.frameBytes -= int64(len(f.rows[0])) + sliceOverhead
 	}
 }

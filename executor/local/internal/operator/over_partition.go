@@ -228,8 +228,8 @@ func (o *updatingOver) Process(_ int, b *vec.Batch) (err error) {
 func (o *updatingOver) results(rows *ranking) (encoded [][]byte, err error) {
 	p := o.partition
 	p.rows.Reset()
-	for _, x := range slices.Concat(rows.chunks...) {
-		vec.DecodeRow(x.row(), p.rows.Cols)
+	for _, k := range slices.Concat(rows.chunks...) {
+		vec.DecodeRow(rows.open(k).row(), p.rows.Cols)
 		p.rows.EndRow(vec.Insert)
 	}
 	err = p.compute()

@@ -51,19 +51,19 @@ func (r *rank) Process(_ int, b *vec.Batch) error {
 		if r.op.LastColumn != nil {
 			r.last = int(min(b.Cols[*r.op.LastColumn].Int64s()[i], r.op.Last))
 		}
-		x := r.encode(b, i)
 		if r.op.Climbing && kind == vec.UpdateBefore {
+			x := r.encode(b, i)
 			r.before = ranked{append(r.before.data[:0], x.data...), x.keySize}
 			continue
 		}
 		r.change(r.key.of(b, i), func(rows *ranking) {
 			switch {
 			case r.op.Climbing && kind == vec.UpdateAfter && rows.find(r.before) >= 0:
-				r.climb(rows, x)
+				r.climb(rows, r.encode(b, i))
 			case kind.Adds():
-				r.add(rows, x)
+				r.add(rows, b, i)
 			default:
-				r.retract(rows, x)
+				r.retract(rows, r.encode(b, i))
 			}
 		})
 	}
@@ -100,11 +100,12 @@ func (r *rank) climb(rows *ranking, x ranked) {
 	r.emit(vec.UpdateAfter, rows.at(from), from)
 }
 
-func (r *rank) add(rows *ranking, x ranked) {
-	at, appendOnly := rows.search(x.key(), true), r.keepsOnlyTop()
+func (r *rank) add(rows *ranking, b *vec.Batch, i int) {
+	at, appendOnly := rows.search(r.sortKey(b, i), true), r.keepsOnlyTop()
 	if at >= r.last && appendOnly {
 		return
 	}
+	x := r.withRow(b, i)
 	switch rows.insert(at, x); {
 	case at >= r.last:
 	case r.shifts():
@@ -162,13 +163,13 @@ func (w *windowRank) Process(_ int, b *vec.Batch) error {
 			w.LateRows++
 			continue
 		}
-		key, x := w.key.of(b, i), w.encode(b, i)
+		key := w.key.of(b, i)
 		w.change(key, func(rows *ranking) {
 			if rows.length == 0 {
 				w.timers.Set(key, w.time.closing(end))
 			}
-			if at := rows.search(x.key(), !laterWins); at < w.last {
-				if rows.insert(at, x); rows.length > w.last {
+			if at := rows.search(w.sortKey(b, i), !laterWins); at < w.last {
+				if rows.insert(at, w.withRow(b, i)); rows.length > w.last {
 					rows.remove(w.last)
 				}
 			}

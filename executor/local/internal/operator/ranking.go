@@ -19,24 +19,31 @@ type ranked struct {
 func (r ranked) key() []byte { return r.data[:r.keySize] }
 func (r ranked) row() []byte { return r.data[r.keySize:] }
 
-// rankedOverhead is what a ranked row costs beside its bytes.
-const rankedOverhead = 48
+// kept is a ranked row in an arena.
+type kept struct {
+	data    state.Ref
+	keySize int
+}
 
-func (r ranked) size() int64 { return int64(len(r.data)) + rankedOverhead }
+// keptOverhead is about what a kept row costs outside the arena.
+const keptOverhead = 32
 
 // ranking is rows in order, in chunks, so that a change does not move them all.
 type ranking struct {
-	chunks [][]ranked
+	arena  *state.Arena
+	chunks [][]kept
 	length int
-	bytes  int64
 }
+
+// open gives a row, which is valid until it is removed.
+func (r *ranking) open(k kept) ranked { return ranked{r.arena.Get(k.data), k.keySize} }
 
 const maxChunk = 512
 
 // search counts the rows that sort before key, and with ties, also those that have it.
 func (r *ranking) search(key []byte, ties bool) (position int) {
-	after := func(x ranked) bool {
-		order := bytes.Compare(x.key(), key)
+	after := func(k kept) bool {
+		order := bytes.Compare(r.open(k).key(), key)
 		return order > 0 || order == 0 && !ties
 	}
 	c := sort.Search(len(r.chunks), func(c int) bool { return after(r.chunks[c][len(r.chunks[c])-1]) })
@@ -58,7 +65,7 @@ func (r *ranking) locate(position int) (chunk, offset int) {
 
 func (r *ranking) at(position int) ranked {
 	c, i := r.locate(position)
-	return r.chunks[c][i]
+	return r.open(r.chunks[c][i])
 }
 
 // find gives the position of the first row that equals x, or -1.
@@ -76,17 +83,17 @@ func (r *ranking) insert(position int, x ranked) {
 		r.chunks = append(r.chunks[:0], nil)
 	}
 	c, i := r.locate(position)
-	x.data = bytes.Clone(x.data)
-	if r.chunks[c] = slices.Insert(r.chunks[c], i, x); len(r.chunks[c]) > maxChunk {
+	if r.chunks[c] = slices.Insert(r.chunks[c], i, kept{r.arena.Put(x.data), x.keySize}); len(r.chunks[c]) > maxChunk {
 		r.chunks = slices.Insert(r.chunks, c+1, slices.Clone(r.chunks[c][maxChunk/2:]))
 		r.chunks[c] = r.chunks[c][:maxChunk/2]
 	}
-	r.length, r.bytes = r.length+1, r.bytes+x.size()
+	r.length++
 }
 
 func (r *ranking) remove(position int) {
 	c, i := r.locate(position)
-	r.length, r.bytes = r.length-1, r.bytes-r.chunks[c][i].size()
+	r.length--
+	r.arena.Free(r.chunks[c][i].data)
 	if r.chunks[c] = slices.Delete(r.chunks[c], i, i+1); len(r.chunks[c]) == 0 {
 		r.chunks = slices.Delete(r.chunks, c, c+1)
 	}
@@ -96,28 +103,48 @@ func (r *ranking) remove(position int) {
 type rankings struct {
 	keys  *state.Map
 	of    []ranking
-	bytes int64
+	arena state.Arena
+	rows  int
 	order []plan.SortKey
 	buf   []byte
 }
 
-func (r *rankings) Size() int64 { return r.keys.Size() + state.SizeOf(r.of) + r.bytes }
+func (r *rankings) Size() int64 {
+	return r.keys.Size() + state.SizeOf(r.of) + r.arena.Size() + int64(r.rows)*keptOverhead
+}
 
-// encode gives row i of b, until the next call.
-func (r *rankings) encode(b *vec.Batch, i int) ranked {
+// sortKey gives that of row i of b, until the next call.
+func (r *rankings) sortKey(b *vec.Batch, i int) []byte {
 	r.buf = sortKey(r.buf[:0], r.order, b, i)
+	return r.buf
+}
+
+// withRow completes the last sort key. Most rows of a top-N are turned away by their key alone.
+func (r *rankings) withRow(b *vec.Batch, i int) ranked {
 	keySize := len(r.buf)
 	r.buf = vec.EncodeRow(r.buf, b.Cols, i)
 	return ranked{r.buf, keySize}
 }
 
+// encode gives row i of b, until the next call.
+func (r *rankings) encode(b *vec.Batch, i int) ranked {
+	r.sortKey(b, i)
+	return r.withRow(b, i)
+}
+
+// changeAt lets f change the ranking in a slot.
+func (r *rankings) changeAt(s state.Slot, f func(*ranking)) {
+	r.of = state.Grow(r.of, s)
+	rows := &r.of[s]
+	rows.arena, r.rows = &r.arena, r.rows-rows.length
+	f(rows)
+	r.rows += rows.length
+}
+
 // change lets f change the ranking of a key.
 func (r *rankings) change(key []byte, f func(*ranking)) {
 	s, _ := r.keys.Insert(key)
-	r.of = state.Grow(r.of, s)
-	r.bytes -= r.of[s].bytes
-	f(&r.of[s])
-	if r.bytes += r.of[s].bytes; r.of[s].length == 0 {
+	if r.changeAt(s, f); r.of[s].length == 0 {
 		r.drop(s)
 	} else {
 		r.keys.Set(s, nil) // It renews the TTL.
@@ -125,7 +152,12 @@ func (r *rankings) change(key []byte, f func(*ranking)) {
 }
 
 func (r *rankings) drop(s state.Slot) {
-	r.bytes -= r.of[s].bytes
+	for _, chunk := range r.of[s].chunks {
+		for _, k := range chunk {
+			r.arena.Free(k.data)
+		}
+	}
+	r.rows -= r.of[s].length
 	r.of[s] = ranking{}
 	r.keys.Remove(s)
 }

@@ -12,6 +12,9 @@ import (
 	"sluice/internal/vec"
 )
 
+// sliceOverhead is what a row that is kept in a slice of its own costs beside its bytes.
+const sliceOverhead = 48
+
 // keyer encodes some columns of a row. What it returns is valid until its next call.
 type keyer struct {
 	columns []int

@@ -134,7 +134,7 @@ func (k *rankings) Save(w *state.Writer) {
 		w.Int(int64(k.of[s].length))
 		for _, chunk := range k.of[s].chunks {
 			for _, x := range chunk {
-				w.Bytes(x.data)
+				w.Bytes(k.arena.Get(x.data))
 				w.Int(int64(x.keySize))
 			}
 		}
@@ -143,11 +143,11 @@ func (k *rankings) Save(w *state.Writer) {
 
 func (k *rankings) Load(r *state.Reader) {
 	k.keys.Load(r, func(s state.Slot) {
-		k.of = state.Grow(k.of, s)
-		for position := range int(r.Int()) {
-			k.of[s].insert(position, ranked{r.Bytes(), int(r.Int())})
-		}
-		k.bytes += k.of[s].bytes
+		k.changeAt(s, func(rows *ranking) {
+			for position := range int(r.Int()) {
+				rows.insert(position, ranked{r.Bytes(), int(r.Int())})
+			}
+		})
 	})
 }
 

@@ -1,0 +1,60 @@
+package operator
+
+import (
+	"slices"
+
+	"sluice/internal/expr"
+	"sluice/internal/vec"
+)
+
+// condition tests pairs of rows. Only the columns that it reads are filled.
+type condition struct {
+	program *expr.Program
+	pairs   *vec.Batch
+	// halves are each side's columns of pairs, and reads those of them that the program reads.
+	halves [2][]*vec.Vector
+	reads  [2][]int
+}
+
+// newCondition gives nil for a join that has none.
+func newCondition(c *Context, e *expr.Expr, pairs *vec.Batch, leftWidth int) (*condition, error) {
+	if e == nil {
+		return nil, nil
+	}
+	program, err := c.Compile(e)
+	t := &condition{program: program, pairs: pairs, halves: [2][]*vec.Vector{pairs.Cols[:leftWidth], pairs.Cols[leftWidth:]}}
+	t.reads[left] = slices.DeleteFunc(expr.Columns(e), func(column int) bool {
+		if column >= leftWidth {
+			t.reads[right] = append(t.reads[right], column-leftWidth)
+		}
+		return column >= leftWidth
+	})
+	return t, err
+}
+
+// decode adds one side of a pair.
+func (t *condition) decode(side int, row []byte) {
+	cols, next := t.halves[side], 0
+	for _, column := range t.reads[side] {
+		row = cols[column].Decode(vec.SkipRow(row, cols[next:column]))
+		next = column + 1
+	}
+}
+
+// gather adds one side of many pairs.
+func (t *condition) gather(side int, b *vec.Batch, rows []int32) {
+	for _, column := range t.reads[side] {
+		t.halves[side][column].Gather(b.Cols[column], rows)
+	}
+}
+
+// test appends to matches those of the n pairs for which it holds, and forgets the pairs.
+func (t *condition) test(matches []int32, n int) ([]int32, error) {
+	matches, err := t.program.Select(matches, t.pairs.Cols, n)
+	for side, reads := range t.reads {
+		for _, column := range reads {
+			t.halves[side][column].Reset()
+		}
+	}
+	return matches, err
+}
