@@ -1,4 +1,4 @@
--- The tables and queries of the benchmark, modelled on Nexmark's auction site.
+-- The tables and queries of the benchmark, modelled on Nexmark's auction site. The state of a "growing" query has no bound.
 CREATE TABLE events (
   kind INT,
   person ROW<id BIGINT, name STRING, email STRING, card STRING, city STRING, state STRING, extra STRING>,
@@ -21,9 +21,9 @@ SELECT auction, bidder, price, ts, extra FROM bids;
 SELECT auction, bidder, 0.908 * price AS euros, ts, extra FROM bids;
 -- q2: select a few auctions
 SELECT auction, price FROM bids WHERE MOD(auction, 123) = 0;
--- q3: who sells one category in three states
+-- q3, growing: who sells one category in three states
 SELECT p.name, p.city, p.state, a.id FROM auctions a JOIN people p ON a.seller = p.id WHERE a.category = 10 AND p.state IN ('OR', 'ID', 'CA');
--- q4: the mean winning price of each category
+-- q4, growing: the mean winning price of each category
 SELECT category, AVG(best) AS mean FROM (
   SELECT a.category, MAX(b.price) AS best FROM auctions a JOIN bids b ON a.id = b.auction AND b.ts BETWEEN a.ts AND a.expires GROUP BY a.id, a.category
 ) GROUP BY category;
@@ -33,7 +33,7 @@ SELECT window_end, auction, bid_count FROM (
     SELECT window_start, window_end, auction, COUNT(*) AS bid_count
     FROM TABLE(HOP(TABLE bids, DESCRIPTOR(ts), INTERVAL '2' SECOND, INTERVAL '10' SECOND)) GROUP BY window_start, window_end, auction)
 ) WHERE place <= 3;
--- q6: the mean winning price of each seller
+-- q6, growing: the mean winning price of each seller
 SELECT seller, AVG(best) AS mean FROM (
   SELECT a.seller, MAX(b.price) AS best FROM auctions a JOIN bids b ON a.id = b.auction AND b.ts BETWEEN a.ts AND a.expires GROUP BY a.id, a.seller
 ) GROUP BY seller;
@@ -47,7 +47,7 @@ SELECT p.id, p.name, p.window_start FROM (
 ) p JOIN (
   SELECT seller, window_start, window_end FROM TABLE(TUMBLE(TABLE auctions, DESCRIPTOR(ts), INTERVAL '10' SECOND)) GROUP BY seller, window_start, window_end
 ) a ON p.id = a.seller AND p.window_start = a.window_start AND p.window_end = a.window_end;
--- q9: the winning bid of each auction
+-- q9, growing: the winning bid of each auction
 SELECT id, item, description, seller, bidder, price, extra FROM (
   SELECT a.id, a.item, a.description, a.seller, b.bidder, b.price, b.extra, ROW_NUMBER() OVER (PARTITION BY a.id ORDER BY b.price DESC, b.bidder, b.extra) AS place
   FROM auctions a JOIN bids b ON a.id = b.auction AND b.ts BETWEEN a.ts AND a.expires
@@ -60,33 +60,33 @@ FROM bids GROUP BY bidder, SESSION(ts, INTERVAL '10' SECOND);
 -- q12: the bids of each bidder, in windows of processing time
 SELECT bidder, COUNT(*) AS bid_count, window_start
 FROM TABLE(TUMBLE(TABLE arrivals, DESCRIPTOR(arrived), INTERVAL '10' SECOND)) GROUP BY bidder, window_start, window_end;
--- q13: enrich the bids from a small table
+-- q13, growing: enrich the bids from a small table
 SELECT b.auction, b.bidder, b.price, l.label FROM bids b JOIN labels l ON MOD(b.auction, 10000) = l.id;
 -- q14: compute on each bid
 SELECT auction, bidder, 0.908 * price AS euros,
   CASE WHEN HOUR(ts) BETWEEN 8 AND 18 THEN 'day' WHEN HOUR(ts) <= 6 OR HOUR(ts) >= 20 THEN 'night' ELSE 'dusk' END AS part,
   extra, CHAR_LENGTH(extra) - CHAR_LENGTH(REPLACE(extra, 'c', '')) AS cs
 FROM bids WHERE 0.908 * price BETWEEN 1000000 AND 50000000;
--- q15: distinct bidders and auctions of each day, by price
+-- q15, growing: distinct bidders and auctions of each day, by price
 SELECT DATE_FORMAT(ts, 'yyyy-MM-dd') AS dt, COUNT(*) AS bid_count,
   COUNT(*) FILTER (WHERE price < 10000) AS low, COUNT(*) FILTER (WHERE price >= 1000000) AS high,
   COUNT(DISTINCT bidder) AS bidders, COUNT(DISTINCT bidder) FILTER (WHERE price < 10000) AS low_bidders, COUNT(DISTINCT bidder) FILTER (WHERE price >= 1000000) AS high_bidders,
   COUNT(DISTINCT auction) AS lots, COUNT(DISTINCT auction) FILTER (WHERE price < 10000) AS low_lots, COUNT(DISTINCT auction) FILTER (WHERE price >= 1000000) AS high_lots
 FROM bids GROUP BY DATE_FORMAT(ts, 'yyyy-MM-dd');
--- q16: the same for each channel
+-- q16, growing: the same for each channel
 SELECT channel, DATE_FORMAT(ts, 'yyyy-MM-dd') AS dt, MAX(DATE_FORMAT(ts, 'HH:mm')) AS latest, COUNT(*) AS bid_count,
   COUNT(DISTINCT bidder) AS bidders, COUNT(DISTINCT bidder) FILTER (WHERE price < 10000) AS low_bidders, COUNT(DISTINCT bidder) FILTER (WHERE price >= 1000000) AS high_bidders,
   COUNT(DISTINCT auction) AS lots, COUNT(DISTINCT auction) FILTER (WHERE price < 10000) AS low_lots, COUNT(DISTINCT auction) FILTER (WHERE price >= 1000000) AS high_lots
 FROM bids GROUP BY channel, DATE_FORMAT(ts, 'yyyy-MM-dd');
--- q17: the prices of each auction and day
+-- q17, growing: the prices of each auction and day
 SELECT auction, DATE_FORMAT(ts, 'yyyy-MM-dd') AS dt, COUNT(*) AS bid_count, COUNT(*) FILTER (WHERE price < 10000) AS low, COUNT(*) FILTER (WHERE price >= 1000000) AS high,
   MIN(price) AS lowest, MAX(price) AS highest, AVG(price) AS mean, SUM(price) AS total
 FROM bids GROUP BY auction, DATE_FORMAT(ts, 'yyyy-MM-dd');
--- q18: each bidder's last bid on each auction
+-- q18, growing: each bidder's last bid on each auction
 SELECT auction, bidder, price, channel, url, extra FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY ts DESC) AS place FROM bids) WHERE place <= 1;
--- q19: the ten highest bids of each auction
+-- q19, growing: the ten highest bids of each auction
 SELECT auction, bidder, price, channel, url, extra, place FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY auction ORDER BY price DESC, extra) AS place FROM bids) WHERE place <= 10;
--- q20: the bids of one category, with their auctions
+-- q20, growing: the bids of one category, with their auctions
 SELECT b.auction, b.bidder, b.price, b.channel, b.url, b.extra, a.item, a.description, a.reserve, a.seller FROM bids b JOIN auctions a ON b.auction = a.id WHERE a.category = 10;
 -- q21: find each bid's channel in its address
 SELECT auction, bidder, price,

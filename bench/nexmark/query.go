@@ -3,10 +3,13 @@ package main
 import (
 	_ "embed"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"sluice/bench/internal/race"
 	"sluice/internal/syntax/ast"
 	"sluice/internal/types"
 	"sluice/planner"
@@ -20,24 +23,34 @@ type query struct {
 	definitions []string
 	columns     []types.Field
 	dir         string
+	// grows says that the query's state grows with its input.
+	grows bool
 }
 
-var titled = regexp.MustCompile(`(?s)-- (q\d+):[^\n]*\n(.*?);\n`)
+var titled = regexp.MustCompile(`(?s)-- (q\d+)(, growing)?:[^\n]*\n(.*?);\n`)
 
+// queries gives those that -queries names, over the events in dir.
 func queries(dir string) (all []query) {
+	pattern := race.Must(regexp.Compile("^(" + *only + ")$"))
 	head, _, _ := strings.Cut(strings.ReplaceAll(text, "${dir}", dir), ";\n\n")
 	for _, m := range titled.FindAllStringSubmatch(text, -1) {
-		result := must(planner.Plan(planner.Request{SQL: head + ";" + m[2]}))
-		if !result.Valid() {
-			check(fmt.Errorf("%s is refused: %v", m[1], result.Diagnostics))
+		if !pattern.MatchString(m[1]) {
+			continue
 		}
-		all = append(all, query{m[1], m[2], strings.Split(head, ";\n"), result.Outputs[0].Columns, dir})
+		result := race.Must(planner.Plan(planner.Request{SQL: head + ";" + m[3]}))
+		if !result.Valid() {
+			race.Check(fmt.Errorf("%s is refused: %v", m[1], result.Diagnostics))
+		}
+		all = append(all, query{m[1], m[3], strings.Split(head, ";\n"), result.Outputs[0].Columns, dir, m[2] != ""})
+	}
+	if len(all) == 0 {
+		race.Check(fmt.Errorf("-queries %q matches none of q0 to q22; write several as 'q1|q5'", *only))
 	}
 	return all
 }
 
 // job writes the query's rows to a sink that drops them, or for q10 to files.
-func (q query) job(settings ...string) []string {
+func (q query) job(parallelism int, miniBatch bool) []string {
 	var columns []string
 	for _, c := range q.columns {
 		columns = append(columns, ast.Backtick(c.Name)+" "+c.Type.WithNotNull(false).SQL())
@@ -46,18 +59,44 @@ func (q query) job(settings ...string) []string {
 	if q.name == "q10" {
 		sink = fmt.Sprintf("PARTITIONED BY (dt, hm) WITH ('connector' = 'filesystem', 'path' = '%s/written', 'format' = 'csv')", q.dir)
 	}
-	return slices.Concat(settings, q.definitions, []string{"CREATE TABLE sink (" + strings.Join(columns, ", ") + ") " + sink, "INSERT INTO sink " + q.sql})
+	return slices.Concat(race.Settings(parallelism, miniBatch), q.definitions, []string{"CREATE TABLE sink (" + strings.Join(columns, ", ") + ") " + sink, "INSERT INTO sink " + q.sql})
 }
 
 // digest counts the rows that the query leaves, and sums a hash of each.
-func (q query) digest(settings ...string) []string {
+func (q query) digest(miniBatch bool) []string {
 	var texts []string
 	for _, c := range q.columns {
 		texts = append(texts, "CAST("+ast.Backtick(c.Name)+" AS STRING)")
 	}
 	sum := "SELECT COUNT(*), SUM(CAST(HASH_CODE(CONCAT_WS('|', " + strings.Join(texts, ", ") + ")) AS BIGINT)) FROM (" + q.sql + ")"
-	return slices.Concat(settings, q.definitions, []string{sum})
+	return slices.Concat(race.Settings(*cores, miniBatch), q.definitions, []string{sum})
 }
 
 // comparable is false for a query whose result depends on the wall clock.
 func (q query) comparable() bool { return !strings.Contains(q.sql, "TABLE arrivals") }
+
+// modes says whether to try the query without mini-batches, with them, or both.
+func (q query) modes() []bool {
+	if regexp.MustCompile("GROUP BY|OVER|JOIN").MatchString(q.sql) {
+		return []bool{false, true}
+	}
+	return []bool{false}
+}
+
+// fastest measures the query's job in each of its modes, and gives the best.
+func (q query) fastest(measure func(miniBatch bool) race.Cost) (best race.Cost, miniBatch bool) {
+	for i, mode := range q.modes() {
+		if cost := measure(mode); i == 0 || cost.Wall < best.Wall {
+			best, miniBatch = cost, mode
+		}
+	}
+	return best, miniBatch
+}
+
+// median measures -runs runs, each of which starts with no files written.
+func (q query) median(run func() race.Cost) race.Cost {
+	return race.Median(*runs, func() race.Cost {
+		defer func() { race.Check(os.RemoveAll(filepath.Join(q.dir, "written"))) }()
+		return run()
+	})
+}

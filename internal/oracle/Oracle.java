@@ -68,6 +68,12 @@ public class Oracle {
           settings.setString(set.group(1), set.group(2));
         }
       }
+      if (statements.get(statements.size() - 1).asText().startsWith("INSERT")) {
+        // A timed job does not pay for the garbage of those before it, whose tasks have finalizers.
+        System.gc();
+        System.runFinalization();
+        System.gc();
+      }
       long began = System.nanoTime();
       TableEnvironment tables = TableEnvironment.create(settings);
       TableResult result = null;
