@@ -17,7 +17,7 @@ import (
 // heaps are the sizes tried, in MiB.
 var heaps = []int{128, 192, 256, 384, 512, 768, 1024, 1280, 1536, 2048, 2560, 3072, 3584, 4096, 5120, 6144, 8192}
 
-// slack is the share of a job's CPU time that a smaller heap may add in collections, and still count as fast.
+// slack is the share of a job's time that a smaller heap may add in collections, and still count as fast.
 const slack = 0.05
 
 // watched is a JVM that logs its collections. Their CPU time is the measure, since it does not depend on how warm the JVM is.
@@ -84,21 +84,21 @@ func references(dir string, chosen []query) map[string]reference {
 	race.Ask(flink.Flink, chosen[0].job(*cores, false))
 	best := map[string]reference{}
 	for _, q := range chosen {
-		var least time.Duration
-		for _, miniBatch := range q.modes() {
+		found := map[bool]reference{}
+		_, miniBatch := q.fastest(func(miniBatch bool) race.Cost {
 			flink.begin()
 			cost := race.OnFlink(flink.Flink, q.job(*cores, miniBatch))
 			seconds, left := flink.collections()
-			log.Printf("%s, mini-batch %t: %v, CPU %v, of which %.1f s collect and leave %d MiB", q.name, miniBatch, cost.Wall, cost.CPU, seconds, left)
-			if least == 0 || cost.CPU < least {
-				least, best[q.name] = cost.CPU, reference{miniBatch, seconds + slack*cost.CPU.Seconds(), left}
-			}
-		}
+			log.Printf("%s, mini-batch %t: %v; collections take %.1f s of CPU and leave %d MiB", q.name, miniBatch, cost.Wall, seconds, left)
+			found[miniBatch] = reference{miniBatch, seconds + slack*float64(*cores)*cost.Wall.Seconds(), left}
+			return cost
+		})
+		best[q.name] = found[miniBatch]
 	}
 	return best
 }
 
-// calibrate prints, for each query, Flink's cheaper mode and the least heap in which it keeps its speed.
+// calibrate prints, for each query, Flink's faster mode and the least heap in which it keeps its speed.
 func calibrate(dir string, chosen []query) {
 	best, found := references(dir, chosen), tuning{*events, map[string]setup{}}
 	for _, size := range heaps {

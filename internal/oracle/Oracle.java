@@ -26,6 +26,7 @@ import org.apache.flink.util.CloseableIterator;
 public class Oracle {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern SET = Pattern.compile("(?is)\\s*SET\\s+'(.*?)'\\s*=\\s*'(.*)'\\s*");
+  private static final long IDLE_HEAP_BYTES = 96 << 20;
   private static MiniCluster cluster;
 
   public static void main(String[] args) throws Exception {
@@ -69,10 +70,7 @@ public class Oracle {
         }
       }
       if (statements.get(statements.size() - 1).asText().startsWith("INSERT")) {
-        // A timed job does not pay for the garbage of those before it, whose tasks have finalizers.
-        System.gc();
-        System.runFinalization();
-        System.gc();
+        collectEarlierJobs();
       }
       long began = System.nanoTime();
       TableEnvironment tables = TableEnvironment.create(settings);
@@ -95,6 +93,19 @@ public class Oracle {
       }
     }
     return answer;
+  }
+
+  /** A timed job must not pay for the state of those before it, which lingers until their tasks are finalized. */
+  private static void collectEarlierJobs() throws InterruptedException {
+    Runtime jvm = Runtime.getRuntime();
+    for (int tries = 0; tries < 10; tries++) {
+      jvm.gc();
+      if (jvm.totalMemory() - jvm.freeMemory() < IDLE_HEAP_BYTES) {
+        return;
+      }
+      jvm.runFinalization();
+      Thread.sleep(200);
+    }
   }
 
   private static void collect(TableResultInternal result, ObjectNode answer, long began, int limit) throws Exception {
