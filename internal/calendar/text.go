@@ -9,6 +9,9 @@ import (
 )
 
 func appendPadded(dst []byte, n int64, width int) []byte {
+	if width == 2 && uint64(n) < 100 {
+		return append(dst, '0'+byte(n)/10, '0'+byte(n)%10)
+	}
 	if n < 0 {
 		dst, n = append(dst, '-'), -n
 	}

@@ -43,9 +43,11 @@ type csvDecoder struct {
 	csvDialect
 	*reporter
 	comments bool
-	names    []string
-	read     []int
-	columns  []csvColumn
+	// marks are the bytes that may be more than a part of a field.
+	marks   [256]bool
+	names   []string
+	read    []int
+	columns []csvColumn
 	// fields are those of the current record; some lie in unescaped.
 	fields    [][]byte
 	unescaped []byte
@@ -63,6 +65,11 @@ func newCSVDecoder(c Config) *csvDecoder {
 	d := &csvDecoder{csvDialect: newCSVDialect(c.Options), reporter: newReporter(c), comments: spec.CSVComments.Get(c.Options), names: types.Names(c.Columns), read: c.Read}
 	if d.columns = d.newColumns("", c.read()); c.Midway {
 		d.records = 1
+	}
+	for _, mark := range [][]byte{d.delimiter, d.quote, d.escape, {'\n'}, {'\r'}} {
+		if len(mark) > 0 {
+			d.marks[mark[0]] = true
+		}
 	}
 	return d
 }
@@ -136,7 +143,11 @@ func (d *csvDecoder) scan(data []byte) (end int, err error) {
 			}
 			d.unescaped, end = append(d.unescaped, c), end+len(d.escape)+1
 		default:
-			d.unescaped, end = append(d.unescaped, rest[0]), end+1
+			run := 1
+			for run < len(rest) && !d.marks[rest[run]] {
+				run++
+			}
+			d.unescaped, end = append(d.unescaped, rest[:run]...), end+run
 		}
 		fresh = false
 	}

@@ -26,6 +26,8 @@ type Config struct {
 	Read []int
 	// Midway says that a file's first records have been read before, so none is a header.
 	Midway bool
+	// Pads promises a call of the batch's Pad before it is read, so that a column's last NULLs may be left out.
+	Pads bool
 	// Warn receives the first case of each kind of doubtful input. The caller
 	// knows the place, since it comes while that record is being decoded.
 	Warn func(message string)
@@ -69,7 +71,11 @@ type Encoder interface {
 func NewDecoder(c Config) (Decoder, error) {
 	switch c.Name {
 	case "json":
-		return newJSONRows(c), nil
+		d := newJSONRows(c)
+		if c.Pads {
+			d.allowLag()
+		}
+		return d, nil
 	case "csv":
 		return newCSVDecoder(c), nil
 	case "avro":

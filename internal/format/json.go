@@ -28,6 +28,8 @@ type jsonValue struct {
 	minute      [16]byte
 	minuteStart int64
 	separator   byte
+	// lags lets a ROW column fall behind by the rows in which it is NULL, to be filled in one go.
+	lags bool
 }
 
 type member struct {
@@ -43,6 +45,7 @@ type jsonRows struct {
 	root         *jsonValue
 	style        timeStyle
 	failsMissing bool
+
 	// begun says that a row has been read, and overriding that a second object is being laid over one.
 	begun, overriding bool
 }
@@ -64,6 +67,12 @@ func newJSONRows(c Config) *jsonRows {
 		}
 	}
 	return d
+}
+
+func (d *jsonRows) allowLag() {
+	for _, part := range d.root.parts {
+		part.lags = part.typ.Kind == types.KindRow && !d.failsMissing
+	}
 }
 
 func (d *jsonRows) newValue(path string, t types.Type) *jsonValue {
@@ -111,7 +120,7 @@ func (d *jsonRows) record(message []byte, out *vec.Batch, read func(start int) (
 func truncate(b *vec.Batch, columns, n int) {
 	b.Kinds = b.Kinds[:n]
 	for _, v := range b.Cols[:columns] {
-		v.Truncate(n)
+		v.Truncate(min(n, v.Len()))
 	}
 }
 
@@ -164,7 +173,10 @@ func (d *jsonRows) members(row *jsonValue, fields []*vec.Vector, n int, s []byte
 			}
 			if end := part.quick(v, s, i); end > 0 {
 				i = end
+			} else if part.lags && peek(s, i) == 'n' {
+				i = d.word("null", s, i)
 			} else {
+				v.AppendNulls(n - v.Len())
 				i = d.value(part, v, s, i)
 			}
 		}
@@ -230,7 +242,7 @@ func (v *jsonValue) checkRelated() {
 // fill makes NULL the fields that an object lacked.
 func (d *jsonRows) fill(row *jsonValue, fields []*vec.Vector, n int) bool {
 	for f, v := range fields {
-		if v.Len() > n {
+		if v.Len() > n || row.parts[f].lags {
 			continue
 		}
 		if d.failsMissing {

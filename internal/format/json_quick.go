@@ -2,6 +2,7 @@ package format
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"sluice/internal/calendar"
 	"sluice/internal/types"
@@ -41,12 +42,12 @@ func (p *spelling) isAt(s []byte, i int) bool {
 }
 
 // quick appends the value at i and gives its end, or does nothing and gives 0.
-func (c *jsonValue) quick(v *vec.Vector, s []byte, i int) (end int) {
+func (c *jsonValue) quick(v *vec.Vector, s []byte, i int) int {
 	switch c.typ.Kind {
 	case types.KindVarChar:
 		if peek(s, i) == '"' {
-			if end = plainRun(s, i+1); peek(s, end) == '"' {
-				v.AppendBytes(s[i+1 : end])
+			if text, end := appendPlainRun(v.BeginBytes(), s, i+1); peek(s, end) == '"' {
+				v.EndBytes(text)
 				return end + 1
 			}
 		}
@@ -63,6 +64,10 @@ func (c *jsonValue) quick(v *vec.Vector, s []byte, i int) (end int) {
 // quickInteger reads at most so many digits, which always fit.
 func quickInteger(v *vec.Vector, s []byte, start, digits int) int {
 	n, i := int64(0), start
+	if start+8 <= len(s) {
+		n, i = leadingDigits(binary.LittleEndian.Uint64(s[start:]))
+		i += start
+	}
 	for ; uint(i) < uint(len(s)) && isDigit(s[i]); i++ {
 		n = n*10 + int64(s[i]-'0')
 	}
@@ -71,6 +76,17 @@ func quickInteger(v *vec.Vector, s []byte, start, digits int) int {
 	}
 	vec.Append(v, n)
 	return i
+}
+
+// leadingDigits reads those that a word starts with, without a branch on how many they are.
+func leadingDigits(w uint64) (n int64, count int) {
+	w ^= lowBits * '0'
+	// A carry spoils only the bytes after one that is no digit.
+	count = bits.TrailingZeros64((w+lowBits*(0x80-10)|w)&highBits) / 8
+	w <<= uint(64 - 8*count)
+	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+	w = (w*100 + w>>16) & 0x0000ffff0000ffff
+	return int64(uint32(w*10_000 + w>>32)), count
 }
 
 // quickTimestamp reads one with milliseconds, in the same minute as the last that this has read or passed over.

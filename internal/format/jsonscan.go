@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // maxJSONDepth is Jackson's limit on nesting.
@@ -61,6 +62,17 @@ func plainRun(s []byte, i int) int {
 		return i
 	}
 	return plainWords(s, i)
+}
+
+// appendPlainRun is plainRun that also copies the run, in the same pass as far as dst has room.
+func appendPlainRun(dst, s []byte, i int) (_ []byte, end int) {
+	room := dst[len(dst):cap(dst)]
+	copied := copyPlainBlocks(unsafe.SliceData(room), s[:min(len(s), i+len(room))], i)
+	if dst = dst[:len(dst)+copied-i]; peek(s, copied) == '"' {
+		return dst, copied
+	}
+	end = plainRun(s, copied)
+	return append(dst, s[copied:end]...), end
 }
 
 // plainWords is plainRun on any processor.

@@ -4,3 +4,8 @@ package format
 //
 //go:noescape
 func plainBlocks(s []byte, i int) int
+
+// copyPlainBlocks also copies what it passes, and the rest of the last block. dst has room for s[i:].
+//
+//go:noescape
+func copyPlainBlocks(dst *byte, s []byte, i int) int

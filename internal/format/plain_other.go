@@ -3,3 +3,5 @@
 package format
 
 func plainBlocks(_ []byte, i int) int { return i }
+
+func copyPlainBlocks(_ *byte, _ []byte, i int) int { return i }

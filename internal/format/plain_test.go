@@ -20,6 +20,12 @@ func TestPlainRunStopsWhereThePortableScanDoes(t *testing.T) {
 					if got, portable := plainRun(s, from), plainWords(s, from); got != want || portable != want {
 						t.Fatalf("%q from %d: %d and %d, want %d", s, from, got, portable, want)
 					}
+					const fence = "........................................................................"
+					buffer := []byte(fence)
+					room := (from*7 + stop) % len(fence)
+					if text, end := appendPlainRun(buffer[:0:room], s, from); end != want || !bytes.Equal(text, s[from:want]) || string(buffer[room:]) != fence[room:] {
+						t.Fatalf("%q from %d into room for %d: %q up to %d, leaving %q", s, from, room, text, end, buffer)
+					}
 				}
 			}
 		}

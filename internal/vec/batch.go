@@ -60,6 +60,13 @@ func (b *Batch) Truncate(n int) {
 // EndRow completes a row whose fields were appended to the columns.
 func (b *Batch) EndRow(kind RowKind) { b.Kinds = append(b.Kinds, kind) }
 
+// Pad fills with NULLs the columns that are shorter than the batch.
+func (b *Batch) Pad() {
+	for _, c := range b.Cols {
+		c.AppendNulls(b.Len() - c.n)
+	}
+}
+
 // AppendFrom adds row i of src.
 func (b *Batch) AppendFrom(src *Batch, i int) {
 	for c, col := range b.Cols {

@@ -1,7 +1,6 @@
 package vec
 
 import (
-	"math/bits"
 	"slices"
 
 	"sluice/internal/types"
@@ -32,11 +31,8 @@ func (v *Vector) AppendRange(src *Vector, from, to int) {
 		return
 	}
 	for word := from >> 6; word < len(src.nulls) && word<<6 < to; word++ {
-		for rest := src.nulls[word]; rest != 0; rest &= rest - 1 {
-			if i := word<<6 + bits.TrailingZeros64(rest); from <= i && i < to {
-				v.SetNull(v.n + i - from)
-			}
-		}
+		start := max(word<<6, from)
+		v.orNullWord(v.n+start-from, src.nulls[word]>>(start&63)&(^uint64(0)>>max(64-(to-start), 0)))
 	}
 	v.n += to - from
 	switch v.layout {
@@ -62,9 +58,7 @@ func (v *Vector) copiedNulls(src *Vector, n int) bool {
 		}
 		return false
 	}
-	for range n {
-		v.AppendNull()
-	}
+	v.AppendNulls(n)
 	return true
 }
 

@@ -36,7 +36,7 @@ func EncodeRow(dst []byte, cols []*Vector, i int) []byte {
 	return dst
 }
 
-// Encode appends row i to dst, as one field.
+// Encode appends row i to dst, as one field. It may use all of dst's capacity.
 func (v *Vector) Encode(dst []byte, i int) []byte {
 	if v.IsNull(i) {
 		return append(dst, tagNull)
@@ -45,7 +45,7 @@ func (v *Vector) Encode(dst []byte, i int) []byte {
 	case Bool:
 		return append(dst, tagValue+v.data[i])
 	case Int64:
-		return binary.AppendVarint(append(dst, tagValue), v.Int64s()[i])
+		return appendField(dst, tagValue, zigzag(v.Int64s()[i]))
 	case Float64:
 		return binary.LittleEndian.AppendUint64(append(dst, tagValue), math.Float64bits(v.Float64s()[i]))
 	case Decimal:
@@ -56,12 +56,12 @@ func (v *Vector) Encode(dst []byte, i int) []byte {
 		return encodePair(dst, t.Millis, t.Nanos, t.Nanos != 0)
 	case Bytes:
 		b := v.BytesAt(i)
-		return append(binary.AppendUvarint(append(dst, tagValue), uint64(len(b))), b...)
+		return append(appendField(dst, tagValue, uint64(len(b))), b...)
 	case Struct:
 		return EncodeRow(append(dst, tagValue), v.children, i)
 	}
 	start, end := v.Range(i)
-	dst = binary.AppendUvarint(append(dst, tagValue), uint64(end-start))
+	dst = appendField(dst, tagValue, uint64(end-start))
 	for e := start; e < end; e++ {
 		dst = EncodeRow(dst, v.children, e)
 	}
@@ -70,9 +70,9 @@ func (v *Vector) Encode(dst []byte, i int) []byte {
 
 func encodePair(dst []byte, first, second int64, both bool) []byte {
 	if both {
-		return binary.AppendVarint(binary.AppendVarint(append(dst, tagOther), first), second)
+		return binary.AppendVarint(appendField(dst, tagOther, zigzag(first)), second)
 	}
-	return binary.AppendVarint(append(dst, tagValue), first)
+	return appendField(dst, tagValue, zigzag(first))
 }
 
 // DecodeRow appends a field of src to each column, and returns the rest of src.
@@ -95,21 +95,21 @@ func (v *Vector) Decode(src []byte) []byte {
 	case Bool:
 		Append(v, tag == tagOther)
 	case Int64:
-		x, used := binary.Varint(src)
-		Append(v, x)
-		src = src[used:]
+		x, rest := cutUvarint(src)
+		Append(v, unzigzag(x))
+		return rest
 	case Float64:
 		Append(v, math.Float64frombits(binary.LittleEndian.Uint64(src)))
 		src = src[8:]
 	case Decimal, Time:
 		src = v.decodePair(src, tag == tagOther)
 	case Bytes:
-		size, used := binary.Uvarint(src)
-		v.AppendBytes(src[used:][:size])
-		src = src[used:][size:]
+		size, rest := cutUvarint(src)
+		v.AppendBytes(rest[:size])
+		return rest[size:]
 	case List:
-		count, used := binary.Uvarint(src)
-		for src = src[used:]; count > 0; count-- {
+		var count uint64
+		for count, src = cutUvarint(src); count > 0; count-- {
 			src = DecodeRow(src, v.children)
 		}
 		v.EndNested()
@@ -121,12 +121,11 @@ func (v *Vector) Decode(src []byte) []byte {
 }
 
 func (v *Vector) decodePair(src []byte, both bool) []byte {
-	first, used := binary.Varint(src)
-	src = src[used:]
-	var second int64
+	x, src := cutUvarint(src)
+	first, second := unzigzag(x), int64(0)
 	if both {
-		second, used = binary.Varint(src)
-		src = src[used:]
+		x, src = cutUvarint(src)
+		second = unzigzag(x)
 	} else if v.layout == Decimal {
 		second = first >> 63
 	}
@@ -149,8 +148,8 @@ func SkipRow(src []byte, cols []*Vector) []byte {
 		case v.layout == Struct:
 			src = SkipRow(src, v.children)
 		default:
-			n, used := binary.Uvarint(src)
-			switch src = src[used:]; {
+			var n uint64
+			switch n, src = cutUvarint(src); {
 			case v.layout == Bytes:
 				src = src[n:]
 			case v.layout == List:
@@ -158,8 +157,7 @@ func SkipRow(src []byte, cols []*Vector) []byte {
 					src = SkipRow(src, v.children)
 				}
 			case tag == tagOther:
-				_, used = binary.Uvarint(src)
-				src = src[used:]
+				_, src = cutUvarint(src)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ package vec
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"sluice/internal/types"
@@ -176,6 +177,38 @@ func (v *Vector) AppendNull() {
 	}
 	v.SetNull(v.n)
 	v.n++
+}
+
+// AppendNulls adds so many NULLs.
+func (v *Vector) AppendNulls(count int) {
+	if count > 0 {
+		v.appendNulls(count)
+	}
+}
+
+func (v *Vector) appendNulls(count int) {
+	from := v.n
+	if v.layout == Struct {
+		for _, c := range v.children {
+			c.appendNulls(count)
+		}
+	}
+	v.Resize(from + count)
+	for ; from < v.n; from += 64 {
+		v.orNullWord(from, ^uint64(0)>>max(64-(v.n-from), 0))
+	}
+}
+
+// orNullWord makes NULL the rows from start on whose bits are set in word.
+func (v *Vector) orNullWord(start int, word uint64) {
+	if word == 0 {
+		return
+	}
+	v.SetNull(start + bits.Len64(word) - 1)
+	v.nulls[start>>6] |= word << (start & 63)
+	if over := word >> (64 - start&63); over != 0 {
+		v.nulls[start>>6+1] |= over
+	}
 }
 
 // Strings is a view of a Bytes vector: row i is Data[Offsets[i]:Offsets[i+1]].

@@ -40,7 +40,7 @@ type records struct {
 func openRecords(path, name string, from progress, config format.Config, env connector.Env, buffer []byte) (_ *records, err error) {
 	r := &records{name: name, buffer: buffer, progress: progress{Offset: from.Offset, Line: max(from.Line, 1)}}
 	warn := func(message string) { env.Warn(fmt.Sprintf("%s, line %d: %s", name, r.Line, message)) }
-	config.Warn, config.Count, config.Midway = warn, env.Count, from.Offset > 0
+	config.Warn, config.Count, config.Midway, config.Pads = warn, env.Count, from.Offset > 0, true
 	if r.decoder, err = format.NewDecoder(config); err != nil {
 		return nil, err
 	}
@@ -109,6 +109,7 @@ func (r *records) fill() error {
 
 // read appends about limit rows, and returns io.EOF after the last.
 func (r *records) read(b *vec.Batch, limit int) (err error) {
+	defer b.Pad()
 	for consumed := 0; b.Len() < limit && consumed < maxBatchInput && err == nil; {
 		length, used := r.decoder.Cut(r.rest)
 		switch {
