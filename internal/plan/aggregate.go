@@ -12,6 +12,8 @@ type AggCall struct {
 	Filter      *int       `json:"filter,omitempty"`
 	IgnoreNulls bool       `json:"ignoreNulls,omitempty"`
 	Type        types.Type `json:"type"`
+	// IgnoresRetractions marks a MIN or MAX whose values are only ever replaced by ones as good.
+	IgnoresRetractions bool `json:"ignoresRetractions,omitempty"`
 }
 
 // CallColumns lists the columns that calls read.

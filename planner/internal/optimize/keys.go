@@ -109,9 +109,12 @@ func isUnique(n *plan.Node, columns []int) bool {
 // needsNoDistinct reports whether Flink knows that n is unique in these columns. It does not know that
 // of a deduplication, and the DISTINCT that it keeps turns updates into deletes and inserts.
 func needsNoDistinct(n *plan.Node, columns []int) bool {
-	below := n
-	for is[*plan.Calc](below.Op) {
-		below = below.Input()
+	return isUnique(n, columns) && !is[*plan.Deduplicate](belowCalcs(n).Op)
+}
+
+func belowCalcs(n *plan.Node) *plan.Node {
+	for is[*plan.Calc](n.Op) {
+		n = n.Input()
 	}
-	return isUnique(n, columns) && !is[*plan.Deduplicate](below.Op)
+	return n
 }

@@ -122,7 +122,7 @@ func (o *optimizer) aggregate(n *plan.Node, op *plan.Aggregate, input *plan.Node
 		return o.add(n, &plan.Calc{Projections: input.Pick(op.Keys)}, input)
 	}
 	if w == nil {
-		return o.add(n, op, input)
+		return o.add(n, withSteadyExtremes(op, input), input)
 	}
 	attached, keys := w.attach(op.Keys)
 	if attached == nil {

@@ -63,6 +63,9 @@ func newAccumulator(call plan.AggCall, args []types.Type, retracts bool) accumul
 	case "SUM", "AVG":
 		return newSum(args[0], call.Type, call.Function == "AVG")
 	case "MIN", "MAX":
+		if call.IgnoresRetractions { // It is saved like one that retracts, so that each loads the other's state.
+			return &orderedBag{greatest: call.Function == "MAX"}
+		}
 		return newExtreme(args[0], call.Function == "MAX", retracts)
 	case "COLLECT":
 		return &multiset{element: args[0], distinct: vec.New(args[0])}
@@ -89,6 +92,9 @@ func (s *Set) Reset(slot state.Slot) {
 // Add puts row i of the bound batch into a group (sign 1), or takes it out (sign -1).
 func (s *Set) Add(slot state.Slot, i int, sign int64) {
 	for k, a := range s.accumulators {
+		if sign < 0 && s.calls[k].IgnoresRetractions {
+			continue
+		}
 		if f := s.filters[k]; f == nil || f.Bools()[i] && !f.IsNull(i) {
 			a.add(slot, s.args[k], i, sign)
 		}
