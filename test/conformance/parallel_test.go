@@ -35,6 +35,9 @@ func events(t *testing.T, seed uint64, count int) string {
 var statefulQueries = map[string]string{
 	"group":        "SELECT k, COUNT(*), SUM(n), COUNT(DISTINCT n), MAX(n) FROM e GROUP BY k",
 	"regroup":      "SELECT c, COUNT(*), MIN(n) FROM (SELECT n, COUNT(*) c FROM e GROUP BY n) GROUP BY c",
+	"top count":    "SELECT k, MAX(c), MIN(low) FROM (SELECT k, MOD(n, 3), COUNT(*) c, MIN(n) low FROM e GROUP BY k, MOD(n, 3)) GROUP BY k",
+	"climbing top": "SELECT k, c FROM (SELECT k, COUNT(*) c FROM e GROUP BY k) ORDER BY c DESC, k LIMIT 4",
+	"top of tops":  "SELECT k, m FROM (SELECT k, MAX(c) m FROM (SELECT k, MOD(n, 3), COUNT(*) c FROM e GROUP BY k, MOD(n, 3)) GROUP BY k) ORDER BY m DESC, k LIMIT 4",
 	"hop":          "SELECT window_start, k, SUM(n) FROM HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '15' SECOND) GROUP BY window_start, window_end, k",
 	"session":      "SELECT window_start, window_end, k, COUNT(*) FROM SESSION(TABLE e PARTITION BY k, DESCRIPTOR(ts), INTERVAL '3' SECOND) GROUP BY window_start, window_end, k",
 	"top":          "SELECT k, id, place FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY n DESC, id) place FROM e) WHERE place <= 3",
@@ -66,7 +69,7 @@ func TestParallelismKeepsTheFinalTable(t *testing.T) {
 
 func TestMiniBatchesKeepTheFinalTable(t *testing.T) {
 	const miniBatch = "SET 'table.exec.mini-batch.enabled' = 'true'; SET 'table.exec.mini-batch.allow-latency' = '1 s'; SET 'table.exec.mini-batch.size' = '100';"
-	for _, name := range []string{"group", "regroup", "top of group", "outer join", "except"} {
+	for _, name := range []string{"group", "regroup", "top count", "top of group", "outer join", "except"} {
 		script := events(t, 1, 400) + statefulQueries[name]
 		want := flinkcase.Run(script, local.Options{})
 		for _, size := range []int{2, 7, 100} {
@@ -94,5 +97,14 @@ func TestALargeJoinKeepsRepeatedRows(t *testing.T) {
 	got, want := flinkcase.Run(script, local.Options{}), flinkcase.Run("SET 'execution.runtime-mode' = 'batch';"+script, local.Options{})
 	if difference := flinkcase.Difference("table", got, want); difference != "" || got.Table()[0][1] != "20000" {
 		t.Fatal(difference, got.Table())
+	}
+}
+
+func TestAnExtremeOfExtremesForgetsAReplacedNaN(t *testing.T) {
+	for _, c := range []struct{ function, content, want string }{{"MAX", "b,0\na,NaN\na,1\n", "1.0"}, {"MIN", "b,5\na,1\na,NaN\n", "5.0"}} {
+		query := fmt.Sprintf("SELECT %s(x) FROM (SELECT k, %[1]s(x) AS x FROM t GROUP BY k)", c.function)
+		if got := flinkcase.Run(fileTable(t, "csv", "k STRING, x DOUBLE", c.content)+query, local.Options{}).Table(); len(got) != 1 || got[0][1] != c.want {
+			t.Errorf("%s gives %v, want %s", query, got, c.want)
+		}
 	}
 }

@@ -67,9 +67,13 @@ func withSteadyExtremes(op *plan.Aggregate, input *plan.Node) *plan.Aggregate {
 		return op
 	}
 	trends := trendsOf(input)
+	improves := func(call plan.AggCall) bool {
+		// A NaN is the least value to a MIN or MAX of inserts, and the greatest to one of updates.
+		return trends[call.Args[0]] == callTrends[call.Function] && !call.Type.IsApproximate()
+	}
 	return &plan.Aggregate{Keys: op.Keys, Calls: mapped(op.Calls, func(call plan.AggCall) plan.AggCall {
 		call.IgnoresRetractions = isExtreme(call) && !call.Distinct && allStay(picked(trends, op.Keys)) &&
-			(allStay(trends) || trends[call.Args[0]] == callTrends[call.Function])
+			(allStay(trends) || improves(call))
 		return call
 	})}
 }
