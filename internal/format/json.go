@@ -30,6 +30,8 @@ type jsonValue struct {
 	separator   byte
 	// lags lets a ROW column fall behind by the rows in which it is NULL, to be filled in one go.
 	lags bool
+	// nullIn is the number of the last row that gave such a column a null.
+	nullIn int64
 }
 
 type member struct {
@@ -45,6 +47,8 @@ type jsonRows struct {
 	root         *jsonValue
 	style        timeStyle
 	failsMissing bool
+	// number is that of the current row, from 1.
+	number int64
 
 	// begun says that a row has been read, and overriding that a second object is being laid over one.
 	begun, overriding bool
@@ -130,6 +134,7 @@ func (d *jsonRows) row(s []byte, out *vec.Batch, kind vec.RowKind, i int, overri
 		return d.expected("an object", s, i)
 	}
 	fields := out.Cols[:len(d.root.parts)]
+	d.number++
 	end = d.members(d.root, fields, out.Len(), s, i)
 	if end != failed && !d.begun {
 		d.begun = true
@@ -168,15 +173,14 @@ func (d *jsonRows) members(row *jsonValue, fields []*vec.Vector, n int, s []byte
 			part, v := row.parts[f], fields[f]
 			if v.Len() > n {
 				if v.Truncate(n); !d.overriding {
-					part.doubt(doubtDuplicate, []byte(row.typ.Fields[f].Name), "is a key twice in one object, and the last value is kept")
+					row.doubtRepeated(f)
 				}
 			}
 			if end := part.quick(v, s, i); end > 0 {
 				i = end
-			} else if part.lags && peek(s, i) == 'n' {
-				i = d.word("null", s, i)
+			} else if part.lags {
+				i = d.lagging(f, v, n, s, i)
 			} else {
-				v.AppendNulls(n - v.Len())
 				i = d.value(part, v, s, i)
 			}
 		}
@@ -187,6 +191,24 @@ func (d *jsonRows) members(row *jsonValue, fields []*vec.Vector, n int, s []byte
 		}
 	}
 	return i
+}
+
+// lagging reads row n of column f, which may have fallen behind.
+func (d *jsonRows) lagging(f int, v *vec.Vector, n int, s []byte, i int) int {
+	part := d.root.parts[f]
+	if part.nullIn == d.number {
+		d.root.doubtRepeated(f)
+	}
+	if peek(s, i) == 'n' {
+		part.nullIn = d.number
+		return d.word("null", s, i)
+	}
+	v.AppendNulls(n - v.Len())
+	return d.value(part, v, s, i)
+}
+
+func (v *jsonValue) doubtRepeated(f int) {
+	v.parts[f].doubt(doubtDuplicate, []byte(v.typ.Fields[f].Name), "is a key twice in one object, and the last value is kept")
 }
 
 // field finds a member's field. Records mostly have their members in one order, which spares the map.

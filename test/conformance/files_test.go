@@ -3,6 +3,7 @@ package conformance
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +32,10 @@ func runAndListen(sql string) (rows, said []string) {
 	if a.Error != nil {
 		said = append(said, a.Error.Message)
 	}
+	return changesOf(a), said
+}
+
+func changesOf(a flinkcase.Answer) (rows []string) {
 	for _, change := range a.Rows {
 		var fields []string
 		for _, field := range change {
@@ -38,7 +43,7 @@ func runAndListen(sql string) (rows, said []string) {
 		}
 		rows = append(rows, strings.Join(fields, " "))
 	}
-	return rows, said
+	return rows
 }
 
 func TestNothingIsMisreadInSilence(t *testing.T) {
@@ -63,12 +68,43 @@ func TestNothingIsMisreadInSilence(t *testing.T) {
 		{"other keys", "json", mixed, `{"x":1,"y":2}`, "+I NULL NULL", []string{`no column is among the keys "x, y"`}},
 		{"changes as JSON", "json", "a INT", `{"before":null,"after":{"a":1},"op":"c"}`, "+I NULL", []string{"set 'format' = 'debezium-json'"}},
 		{"repeated key", "json", "a INT", `{"a":1,"a":2}`, "+I 2", []string{"twice in one object"}},
+		{"repeated key of a row", "json", "r ROW<a INT>", `{"r":null,"r":{"a":2}}`, "+I (2)", []string{"twice in one object"}},
+		{"rows that are NULL", "json", "r ROW<a INT>", "{\"r\":null}\n{\"r\":null}\n{\"r\":{\"a\":2}}", "+I NULL|+I NULL|+I (2)", nil},
 		{"huge integer", "json", "a INT", `{"a":3e10}`, "+I 2147483647", []string{`"3e10" does not fit`}},
 		{"partial update", "maxwell-json", mixed, `{"type":"update","data":{"a":2,"b":"x"},"old":{"a":1}}`, "-U 1 x|+U 2 x", nil},
 	} {
 		rows, said := runAndListen(fileTable(t, c.format, c.columns, c.content) + "SELECT * FROM t")
 		if got := strings.Join(rows, "|"); got != c.rows || !slices.EqualFunc(said, c.said, strings.Contains) {
 			t.Errorf("%s: the rows are %q, with %q; want %q, with %q", c.name, got, said, c.rows, c.said)
+		}
+	}
+}
+
+func TestRowColumnsKeepTheirPlaceAmongRunsOfNulls(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	var content strings.Builder
+	var want []string
+	for id := range 3000 {
+		members, r := []string{"", `,"r":null`, `,"r":{"s":"gone"},"r":null`}[random.IntN(3)], "NULL"
+		if random.IntN([]int{2, 150}[id/500%2]) == 0 {
+			members, r = fmt.Sprintf(`%s,"r":{"s":"x%d","inner":{"a":[%[2]d]}}`, members, id), fmt.Sprintf("(x%d, ([%[1]d]))", id)
+		}
+		switch random.IntN(20) {
+		case 0:
+			fmt.Fprintf(&content, `{"id":%d%s,"q":{"n":1},"r":{"s":"cut","inner":{"a":[1,`+"\n", id, members)
+		case 1:
+			fmt.Fprintf(&content, `[{"id":%d%s},{"q":{"n":2}},oops]`+"\n", id, members)
+		default:
+			fmt.Fprintf(&content, `{"id":%d%s}`+"\n", id, members)
+			want = append(want, fmt.Sprintf("+I rows %s %d NULL", r, id))
+		}
+	}
+	table := fileTable(t, "json", "name STRING METADATA FROM 'file.name', r ROW<s STRING, `inner` ROW<a ARRAY<INT>>>, id INT, q ROW<n INT>", content.String())
+	script := strings.TrimSuffix(table, ");") + ", 'json.ignore-parse-errors' = 'true'); SELECT * FROM t"
+	for _, size := range []int{1, 63, 64, 1024} {
+		a := flinkcase.Run(script, local.Options{BatchSize: size})
+		if got := changesOf(a); !slices.Equal(got, want) {
+			t.Errorf("batch size %d gives %d rows, which differ from the %d written: %v", size, len(got), len(want), a.Error)
 		}
 	}
 }
