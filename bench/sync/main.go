@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sluice/bench/internal/race"
@@ -39,8 +40,13 @@ func run(dir string) {
 	for _, t := range tables {
 		race.Must(c.from.Exec(t.create(*rows)))
 		want := checksum(c.from, t)
-		theirs := race.Median(*runs, func() race.Cost { return c.measure(t, want, c.dump(t)) })
-		mine := race.Median(*runs, func() race.Cost { return c.measure(t, want, c.sync(t)) })
+		// The two take turns, so that both meet the server and the machine in the same state.
+		var dumps []race.Cost
+		mine := race.Median(*runs, func() race.Cost {
+			dumps = append(dumps, c.measure(t, want, c.dump(t)))
+			return c.measure(t, want, c.sync(t))
+		})
+		theirs := slices.SortedFunc(slices.Values(dumps), race.ByWall)[*runs/2]
 		fmt.Printf("| %s | %d | %.2f | %.2f | %.2f | %.1f | %.1f | %d | equal |\n", t.name, len(t.columns),
 			mine.Wall.Seconds(), theirs.Wall.Seconds(), theirs.Over(mine), mine.CPU.Seconds(), theirs.CPU.Seconds(), mine.Peak)
 	}

@@ -76,7 +76,7 @@ type loader struct {
 	sink           *sink
 	insert, remove statement
 	sql            []byte
-	// roundTrip is the shortest time that beginning a transaction has taken.
+	// roundTrip is a moving average of the time that beginning a transaction takes.
 	roundTrip time.Duration
 	// rejected counts the refusals of the current load that the ledger has, and refused those of this attempt.
 	rejected, refused int
@@ -99,9 +99,7 @@ func (w *loader) store(ctx context.Context, l *load) error {
 		if err != nil {
 			return err
 		}
-		if took := time.Since(asked); w.roundTrip == 0 || took < w.roundTrip {
-			w.roundTrip = took
-		}
+		w.roundTrip += (time.Since(asked) - w.roundTrip) / 4
 		defer func() { _ = tx.Rollback() }()
 		w.refused = 0
 		if err = w.run(ctx, tx, w.remove, l.text, removed); err == nil {
