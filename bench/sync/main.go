@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	rows     = flag.Int("rows", 1_000_000, "how many rows each table has")
+	rows     = flag.Int("rows", 500_000, "how many rows each table has")
 	runs     = flag.Int("runs", 3, "the runs of each copy, of which the median counts")
 	channels = flag.Int("channels", 1, "the sync job's channels")
 )
