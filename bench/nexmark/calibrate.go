@@ -72,7 +72,7 @@ func (w *watched) keepsUp(job []string, allowed float64) bool {
 
 // reference is how a query runs with all the heap that it wants.
 type reference struct {
-	miniBatch bool
+	mode mode
 	// allowed is the CPU time that its collections may take in a smaller heap, and left the most that one left.
 	allowed float64
 	left    int
@@ -81,24 +81,24 @@ type reference struct {
 func references(dir string, chosen []query) map[string]reference {
 	flink := watch(dir, *heap)
 	defer flink.Close()
-	race.Ask(flink.Flink, chosen[0].job(*cores, false))
+	race.Ask(flink.Flink, chosen[0].job(*cores, plain))
 	best := map[string]reference{}
 	for _, q := range chosen {
-		found := map[bool]reference{}
-		_, miniBatch := q.fastest(func(miniBatch bool) race.Cost {
+		found := map[mode]reference{}
+		fastest := q.fastest(func(m mode) race.Cost {
 			flink.begin()
-			cost := race.OnFlink(flink.Flink, q.job(*cores, miniBatch))
+			cost := race.OnFlink(flink.Flink, q.job(*cores, m))
 			seconds, left := flink.collections()
-			log.Printf("%s, mini-batch %t: %v; collections take %.1f s of CPU and leave %d MiB", q.name, miniBatch, cost.Wall, seconds, left)
-			found[miniBatch] = reference{miniBatch, seconds + slack*float64(*cores)*cost.Wall.Seconds(), left}
+			log.Printf("%s, %s: %v; collections take %.1f s of CPU and leave %d MiB", q.name, m, cost.Wall, seconds, left)
+			found[m] = reference{m, seconds + slack*float64(*cores)*cost.Wall.Seconds(), left}
 			return cost
 		})
-		best[q.name] = found[miniBatch]
+		best[q.name] = found[fastest]
 	}
 	return best
 }
 
-// calibrate prints, for each query, Flink's faster mode and the least heap in which it keeps its speed.
+// calibrate prints, for each query, Flink's fastest mode and the least heap in which it keeps its speed.
 func calibrate(dir string, chosen []query) {
 	best, found := references(dir, chosen), tuning{*events, map[string]setup{}}
 	for _, size := range heaps {
@@ -111,9 +111,9 @@ func calibrate(dir string, chosen []query) {
 			if flink == nil {
 				flink = watch(dir, fmt.Sprint(size, "m"))
 			}
-			enough := flink.keepsUp(q.job(*cores, r.miniBatch), r.allowed)
+			enough := flink.keepsUp(q.job(*cores, r.mode), r.allowed)
 			if log.Printf("%s in %d MiB: %t", q.name, size, enough); enough {
-				found.Queries[q.name] = setup{size, r.miniBatch}
+				found.Queries[q.name] = setup{size, r.mode}
 			} else {
 				flink.Close()
 				flink = nil

@@ -43,13 +43,13 @@ func compare(chosen []query) (verdicts map[string]string, differing []string) {
 			verdicts[q.name] = "not comparable"
 			continue
 		}
-		theirs := flinkDigest(flink, q.digest(true))
+		theirs := flinkDigest(flink, q.digest(miniBatch))
 		rows, _, _ := strings.Cut(theirs, " ")
 		if verdicts[q.name] = rows + " equal"; theirs == noRows {
 			verdicts[q.name] = "both empty"
 		}
-		for _, miniBatch := range q.modes() {
-			if mine := sluiceDigest(q.digest(miniBatch)); mine != theirs {
+		for _, m := range q.modes() {
+			if mine := sluiceDigest(q.digest(m)); mine != theirs {
 				verdicts[q.name], differing = fmt.Sprintf("DIFFER: %s and %s", mine, theirs), append(differing, q.name)
 				break
 			}

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"log"
 
 	"sluice/bench/internal/race"
 	"sluice/internal/oracle"
@@ -16,8 +18,8 @@ type tuning struct {
 }
 
 type setup struct {
-	HeapMiB   int
-	MiniBatch bool
+	HeapMiB int
+	Mode    mode
 }
 
 //go:embed flink.json
@@ -34,12 +36,13 @@ func onWarmFlink(q query) race.Cost {
 	race.Check(json.Unmarshal(tuned, &t))
 	best, known := t.Queries[q.name]
 	size := fmt.Sprint(best.HeapMiB, "m")
-	if !known || q.grows && *events > t.Events {
-		size = *heap
+	if !known || *events > t.Events {
+		log.Printf("flink.json does not cover %s at %d events, so Flink may be slower or larger than it need be; see -calibrate", q.name, *events)
+		best.Mode, size = cmp.Or(best.Mode, plain), *heap
 	}
 	flink := startFlink(size)
 	defer flink.Close()
-	job := q.job(*cores, best.MiniBatch)
+	job := q.job(*cores, best.Mode)
 	race.Ask(flink, job)
 	return q.median(func() race.Cost { return race.OnFlink(flink, job) })
 }

@@ -48,9 +48,8 @@ func raceFlink(binary string, chosen []query) {
 	fmt.Println("| Query | State | Sluice s | Flink s | Speed | Sluice MiB | Flink MiB | Memory | Rows |\n|---|---|---|---|---|---|---|---|---|")
 	logs, least := 0.0, math.Inf(1)
 	for _, q := range chosen {
-		mine, _ := q.fastest(func(miniBatch bool) race.Cost {
-			return q.median(func() race.Cost { return race.OnSluice(binary, q.job(*cores, miniBatch)) })
-		})
+		best := q.fastest(func(m mode) race.Cost { return race.OnSluice(binary, q.job(*cores, m)) })
+		mine := q.median(func() race.Cost { return race.OnSluice(binary, q.job(*cores, best)) })
 		theirs := onWarmFlink(q)
 		logs, least = logs+math.Log(theirs.Over(mine)), min(least, theirs.Over(mine))
 		fmt.Printf("| %s | %s | %.2f | %.2f | %.1f | %d | %d | %.2f | %s |\n", q.name, map[bool]string{false: "bounded", true: "grows"}[q.grows],

@@ -12,7 +12,7 @@ import (
 	"sluice/planner"
 )
 
-var batched = flag.Bool("mini-batch", false, "profile with mini-batches")
+var profiled = flag.String("mode", string(plain), "the mode to profile in")
 
 func cpuTime() time.Duration {
 	var usage syscall.Rusage
@@ -26,7 +26,7 @@ func BenchmarkQueries(b *testing.B) {
 	race.Must(generate(dir, *seed, *events, *cores))
 	for _, q := range queries(dir) {
 		b.Run(q.name, func(b *testing.B) {
-			flow := race.Must(planner.Plan(planner.Request{SQL: strings.Join(q.job(*cores, *batched), ";\n"), Mode: planner.Job})).Dataflows[0]
+			flow := race.Must(planner.Plan(planner.Request{SQL: strings.Join(q.job(*cores, mode(*profiled)), ";\n"), Mode: planner.Job})).Dataflows[0]
 			before := cpuTime()
 			for b.Loop() {
 				race.Check(local.Start(b.Context(), flow, local.Options{Parallelism: *cores}).Wait())

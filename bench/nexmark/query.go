@@ -50,7 +50,7 @@ func queries(dir string) (all []query) {
 }
 
 // job writes the query's rows to a sink that drops them, or for q10 to files.
-func (q query) job(parallelism int, miniBatch bool) []string {
+func (q query) job(parallelism int, m mode) []string {
 	var columns []string
 	for _, c := range q.columns {
 		columns = append(columns, ast.Backtick(c.Name)+" "+c.Type.WithNotNull(false).SQL())
@@ -59,39 +59,21 @@ func (q query) job(parallelism int, miniBatch bool) []string {
 	if q.name == "q10" {
 		sink = fmt.Sprintf("PARTITIONED BY (dt, hm) WITH ('connector' = 'filesystem', 'path' = '%s/written', 'format' = 'csv')", q.dir)
 	}
-	return slices.Concat(race.Settings(parallelism, miniBatch), q.definitions, []string{"CREATE TABLE sink (" + strings.Join(columns, ", ") + ") " + sink, "INSERT INTO sink " + q.sql})
+	return slices.Concat(m.settings(parallelism), q.definitions, []string{"CREATE TABLE sink (" + strings.Join(columns, ", ") + ") " + sink, "INSERT INTO sink " + q.sql})
 }
 
 // digest counts the rows that the query leaves, and sums a hash of each.
-func (q query) digest(miniBatch bool) []string {
+func (q query) digest(m mode) []string {
 	var texts []string
 	for _, c := range q.columns {
-		texts = append(texts, "CAST("+ast.Backtick(c.Name)+" AS STRING)")
+		texts = append(texts, "COALESCE(CAST("+ast.Backtick(c.Name)+" AS STRING), 'NULL')")
 	}
 	sum := "SELECT COUNT(*), SUM(CAST(HASH_CODE(CONCAT_WS('|', " + strings.Join(texts, ", ") + ")) AS BIGINT)) FROM (" + q.sql + ")"
-	return slices.Concat(race.Settings(*cores, miniBatch), q.definitions, []string{sum})
+	return slices.Concat(m.settings(*cores), q.definitions, []string{sum})
 }
 
 // comparable is false for a query whose result depends on the wall clock.
 func (q query) comparable() bool { return !strings.Contains(q.sql, "TABLE arrivals") }
-
-// modes says whether to try the query without mini-batches, with them, or both.
-func (q query) modes() []bool {
-	if regexp.MustCompile("GROUP BY|OVER|JOIN").MatchString(q.sql) {
-		return []bool{false, true}
-	}
-	return []bool{false}
-}
-
-// fastest measures the query's job in each of its modes, and gives the best.
-func (q query) fastest(measure func(miniBatch bool) race.Cost) (best race.Cost, miniBatch bool) {
-	for i, mode := range q.modes() {
-		if cost := measure(mode); i == 0 || cost.Wall < best.Wall {
-			best, miniBatch = cost, mode
-		}
-	}
-	return best, miniBatch
-}
 
 // median measures -runs runs, each of which starts with no files written.
 func (q query) median(run func() race.Cost) race.Cost {

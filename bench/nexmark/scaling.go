@@ -30,22 +30,33 @@ func readFiles(dir string) race.Cost {
 
 // scale measures what Sluice's time depends on: cores, the input's size and checkpoints.
 func scale(dir, binary string, chosen []query) {
-	small, saved := filepath.Join(dir, "tenth"), filepath.Join(dir, "checkpoints")
+	small := filepath.Join(dir, "tenth")
 	race.Check(os.Mkdir(small, 0o750))
 	race.Must(generate(small, *seed, *events/10, *cores))
 	tenths := queries(small)
 	fmt.Println("| Query | Seconds | One core takes | Over a tenth of the input | With checkpoints |\n|---|---|---|---|---|")
 	for i, q := range chosen {
-		job := q.job(*cores, false)
+		job := q.job(*cores, plain)
 		whole := q.median(func() race.Cost { return race.OnSluice(binary, job) })
-		tenth := tenths[i].median(func() race.Cost { return race.OnSluice(binary, tenths[i].job(*cores, false)) })
+		tenth := tenths[i].median(func() race.Cost { return race.OnSluice(binary, tenths[i].job(*cores, plain)) })
 		alone := q.median(func() race.Cost {
-			return race.Measure(race.WithScript(exec.Command("taskset", "-c", "0", binary, "run", "-"), q.job(1, false)))
+			return race.Measure(race.WithScript(exec.Command("taskset", "-c", "0", binary, "run", "-"), q.job(1, plain)))
 		})
-		saving := q.median(func() race.Cost {
-			race.Check(os.RemoveAll(saved))
-			return race.Measure(race.WithScript(exec.Command(binary, "run", "--checkpoints", saved, "-"), append([]string{"SET 'execution.checkpointing.interval' = '10 s'"}, job...)))
-		})
-		fmt.Printf("| %s | %.2f | %.2f | %.1f | %+.0f%% |\n", q.name, whole.Wall.Seconds(), alone.Over(whole), whole.Over(tenth), 100*(saving.Over(whole)-1))
+		fmt.Printf("| %s | %.2f | %.2f | %.1f | %s |\n", q.name, whole.Wall.Seconds(), alone.Over(whole), whole.Over(tenth), checkpointCost(binary, q, whole))
 	}
+}
+
+const interval = 10 * time.Second
+
+func checkpointCost(binary string, q query, without race.Cost) string {
+	if without.Wall < interval {
+		return "too short"
+	}
+	folder := filepath.Join(q.dir, "checkpoints")
+	job := append([]string{fmt.Sprintf("SET 'execution.checkpointing.interval' = '%v'", interval)}, q.job(*cores, plain)...)
+	with := q.median(func() race.Cost {
+		defer func() { race.Check(os.RemoveAll(folder)) }()
+		return race.Measure(race.WithScript(exec.Command(binary, "run", "--checkpoints", folder, "-"), job))
+	})
+	return fmt.Sprintf("%+.0f%%", 100*(with.Over(without)-1))
 }
