@@ -30,6 +30,8 @@ type watched struct {
 
 func watch(dir, heap string) *watched {
 	path := filepath.Join(dir, "gc.log")
+	race.Check(os.WriteFile(path, nil, 0o600)) // It may be read before the JVM has opened it.
+
 	return &watched{Flink: startFlink(heap, "-XX:+AlwaysPreTouch", "-Xlog:gc,gc+cpu:file="+path+"::filecount=0"), log: path}
 }
 
