@@ -33,27 +33,20 @@ func flinkDigest(flink *oracle.Flink, statements []string) string {
 	return strings.Join(rows[len(rows)-1][1:], " ")
 }
 
-// compare runs each query's digest on both engines, and gives a verdict for each and the names of those that differ.
-func compare(chosen []query) (verdicts map[string]string, differing []string) {
-	flink := startFlink(*heap)
-	defer flink.Close()
-	verdicts = map[string]string{}
-	for _, q := range chosen {
-		if !q.comparable() {
-			verdicts[q.name] = "not comparable"
-			continue
-		}
-		theirs := flinkDigest(flink, q.digest(miniBatch))
-		rows, _, _ := strings.Cut(theirs, " ")
-		if verdicts[q.name] = rows + " equal"; theirs == noRows {
-			verdicts[q.name] = "both empty"
-		}
-		for _, m := range q.modes() {
-			if mine := sluiceDigest(q.digest(m)); mine != theirs {
-				verdicts[q.name], differing = fmt.Sprintf("DIFFER: %s and %s", mine, theirs), append(differing, q.name)
-				break
-			}
+// compare runs a query's digest on both engines, and on Sluice in each mode.
+func compare(flink *oracle.Flink, q query) (verdict string, agree bool) {
+	theirs := flinkDigest(flink, q.digest(miniBatch))
+	if !q.comparable() {
+		return "not comparable", true
+	}
+	for _, m := range q.modes() {
+		if mine := sluiceDigest(q.digest(m)); mine != theirs {
+			return fmt.Sprintf("DIFFER: %s and %s", mine, theirs), false
 		}
 	}
-	return verdicts, differing
+	if theirs == noRows {
+		return "both empty", true
+	}
+	rows, _, _ := strings.Cut(theirs, " ")
+	return rows + " equal", true
 }

@@ -12,14 +12,13 @@ import (
 )
 
 var (
-	events      = flag.Int("events", 1_000_000, "how many events to generate")
-	seed        = flag.Uint64("seed", 1, "their seed")
-	cores       = flag.Int("parallelism", 2, "the parallelism of both engines, and the number of files")
-	runs        = flag.Int("runs", 1, "the runs of each query, of which the median counts")
-	only        = flag.String("queries", ".*", "a regular expression for the names of the queries to run")
-	heap        = flag.String("heap", "8g", "Flink's heap where it has all that it wants")
-	calibrating = flag.Bool("calibrate", false, "find Flink's best mode and least heap for each query, and print them as flink.json has them")
-	scaling     = flag.Bool("scaling", false, "measure Sluice alone: on one core, on a tenth of the events, and with checkpoints")
+	events  = flag.Int("events", 1_000_000, "how many events to generate")
+	seed    = flag.Uint64("seed", 1, "their seed")
+	cores   = flag.Int("parallelism", 2, "the parallelism of both engines, and the number of files")
+	runs    = flag.Int("runs", 1, "the runs of each query, of which the median counts")
+	only    = flag.String("queries", ".*", "a regular expression for the names of the queries to run")
+	heap    = flag.String("heap", "8g", "Flink's heap while it is timed")
+	scaling = flag.Bool("scaling", false, "measure Sluice alone: on one core, on a tenth of the events, and with checkpoints")
 )
 
 func main() {
@@ -29,31 +28,33 @@ func main() {
 		}
 		chosen := queries(dir)
 		size := race.Must(generate(dir, *seed, *events, *cores))
-		if *calibrating {
-			calibrate(dir, chosen)
-			return
-		}
 		binary := race.Build(dir)
 		fmt.Printf("%d events, %d MiB. Reading the files takes %.2f s.\n\n", *events, size>>20, race.Median(*runs, func() race.Cost { return readFiles(dir) }).Wall.Seconds())
 		if *scaling {
 			scale(dir, binary, chosen)
 		} else {
-			raceFlink(binary, chosen)
+			raceFlink(dir, binary, chosen)
 		}
 	})
 }
 
-func raceFlink(binary string, chosen []query) {
-	verdicts, differing := compare(chosen)
+func raceFlink(dir, binary string, chosen []query) {
+	flink := startRoomyFlink(dir)
+	defer flink.Close()
 	fmt.Println("| Query | State | Sluice s | Flink s | Speed | Sluice MiB | Flink MiB | Memory | Rows |\n|---|---|---|---|---|---|---|---|---|")
 	logs, least := 0.0, math.Inf(1)
+	var differing []string
 	for _, q := range chosen {
-		best := q.fastest(func(m mode) race.Cost { return race.OnSluice(binary, q.job(*cores, m)) })
-		mine := q.median(func() race.Cost { return race.OnSluice(binary, q.job(*cores, best)) })
-		theirs := onWarmFlink(q)
+		verdict, agree := compare(flink.Flink, q) // This also warms the JVM for the query.
+		if !agree {
+			differing = append(differing, q.name)
+		}
+		mine, _ := q.best(func(job []string) race.Cost { return race.OnSluice(binary, job) })
+		theirs, job := q.best(flink.run)
+		theirs.Peak = leastMemory(job, theirs)
 		logs, least = logs+math.Log(theirs.Over(mine)), min(least, theirs.Over(mine))
 		fmt.Printf("| %s | %s | %.2f | %.2f | %.1f | %d | %d | %.2f | %s |\n", q.name, map[bool]string{false: "bounded", true: "grows"}[q.grows],
-			mine.Wall.Seconds(), theirs.Wall.Seconds(), theirs.Over(mine), mine.Peak, theirs.Peak, float64(mine.Peak)/float64(theirs.Peak), verdicts[q.name])
+			mine.Wall.Seconds(), theirs.Wall.Seconds(), theirs.Over(mine), mine.Peak, theirs.Peak, float64(mine.Peak)/float64(theirs.Peak), verdict)
 	}
 	fmt.Printf("\nThe geometric mean of the speeds is %.1f, and the least is %.1f.\n", math.Exp(logs/float64(len(chosen))), least)
 	if differing != nil {

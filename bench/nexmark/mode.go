@@ -35,13 +35,16 @@ func (q query) modes() []mode {
 	return []mode{plain}
 }
 
-// fastest tries each of the query's modes once.
-func (q query) fastest(try func(mode) race.Cost) (best mode) {
-	var least race.Cost
-	for _, m := range q.modes() {
-		if cost := try(m); best == "" || cost.Wall < least.Wall {
-			best, least = m, cost
+// best tries each of the query's modes once, and gives the median of new runs in the fastest, with its job.
+func (q query) best(run func(job []string) race.Cost) (_ race.Cost, job []string) {
+	job = q.job(*cores, plain)
+	if modes := q.modes(); len(modes) > 1 {
+		least := run(job)
+		for _, m := range modes[1:] {
+			if cost := run(q.job(*cores, m)); cost.Wall < least.Wall {
+				least, job = cost, q.job(*cores, m)
+			}
 		}
 	}
-	return best
+	return q.median(func() race.Cost { return run(job) }), job
 }

@@ -43,6 +43,12 @@ func forgetPeak(process string) { Check(os.WriteFile("/proc/"+process+"/clear_re
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+)`)
 
+// Peak gives the most resident memory that a running process has had, in MiB.
+func Peak(pid int) int64 {
+	status := Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))
+	return Must(strconv.ParseInt(string(highWater.FindSubmatch(status)[1]), 10, 64)) >> 10
+}
+
 // OnFlink times the job alone. Its CPU time and memory are the JVM's.
 func OnFlink(flink *oracle.Flink, statements []string) Cost {
 	process := strconv.Itoa(flink.Process.Pid)
@@ -53,8 +59,7 @@ func OnFlink(flink *oracle.Flink, statements []string) Cost {
 	forgetPeak(process)
 	before := cpu()
 	a := Ask(flink, statements)
-	peak := Must(strconv.ParseInt(string(highWater.FindSubmatch(Must(os.ReadFile("/proc/" + process + "/status")))[1]), 10, 64))
-	return Cost{time.Duration(a.Millis * float64(time.Millisecond)), cpu() - before, peak >> 10}
+	return Cost{time.Duration(a.Millis * float64(time.Millisecond)), cpu() - before, Peak(flink.Process.Pid)}
 }
 
 // Ask runs a script that Flink must accept.
