@@ -39,17 +39,30 @@ func (b *Bags) Find(owner Slot, item []byte) Slot { return b.index.Find(b.key(ow
 // Add changes item's count by delta, and returns its entry and new count. The
 // count may go below zero; at zero the entry is removed.
 func (b *Bags) Add(owner Slot, item []byte, delta int64) (entry Slot, count int64) {
+	entry = b.open(owner, item)
+	b.counts[entry] += delta
+	if b.counts[entry] == 0 {
+		b.Remove(owner, entry)
+	}
+	return entry, b.counts[entry]
+}
+
+// Mark is Add for bags whose counts are sets of bits. It sets some, and returns the count before.
+func (b *Bags) Mark(owner Slot, item []byte, bits int64) (before int64) {
+	entry := b.open(owner, item)
+	before = b.counts[entry]
+	b.counts[entry] |= bits
+	return before
+}
+
+func (b *Bags) open(owner Slot, item []byte) Slot {
 	entry, added := b.insert(b.key(owner, item))
 	if added {
 		b.counts = Grow(b.counts, entry)
 		b.counts[entry] = 0
 		b.lists.PushBack(owner, entry)
 	}
-	b.counts[entry] += delta
-	if b.counts[entry] == 0 {
-		b.Remove(owner, entry)
-	}
-	return entry, b.counts[entry]
+	return entry
 }
 
 func (b *Bags) insert(key []byte) (entry Slot, added bool) {

@@ -32,8 +32,11 @@ func events(t *testing.T, seed uint64, count int) string {
 		WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv');`, dir)
 }
 
+const filteredCounts = "COUNT(DISTINCT n) FILTER (WHERE MOD(id, 2) = 0), COUNT(DISTINCT n), COUNT(DISTINCT n) FILTER (WHERE MOD(id, 3) = 0)"
+
 var statefulQueries = map[string]string{
 	"group":        "SELECT k, COUNT(*), SUM(n), COUNT(DISTINCT n), MAX(n) FROM e GROUP BY k",
+	"distinct":     "SELECT window_start, k, " + filteredCounts + " FROM HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '15' SECOND) GROUP BY window_start, window_end, k",
 	"regroup":      "SELECT c, COUNT(*), MIN(n) FROM (SELECT n, COUNT(*) c FROM e GROUP BY n) GROUP BY c",
 	"top count":    "SELECT k, MAX(c), MIN(low) FROM (SELECT k, MOD(n, 3), COUNT(*) c, MIN(n) low FROM e GROUP BY k, MOD(n, 3)) GROUP BY k",
 	"climbing top": "SELECT k, c FROM (SELECT k, COUNT(*) c FROM e GROUP BY k) ORDER BY c DESC, k LIMIT 4",
@@ -77,6 +80,24 @@ func TestMiniBatchesKeepTheFinalTable(t *testing.T) {
 			if difference := flinkcase.Difference("table", got, want); difference != "" || size == 100 && len(got.Rows) >= len(want.Rows) {
 				t.Fatalf("%s at batch size %d has %d changes, and %d without: %s", name, size, len(got.Rows), len(want.Rows), difference)
 			}
+		}
+	}
+}
+
+func TestDistinctCountsOfOneColumnKeepToTheirFilters(t *testing.T) {
+	var filtered, apart []string
+	for k := range 70 { // They are more than share one set of values.
+		filtered = append(filtered, fmt.Sprintf("COUNT(DISTINCT n) FILTER (WHERE MOD(id, %d) = 1)", k+2))
+		apart = append(apart, fmt.Sprintf("COUNT(DISTINCT CASE WHEN MOD(id, %d) = 1 THEN n END)", k+2))
+	}
+	table := events(t, 1, 400)
+	for _, groups := range []string{"k", "k, HOP(ts, INTERVAL '5' SECOND, INTERVAL '15' SECOND)", "k, SESSION(ts, INTERVAL '3' SECOND)"} {
+		run := func(counts []string) flinkcase.Answer {
+			return flinkcase.Run(table+"SELECT "+strings.Join(counts, ", ")+" FROM e GROUP BY "+groups, local.Options{})
+		}
+		got := run(filtered)
+		if difference := flinkcase.Difference("table", got, run(apart)); difference != "" || len(got.Rows) == 0 {
+			t.Error(groups, difference, got.Error)
 		}
 	}
 }

@@ -116,11 +116,19 @@ func (q *sequence) load(r *state.Reader, s state.Slot) {
 }
 
 func (d *distinct) save(w *state.Writer, s state.Slot) {
-	d.seen.Save(w, s, nil)
+	for e := d.seen.First(s); e != state.None; e = d.seen.Next(e) {
+		if times := d.times(e); times != 0 {
+			w.Int(times)
+			w.Bytes(d.seen.Item(e))
+		}
+	}
+	w.Int(0)
 	d.accumulator.save(w, s)
 }
 
 func (d *distinct) load(r *state.Reader, s state.Slot) {
-	d.seen.Load(r, s, nil)
+	for times := r.Int(); times != 0; times = r.Int() {
+		d.note(s, r.Bytes(), times)
+	}
 	d.accumulator.load(r, s)
 }

@@ -37,6 +37,7 @@ type Set struct {
 // only if retracts is set.
 func New(calls []plan.AggCall, columns []types.Type, retracts bool) (*Set, error) {
 	s := &Set{calls: calls, args: make([][]*vec.Vector, len(calls)), filters: make([]*vec.Vector, len(calls))}
+	counts := map[string]*distinct{} // The latest, by its columns.
 	for _, call := range calls {
 		args := make([]types.Type, len(call.Args))
 		for k, column := range call.Args {
@@ -47,7 +48,12 @@ func New(calls []plan.AggCall, columns []types.Type, retracts bool) (*Set, error
 			return nil, fmt.Errorf("the embedded engine has no aggregate %s", call.Function)
 		}
 		if call.Distinct || call.Function == "APPROX_COUNT_DISTINCT" {
-			a = &distinct{accumulator: a, scratch: vec.NewBatch(args)}
+			d := &distinct{accumulator: a, seen: &state.Bags{}, scratch: vec.NewBatch(args)}
+			if a = d; call.Function == "COUNT" && !retracts {
+				key := fmt.Sprint(call.Args)
+				d.follow(counts[key])
+				counts[key] = d
+			}
 		}
 		s.accumulators = append(s.accumulators, a)
 	}
@@ -145,37 +151,3 @@ func (c *cells[T]) reset(s state.Slot) {
 }
 
 func (c *cells[T]) size() int64 { return state.SizeOf(c.of) }
-
-// distinct lets only the first of equal values through, and the last one back out.
-type distinct struct {
-	accumulator
-	seen    state.Bags
-	scratch *vec.Batch
-	encoded []byte
-}
-
-func (d *distinct) reset(s state.Slot) {
-	d.seen.Clear(s)
-	d.accumulator.reset(s)
-}
-
-func (d *distinct) size() int64 { return d.seen.Size() + d.accumulator.size() }
-
-func (d *distinct) add(s state.Slot, args []*vec.Vector, i int, sign int64) {
-	d.encoded = vec.EncodeRow(d.encoded[:0], args, i)
-	if _, count := d.seen.Add(s, d.encoded, sign); count == max(sign, 0) {
-		d.accumulator.add(s, args, i, sign)
-	}
-}
-
-func (d *distinct) merge(dst, src state.Slot) {
-	for e := d.seen.First(src); e != state.None; e = d.seen.Next(e) {
-		times := d.seen.Count(e)
-		d.encoded = append(d.encoded[:0], d.seen.Item(e)...)
-		if _, count := d.seen.Add(dst, d.encoded, times); times > 0 && count == times {
-			d.scratch.Reset()
-			vec.DecodeRow(d.encoded, d.scratch.Cols)
-			d.accumulator.add(dst, d.scratch.Cols, 0, 1)
-		}
-	}
-}
