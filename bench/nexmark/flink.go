@@ -47,8 +47,8 @@ const (
 	patience = 20 * time.Second
 )
 
-// leastMemory gives the peak of a new JVM, in MiB, whose old generation just holds what the job keeps. Flink is slower
-// there, so it needs at least this much to keep its speed. The heap is raised if the job does not end in time.
+// leastMemory gives the peak of a new JVM, in MiB, whose old generation just holds what the job keeps. Its speed there
+// is not measured. The heap is raised if the job does not end in time.
 func leastMemory(job []string, roomy race.Cost) int64 {
 	for size := max(roomy.Peak*3/2, leastHeapMiB); size < 8*max(roomy.Peak, leastHeapMiB); size = size * 5 / 4 {
 		flink := startFlink(fmt.Sprint(size, "m"))
