@@ -5,7 +5,7 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w -X sluice/internal/version.release=$VERSION" -o /sluice .
+    go build -trimpath -ldflags "-s -w -X sluice/internal/base/version.release=$VERSION" -o /sluice .
 
 FROM alpine:3.22
 # 9999 is also the user of Flink's image, so that both can share a volume of checkpoints.

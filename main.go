@@ -7,8 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"sluice/internal/cli"
-	"sluice/internal/gcpace"
+	"sluice/cli"
+	"sluice/internal/base/gcpace"
 )
 
 func main() {

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"sluice/internal/diag"
-	"sluice/internal/plan"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
 )
 
 // Executor starts, watches and ends runs. Every method may be repeated without doing its work twice. An

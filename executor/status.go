@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"sluice/internal/connector"
-	"sluice/internal/diag"
+	"sluice/internal/sql/diag"
 )
 
 // State is what an engine says of a run.

@@ -8,8 +8,8 @@ import (
 
 	"sluice/catalog"
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // target finds the object that DROP or ALTER names. It returns nil, and unless lenient says why, if

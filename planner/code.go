@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/settings"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // Code is a statement by which a script could make a cluster run code of its choice.

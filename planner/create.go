@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"sluice/catalog"
-	"sluice/internal/diag"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax/ast"
 	"sluice/planner/internal/bind"
 	"sluice/planner/internal/schema"
 )

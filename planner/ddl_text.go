@@ -8,7 +8,7 @@ import (
 
 	"sluice/catalog"
 	"sluice/internal/connector/spec"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // DDL spells the statement that creates a stored object, with its secrets masked.

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // doubt notes the names in a definition that could not be read or applied. It may have been meant to

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
 	"sluice/planner/internal/optimize"
 )
 

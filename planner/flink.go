@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"sluice/catalog"
-	"sluice/internal/diag"
-	"sluice/internal/plan"
-	"sluice/internal/settings"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // forFlink is the state of writing a script down for Flink, statement by statement.

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"sluice/catalog"
+	"sluice/internal/base/jar"
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/jar"
-	"sluice/internal/plan"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // Flink starts with an empty catalog. This file sends it each stored object just before its first use.

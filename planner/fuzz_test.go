@@ -6,10 +6,10 @@ import (
 	"slices"
 	"testing"
 
-	"sluice/internal/flinkcase"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
 	"sluice/planner"
+	"sluice/test/support/flinkcase"
 )
 
 func seed(f *testing.F) {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/syntax"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/types"
 )
 
 // Meaning is what a word of a script stands for.

@@ -9,12 +9,12 @@ import (
 
 	"sluice/catalog"
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 	"sluice/planner/internal/bind"
 	"sluice/planner/internal/schema"
 )

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"sluice/catalog"
-	"sluice/internal/diag"
-	"sluice/internal/jar"
-	"sluice/internal/suggest"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/base/jar"
+	"sluice/internal/base/suggest"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 	"sluice/planner/internal/bind"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"sluice/catalog"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
 )
 
 // Lineage says where the columns of one INSERT or query come from.

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"sluice/catalog"
-	"sluice/internal/diag"
-	"sluice/internal/fn"
-	"sluice/internal/jar"
-	"sluice/internal/suggest"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/base/jar"
+	"sluice/internal/base/suggest"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
 	"sluice/planner/internal/bind"
 	"sluice/planner/internal/schema"
 )

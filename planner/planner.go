@@ -9,11 +9,11 @@ import (
 
 	"sluice/catalog"
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/plan"
-	"sluice/internal/settings"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
 	"sluice/planner/internal/bind"
 	"sluice/planner/internal/optimize"
 )

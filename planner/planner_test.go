@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"sluice/internal/diag"
-	"sluice/internal/syntax"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax"
 	"sluice/planner"
 )
 

@@ -4,13 +4,13 @@ import (
 	"cmp"
 
 	"sluice/catalog"
+	"sluice/internal/base/jar"
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/jar"
-	"sluice/internal/plan"
-	"sluice/internal/settings"
-	"sluice/internal/syncjob"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/types"
+	"sluice/internal/translate/flinkx"
 )
 
 // Mode says what a script is planned for.
@@ -85,7 +85,7 @@ type Result struct {
 	// Script is for Flink, if that is the engine. An invalid script has one too, for Flink to judge.
 	Script *plan.Script
 	// SyncJob is set if the request is one.
-	SyncJob *syncjob.Translation
+	SyncJob *flinkx.Translation
 	// Sources are the tables that a debug run reads.
 	Sources []*Source
 	// Stored and Jars are what the script has used of the catalog and of the library.

@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/syncjob"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/translate/flinkx"
 )
 
 // MaskScript hides the secrets in the options, hints and settings of SQL text, which need not be valid.
 func MaskScript(sql string) string {
 	if syntax.IsSyncJob(sql) {
-		return syncjob.Mask(sql)
+		return flinkx.Mask(sql)
 	}
 	return replaceSecrets(sql, func(_, masked string) string { return ast.QuoteString(masked) })
 }
@@ -23,7 +23,7 @@ func MaskScript(sql string) string {
 // BlankSecrets is MaskScript for text whose lines and columns must not move.
 func BlankSecrets(sql string) string {
 	if syntax.IsSyncJob(sql) {
-		return syncjob.Blank(sql)
+		return flinkx.Blank(sql)
 	}
 	return replaceSecrets(sql, func(literal, _ string) string {
 		return strings.Map(func(r rune) rune {

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"sluice/catalog"
+	"sluice/internal/base/suggest"
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/settings"
-	"sluice/internal/suggest"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/syntax/ast"
 )
 
 func (s *session) use(n *ast.Use) {

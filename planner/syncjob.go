@@ -3,8 +3,8 @@ package planner
 import (
 	"slices"
 
-	"sluice/internal/syncjob"
-	"sluice/internal/syntax"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/translate/flinkx"
 )
 
 // parse reads the request's text, which may be a sync job. Either way its places are those in that text.
@@ -12,7 +12,7 @@ func (s *session) parse() *syntax.Script {
 	if !syntax.IsSyncJob(s.SQL) {
 		return syntax.Parse(s.SQL, s.Variables)
 	}
-	job := syncjob.Translate(syncjob.Request{
+	job := flinkx.Translate(flinkx.Request{
 		JSON: s.SQL, Variables: s.Variables, Settings: s.Settings, Flink: s.Engine == Flink, Describe: s.Describe, Runs: s.Mode == Job || s.Mode == Debug,
 	})
 	s.result.SyncJob = job

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/syncjob"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/translate/flinkx"
 )
 
 // UnmaskScript undoes MaskScript in an edited copy of a script. A value that is left masked gets the secret
@@ -18,7 +18,7 @@ func UnmaskScript(sql, before string) (string, error) {
 	if !strings.Contains(sql, spec.Masked) {
 		return sql, nil
 	} else if syntax.IsSyncJob(sql) {
-		return syncjob.Unmask(sql, before), nil
+		return flinkx.Unmask(sql, before), nil
 	}
 	type place struct{ site, masked string }
 	secrets, old := map[place][]string{}, codeTokens(before)

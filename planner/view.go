@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"sluice/catalog"
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 	"sluice/planner/internal/bind"
 	"sluice/planner/internal/schema"
 )

@@ -8,7 +8,7 @@
 need npm
 cd "$scripts/.."
 scripts/java.sh
-go run ./internal/reference
+go run ./scripts/reference
 cd web
 npm ci --no-audit --no-fund
 npm run -s types

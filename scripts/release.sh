@@ -21,7 +21,7 @@ trap 'rm -rf "$work"' EXIT
 
 # build OS ARCH FILE
 build() {
-  GOOS=$1 GOARCH=$2 go build -ldflags "-s -w -X sluice/internal/version.release=$version" -o "$3" .
+  GOOS=$1 GOARCH=$2 go build -ldflags "-s -w -X sluice/internal/base/version.release=$version" -o "$3" .
 }
 
 # notices OS ARCH prints the licences of the Go modules that are linked in.

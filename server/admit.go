@@ -10,9 +10,9 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/gorilla/websocket"
 
-	"sluice/internal/access"
-	"sluice/internal/fault"
-	"sluice/internal/store"
+	"sluice/control/access"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 	"sluice/sqlgateway"
 )
 

@@ -17,10 +17,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"sluice/internal/config"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/suggest"
+	"sluice/control/config"
+	"sluice/internal/base/fault"
+	"sluice/internal/base/suggest"
+	"sluice/internal/sql/diag"
 	"sluice/server/internal/openapi"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"sluice/internal/fault"
+	"sluice/internal/base/fault"
 	"sluice/web"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 
-	"sluice/internal/fault"
+	"sluice/internal/base/fault"
 )
 
 // forwardedHeader keeps two servers that advertise one address from passing a request round for ever.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"sluice/internal/access"
-	"sluice/internal/fault"
+	"sluice/control/access"
+	"sluice/internal/base/fault"
 	"sluice/sqlgateway"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"sluice/internal/config"
-	"sluice/internal/fault"
+	"sluice/control/config"
+	"sluice/internal/base/fault"
 )
 
 // contentPolicy lets the console load nothing from elsewhere, and nobody frame it.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/fault"
-	"sluice/internal/sso"
+	"sluice/control/sso"
+	"sluice/internal/base/fault"
 	"sluice/sqlgateway"
 )
 

@@ -5,8 +5,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"sluice/internal/fault"
-	"sluice/internal/version"
+	"sluice/internal/base/fault"
+	"sluice/internal/base/version"
 	"sluice/sqlgateway"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"sluice/control/store"
 	"sluice/internal/connector"
-	"sluice/internal/store"
 )
 
 func syncDesc(name, help string, labels ...string) *prometheus.Desc {

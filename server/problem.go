@@ -7,9 +7,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/store"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
+	"sluice/internal/sql/diag"
 	"sluice/sqlgateway"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"sluice/internal/access"
-	"sluice/internal/store"
+	"sluice/control/access"
+	"sluice/control/store"
 	"sluice/server/internal/openapi"
 	"sluice/sqlgateway"
 )

@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"slices"
 
-	"sluice/internal/access"
-	"sluice/internal/debug"
-	"sluice/internal/store"
+	"sluice/control/access"
+	"sluice/control/store"
+	"sluice/executor/debug"
 	"sluice/sqlgateway"
 )
 

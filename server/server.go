@@ -14,9 +14,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"sluice/internal/config"
-	"sluice/internal/fault"
-	"sluice/internal/sso"
+	"sluice/control/config"
+	"sluice/control/sso"
+	"sluice/internal/base/fault"
 	"sluice/sqlgateway"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"sluice/internal/debug"
-	"sluice/internal/fault"
+	"sluice/executor/debug"
+	"sluice/internal/base/fault"
 	"sluice/sqlgateway"
 )
 

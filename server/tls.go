@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"sluice/internal/config"
+	"sluice/control/config"
 )
 
 // Secure makes a listener speak TLS, if that is configured.

@@ -5,9 +5,9 @@ import (
 	"context"
 	"time"
 
-	"sluice/internal/access"
-	"sluice/internal/fault"
-	"sluice/internal/store"
+	"sluice/control/access"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 )
 
 // Credentials are what a request shows.

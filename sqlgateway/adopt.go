@@ -7,10 +7,10 @@ import (
 	"regexp"
 	"slices"
 
+	"sluice/control/store"
 	"sluice/executor"
 	"sluice/executor/flink"
-	"sluice/internal/fault"
-	"sluice/internal/store"
+	"sluice/internal/base/fault"
 )
 
 // OnCluster asks for a page of a cluster's jobs.

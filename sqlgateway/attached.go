@@ -7,20 +7,20 @@ import (
 	"os"
 	"time"
 
+	"sluice/control/reconciler"
+	"sluice/control/store"
 	"sluice/executor"
 	"sluice/executor/local"
-	"sluice/internal/checkpoint"
 	"sluice/internal/connector"
-	"sluice/internal/jobs"
-	"sluice/internal/settings"
-	"sluice/internal/store"
+	"sluice/internal/sql/settings"
+	"sluice/internal/state/checkpoint"
 )
 
 // attachedInterval is for a run that has a folder for checkpoints, and does not say how often to take them.
 const attachedInterval = store.Duration(10 * time.Second)
 
 // resumeFrom has a run go on from the newest checkpoint in its folder, if there is one, whatever else it was to restore.
-func resumeFrom(folder string, program *jobs.Program, run *store.Run) error {
+func resumeFrom(folder string, program *reconciler.Program, run *store.Run) error {
 	newest, err := checkpoint.Newest(checkpoint.Disk{}, folder)
 	if newest == "" {
 		return err
@@ -99,7 +99,7 @@ const watchInterval = 200 * time.Millisecond
 func (g *Gateway) Watch(w Watcher) { g.watcher = w }
 
 // watchUntil waits for the end of an attached run's step.
-func (g *Gateway) watchUntil(ctx context.Context, ended <-chan struct{}, engine executor.Executor, program *jobs.Program, run store.Run) {
+func (g *Gateway) watchUntil(ctx context.Context, ended <-chan struct{}, engine executor.Executor, program *reconciler.Program, run store.Run) {
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
 	for task, over := program.Task("", &run), false; !over; {

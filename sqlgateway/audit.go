@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/store"
-	"sluice/internal/syncjob"
-	"sluice/internal/syntax"
+	"sluice/control/store"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/translate/flinkx"
 	"sluice/planner"
 )
 
@@ -70,7 +70,7 @@ func (w *Workspace) inheritedVariables(ctx context.Context, request any) map[str
 
 func parses(script string, variables map[string]string) bool {
 	if syntax.IsSyncJob(script) {
-		return syncjob.Parses(script, variables)
+		return flinkx.Parses(script, variables)
 	}
 	return !syntax.Parse(script, variables).Diagnostics.HasErrors()
 }

@@ -6,17 +6,17 @@ import (
 	"maps"
 	"slices"
 
+	"sluice/control/reconciler"
 	"sluice/executor"
 	"sluice/executor/flink"
-	"sluice/internal/diag"
-	"sluice/internal/jar"
-	"sluice/internal/jobs"
+	"sluice/internal/base/jar"
+	"sluice/internal/sql/diag"
 	"sluice/planner"
 )
 
 // Bundle packs a script, with jars by their names, as a jar that Flink can run. It also gives the warnings.
 func (w *Workspace) Bundle(ctx context.Context, s Submission, jars map[string][]byte) ([]byte, []diag.Located, error) {
-	d := s.over(jobs.Definition{}, s.Script)
+	d := s.over(reconciler.Definition{}, s.Script)
 	p, err := w.prepare(ctx, Script{SQL: d.SQL, Variables: d.Variables, Config: d.Config}, purpose{mode: planner.Job})
 	if err != nil {
 		return nil, nil, err

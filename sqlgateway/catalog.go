@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"sluice/catalog"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
-	"sluice/internal/store"
 	"sluice/planner"
 )
 

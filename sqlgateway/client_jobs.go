@@ -7,14 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/calendar"
-	"sluice/internal/fault"
-	"sluice/internal/resultset"
-	"sluice/internal/settings"
-	"sluice/internal/store"
-	"sluice/internal/syntax"
-	"sluice/internal/types"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
+	"sluice/internal/data/calendar"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/types"
 	"sluice/planner"
+	"sluice/sqlgateway/clients/resultset"
 )
 
 func (s *statement) endSet(ctx context.Context) error {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"sluice/internal/fault"
-	"sluice/internal/resultset"
+	"sluice/internal/base/fault"
+	"sluice/sqlgateway/clients/resultset"
 )
 
 // fetchPatience is how long a fetch waits for rows.

@@ -15,8 +15,8 @@ import (
 	"github.com/google/uuid"
 
 	"sluice/catalog"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
 	"sluice/planner"
 )
 

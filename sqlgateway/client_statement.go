@@ -9,17 +9,17 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/debug"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/resultset"
-	"sluice/internal/settings"
-	"sluice/internal/store"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/control/store"
+	"sluice/executor/debug"
+	"sluice/internal/base/fault"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 	"sluice/planner"
+	"sluice/sqlgateway/clients/resultset"
 )
 
 // ClusterKey is the setting that names the cluster of a session's queries and jobs.

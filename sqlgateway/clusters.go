@@ -11,13 +11,13 @@ import (
 	"sync"
 	"time"
 
+	"sluice/control/access"
+	"sluice/control/config"
+	"sluice/control/store"
 	"sluice/executor"
 	"sluice/executor/flink"
-	"sluice/internal/access"
-	"sluice/internal/config"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
-	"sluice/internal/store"
 )
 
 // healthTimeout bounds the wait for a cluster whose answer a request can do without.

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"sluice/catalog"
-	"sluice/internal/access"
-	"sluice/internal/fault"
-	"sluice/internal/settings"
+	"sluice/control/access"
+	"sluice/internal/base/fault"
+	"sluice/internal/sql/settings"
 	"sluice/planner"
 )
 

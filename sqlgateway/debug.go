@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/debug"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/store"
-	"sluice/internal/vec"
+	"sluice/control/reconciler"
+	"sluice/control/store"
+	"sluice/executor/debug"
+	"sluice/internal/base/fault"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/diag"
 	"sluice/planner"
 )
 
@@ -27,7 +27,7 @@ type DebugRequest struct {
 	Watch   []string         `json:"watch,omitempty" doc:"Views whose rows are to be outputs too."`
 
 	// closed has the catalog of a test, which may read nothing but its inputs.
-	closed *jobs.Program
+	closed *reconciler.Program
 	// live has every table read as production reads it, and rows takes the embedded engine's in the session's place.
 	live bool
 	rows func(ctx context.Context, b *vec.Batch, zone *time.Location) error
@@ -93,7 +93,7 @@ func (w *Workspace) startDebug(ctx context.Context, request DebugRequest, p *pla
 		id += "-" + w.jobs.ID
 	}
 	limits := debug.Limits{Rows: lower(cfg.Rows, request.MaxRows), Time: lower(cfg.Time, time.Duration(request.MaxTime)), Replay: int(cfg.Replay), Wait: cfg.Wait, Grace: cfg.Grace}
-	run := &debugRun{Result: p.Result, inputs: in, program: &jobs.Program{Definition: jobs.Definition{SQL: request.SQL}, Secrets: p.Secrets, Hidden: p.hidden}, options: w.engine, rows: request.rows}
+	run := &debugRun{Result: p.Result, inputs: in, program: &reconciler.Program{Definition: reconciler.Definition{SQL: request.SQL}, Secrets: p.Secrets, Hidden: p.hidden}, options: w.engine, rows: request.rows}
 	if p.cluster != nil {
 		if run.onFlink, err = w.newFlinkDebug(p, id); err != nil {
 			return "", nil, err

@@ -11,11 +11,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sluice/control/store"
 	"sluice/executor"
+	"sluice/executor/debug"
 	"sluice/executor/flink"
-	"sluice/internal/debug"
-	"sluice/internal/fault"
-	"sluice/internal/store"
+	"sluice/internal/base/fault"
 	"sluice/planner"
 )
 

@@ -6,14 +6,14 @@ import (
 	"errors"
 	"time"
 
+	"sluice/control/reconciler"
 	"sluice/executor"
+	"sluice/executor/debug"
 	"sluice/executor/local"
-	"sluice/internal/calendar"
-	"sluice/internal/debug"
-	"sluice/internal/diag"
-	"sluice/internal/jobs"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/calendar"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/types"
 	"sluice/planner"
 )
 
@@ -27,7 +27,7 @@ const (
 type debugRun struct {
 	*planner.Result
 	inputs  *inputs
-	program *jobs.Program
+	program *reconciler.Program
 	options local.Options
 	onFlink *flinkDebug
 	rows    func(context.Context, *vec.Batch, *time.Location) error

@@ -3,10 +3,10 @@ package sqlgateway
 import (
 	"context"
 
-	"sluice/internal/debug"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/syntax"
+	"sluice/executor/debug"
+	"sluice/internal/base/fault"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax"
 	"sluice/planner"
 )
 

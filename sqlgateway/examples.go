@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sluice/control/store"
 	"sluice/examples"
-	"sluice/internal/fault"
-	"sluice/internal/store"
+	"sluice/internal/base/fault"
 )
 
 // Examples lists the built-in scripts.

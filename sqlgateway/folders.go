@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/control/config"
+	"sluice/control/reconciler"
+	"sluice/control/store"
 	"sluice/executor/local"
-	"sluice/internal/config"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/settings"
-	"sluice/internal/store"
+	"sluice/internal/sql/settings"
 )
 
 // workspacesFolder holds a folder for each workspace but the default one, under the first of the folders
@@ -98,7 +98,7 @@ func (w *Workspace) checkStatePaths(cluster string, config settings.Values, rest
 }
 
 func (w *Workspace) checkStatePath(given string, onlyOwn bool) error {
-	embedded := jobs.WorkspaceState(w.config.State, w.name)
+	embedded := reconciler.WorkspaceState(w.config.State, w.name)
 	own := connector.Files{Confined: true, Roots: []string{embedded, w.stateOf(w.name)}, Except: []string{filepath.Dir(embedded), filepath.Join(w.config.State, workspacesFolder)}}
 	servers := connector.Files{Confined: true, Roots: append([]string{w.config.State}, w.config.Files...)}
 	path := strings.TrimSpace(given)

@@ -11,14 +11,14 @@ import (
 	"os"
 	"sync"
 
+	"sluice/control/alerts"
+	"sluice/control/config"
+	"sluice/control/reconciler"
+	"sluice/control/store"
+	"sluice/executor/debug"
 	"sluice/executor/local"
-	"sluice/internal/alerts"
-	"sluice/internal/config"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector"
-	"sluice/internal/debug"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/store"
 )
 
 // Gateway is the state that one process shares among its requests.
@@ -26,7 +26,7 @@ type Gateway struct {
 	config config.Config
 	// store and jobs are nil in a gateway that stores nothing.
 	store    *store.Store
-	jobs     *jobs.Reconciler
+	jobs     *reconciler.Reconciler
 	engine   local.Options
 	embedded sync.Map // Workspace -> *local.Executor.
 	clusters sync.Map // Workspace and name -> connected.
@@ -69,7 +69,7 @@ func Open(ctx context.Context, cfg config.Config, log *slog.Logger) (*Gateway, e
 		Env: connector.Env{Files: connector.Files{Confined: true}},
 	})
 	g.store = s
-	if g.jobs, err = jobs.New(ctx, s, g.executor, cfg, log); err != nil {
+	if g.jobs, err = reconciler.New(ctx, s, g.executor, cfg, log); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))

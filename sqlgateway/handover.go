@@ -3,10 +3,10 @@ package sqlgateway
 import (
 	"cmp"
 
+	"sluice/control/reconciler"
+	"sluice/control/store"
 	"sluice/executor"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/store"
+	"sluice/internal/base/fault"
 )
 
 // handover is a run that takes the place of the job's last one.
@@ -16,7 +16,7 @@ type handover struct {
 	version int
 	// adopt makes the program the job's current version, if it is not that already.
 	adopt   func(*store.JobChange)
-	program *jobs.Program
+	program *reconciler.Program
 	// variables are those that the request gives.
 	variables map[string]string
 	// parallelism is zero to keep the last run's, and negative for the program's own.
@@ -74,7 +74,7 @@ func (h handover) apply(c *store.JobChange) (*store.Run, error) {
 	}
 	if !last.State.Ended() {
 		run.AfterRun, run.State = last.ID, store.Restarting
-		jobs.Ask(c, last, cmp.Or(last.Want, h.want, store.WantStop))
+		reconciler.Ask(c, last, cmp.Or(last.Want, h.want, store.WantStop))
 	}
 	return run, nil
 }

@@ -5,14 +5,14 @@ import (
 	"net/url"
 	"slices"
 
-	"sluice/internal/access"
+	"sluice/control/access"
+	"sluice/control/secrets"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
+	"sluice/internal/base/hosts"
 	"sluice/internal/connector"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/hosts"
-	"sluice/internal/plan"
-	"sluice/internal/secrets"
-	"sluice/internal/store"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
 	"sluice/planner"
 )
 

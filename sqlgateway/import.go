@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"sluice/catalog"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/jdbc"
 	"sluice/internal/connector/kafka"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
 	"sluice/internal/infer"
 	"sluice/planner"
 )

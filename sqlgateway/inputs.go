@@ -11,15 +11,15 @@ import (
 	"strings"
 
 	"sluice/executor/local"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/given"
 	"sluice/internal/connector/kafka"
 	"sluice/internal/connector/registry"
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 	"sluice/planner"
 )
 

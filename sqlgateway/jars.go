@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"strings"
 
-	"sluice/internal/fault"
-	"sluice/internal/jar"
-	"sluice/internal/store"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
+	"sluice/internal/base/jar"
 )
 
 // JarUpload names a jar for the library.

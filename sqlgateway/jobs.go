@@ -6,12 +6,12 @@ import (
 	"os"
 	"time"
 
+	"sluice/control/reconciler"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
+	"sluice/internal/base/jar"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
-	"sluice/internal/jar"
-	"sluice/internal/jobs"
-	"sluice/internal/store"
-	"sluice/internal/syntax"
+	"sluice/internal/sql/syntax"
 	"sluice/planner"
 )
 
@@ -87,16 +87,16 @@ func (w *Workspace) DeleteJob(ctx context.Context, job ID) error {
 	if err != nil {
 		return err
 	}
-	return os.RemoveAll(jobs.CheckpointsOf(w.config.State, w.name, job.ID)) // Its savepoints stay, for other jobs to start from.
+	return os.RemoveAll(reconciler.CheckpointsOf(w.config.State, w.name, job.ID)) // Its savepoints stay, for other jobs to start from.
 }
 
 // current reads a job with the version that a start would use.
-func (w *Workspace) current(ctx context.Context, id string) (*store.Job, *jobs.Program, error) {
+func (w *Workspace) current(ctx context.Context, id string) (*store.Job, *reconciler.Program, error) {
 	job, err := w.store.Job(ctx, w.name, id)
 	if err != nil {
 		return nil, nil, err
 	}
-	program, err := jobs.Decode(w.store.Version(ctx, w.name, id, job.Version))
+	program, err := reconciler.Decode(w.store.Version(ctx, w.name, id, job.Version))
 	return job, program, err
 }
 
@@ -112,14 +112,14 @@ func (w *Workspace) JobScript(ctx context.Context, job ID) (*Text, error) {
 // Version is what a job was at one time, with its secrets masked.
 type Version struct {
 	Number int `json:"number"`
-	jobs.Definition
+	reconciler.Definition
 	Attached []jar.Ref  `json:"attached,omitempty" doc:"The jars that go with it."`
 	Uses     []string   `json:"uses,omitempty" doc:"The stored tables, views and functions that are frozen into it."`
 	Warnings []string   `json:"warnings,omitempty"`
 	Created  store.Time `json:"created,omitzero"`
 }
 
-func versionOf(number int, p *jobs.Program) Version {
+func versionOf(number int, p *reconciler.Program) Version {
 	v := Version{Number: number, Definition: p.Definition, Warnings: p.Warnings, Created: p.Created}
 	v.SQL, v.Config, v.Variables = planner.MaskScript(p.SQL), spec.Mask(p.Config), maskedVariables(p)
 	for _, f := range p.Library {
@@ -145,7 +145,7 @@ func (w *Workspace) Versions(ctx context.Context, job Of) (page store.Page[Versi
 	chosen, err := store.PageOf(stored, job.Paging, func(v *store.JobVersion) string { return fmt.Sprintf("%010d", v.Number) })
 	page = store.Page[Version]{Items: []Version{}, Next: chosen.Next}
 	for _, version := range chosen.Items {
-		program, err := jobs.Decode(version, nil)
+		program, err := reconciler.Decode(version, nil)
 		if err != nil {
 			return page, err
 		}
@@ -182,11 +182,11 @@ func (w *Workspace) CountJobs(ctx context.Context, f store.JobFilter) (JobCounts
 
 // SyncJobs lists the jobs whose current version is a FlinkX job file.
 func (w *Workspace) SyncJobs(ctx context.Context, p store.Paging) (store.Page[*store.Job], error) {
-	return w.jobsWith(ctx, p, func(program *jobs.Program) bool { return syntax.IsSyncJob(program.SQL) })
+	return w.jobsWith(ctx, p, func(program *reconciler.Program) bool { return syntax.IsSyncJob(program.SQL) })
 }
 
 // jobsWith lists the jobs whose current version matches, the oldest first.
-func (w *Workspace) jobsWith(ctx context.Context, p store.Paging, matches func(*jobs.Program) bool) (page store.Page[*store.Job], err error) {
+func (w *Workspace) jobsWith(ctx context.Context, p store.Paging, matches func(*reconciler.Program) bool) (page store.Page[*store.Job], err error) {
 	found, _, err := w.currentOfAll(ctx, matches)
 	if err != nil {
 		return page, err
@@ -195,13 +195,13 @@ func (w *Workspace) jobsWith(ctx context.Context, p store.Paging, matches func(*
 }
 
 // currentOfAll is current for every job whose current version matches, the oldest first.
-func (w *Workspace) currentOfAll(ctx context.Context, matches func(*jobs.Program) bool) (found []*store.Job, programs []*jobs.Program, err error) {
+func (w *Workspace) currentOfAll(ctx context.Context, matches func(*reconciler.Program) bool) (found []*store.Job, programs []*reconciler.Program, err error) {
 	versions, err := w.store.CurrentVersions(ctx, w.name)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, version := range versions {
-		program, err := jobs.Decode(version, nil)
+		program, err := reconciler.Decode(version, nil)
 		if err != nil {
 			return nil, nil, err
 		} else if !matches(program) {

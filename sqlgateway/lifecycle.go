@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"sluice/control/reconciler"
+	"sluice/control/store"
 	"sluice/executor"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/store"
+	"sluice/internal/base/fault"
 )
 
 // savepointWait is how long a request waits for a savepoint, unless it says.
@@ -31,8 +31,8 @@ type Cancellation struct {
 }
 
 func (q Cancellation) apply(c *store.JobChange, run *store.Run) {
-	if jobs.Ask(c, run, store.WantCancel); q.Force && run.State == store.Unreachable {
-		jobs.Abandon(c, run)
+	if reconciler.Ask(c, run, store.WantCancel); q.Force && run.State == store.Unreachable {
+		reconciler.Abandon(c, run)
 	}
 }
 
@@ -61,7 +61,7 @@ func (w *Workspace) StopJob(ctx context.Context, q Stop) (*store.Job, error) {
 			if err := canSavepoint(run); err != nil {
 				return err
 			}
-			jobs.Ask(c, run, map[bool]store.Want{true: store.WantDrain, false: store.WantStop}[q.Drain])
+			reconciler.Ask(c, run, map[bool]store.Want{true: store.WantDrain, false: store.WantStop}[q.Drain])
 		}
 		return nil
 	})

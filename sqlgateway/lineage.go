@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"sluice/catalog"
+	"sluice/control/reconciler"
+	"sluice/control/store"
 	"sluice/internal/connector/spec"
-	"sluice/internal/jobs"
-	"sluice/internal/plan"
-	"sluice/internal/store"
+	"sluice/internal/sql/plan"
 	"sluice/planner"
 )
 
@@ -56,7 +56,7 @@ type DatasetColumn struct {
 
 // LineageGraph plans the current version of every job, and joins their lineage where they share data.
 func (w *Workspace) LineageGraph(ctx context.Context, _ struct{}) (*LineageGraph, error) {
-	all, programs, err := w.currentOfAll(ctx, func(*jobs.Program) bool { return true })
+	all, programs, err := w.currentOfAll(ctx, func(*reconciler.Program) bool { return true })
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func appendNew[T comparable](list []T, item T) []T {
 	return append(list, item)
 }
 
-func (g *lineageBuilder) add(job *JobLineage, program *jobs.Program, p *planned) {
+func (g *lineageBuilder) add(job *JobLineage, program *reconciler.Program, p *planned) {
 	tables, datasets := p.TracedTables(), map[catalog.ID]*Dataset{}
 	at := func(id catalog.ID, column string) DatasetColumn {
 		if datasets[id] == nil {
@@ -121,7 +121,7 @@ func (g *lineageBuilder) add(job *JobLineage, program *jobs.Program, p *planned)
 }
 
 // savedTableOf gives the id of the saved table that a job means by a name, if it means one that is still there.
-func savedTableOf(id catalog.ID, program *jobs.Program, base *store.Catalog) string {
+func savedTableOf(id catalog.ID, program *reconciler.Program, base *store.Catalog) string {
 	if !slices.ContainsFunc(program.Catalog, func(o *catalog.Object) bool { return o.ID == id }) {
 		return ""
 	}
@@ -136,7 +136,7 @@ func savedTableOf(id catalog.ID, program *jobs.Program, base *store.Catalog) str
 	return store.TableID(id)
 }
 
-func (g *lineageBuilder) dataset(job *JobLineage, id catalog.ID, table *plan.Table, saved string, program *jobs.Program) *Dataset {
+func (g *lineageBuilder) dataset(job *JobLineage, id catalog.ID, table *plan.Table, saved string, program *reconciler.Program) *Dataset {
 	location := program.Scrub(spec.Location(table.Options))
 	key := store.Digest(cmp.Or(location, saved, job.ID+id.String()))[:32]
 	d := g.byID[key]

@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sluice/internal/access"
-	"sluice/internal/fault"
-	"sluice/internal/sso"
-	"sluice/internal/store"
+	"sluice/control/access"
+	"sluice/control/sso"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 )
 
 const (

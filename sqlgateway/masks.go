@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"sluice/catalog"
+	"sluice/control/reconciler"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
 	"sluice/planner"
 )
 
@@ -44,7 +44,7 @@ func refuseMasks(what string, values map[string]string) error {
 }
 
 // maskedVariables gives a program's variables as they are shown.
-func maskedVariables(p *jobs.Program) map[string]string {
+func maskedVariables(p *reconciler.Program) map[string]string {
 	shown := spec.Mask(p.Variables)
 	for name, value := range shown {
 		shown[name] = p.Scrub(value)
@@ -57,7 +57,7 @@ func maskedVariables(p *jobs.Program) map[string]string {
 }
 
 // keepVariables gives each variable that is as it was shown the value that it has in a program.
-func keepVariables(given map[string]string, p *jobs.Program) map[string]string {
+func keepVariables(given map[string]string, p *reconciler.Program) map[string]string {
 	kept := maps.Clone(given)
 	for name, shown := range maskedVariables(p) {
 		if value, ok := given[name]; ok && value == shown {

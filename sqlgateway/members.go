@@ -5,9 +5,9 @@ import (
 	"os"
 	"regexp"
 
-	"sluice/internal/access"
-	"sluice/internal/fault"
-	"sluice/internal/store"
+	"sluice/control/access"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 )
 
 // A workspace's name is also a folder's, on file systems that may ignore case.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"sluice/internal/store"
+	"sluice/control/store"
 )
 
 // Totals are what the store holds for all servers.

@@ -11,16 +11,16 @@ import (
 	"sync"
 
 	"sluice/catalog"
+	"sluice/control/reconciler"
+	"sluice/control/store"
 	"sluice/executor"
 	"sluice/executor/flink"
+	"sluice/internal/base/fault"
+	"sluice/internal/base/jar"
 	"sluice/internal/connector/filesystem"
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/jar"
-	"sluice/internal/jobs"
-	"sluice/internal/settings"
-	"sluice/internal/store"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/settings"
 	"sluice/planner"
 )
 
@@ -56,7 +56,7 @@ type purpose struct {
 	// offline keeps a sync job from asking MySQL for its columns, which logs in with its secrets.
 	offline bool
 	// frozen has objects and jars that stand in front of the stored ones.
-	frozen *jobs.Program
+	frozen *reconciler.Program
 	// These are as in a planner.Request.
 	inputs  map[string]planner.Input
 	watch   []string
@@ -126,7 +126,7 @@ func (w *Workspace) prepare(ctx context.Context, script Script, use purpose) (p 
 		SQL: script.SQL, Variables: script.Variables, Settings: script.Config, Mode: use.mode, Inputs: use.inputs, Watch: use.watch, Inspect: use.inspect, Scope: use.scope,
 		DefaultCatalog: w.config.Catalog.Name, DefaultDatabase: w.config.Catalog.Database,
 	}}
-	r, frozen := &p.request, cmp.Or(use.frozen, &jobs.Program{})
+	r, frozen := &p.request, cmp.Or(use.frozen, &reconciler.Program{})
 	if r.Variables, err = w.variablesFor(ctx, script, frozen.Shared); err != nil {
 		return nil, err
 	}

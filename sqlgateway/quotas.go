@@ -3,9 +3,9 @@ package sqlgateway
 import (
 	"context"
 
-	"sluice/internal/config"
-	"sluice/internal/fault"
-	"sluice/internal/store"
+	"sluice/control/config"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 )
 
 func defaultQuotas(q config.Quotas) store.Quotas {

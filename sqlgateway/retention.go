@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"sluice/internal/store"
+	"sluice/control/store"
 )
 
 // prune deletes what is past its retention, until ctx ends. Servers that share a store may do so at once.

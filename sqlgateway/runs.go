@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"sluice/control/reconciler"
+	"sluice/control/store"
 	"sluice/executor"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/store"
+	"sluice/internal/base/fault"
 )
 
 // RunRequest starts a saved job anew, as a scheduler does.
@@ -137,7 +137,7 @@ func (w *Workspace) RunLog(ctx context.Context, id ID) (*Log, error) {
 	if log.Lines = append(log.Lines, run.Report.Printed...); err != nil || run.Cluster == "" || run.Started == 0 {
 		return log, err
 	}
-	program, err := jobs.ProgramOf(ctx, w.store, run)
+	program, err := reconciler.ProgramOf(ctx, w.store, run)
 	if err == nil { // A cluster's log may speak of other jobs too.
 		program.Hidden, err = w.vault().Hidden(ctx, w.name)
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/registry"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
-	"sluice/internal/plan"
-	"sluice/internal/store"
+	"sluice/internal/sql/plan"
 	"sluice/planner"
 )
 

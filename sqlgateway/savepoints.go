@@ -5,9 +5,9 @@ import (
 	"context"
 	"strings"
 
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/store"
+	"sluice/control/reconciler"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 )
 
 // SavepointQuery asks for a savepoint.
@@ -53,7 +53,7 @@ func (w *Workspace) Savepoints(ctx context.Context, job Of) (store.Page[*store.S
 // canSavepoint refuses what is known to fail.
 func canSavepoint(run *store.Run) error {
 	if run.State == store.Running && run.Progress.SavepointFolder == "" {
-		return fault.Conflict.New(jobs.NoSavepointFolder)
+		return fault.Conflict.New(reconciler.NoSavepointFolder)
 	}
 	return nil
 }

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode"
 
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
-	"sluice/internal/store"
 	"sluice/planner"
 )
 

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"sluice/control/reconciler"
+	"sluice/control/secrets"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
+	"sluice/internal/base/hosts"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
-	"sluice/internal/hosts"
-	"sluice/internal/jobs"
-	"sluice/internal/secrets"
-	"sluice/internal/store"
 )
 
 // The bounds on secrets and variables. A value may be a certificate chain.
@@ -91,7 +91,7 @@ func (w *Workspace) DeleteSecret(ctx context.Context, q Named) error {
 	}
 	for _, run := range runs {
 		job, current, err := w.current(ctx, run.JobID)
-		running, unread := jobs.ProgramOf(ctx, w.store, run) // It may be of another version, or have its own variables.
+		running, unread := reconciler.ProgramOf(ctx, w.store, run) // It may be of another version, or have its own variables.
 		if err = cmp.Or(err, unread); err != nil && fault.KindOf(err) != fault.NotFound {
 			return err
 		} else if err == nil && slices.Contains(slices.Concat(current.Named, running.Named), q.Name) {

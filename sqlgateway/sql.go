@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 
+	"sluice/control/access"
+	"sluice/control/store"
 	"sluice/executor"
-	"sluice/internal/access"
-	"sluice/internal/debug"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/jar"
-	"sluice/internal/store"
+	"sluice/executor/debug"
+	"sluice/internal/base/fault"
+	"sluice/internal/base/jar"
+	"sluice/internal/sql/diag"
 	"sluice/planner"
 )
 

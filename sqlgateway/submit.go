@@ -11,15 +11,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"sluice/control/reconciler"
+	"sluice/control/secrets"
+	"sluice/control/store"
 	"sluice/executor"
 	"sluice/executor/flink"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/secrets"
-	"sluice/internal/settings"
-	"sluice/internal/store"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/settings"
 	"sluice/planner"
 )
 
@@ -27,15 +27,15 @@ const maxName = 200
 
 // JobSettings say how a script runs. What they leave unset is the cluster's, or in an upgrade, as before.
 type JobSettings struct {
-	Cluster            string           `json:"cluster,omitempty" audit:"true" doc:"Absent for the embedded engine."`
-	Parallelism        int              `json:"parallelism,omitempty" doc:"Applies where the script sets none."`
-	CheckpointInterval store.Duration   `json:"checkpointInterval,omitempty"`
-	StateBackend       string           `json:"stateBackend,omitempty" enum:"hashmap,rocksdb,forst" doc:"For Flink."`
-	StateTTL           store.Duration   `json:"stateTtl,omitempty"`
-	Restart            *RestartStrategy `json:"restart,omitempty" doc:"How the engine restarts the job after a failure."`
-	Recovery           jobs.Recovery    `json:"recovery,omitempty" doc:"When Sluice starts the job again from its last checkpoint: if its engine has lost it (the default), also if it has failed, or never."`
-	Overlap            *bool            `json:"overlap,omitempty" doc:"Whether a run may start while another has not ended."`
-	TrustFlink         *bool            `json:"trustFlink,omitempty" doc:"Leave the verdict to the cluster: Sluice's own errors are only warnings."`
+	Cluster            string              `json:"cluster,omitempty" audit:"true" doc:"Absent for the embedded engine."`
+	Parallelism        int                 `json:"parallelism,omitempty" doc:"Applies where the script sets none."`
+	CheckpointInterval store.Duration      `json:"checkpointInterval,omitempty"`
+	StateBackend       string              `json:"stateBackend,omitempty" enum:"hashmap,rocksdb,forst" doc:"For Flink."`
+	StateTTL           store.Duration      `json:"stateTtl,omitempty"`
+	Restart            *RestartStrategy    `json:"restart,omitempty" doc:"How the engine restarts the job after a failure."`
+	Recovery           reconciler.Recovery `json:"recovery,omitempty" doc:"When Sluice starts the job again from its last checkpoint: if its engine has lost it (the default), also if it has failed, or never."`
+	Overlap            *bool               `json:"overlap,omitempty" doc:"Whether a run may start while another has not ended."`
+	TrustFlink         *bool               `json:"trustFlink,omitempty" doc:"Leave the verdict to the cluster: Sluice's own errors are only warnings."`
 }
 
 // RestartStrategy is one of Flink's.
@@ -59,7 +59,7 @@ type Submission struct {
 }
 
 // over gives a definition with what a request says in place of what it had.
-func (s JobSettings) over(d jobs.Definition, script Script) jobs.Definition {
+func (s JobSettings) over(d reconciler.Definition, script Script) reconciler.Definition {
 	if script.Tables != nil {
 		d.Tables = script.Tables
 	}
@@ -94,12 +94,12 @@ func (s JobSettings) over(d jobs.Definition, script Script) jobs.Definition {
 	return d
 }
 
-func scriptOf(d jobs.Definition) Script {
+func scriptOf(d reconciler.Definition) Script {
 	return Script{d.SQL, d.Variables, d.Config, d.Jars, d.Tables}
 }
 
 // program plans a definition, and freezes what it uses.
-func (w *Workspace) program(ctx context.Context, d jobs.Definition, frozen *jobs.Program) (*jobs.Program, *planned, error) {
+func (w *Workspace) program(ctx context.Context, d reconciler.Definition, frozen *reconciler.Program) (*reconciler.Program, *planned, error) {
 	if err := cmp.Or(w.checkParallelism(d.Parallelism, d.Cluster), refuseMasks("setting", d.Config)); err != nil {
 		return nil, nil, err
 	}
@@ -113,7 +113,7 @@ func (w *Workspace) program(ctx context.Context, d jobs.Definition, frozen *jobs
 	if err := w.checkStatePaths(d.Cluster, p.Settings); err != nil {
 		return nil, nil, err
 	}
-	program := &jobs.Program{Definition: d, Secrets: p.Secrets, Script: p.Script, Catalog: p.Stored, Library: p.Jars, Created: store.Now()}
+	program := &reconciler.Program{Definition: d, Secrets: p.Secrets, Script: p.Script, Catalog: p.Stored, Library: p.Jars, Created: store.Now()}
 	program.Shared, program.Named = p.sharedVariables(d.Variables), secrets.Used(p.Reaches)
 	if p.cluster == nil {
 		program.Dataflows = p.Dataflows
@@ -145,11 +145,11 @@ func checkName(what, name string) error {
 }
 
 // newJob plans a submission, and gives a job for it that is not stored yet.
-func (w *Workspace) newJob(ctx context.Context, s Submission) (*store.Job, *jobs.Program, *planned, error) {
+func (w *Workspace) newJob(ctx context.Context, s Submission) (*store.Job, *reconciler.Program, *planned, error) {
 	if err := cmp.Or(checkName("job", s.Name), w.checkStatePaths(s.Cluster, nil, s.Savepoint)); err != nil {
 		return nil, nil, nil, err
 	}
-	program, p, err := w.program(ctx, s.over(jobs.Definition{}, s.Script), nil)
+	program, p, err := w.program(ctx, s.over(reconciler.Definition{}, s.Script), nil)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -216,7 +216,7 @@ func (w *Workspace) submit(ctx context.Context, s Submission) (*store.Job, error
 	})
 }
 
-func addRun(c *store.JobChange, cause string, program *jobs.Program, orders store.Orders) *store.Run {
+func addRun(c *store.JobChange, cause string, program *reconciler.Program, orders store.Orders) *store.Run {
 	run := c.AddRun(cause, program.Cluster, orders)
 	from := "with empty state"
 	if orders.Restore != nil {

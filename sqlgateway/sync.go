@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"context"
 
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector"
 	"sluice/internal/connector/jdbc"
 	"sluice/internal/connector/spec"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/store"
-	"sluice/internal/syncjob"
-	"sluice/internal/syntax"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/translate/flinkx"
 	"sluice/planner"
 )
 
@@ -84,5 +84,5 @@ func (w *Workspace) Convert(ctx context.Context, request ConvertRequest) (*Conve
 	if request.Unmasked && w.store == nil {
 		sql = p.SyncJob.Source.Text
 	}
-	return &Conversion{syncjob.Verbatim(sql), p.located}, nil
+	return &Conversion{flinkx.Verbatim(sql), p.located}, nil
 }

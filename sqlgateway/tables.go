@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"sluice/catalog"
+	"sluice/control/reconciler"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/store"
 	"sluice/planner"
 )
 
@@ -176,7 +176,7 @@ func (w *Workspace) TableJobs(ctx context.Context, q Of) (page store.Page[*store
 	if err != nil {
 		return page, err
 	}
-	return w.jobsWith(ctx, q.Paging, func(p *jobs.Program) bool {
+	return w.jobsWith(ctx, q.Paging, func(p *reconciler.Program) bool {
 		return slices.Contains(p.Tables, q.ID) || slices.ContainsFunc(p.Catalog, func(o *catalog.Object) bool { return o.ID == table.ID })
 	})
 }

@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"sluice/catalog"
+	"sluice/control/reconciler"
+	"sluice/executor/debug"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/given"
 	"sluice/internal/connector/spec"
-	"sluice/internal/debug"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/sqltest"
 	"sluice/planner"
+	"sluice/sqlgateway/debugging/sqltest"
 )
 
 // TestFile is a SQL test, for "sluice test".
@@ -149,7 +149,7 @@ func (w *Workspace) RunTest(ctx context.Context, test *sqltest.File) (difference
 	if err != nil {
 		return "", fmt.Errorf("its catalog: %s", err.Error())
 	}
-	request.closed = &jobs.Program{Catalog: []*catalog.Object{}}
+	request.closed = &reconciler.Program{Catalog: []*catalog.Object{}}
 	for _, c := range defined.Changes {
 		request.closed.Catalog = append(request.closed.Catalog, c.New)
 	}

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/access"
-	"sluice/internal/fault"
-	"sluice/internal/store"
+	"sluice/control/access"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 )
 
 // NewToken is an API token to make. It never allows more than its user holds at the time of a request.

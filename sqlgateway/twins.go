@@ -11,8 +11,8 @@ import (
 	"sluice/internal/connector/jdbc"
 	"sluice/internal/connector/kafka"
 	"sluice/internal/connector/spec"
-	"sluice/internal/plan"
-	"sluice/internal/types"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 	"sluice/planner"
 )
 

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/control/reconciler"
+	"sluice/control/store"
 	"sluice/executor"
 	"sluice/executor/flink"
 	"sluice/executor/local"
-	"sluice/internal/diag"
-	"sluice/internal/fault"
-	"sluice/internal/jobs"
-	"sluice/internal/store"
+	"sluice/internal/base/fault"
+	"sluice/internal/sql/diag"
 	"sluice/planner"
 )
 
@@ -86,7 +86,7 @@ func (w *Workspace) RollBackJob(ctx context.Context, q Rollback) (*Upgraded, err
 			return nil, err
 		}
 	}
-	program, err := jobs.Decode(w.store.Version(ctx, w.name, q.ID, number))
+	program, err := reconciler.Decode(w.store.Version(ctx, w.name, q.ID, number))
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func (w *Workspace) checkVariables(ctx context.Context, last *store.Run, next ha
 	if last == nil || !last.Orders.OwnProgram {
 		return nil
 	}
-	old, err := jobs.ProgramOf(ctx, w.store, last)
+	old, err := reconciler.ProgramOf(ctx, w.store, last)
 	if err != nil {
 		return err
 	}
@@ -206,7 +206,7 @@ func (w *Workspace) compare(ctx context.Context, last *store.Run, next handover,
 	case last == nil:
 		return unknown("Sluice does not know the plan that the savepoint is of")
 	}
-	old, err := jobs.ProgramOf(ctx, w.store, last)
+	old, err := reconciler.ProgramOf(ctx, w.store, last)
 	if err != nil {
 		return executor.Comparison{}, err
 	}
@@ -233,7 +233,7 @@ func (w *Workspace) compare(ctx context.Context, last *store.Run, next handover,
 }
 
 // operatorsOf gives Flink's plan of a program, or nil if there is no session cluster to ask.
-func (w *Workspace) operatorsOf(ctx context.Context, program *jobs.Program, run *store.Run) ([]flink.Operator, error) {
+func (w *Workspace) operatorsOf(ctx context.Context, program *reconciler.Program, run *store.Run) ([]flink.Operator, error) {
 	if program.Cluster == "" {
 		return nil, nil
 	}

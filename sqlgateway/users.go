@@ -5,9 +5,9 @@ import (
 	"context"
 	"regexp"
 
-	"sluice/internal/access"
-	"sluice/internal/fault"
-	"sluice/internal/store"
+	"sluice/control/access"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 )
 
 // Only ASCII in lower case, so that no name looks like another in the audit log.

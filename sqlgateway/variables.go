@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
-	"sluice/internal/store"
-	"sluice/internal/syncjob"
-	"sluice/internal/syntax"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/translate/flinkx"
 	"sluice/planner"
 )
 
@@ -80,7 +80,7 @@ func (p *planned) sharedVariables(own map[string]string) map[string]string {
 	shared := map[string]string{}
 	source, _ := syntax.Expand(p.request.SQL, p.request.Variables)
 	if p.SyncJob != nil {
-		_, source.Uses = syncjob.Substitute(p.request.SQL, nil)
+		_, source.Uses = flinkx.Substitute(p.request.SQL, nil)
 	}
 	for _, use := range source.Uses {
 		value, known := p.request.Variables[use.Name]

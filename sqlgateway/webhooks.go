@@ -5,10 +5,10 @@ import (
 	"context"
 	"strings"
 
-	"sluice/internal/alerts"
+	"sluice/control/alerts"
+	"sluice/control/store"
+	"sluice/internal/base/fault"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fault"
-	"sluice/internal/store"
 )
 
 // NewWebhook is an address to tell of jobs' events.

@@ -1,9 +1,9 @@
 package sqlgateway
 
 import (
+	"sluice/control/access"
+	"sluice/control/store"
 	"sluice/executor/local"
-	"sluice/internal/access"
-	"sluice/internal/store"
 )
 
 // Workspace is the gateway as one member of one team sees it. Its methods are the use cases.

@@ -20,11 +20,11 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"sluice/internal/config"
-	"sluice/internal/debug"
-	"sluice/internal/oracle"
+	"sluice/control/config"
+	"sluice/executor/debug"
 	"sluice/server"
 	"sluice/sqlgateway"
+	"sluice/test/support/oracle"
 )
 
 const query = "SELECT customer, COUNT(*), SUM(amount) FROM orders WHERE amount > 1 GROUP BY customer"

@@ -12,8 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"sluice/bench/internal/race"
-	"sluice/internal/oracle"
-	"sluice/internal/testservice"
+	"sluice/test/support/oracle"
+	"sluice/test/support/testservice"
 )
 
 var (

@@ -7,9 +7,9 @@ import (
 
 	"sluice/bench/internal/race"
 	"sluice/executor/local"
-	"sluice/internal/oracle"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
 	"sluice/planner"
+	"sluice/test/support/oracle"
 )
 
 const noRows = "no rows"

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"sluice/bench/internal/race"
-	"sluice/internal/oracle"
+	"sluice/test/support/oracle"
 )
 
 // startFlink fixes the heap's size, as Flink's own scripts do, and takes the collector with the best throughput.

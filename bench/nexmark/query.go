@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"sluice/bench/internal/race"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 	"sluice/planner"
 )
 

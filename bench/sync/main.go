@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"sluice/bench/internal/race"
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 var (

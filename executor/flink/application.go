@@ -22,8 +22,8 @@ import (
 	"github.com/knadh/koanf/v2"
 
 	"sluice/executor"
+	"sluice/internal/base/jar"
 	"sluice/internal/connector/spec"
-	"sluice/internal/jar"
 )
 
 // A run in application mode has a cluster under this name, which stays up until the run is released.

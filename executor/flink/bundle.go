@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"sluice/executor"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 //go:embed runner/jar

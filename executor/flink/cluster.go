@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"sluice/executor"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // Kind says how a cluster runs jobs.

@@ -10,9 +10,9 @@ import (
 	"unicode/utf16"
 
 	"sluice/executor"
-	"sluice/internal/diag"
-	"sluice/internal/jar"
-	"sluice/internal/plan"
+	"sluice/internal/base/jar"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
 )
 
 // answer is what the runner has to say, which it packs into an exception.

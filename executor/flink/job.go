@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"sluice/executor"
-	"sluice/internal/settings"
+	"sluice/internal/sql/settings"
 )
 
 type job struct {

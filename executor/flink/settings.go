@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"sluice/control/config"
 	"sluice/executor"
-	"sluice/internal/config"
-	"sluice/internal/settings"
+	"sluice/internal/sql/settings"
 )
 
 // ownConfig is the cluster's configuration, at most a few seconds old unless fresh is set.

@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"sluice/executor"
-	"sluice/internal/jar"
-	"sluice/internal/plan"
-	"sluice/internal/settings"
+	"sluice/internal/base/jar"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/settings"
 )
 
 // Submit implements executor.Executor.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"sluice/executor/local/internal/operator"
-	"sluice/internal/checkpoint"
 	"sluice/internal/connector"
 	"sluice/internal/state"
+	"sluice/internal/state/checkpoint"
 )
 
 // barrier is a checkpoint under way. It travels with the rows, and each task saves its state as it passes.

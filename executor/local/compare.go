@@ -6,7 +6,7 @@ import (
 
 	"sluice/executor"
 	"sluice/executor/local/internal/heirs"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // Compare says whether the state of one dataflow would restore under another, by the rule that a restore follows.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"sluice/executor"
-	"sluice/internal/checkpoint"
 	"sluice/internal/connector"
+	"sluice/internal/state/checkpoint"
 )
 
 const (

@@ -2,10 +2,10 @@ package local
 
 import (
 	"sluice/executor/local/internal/operator"
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 	"sluice/internal/state"
-	"sluice/internal/types"
-	"sluice/internal/vec"
 )
 
 const (

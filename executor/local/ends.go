@@ -8,10 +8,10 @@ import (
 	"sluice/executor/local/internal/operator"
 	"sluice/internal/connector"
 	"sluice/internal/connector/registry"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
 )
 
 // values is the source of VALUES, and its only reader.

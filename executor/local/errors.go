@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"runtime/debug"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
 )
 
 // Error is the failure of an operator.

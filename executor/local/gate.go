@@ -2,8 +2,8 @@ package local
 
 import (
 	"sluice/executor/local/internal/operator"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/types"
 )
 
 // gate is where a task's channels meet. It merges their watermarks, and aligns their barriers.

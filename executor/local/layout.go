@@ -7,12 +7,12 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"sluice/internal/checkpoint"
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
+	"sluice/internal/state/checkpoint"
 )
 
 // vertex is a plan node with its place in a run.

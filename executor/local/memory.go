@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // ErrMemory is the cause of a run's failure when its state outgrew a budget.

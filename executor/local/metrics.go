@@ -9,7 +9,7 @@ import (
 
 	"sluice/executor"
 	"sluice/executor/local/internal/operator"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // The names of an operator's metrics, beside the counters of its connector.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"sluice/executor"
-	"sluice/internal/checkpoint"
 	"sluice/internal/connector"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/state/checkpoint"
 )
 
 // DefaultBatchSize is the number of rows that operators take at a time.

@@ -1,6 +1,6 @@
 package local
 
-import "sluice/internal/vec"
+import "sluice/internal/data/vec"
 
 // readMetered reads from the task's source as far as a rate of bytes a second allows, and counts the bytes.
 func (t *task) readMetered(rows *vec.Batch, want int, rate int64) error {

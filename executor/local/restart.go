@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"sluice/executor"
-	"sluice/internal/checkpoint"
 	"sluice/internal/connector"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
+	"sluice/internal/state/checkpoint"
 )
 
 // defaultRestart is for a job that has come as far as a checkpoint, and has chosen no strategy. Unlike Flink's it

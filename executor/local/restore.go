@@ -10,11 +10,11 @@ import (
 
 	"sluice/executor/local/internal/heirs"
 	"sluice/executor/local/internal/operator"
-	"sluice/internal/checkpoint"
 	"sluice/internal/connector"
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
-	"sluice/internal/vec"
+	"sluice/internal/state/checkpoint"
 )
 
 // ErrUnfit is the cause of a failure to restore a checkpoint of another plan.

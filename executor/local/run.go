@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"sluice/executor"
-	"sluice/internal/calendar"
 	"sluice/internal/connector"
 	"sluice/internal/connector/registry"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
+	"sluice/internal/data/calendar"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
 )
 
 // MaxTasks is the most goroutines of one run.

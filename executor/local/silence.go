@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"sluice/executor"
-	"sluice/internal/diag"
-	"sluice/internal/plan"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
 )
 
 // Silence says why an output has had no row.

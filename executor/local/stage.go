@@ -6,8 +6,8 @@ import (
 
 	"sluice/executor/local/internal/operator"
 	"sluice/internal/connector"
-	"sluice/internal/plan"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 )
 
 // stage is one instance of a vertex: its operator, and where the output goes.

@@ -11,8 +11,8 @@ import (
 	"sluice/executor/local/internal/operator"
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/plan"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 )
 
 // task is one goroutine: an instance of a chain of operators, fed by a source

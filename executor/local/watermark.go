@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"sluice/executor/local/internal/operator"
-	"sluice/internal/calendar"
 	"sluice/internal/connector"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/calendar"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // assigner derives watermarks from rows. As in Flink, one follows a row at once when event time has

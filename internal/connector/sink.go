@@ -3,7 +3,7 @@ package connector
 import (
 	"context"
 
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
 )
 
 // Sink is a table that can be written. One value serves a whole run.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"sluice/internal/expr"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
 )
 
 // PollInterval is the longest that a Reader waits for rows. Between reads the

@@ -7,10 +7,10 @@ import (
 	"math"
 	"slices"
 
-	"sluice/internal/decimal"
-	"sluice/internal/fn"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/decimal"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/types"
 )
 
 // avro reads and writes Avro's binary encoding, in the schema that Flink derives from a table: a type that

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
 )
 
 // envelope is how a change-data format wraps its rows.

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/types"
 )
 
 // csvDialect is the options that reading and writing share. An empty quote or escape is none.

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/types"
 )
 
 type csvEncoder struct {

@@ -8,8 +8,8 @@ import (
 	"fmt"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/types"
 )
 
 // Config says what to decode or encode.

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"testing"
 
+	"sluice/internal/data/vec"
 	"sluice/internal/format"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/sql/types"
 )
 
 var scalars = []types.Field{

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/fn"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/types"
 )
 
 // jsonValue reads the values of one column, or of a part of one.

@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"sluice/internal/calendar"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/calendar"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/types"
 )
 
 // Most of a file is the same few names, and values in their plainest form. These are read here with no more

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/fn"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/types"
 )
 
 type jsonEncoder struct {

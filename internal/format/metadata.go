@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
 )
 
 // metadataMembers gives, by format, the members of an envelope that a metadata key does not simply name.

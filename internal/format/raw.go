@@ -11,9 +11,9 @@ import (
 	"golang.org/x/text/encoding/ianaindex"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/fn"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/types"
 )
 
 // raw reads and writes a message as the value of a table's only column.

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/types"
 )
 
 // A doubt is a kind of input that Flink reads without a word, and perhaps not as meant.

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"unsafe"
 
-	"sluice/internal/calendar"
-	"sluice/internal/decimal"
-	"sluice/internal/fn"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/calendar"
+	"sluice/internal/data/decimal"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/types"
 )
 
 // Reasons why a text is no value of its column.

@@ -12,7 +12,7 @@ import (
 
 	"sluice/catalog"
 	"sluice/internal/connector/spec"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // maxDepth bounds the nesting that is followed. What lies deeper is text.

@@ -1,6 +1,6 @@
 package state
 
-import "sluice/internal/vec"
+import "sluice/internal/data/vec"
 
 // KeyGroups is the number of groups that keys fall into, and so the most instances of an operator.
 const KeyGroups = 128

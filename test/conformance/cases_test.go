@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"sluice/executor/debug"
 	"sluice/executor/local"
-	"sluice/internal/debug"
-	"sluice/internal/diag"
-	"sluice/internal/flinkcase"
-	"sluice/internal/fn"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/types"
 	"sluice/planner"
+	"sluice/test/support/flinkcase"
 )
 
 func TestRecordedAnswers(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"sluice/executor"
 	"sluice/executor/local"
-	"sluice/internal/checkpoint"
+	"sluice/internal/state/checkpoint"
 	"sluice/planner"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"sluice/executor"
 	"sluice/executor/local"
-	"sluice/internal/checkpoint"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
+	"sluice/internal/state/checkpoint"
 	"sluice/planner"
 )
 

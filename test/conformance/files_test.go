@@ -12,8 +12,8 @@ import (
 
 	"sluice/executor/local"
 	"sluice/internal/connector"
-	"sluice/internal/flinkcase"
 	"sluice/planner"
+	"sluice/test/support/flinkcase"
 )
 
 // fileTable writes a file, and declares it as t.

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"sluice/executor/local"
-	"sluice/internal/checkpoint"
 	"sluice/internal/connector"
-	"sluice/internal/flinkcase"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
+	"sluice/internal/state/checkpoint"
+	"sluice/test/support/flinkcase"
 )
 
 var record = flag.String("record", "", "write checkpoints of today's format into this new folder of testdata/checkpoints")

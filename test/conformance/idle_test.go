@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"sluice/executor/local"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
 )
 
 // besideQuiet declares two tables that never end: busy gains a second with each row, and quiet has one early row.

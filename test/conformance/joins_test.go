@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"sluice/executor/local"
-	"sluice/internal/flinkcase"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
+	"sluice/test/support/flinkcase"
 )
 
 // wide has a column of each layout before n, so that a condition on n passes over them all in a stored row.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"sluice/executor/local"
-	"sluice/internal/flinkcase"
+	"sluice/test/support/flinkcase"
 )
 
 // events writes seeded rows into three files, each in order but for a second, and declares them as e.

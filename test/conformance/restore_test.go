@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"sluice/executor/local"
-	"sluice/internal/checkpoint"
-	"sluice/internal/flinkcase"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
+	"sluice/internal/state/checkpoint"
+	"sluice/test/support/flinkcase"
 )
 
 // hastyDisk does not wait for the disk, which thousands of checkpoints would.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"sluice/executor/local"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
 )
 
 func TestLateRowsAreDroppedAndCounted(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"sluice/executor/local"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
 	"sluice/planner"
 )
 

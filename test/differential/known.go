@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/flinkcase"
+	"sluice/test/support/flinkcase"
 )
 
 // internalError matches Flink's failures in its own code, which say nothing of the query.

@@ -15,8 +15,8 @@ import (
 	"sync"
 
 	"sluice/executor/local"
-	"sluice/internal/flinkcase"
-	"sluice/internal/oracle"
+	"sluice/test/support/flinkcase"
+	"sluice/test/support/oracle"
 )
 
 var (

@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"sluice/internal/config"
-	"sluice/internal/testservice"
+	"sluice/control/config"
+	"sluice/test/support/testservice"
 )
 
 const root = "../.."

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
-	"sluice/internal/config"
+	"sluice/control/config"
 )
 
 func checkout() string {

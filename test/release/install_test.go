@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // run runs a line of shell in a folder, with that folder first on the PATH.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/internal/store"
+	"sluice/control/store"
 )
 
 func TestTheAuditLogHasWhateverRanOrLoggedIn(t *testing.T) {

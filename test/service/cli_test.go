@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/internal/cli"
+	"sluice/cli"
 )
 
 // sluice runs a command that must end with the status, and returns all that it printed.

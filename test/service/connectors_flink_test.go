@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // wireCase is a table that both engines write, and that each then reads from the other.

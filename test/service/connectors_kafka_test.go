@@ -7,7 +7,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 func TestRealKafkaWithTransactions(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // shop is a database of a test's own.

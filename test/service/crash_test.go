@@ -20,7 +20,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 var kills = flag.Int("kills", 50, "how many seeded moments a job is killed at")

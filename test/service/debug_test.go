@@ -11,7 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"sluice/internal/debug"
+	"sluice/executor/debug"
 )
 
 func TestWindowsOverAMillionRows(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 func TestFlinkBundleRunsAsAStandaloneApplication(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/internal/flinkcase"
-	"sluice/internal/testservice"
+	"sluice/test/support/flinkcase"
+	"sluice/test/support/testservice"
 )
 
 // finalTable applies the changes that results lists.

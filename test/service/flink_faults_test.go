@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"sluice/internal/store"
-	"sluice/internal/testservice"
+	"sluice/control/store"
+	"sluice/test/support/testservice"
 )
 
 // trap is a moment at which to do something: just before Flink gets a request, or once it has answered.

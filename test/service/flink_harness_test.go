@@ -18,7 +18,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // brisk are the settings of a server that does not keep tests waiting.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"sluice/internal/diag"
-	"sluice/internal/testservice"
+	"sluice/internal/sql/diag"
+	"sluice/test/support/testservice"
 )
 
 func TestFlinkStopAndRestore(t *testing.T) {

@@ -5,7 +5,7 @@ package service
 import (
 	"testing"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // The cluster has no login, and still posts its rows back.

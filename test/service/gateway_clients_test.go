@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // runOutside runs another project's program in a folder that is also its home, and gives what it said.

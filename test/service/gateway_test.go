@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/internal/resultset"
+	"sluice/sqlgateway/clients/resultset"
 )
 
 // session is one of the Flink SQL Gateway's protocol.

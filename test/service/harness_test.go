@@ -24,10 +24,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/gorilla/websocket"
 
-	"sluice/internal/cli"
-	"sluice/internal/debug"
-	"sluice/internal/diag"
-	"sluice/internal/testservice"
+	"sluice/cli"
+	"sluice/executor/debug"
+	"sluice/internal/sql/diag"
+	"sluice/test/support/testservice"
 )
 
 type object = map[string]any

@@ -7,7 +7,7 @@ import (
 	"os"
 	"testing"
 
-	"sluice/internal/diag"
+	"sluice/internal/sql/diag"
 )
 
 // udfJar packs the classes of testdata/udf, with one version of demo.Tag.

@@ -26,7 +26,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"software.sslmate.com/src/go-pkcs12"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // topics is a test's hold on a broker, real or not.

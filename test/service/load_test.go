@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"sluice/internal/debug"
+	"sluice/executor/debug"
 )
 
 var (

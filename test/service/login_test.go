@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"sluice/internal/config"
+	"sluice/control/config"
 )
 
 func TestOnlyLoopbackGoesWithoutLogin(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 func TestMoveFromSQLiteToMySQL(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // newStore gives the setting for an empty store that several servers can share.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // link is a TCP proxy that can be cut, or made to fall silent as when packets are dropped.

@@ -14,7 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // production is a topic with a consumer group, and a database, which debug runs are to leave as they are.

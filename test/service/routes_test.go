@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/internal/store"
+	"sluice/control/store"
 )
 
 // public lists the routes that anybody may call. Any other that asks for no login fails the test.

@@ -20,7 +20,7 @@ import (
 	"sync"
 	"testing"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 var (

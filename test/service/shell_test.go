@@ -11,7 +11,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"sluice/internal/cli"
+	"sluice/cli"
 )
 
 func pipeToShell(t *testing.T, input string, args ...string) (status int, stdout, stderr string) {

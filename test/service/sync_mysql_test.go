@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 var syncRows = flag.Int("sync-rows", 6000, "the rows that TestSyncCopiesEveryType copies")

@@ -14,7 +14,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"sluice/internal/secrets"
+	"sluice/control/secrets"
 )
 
 // storeAt gives the setting for a store as an earlier release has left it.

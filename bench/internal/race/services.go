@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"sluice/internal/testservice"
+	"sluice/test/support/testservice"
 )
 
 // Services owns the servers that a benchmark starts with package testservice.

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"sluice/internal/oracle"
+	"sluice/test/support/oracle"
 )
 
 // Measure times a whole process, its start included.

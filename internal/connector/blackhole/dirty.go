@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"sluice/internal/connector"
-	"sluice/internal/plan"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 )
 
 // dirtySink takes each row as a dirty record: its text, and what is wrong with it.

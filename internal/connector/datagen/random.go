@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"time"
 
-	"sluice/internal/calendar"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/calendar"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // maker builds the generators of random columns, and keeps the first thing that is wrong with their options.

@@ -14,9 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/checkpoint"
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
+	"sluice/internal/state/checkpoint"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
 	"sluice/internal/format"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // table is what reading and writing share.

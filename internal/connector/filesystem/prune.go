@@ -3,9 +3,9 @@ package filesystem
 import (
 	"slices"
 
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
 )
 
 // Prune keeps of each filter what a folder's name decides. A partition is read if any filter may want it.

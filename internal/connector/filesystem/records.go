@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 
 	"sluice/internal/connector"
-	"sluice/internal/diag"
+	"sluice/internal/data/vec"
 	"sluice/internal/format"
-	"sluice/internal/vec"
+	"sluice/internal/sql/diag"
 )
 
 const (

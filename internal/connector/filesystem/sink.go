@@ -19,9 +19,9 @@ import (
 	"sluice/internal/connector"
 	"sluice/internal/connector/printer"
 	"sluice/internal/connector/spec"
+	"sluice/internal/data/vec"
 	"sluice/internal/format"
-	"sluice/internal/plan"
-	"sluice/internal/vec"
+	"sluice/internal/sql/plan"
 )
 
 // MaxOpenFiles is the most files that one writer keeps open; beyond that it starts new ones.

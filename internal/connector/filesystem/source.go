@@ -16,11 +16,11 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 type source struct {

@@ -3,7 +3,7 @@ package given
 import (
 	"testing"
 
-	"sluice/internal/types"
+	"sluice/internal/sql/types"
 )
 
 func FuzzRows(f *testing.F) {

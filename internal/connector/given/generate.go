@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"sluice/internal/types"
+	"sluice/internal/sql/types"
 )
 
 // distinct is how many values a column has, so that groups have several rows and joins find partners.

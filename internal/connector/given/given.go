@@ -15,10 +15,10 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
+	"sluice/internal/data/vec"
 	"sluice/internal/format"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // kindOf reads a kind of change such as +I.

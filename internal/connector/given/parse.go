@@ -12,9 +12,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"sluice/internal/suggest"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/base/suggest"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/types"
 )
 
 // KindMember is the member of a row, or the column of a CSV text, that holds its kind of change.

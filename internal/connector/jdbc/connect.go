@@ -16,11 +16,11 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"sluice/internal/base/hosts"
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/hosts"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
 )
 
 const connectTimeout = 5 * time.Second

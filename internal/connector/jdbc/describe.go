@@ -9,8 +9,8 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // Describe gives the columns and the key of the table or the query in some options.

@@ -9,10 +9,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"sluice/internal/decimal"
-	"sluice/internal/fn"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/decimal"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/types"
 )
 
 // Values are written into statements as literals, which mean the same in every sql_mode.

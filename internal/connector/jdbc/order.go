@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // orderColumn is one of those in whose order a scan reads, so that it can go on after a row.

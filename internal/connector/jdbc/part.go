@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 // restrict selects a list from a part of a table.

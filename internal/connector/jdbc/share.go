@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // share is a part of a scan that one query reads. It is stored in checkpoints.

@@ -11,9 +11,9 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // maxWaitingBytes bounds the rows that wait for a flush, whatever the options say.

@@ -11,8 +11,8 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // Constraints have names that are unique in a database, and foreign keys would tie a twin to production.

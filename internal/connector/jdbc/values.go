@@ -9,14 +9,14 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice/internal/calendar"
 	"sluice/internal/connector/spec"
-	"sluice/internal/decimal"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/calendar"
+	"sluice/internal/data/decimal"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 // Values travel as text, so that no digit is lost. A TIMESTAMP is the wall clock that MySQL shows, and a

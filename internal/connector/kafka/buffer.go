@@ -8,7 +8,7 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
 )
 
 // releasedRows is the size of the batches in which a buffer is emptied.

@@ -22,10 +22,10 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
+	"sluice/internal/base/hosts"
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/hosts"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // answerTimeout is how long brokers have to answer a question before they count as down.

@@ -15,7 +15,7 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // consumer reads partitions that it is given. It joins no group.

@@ -10,9 +10,9 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
+	"sluice/internal/data/vec"
 	"sluice/internal/format"
-	"sluice/internal/plan"
-	"sluice/internal/vec"
+	"sluice/internal/sql/plan"
 )
 
 // decoder turns records into the rows of a scan.

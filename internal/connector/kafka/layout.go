@@ -5,7 +5,7 @@ import (
 
 	"sluice/internal/connector/spec"
 	"sluice/internal/format"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // half is a message's key or its value.

@@ -14,7 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // span is the offsets of a partition that are to be read: from next, and before end.

@@ -18,9 +18,9 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
+	"sluice/internal/data/vec"
 	"sluice/internal/format"
-	"sluice/internal/plan"
-	"sluice/internal/vec"
+	"sluice/internal/sql/plan"
 )
 
 type sink struct {

@@ -16,7 +16,7 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
 )
 
 // defaultTransactionTimeout is the most that brokers allow by default.

@@ -11,7 +11,7 @@ import (
 
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // Message is a record as text.

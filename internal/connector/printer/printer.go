@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/calendar"
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/calendar"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 type sink struct {

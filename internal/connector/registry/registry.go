@@ -15,7 +15,7 @@ import (
 	"sluice/internal/connector/kafka"
 	"sluice/internal/connector/printer"
 	"sluice/internal/connector/spec"
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // implementation is what the engine has of a connector. What it lacks is nil.

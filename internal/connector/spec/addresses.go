@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 var (

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/types"
+	"sluice/internal/sql/types"
 )
 
 // CompleteKeys lists the options that a table could still set, the required ones first.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/suggest"
-	"sluice/internal/types"
+	"sluice/internal/base/suggest"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/types"
 )
 
 // Options of datagen. In a field's key, # is a column or a path such as tags.element.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/suggest"
-	"sluice/internal/types"
+	"sluice/internal/base/suggest"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/types"
 )
 
 // Table is what discovery needs to know of a table.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/diag"
+	"sluice/internal/sql/diag"
 )
 
 // embeddedPrefix starts the options that are Sluice's own, which Flink would refuse.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/jar"
+	"sluice/internal/base/jar"
 )
 
 // Needs lists what a table with these modern options needs on Flink's class path.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/types"
 )
 
 // IgnoreParseErrors belongs to csv, json and the formats built on json.

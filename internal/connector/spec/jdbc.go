@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/diag"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/types"
 )
 
 // Options of jdbc.

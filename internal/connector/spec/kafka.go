@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/types"
 )
 
 // Options of kafka and upsert-kafka.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/suggest"
-	"sluice/internal/types"
+	"sluice/internal/base/suggest"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/types"
 )
 
 // formatUse is a format as one option of a table selects it.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice/internal/diag"
+	"sluice/internal/sql/diag"
 )
 
 const legacyType = "connector.type"

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"regexp"
 
-	"sluice/internal/diag"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/types"
 )
 
 var (

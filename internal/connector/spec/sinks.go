@@ -1,6 +1,6 @@
 package spec
 
-import "sluice/internal/types"
+import "sluice/internal/sql/types"
 
 // Options of print.
 var (

@@ -8,7 +8,7 @@ import (
 	"maps"
 	"slices"
 
-	"sluice/internal/types"
+	"sluice/internal/sql/types"
 )
 
 // Role is a set of ways to use a table.

@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"sluice/internal/units"
+	"sluice/internal/base/units"
 )
 
 // The errors of this file complete the sentence "... must be".

@@ -6,12 +6,12 @@
 package bind
 
 import (
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/settings"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 // Env is what the meaning of a statement depends on, and where its findings go.

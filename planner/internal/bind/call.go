@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/suggest"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/base/suggest"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 // flinkOnlyFunctions are built into Flink, and Sluice does not model their types.

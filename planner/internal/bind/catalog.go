@@ -1,9 +1,9 @@
 package bind
 
 import (
-	"sluice/internal/diag"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // Catalog gives the binder the objects that a query names.

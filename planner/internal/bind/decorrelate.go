@@ -3,10 +3,10 @@ package bind
 import (
 	"slices"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 func isOuter(e *expr.Expr) bool { return e.Op == expr.OpColumn && e.Depth > 0 }

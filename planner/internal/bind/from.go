@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 // from binds an item of FROM. The node's columns are those of the scope.

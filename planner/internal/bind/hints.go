@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/settings"
-	"sluice/internal/suggest"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/units"
+	"sluice/internal/base/suggest"
+	"sluice/internal/base/units"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // OptionHints gives the options of the OPTIONS hints on a table.

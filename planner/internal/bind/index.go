@@ -1,8 +1,8 @@
 package bind
 
 import (
-	"sluice/internal/diag"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/types"
 )
 
 // Index records what an editor needs for completion. Several statements may share one.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 var joinKinds = map[ast.JoinKind]plan.JoinKind{ast.LeftJoin: plan.Left, ast.RightJoin: plan.Right, ast.FullJoin: plan.Full}

@@ -3,12 +3,12 @@ package bind
 import (
 	"slices"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 // matchContext is the state of binding one MATCH_RECOGNIZE.

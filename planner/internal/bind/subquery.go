@@ -3,11 +3,11 @@ package bind
 import (
 	"strconv"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 type subqueryKind uint8

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/suggest"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/base/suggest"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 var plainTypes = map[string]types.Type{

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/jar"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/base/jar"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 // Function is a function that a user declared.

@@ -3,9 +3,9 @@ package bind
 import (
 	"strings"
 
-	"sluice/internal/expr"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 // isVariance reports whether an aggregate is one that the binder spells with sums and a count.

@@ -10,11 +10,11 @@ import (
 	"strconv"
 
 	"sluice/internal/connector/spec"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/settings"
-	"sluice/internal/types"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/types"
 )
 
 // Dataflow joins the trees of a job's queries into one graph, in which a table is read once and equal

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/types"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // Describe says what an operator does, with the names of its input's columns.

@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"sluice/internal/calendar"
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/types"
+	"sluice/internal/data/calendar"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // joining is a join being planned. Its sides may gain columns for keys that are computed.

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // tableName names the first table that n reads, for messages.

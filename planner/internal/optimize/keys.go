@@ -3,9 +3,9 @@ package optimize
 import (
 	"slices"
 
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
 )
 
 // maxUpsertKeys bounds the keys that are tracked, since joins multiply them.

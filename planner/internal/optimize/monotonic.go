@@ -3,7 +3,7 @@ package optimize
 import (
 	"slices"
 
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // trend says how a column's value can change as its row is updated.

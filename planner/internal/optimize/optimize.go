@@ -6,12 +6,12 @@ package optimize
 import (
 	"slices"
 
-	"sluice/internal/calendar"
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/settings"
+	"sluice/internal/data/calendar"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/settings"
 )
 
 // MaxOperators is the most operators that a dataflow may have once its views are spelt out.

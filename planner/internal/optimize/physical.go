@@ -3,11 +3,11 @@ package optimize
 import (
 	"slices"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/settings"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/types"
 )
 
 // physical chooses the operators that run, from the sources up.

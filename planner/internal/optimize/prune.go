@@ -3,9 +3,9 @@ package optimize
 import (
 	"slices"
 
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/types"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // selection is the columns that are kept of a node, in ascending order.

@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // Bounds on moving conditions and merging projections, which keep planning linear in stacked views.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"sluice/internal/plan"
-	"sluice/internal/settings"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/settings"
 )
 
 // engineSettings picks what the embedded engine obeys.

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/settings"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/settings"
+	"sluice/internal/sql/types"
 )
 
 // sink checks that a table can take a query's changes, and adds what it needs before them.

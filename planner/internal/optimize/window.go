@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // windowColumns says which columns hold the window that a row belongs to.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"sluice/catalog"
-	"sluice/internal/diag"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax/ast"
 )
 
 // Alter returns stored as an action of ALTER TABLE changes it.

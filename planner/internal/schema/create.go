@@ -3,10 +3,10 @@ package schema
 import (
 	"slices"
 
-	"sluice/internal/diag"
-	"sluice/internal/fn"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 )
 
 // Create builds the table of a plain CREATE TABLE.

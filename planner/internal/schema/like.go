@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"sluice/catalog"
-	"sluice/internal/diag"
-	"sluice/internal/syntax/ast"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax/ast"
 )
 
 const (

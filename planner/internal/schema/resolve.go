@@ -3,10 +3,10 @@ package schema
 import (
 	"strings"
 
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 	"sluice/planner/internal/bind"
 )
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"sluice/catalog"
-	"sluice/internal/diag"
-	"sluice/internal/expr"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 	"sluice/planner/internal/bind"
 )
 

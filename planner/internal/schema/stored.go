@@ -2,10 +2,10 @@ package schema
 
 import (
 	"sluice/catalog"
-	"sluice/internal/diag"
-	"sluice/internal/syntax"
-	"sluice/internal/syntax/ast"
-	"sluice/internal/types"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax"
+	"sluice/internal/sql/syntax/ast"
+	"sluice/internal/sql/types"
 	"sluice/planner/internal/bind"
 )
 

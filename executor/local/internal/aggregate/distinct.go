@@ -1,8 +1,8 @@
 package aggregate
 
 import (
+	"sluice/internal/data/vec"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // distinct lets only the first of equal values through, and the last one back out.

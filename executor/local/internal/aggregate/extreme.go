@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"encoding/binary"
 
-	"sluice/internal/decimal"
-	"sluice/internal/fn"
+	"sluice/internal/data/decimal"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/types"
 	"sluice/internal/state"
-	"sluice/internal/types"
-	"sluice/internal/vec"
 )
 
 func newExtreme(t types.Type, greatest, retracts bool) accumulator {

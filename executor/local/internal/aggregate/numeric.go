@@ -3,11 +3,11 @@ package aggregate
 import (
 	"math"
 
-	"sluice/internal/decimal"
-	"sluice/internal/fn"
+	"sluice/internal/data/decimal"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/types"
 	"sluice/internal/state"
-	"sluice/internal/types"
-	"sluice/internal/vec"
 )
 
 type count struct{ cells[int64] }

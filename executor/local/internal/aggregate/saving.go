@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"math"
 
-	"sluice/internal/decimal"
+	"sluice/internal/data/decimal"
+	"sluice/internal/data/vec"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // What is written here is a stored format.

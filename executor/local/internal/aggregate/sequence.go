@@ -8,11 +8,11 @@ import (
 	"math"
 	"slices"
 
-	"sluice/internal/fn"
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 	"sluice/internal/state"
-	"sluice/internal/types"
-	"sluice/internal/vec"
 )
 
 // rowOverhead is what a kept row costs beside its bytes.

@@ -5,10 +5,10 @@ package aggregate
 import (
 	"fmt"
 
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 	"sluice/internal/state"
-	"sluice/internal/types"
-	"sluice/internal/vec"
 )
 
 // accumulator is one function's state for every group.

@@ -6,7 +6,7 @@ package heirs
 import (
 	"slices"
 
-	"sluice/internal/plan"
+	"sluice/internal/sql/plan"
 )
 
 // Estate says what becomes of a dataflow's state.

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"slices"
 
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/types"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // identity is what a node means, as digests. Names, places in the script and tables' options count for nothing.

@@ -3,10 +3,10 @@ package operator
 import (
 	"time"
 
-	"sluice/internal/calendar"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/calendar"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // clock gives an operator its times: those of a column and the watermark, or processing time.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // constraints enforces what a sink's columns state.

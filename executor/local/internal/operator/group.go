@@ -4,9 +4,9 @@ import (
 	"bytes"
 
 	"sluice/executor/local/internal/aggregate"
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // groups is the accumulators of a set of groups, each found by a key.

@@ -3,9 +3,9 @@ package operator
 import (
 	"bytes"
 
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
 )
 
 const left, right = 0, 1

@@ -1,6 +1,6 @@
 package operator
 
-import "sluice/internal/vec"
+import "sluice/internal/data/vec"
 
 // bufferedJoin joins the rows of each key once they have all come: at the end of their window, or in
 // batch mode, of the input.

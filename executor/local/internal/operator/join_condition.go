@@ -3,8 +3,8 @@ package operator
 import (
 	"slices"
 
-	"sluice/internal/expr"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
 )
 
 // condition tests pairs of rows. Only the columns that it reads are filled.

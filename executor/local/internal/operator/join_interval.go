@@ -1,8 +1,8 @@
 package operator
 
 import (
+	"sluice/internal/data/vec"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // intervalJoin keeps a row, before its time, for as long as a partner may still come.

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"sluice/internal/connector"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // lookupJoin fetches each row's partners from a table as the row comes.

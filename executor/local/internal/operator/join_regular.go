@@ -1,9 +1,9 @@
 package operator
 
 import (
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // regularJoin keeps both inputs, and updates its result as either changes.

@@ -1,8 +1,8 @@
 package operator
 
 import (
+	"sluice/internal/data/vec"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // joinSide holds one input's rows, in a bag for each key.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sort"
 
+	"sluice/internal/data/vec"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // version is what a key's row was from a time on; nil for none.

@@ -3,9 +3,9 @@ package operator
 import (
 	"bytes"
 
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // lastRows keeps something of the rows of each key.

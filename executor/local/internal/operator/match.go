@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sort"
 
-	"sluice/internal/expr"
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // MaxPartialMatches bounds the matches that one partition may have under way.

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"sluice/executor/local/internal/aggregate"
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 // matchReads computes the values that DEFINE and MEASURES take from the rows of a match.

@@ -3,9 +3,9 @@ package operator
 import (
 	"fmt"
 
-	"sluice/internal/expr"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
 )
 
 // New makes the operator of the context's node. Sources, sinks and watermarks belong to the runtime.

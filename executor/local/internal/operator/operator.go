@@ -8,9 +8,9 @@ import (
 	"math"
 	"time"
 
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // The least and the greatest watermark.

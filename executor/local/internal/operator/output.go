@@ -1,8 +1,8 @@
 package operator
 
 import (
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/types"
 )
 
 // maxBatchBytes cuts a batch of wide rows short, so that edges stay bounded in bytes too.

@@ -1,10 +1,10 @@
 package operator
 
 import (
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 	"sluice/internal/state"
-	"sluice/internal/types"
-	"sluice/internal/vec"
 )
 
 func newOver(c *Context, op *plan.Over) (Operator, error) {

@@ -7,13 +7,13 @@ import (
 	"sort"
 
 	"sluice/executor/local/internal/aggregate"
-	"sluice/internal/calendar"
-	"sluice/internal/decimal"
-	"sluice/internal/fn"
-	"sluice/internal/plan"
+	"sluice/internal/data/calendar"
+	"sluice/internal/data/decimal"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/fn"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 	"sluice/internal/state"
-	"sluice/internal/types"
-	"sluice/internal/vec"
 )
 
 // partition computes OVER calls for a whole partition, whose rows are in order.

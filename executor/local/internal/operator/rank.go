@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"slices"
 
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 	"sluice/internal/state"
-	"sluice/internal/types"
-	"sluice/internal/vec"
 )
 
 // rank is a top-N that updates as rows come and go.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sort"
 
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // ranked is a row after its sort key.

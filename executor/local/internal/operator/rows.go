@@ -7,9 +7,9 @@ import (
 	"iter"
 	"slices"
 
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // sliceOverhead is what a row that is kept in a slice of its own costs beside its bytes.

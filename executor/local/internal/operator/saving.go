@@ -3,8 +3,8 @@ package operator
 import (
 	"bytes"
 
+	"sluice/internal/data/vec"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // What the files named saving write is a stored format: each operator's Save, with the Load that reads it.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sort"
 
-	"sluice/internal/plan"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // session is a stretch of activity; slot holds what its operator keeps of its rows.

@@ -1,8 +1,8 @@
 package operator
 
 import (
-	"sluice/internal/plan"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 )
 
 func newSort(c *Context, op *plan.Sort) Operator {

@@ -3,10 +3,10 @@ package operator
 import (
 	"iter"
 
-	"sluice/internal/expr"
-	"sluice/internal/plan"
-	"sluice/internal/types"
-	"sluice/internal/vec"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/expr"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 )
 
 type forward struct{ *Context }

@@ -3,10 +3,10 @@ package operator
 import (
 	"cmp"
 
-	"sluice/internal/calendar"
-	"sluice/internal/plan"
+	"sluice/internal/data/calendar"
+	"sluice/internal/data/vec"
+	"sluice/internal/sql/plan"
 	"sluice/internal/state"
-	"sluice/internal/vec"
 )
 
 // aligned is the arithmetic of TUMBLE, HOP and CUMULATE. Windows are known by their ends, and are

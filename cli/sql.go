@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sluice/internal/sql/diag"
+	"sluice/planner"
+	"sluice/sqlgateway"
+)
+
+type workspace = sqlgateway.Workspace
+
+var textOrJSON = []string{"text", "json"}
+
+func plural(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.FormatInt(n, 10) + " " + noun
+}
+
+func validateCommand() *cobra.Command {
+	var request sqlgateway.ValidateRequest
+	command := scriptCommand("validate", "Check a script", textOrJSON, func(in *invocation) error {
+		request.Script = in.Script
+		v, err := use(in, "validate", (*workspace).Validate, request)
+		if err = show(in, func(v *sqlgateway.Validation) {
+			verdict := map[bool]string{true: "valid", false: "invalid"}[v.Valid]
+			in.printf("%s%s is %s: %s\n", in.render(v.Diagnostics), in.file, verdict, plural(int64(len(v.Statements)), "statement"))
+		})(v, err); err == nil && !v.Valid {
+			return errReported
+		}
+		return err
+	})
+	command.Flags().StringVar(&request.Cluster, "cluster", "", "check it for this Flink cluster of the server")
+	command.Flags().BoolVar(&request.Deep, "deep", false, "also have that cluster plan it")
+	return command
+}
+
+func executeCommand() *cobra.Command {
+	return scriptCommand("execute", "Apply a script's DDL to a server's catalog", textOrJSON, func(in *invocation) error {
+		if in.remote == nil {
+			return usagef("execute needs --server, since only a server has a catalog to keep")
+		}
+		return show(in, func(e *sqlgateway.Execution) {
+			in.PrintErr(in.render(e.Diagnostics))
+			for _, r := range e.Results {
+				in.printf("%s", table(r.Columns, r.Rows))
+			}
+			for _, c := range e.Changes {
+				in.printf("%s %s %s\n", c.Action, c.Kind, diag.Printable(c.Name))
+			}
+		})(use(in, "execute", (*workspace).Execute, sqlgateway.ExecuteRequest{Script: in.Script}))
+	})
+}
+
+func explainCommand() *cobra.Command {
+	return scriptCommand("explain", "Show a script's dataflows", textOrJSON, func(in *invocation) error {
+		return show(in, func(e *sqlgateway.Explanation) {
+			in.PrintErr(in.render(e.Diagnostics))
+			for i, d := range e.Dataflows {
+				in.printf("Dataflow %d (%s)\n%s", i+1, d.Mode, diag.Printable(d.Text))
+			}
+		})(use(in, "explain", (*workspace).Explain, in.Script))
+	})
+}
+
+func lineageCommand() *cobra.Command {
+	origins := func(list []planner.Origin) string {
+		names := make([]string, len(list))
+		for i, o := range list {
+			names[i] = o.Table.Name + "." + o.Column
+		}
+		return cmp.Or(strings.Join(names, ", "), "no column")
+	}
+	return scriptCommand("lineage", "Trace each result column to its sources", textOrJSON, func(in *invocation) error {
+		return show(in, func(l *sqlgateway.Lineage) {
+			for _, o := range l.Outputs {
+				text := o.Output + "\n"
+				for _, c := range o.Columns {
+					text += fmt.Sprintf("  %s %s %s\n", c.Name, map[bool]string{true: "from", false: "="}[c.Derived || len(c.Origins) == 0], origins(c.Origins))
+				}
+				if len(o.Conditions) > 0 {
+					text += "  rows chosen by " + origins(o.Conditions) + "\n"
+				}
+				in.printf("%s", diag.Printable(text))
+			}
+		})(use(in, "lineage", (*workspace).Lineage, in.Script))
+	})
+}
+
+func completeCommand() *cobra.Command {
+	var at sqlgateway.Cursor
+	command := scriptCommand("complete", "List what may be typed at a place in a script", textOrJSON, func(in *invocation) error {
+		if at.Script = in.Script; at.Line < 1 || at.Column < 1 {
+			return usagef("complete needs --line and --column, which count from 1")
+		}
+		return show(in, func(c *sqlgateway.Completions) {
+			for _, item := range c.Items {
+				in.printf("%s\t%s\n", diag.Printable(item.Text), item.Kind)
+			}
+		})(use(in, "complete", (*workspace).Complete, at))
+	})
+	command.Flags().IntVar(&at.Line, "line", 0, "the cursor's line")
+	command.Flags().IntVar(&at.Column, "column", 0, "the cursor's column")
+	return command
+}
+
+func formatCommand() *cobra.Command {
+	return scriptCommand("format", "Print a script laid out, with its comments", textOrJSON, func(in *invocation) error {
+		return show(in, func(t *sqlgateway.Text) { in.printf("%s", t.SQL) })(use(in, "format", (*workspace).Format, sqlgateway.Text{SQL: in.SQL}))
+	})
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"net/url"
+
+	"github.com/spf13/cobra"
+
+	"sluice/control/store"
+	"sluice/internal/sql/diag"
+	"sluice/sqlgateway"
+)
+
+func selectionFlags(command *cobra.Command, s *sqlgateway.Selection) {
+	flags := command.Flags()
+	flags.IntVar(&s.First, "first", 0, "copy so many of the first records")
+	flags.IntVar(&s.Latest, "latest", 0, "copy so many of the latest records")
+	flags.Func("from", "copy records from this `time` on, as 2025-01-31T08:00:00Z", func(text string) error { return s.From.UnmarshalText([]byte(text)) })
+	flags.Func("to", "copy records before this `time`", func(text string) error { return s.To.UnmarshalText([]byte(text)) })
+	flags.StringVar(&s.By, "by", "", "the `column` of MySQL that orders the rows, or holds their time")
+}
+
+// onTable makes a command whose argument is a saved table, or one of a script.
+func onTable(use, short string, run func(*invocation, sqlgateway.TableRef) error) *cobra.Command {
+	var script string
+	var variables []string
+	command := serverCommand(use+" TABLE", short, func(in *invocation) (err error) {
+		if in.Variables, err = readVariables(variables); err == nil && script != "" {
+			in.file = script
+			err = in.readScript()
+		}
+		if err != nil {
+			return err
+		}
+		return run(in, sqlgateway.TableRef{Table: in.args[0], SQL: in.SQL, Variables: in.Variables})
+	})
+	command.Flags().StringVar(&script, "script", "", "the `FILE` that defines the table, if it is not saved")
+	variablesFlag(command, &variables)
+	return command
+}
+
+func tableCommand() *cobra.Command {
+	var search, rows string
+	var selection sqlgateway.Selection
+	list := serverCommand("list", "List saved tables", func(in *invocation) error {
+		return printList(in, "tables?search="+url.QueryEscape(search), []string{"id", "database", "name", "role", "connector"},
+			func(t sqlgateway.SavedTable) []any { return []any{t.ID, t.Database, t.Name, t.Role, t.Connector} })
+	})
+	list.Flags().StringVar(&search, "search", "", "only those whose definition holds this")
+	check := onTable("check", "Say whether a table can be reached", func(in *invocation, table sqlgateway.TableRef) error {
+		c, err := use(in, "connections/test", (*workspace).TestConnection, table)
+		if err == nil && !c.OK {
+			return errors.New(c.Problem)
+		}
+		return show(in, func(*sqlgateway.Connection) { in.printf("ok\n") })(c, err)
+	})
+	sample := onTable("sample", "Save a part of a table for debug runs, and print its id", func(in *invocation, table sqlgateway.TableRef) error {
+		return show(in, func(s *store.TableSample) { in.printf("%s\n", s.ID) })(
+			use(in, "samples", (*workspace).TakeSample, sqlgateway.SampleRequest{TableRef: table, Selection: selection}))
+	})
+	twin := onTable("twin", "Create a table's twin, and add to it", func(in *invocation, table sqlgateway.TableRef) (err error) {
+		q := sqlgateway.TwinRequest{TableRef: table}
+		if selection != (sqlgateway.Selection{}) {
+			q.Fill = &selection
+		}
+		if rows != "" {
+			if q.Rows, err = readRows(rows); err != nil {
+				return usageError{err}
+			}
+		}
+		return show(in, func(t *sqlgateway.Twin) {
+			in.printf("%s: %s added\n", diag.Printable(t.Place), plural(int64(t.Added), "record"))
+		})(
+			use(in, "twins", (*workspace).MakeTwin, q))
+	})
+	selectionFlags(sample, &selection)
+	selectionFlags(twin, &selection)
+	twin.Flags().StringVar(&rows, "rows", "", "add the JSON objects in this `FILE`")
+	return group("table", "Work with a server's tables", list, check, sample, twin)
+}

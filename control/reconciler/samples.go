@@ -1,0 +1,43 @@
+package reconciler
+
+import (
+	"math"
+	"slices"
+
+	"sluice/control/store"
+	"sluice/executor"
+)
+
+// maxSamples bounds a run's history, however long it runs.
+const maxSamples = 240
+
+// The watermarks outside the years 1 to 9999 stand for the start and the end of time.
+const firstWatermark, lastWatermark = -62135596800000, 253402300799999
+
+func sampleOf(rows executor.RowCounts, vertices []executor.Vertex) store.Sample {
+	s := store.Sample{Time: store.Now(), RowsRead: rows.Read, RowsWritten: rows.Written}
+	for _, v := range vertices {
+		s.Lag += int64(v.Metrics[executor.MetricLag])
+		if at, has := v.Metrics[executor.MetricWatermark]; has && at >= firstWatermark && at <= lastWatermark && (s.Watermark == 0 || store.Time(at) < s.Watermark) {
+			s.Watermark = store.Time(at)
+		}
+	}
+	return s
+}
+
+// addSample makes room by dropping the sample whose gap would be the smallest for its age, so that the history
+// is fine near the present and still reaches back to the start. Row counts are totals, so rates stay true; the
+// lag of a dropped sample lives on in the next, so that a peak does not vanish.
+func addSample(history []store.Sample, latest store.Sample) []store.Sample {
+	if history = append(history, latest); len(history) <= maxSamples {
+		return history
+	}
+	drop, least := 1, math.Inf(1)
+	for i := 1; i < len(history)-2; i++ {
+		if gap := float64(history[i+1].Time-history[i-1].Time) / float64(max(latest.Time-history[i].Time, 1)); gap < least {
+			drop, least = i, gap
+		}
+	}
+	history[drop+1].Lag = max(history[drop+1].Lag, history[drop].Lag)
+	return slices.Delete(history, drop, drop+1)
+}

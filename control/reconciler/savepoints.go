@@ -1,0 +1,79 @@
+package reconciler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"sluice/control/store"
+	"sluice/executor"
+)
+
+// pursueSavepoints asks for those that are wanted, and records their outcomes. It gives the path of the
+// one that the run has been stopped with, and whether that is still under way.
+func (d *driver) pursueSavepoints(ctx context.Context, status executor.Status) (stopped string, stopping bool, err error) {
+	open, err := d.store.OpenSavepoints(ctx, d.run)
+	wanted := d.run.Want == store.WantStop || d.run.Want == store.WantDrain
+	if err == nil && wanted && !status.State.Ended() && (status.State != executor.Starting || status.SavepointFolder != "") && !slices.ContainsFunc(open, func(p *store.Savepoint) bool { return p.Kind == store.StopSavepoint }) {
+		err = d.save(ctx, func(c *store.JobChange, run *store.Run) {
+			open = append(open, c.AddSavepoint(run, store.StopSavepoint, cmp.Or(status.SavepointFolder, run.Progress.SavepointFolder), ""))
+		})
+	}
+	for _, p := range open {
+		if err == nil && p.State == store.Pending {
+			err = d.pursue(ctx, p, status)
+		}
+		if p.Kind == store.StopSavepoint {
+			stopped, stopping = p.Path, p.State == store.Pending
+		}
+	}
+	return stopped, stopping, err
+}
+
+func (d *driver) pursue(ctx context.Context, p *store.Savepoint, status executor.Status) error {
+	var path string
+	var err error
+	switch {
+	case p.Folder == "/"+p.ID:
+		err = &executor.Refusal{Message: NoSavepointFolder}
+	case status.State == executor.Starting && time.Since(p.Created.Time()) < d.config.Jobs.Start:
+	default:
+		path, err = d.engine.Savepoint(ctx, d.task(), executor.SavepointRequest{Trigger: p.ID, Folder: p.Folder, Stop: p.Kind == store.StopSavepoint, Drain: d.run.Want == store.WantDrain})
+	}
+	refusal, refused := errors.AsType[*executor.Refusal](err)
+	if !refused && path == "" {
+		return err
+	}
+	return d.save(ctx, func(c *store.JobChange, run *store.Run) {
+		if refused {
+			failSavepoint(c, run, p, d.program.Scrub(refusal.Message))
+			return
+		}
+		// An embedded savepoint is a copy of a checkpoint, which a newer one may have followed already.
+		if p.State, p.Path = store.Finished, path; !d.embedded || p.Kind == store.StopSavepoint {
+			run.Progress.Resume = &executor.Restore{Path: path, Step: run.Progress.Step}
+			run.Progress.LastCheckpoint = status.Latest // It is not newer.
+		}
+		c.SaveSavepoint(p)
+		c.Note(run, store.SavepointTaken, "a savepoint was written to %s", path)
+	})
+}
+
+// NoSavepointFolder is the refusal of a savepoint that has no place.
+const NoSavepointFolder = "there is no folder for savepoints; set execution.checkpointing.savepoint-dir in the cluster's config"
+
+// failSavepoint leaves the run as it is, so whatever was to follow its stop is called off.
+func failSavepoint(c *store.JobChange, run *store.Run, p *store.Savepoint, why string) {
+	p.State, p.Error = store.Failed, why
+	c.SaveSavepoint(p)
+	c.Note(run, store.SavepointFailed, "%s", why)
+	if p.Kind != store.StopSavepoint || run.Want == store.WantCancel || run.State.Ended() {
+		return
+	}
+	run.Want = ""
+	if next := successor(c, run); next != nil {
+		callOff(c, next, store.Failed, "the run before it could not be stopped with a savepoint, and goes on: "+why)
+	}
+}

@@ -1,0 +1,60 @@
+package reconciler
+
+import (
+	"maps"
+	"slices"
+
+	"sluice/control/store"
+	"sluice/executor"
+	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax"
+)
+
+// observeTransfer adds the figures of a copy to the report of a sync job, or of a script that has used its options.
+func (p *Program) observeTransfer(run *store.Run, status executor.Status) {
+	t, r := status.Transfer, &run.Report
+	if t == nil || !syntax.IsSyncJob(p.SQL) && t.Errors == 0 && t.EndLocation == "" {
+		return
+	}
+	r.Sync, r.RowsRead, r.RowsWritten = t, r.RowsRead+t.ReadErrors, max(r.RowsWritten-(t.Errors-t.ReadErrors), 0)
+	if scan := p.incrementalScan(); scan != nil && t.EndLocation != "" {
+		run.Progress.Location = &store.Location{Of: spec.IncrementID(scan.Options), Value: t.EndLocation}
+	}
+}
+
+// Dirty gives a run's dirty records, with the program's secrets masked.
+func (p *Program) Dirty(status executor.Status) []connector.DirtyRecord {
+	records := slices.Clone(status.Dirty)
+	for i, r := range records {
+		records[i].Error, records[i].Row = p.Scrub(r.Error), p.Scrub(r.Row)
+	}
+	return records
+}
+
+// incrementalScan is the table that the program reads incrementally, if there is exactly one.
+func (p *Program) incrementalScan() (found *plan.Table) {
+	for _, d := range p.Dataflows {
+		for _, n := range d.Nodes {
+			if scan, ok := n.Op.(*plan.Scan); ok && spec.IncrementID(scan.Table.Options) != "" {
+				if found != nil {
+					return nil
+				}
+				found = scan.Table
+			}
+		}
+	}
+	return found
+}
+
+// continueFrom has the program's incremental read begin where an earlier run's ended.
+func (p *Program) continueFrom(at *store.Location) {
+	if at == nil {
+		return
+	}
+	if scan := p.incrementalScan(); scan != nil && spec.IncrementID(scan.Options) == at.Of && spec.JDBCReached.Get(scan.Options) != at.Value {
+		scan.Options = maps.Clone(scan.Options)
+		scan.Options[spec.JDBCReached.Key] = at.Value
+	}
+}

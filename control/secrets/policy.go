@@ -1,0 +1,173 @@
+// Package secrets keeps named secrets encrypted, and decides where they and a workspace's connections may go.
+// A secret takes its reference's place at two points only: as a connector of the embedded engine logs in, and
+// as a job's statements are packed for Flink.
+package secrets
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"sluice/executor"
+	"sluice/internal/base/fault"
+	"sluice/internal/base/hosts"
+	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax/ast"
+)
+
+// Source has one workspace's secrets. For a name that it lacks, its error is fault.NotFound.
+type Source interface {
+	// Hosts gives those that a secret is bound to, or none.
+	Hosts(ctx context.Context, name string) ([]string, error)
+	// Value gives a secret, with the hosts that this very value is bound to.
+	Value(ctx context.Context, name string) (value string, hosts []string, err error)
+}
+
+// Policy is what holds for one workspace at one moment.
+type Policy struct {
+	Source
+	Limit hosts.Limit
+}
+
+func binding(name string, patterns []string) hosts.Limit {
+	if len(patterns) == 0 {
+		return nil
+	}
+	return hosts.Limit{{Why: fmt.Sprintf("the secret %q is bound to other hosts", name), Patterns: patterns}}
+}
+
+// Open gives a secret, and the limit on a connection that uses it.
+func (p Policy) Open(ctx context.Context, name string) (string, hosts.Limit, error) {
+	value, bound, err := p.Value(ctx, name)
+	return value, slices.Concat(p.Limit, binding(name, bound)), err
+}
+
+// Admit gives a table of the embedded engine its secrets, and a dialer that keeps them to their hosts.
+func (p Policy) Admit(ctx context.Context, options spec.Options) (connector.Access, error) {
+	access, values, limit := connector.Access{Options: maps.Clone(options)}, map[string]string{}, slices.Clone(p.Limit)
+	for _, name := range spec.ReachOf(options).Secrets {
+		value, bound, err := p.Value(ctx, name)
+		if err != nil {
+			return access, err
+		}
+		values[name], limit, access.Secrets = value, append(limit, binding(name, bound)...), append(access.Secrets, Pieces(value)...)
+	}
+	for key, value := range options {
+		var err error
+		if access.Options[key], err = spec.Resolve(key, value, values); err != nil {
+			return access, fmt.Errorf("option '%s': %w", key, err)
+		}
+	}
+	access.Dial, access.Limited = limit.Dial, len(limit) > 0
+	return access, nil
+}
+
+// Pieces lists the texts to hide of a secret: itself, and the passwords within it.
+func Pieces(value string) []string { return append(spec.Secrets(spec.Options{"": value}), value) }
+
+// Used lists the secrets that a script's tables and catalogs log in with.
+func Used(reaches []plan.Reach) (names []string) {
+	for _, r := range reaches {
+		if !r.Idle {
+			names = append(names, r.Secrets...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// Judge reports the secrets that a script lacks. script is nil for the embedded engine, whose hosts are judged
+// as they are dialled; for Flink they are judged here, as the options have them.
+func (p Policy) Judge(ctx context.Context, reaches []plan.Reach, script *plan.Script) (diag.List, error) {
+	return p.judge(reaches, script, func(name string) ([]string, error) { return p.Hosts(ctx, name) })
+}
+
+func (p Policy) judge(reaches []plan.Reach, script *plan.Script, hostsOf func(name string) ([]string, error)) (problems diag.List, err error) {
+	bindings := map[string]hosts.Limit{}
+	for _, name := range Used(reaches) {
+		bound, err := hostsOf(name)
+		if kind := fault.KindOf(err); kind == fault.NotFound || kind == fault.Conflict {
+			at := slices.IndexFunc(reaches, func(r plan.Reach) bool { return !r.Idle && slices.Contains(r.Secrets, name) })
+			problems.Add(diag.Errorf(diag.MissingSecret, reaches[at].Span, "%v", err))
+		} else if err != nil {
+			return nil, err
+		}
+		bindings[name] = binding(name, bound)
+	}
+	if script == nil {
+		return problems, nil
+	}
+	if len(bindings) > 0 && script.Doubt != nil {
+		problems.Add(diag.Errorf(diag.MisplacedSecret, script.Doubt.Span, "this script cannot use named secrets: %s", script.Doubt.Why))
+	}
+	for _, r := range reaches {
+		var limit hosts.Limit
+		for _, name := range r.Secrets {
+			limit = append(limit, bindings[name]...)
+		}
+		if !r.Idle && limit != nil && r.Hosts == nil && r.Unclear == "" {
+			problems.Add(diag.Errorf(diag.HostNotAllowed, r.Span, "these options name no host, and %s", limit[0].Why))
+		}
+		if !r.Idle {
+			limit = append(limit, p.Limit...)
+		}
+		if err := checkReach(r, limit); err != nil {
+			problems.Add(diag.Errorf(diag.HostNotAllowed, r.Span, "%v", err))
+		}
+	}
+	return problems, nil
+}
+
+func checkReach(r plan.Reach, limit hosts.Limit) error {
+	if limit != nil && r.Unclear != "" {
+		return errors.New("the hosts are limited here, and Sluice cannot tell where option '" + r.Unclear + "' leads; give a plain HOST:PORT, with no proxy")
+	}
+	for _, address := range r.Hosts {
+		if err := limit.Check(address); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Reveal judges a script anew, and gives the copy of it that Flink gets, with its secrets in place.
+func (p Policy) Reveal(ctx context.Context, script *plan.Script) (*plan.Script, error) {
+	values := map[string]string{}
+	problems, err := p.judge(script.Reaches, script, func(name string) (bound []string, err error) {
+		values[name], bound, err = p.Value(ctx, name)
+		return bound, err
+	})
+	if err != nil {
+		return nil, err
+	} else if len(problems) > 0 {
+		return nil, &executor.Refusal{Message: problems[0].Message, Span: problems[0].Span}
+	}
+	revealed := *script
+	revealed.Statements = slices.Clone(script.Statements)
+	for i := range revealed.Statements {
+		if err := fill(&revealed.Statements[i], values); err != nil {
+			return nil, err
+		}
+	}
+	return &revealed, nil
+}
+
+// fill leaves a slot as it is if no use needs its secrets.
+func fill(st *plan.Statement, values map[string]string) error {
+	for _, slot := range slices.Backward(st.Slots) {
+		if slices.ContainsFunc(spec.References(slot.Value), func(name string) bool { return values[name] == "" }) {
+			continue
+		}
+		value, err := spec.Resolve(slot.Key, slot.Value, values)
+		if err != nil {
+			return &executor.Refusal{Message: fmt.Sprintf("option '%s': %v", slot.Key, err), Span: st.Span}
+		}
+		st.Text = st.Text[:slot.Literal.Start] + ast.QuoteString(value) + st.Text[slot.Literal.End:]
+	}
+	st.Slots = nil
+	return nil
+}

@@ -1,0 +1,230 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"sluice/executor"
+	"sluice/internal/connector"
+	"sluice/internal/sql/diag"
+)
+
+// State is the observed condition of a run.
+type State string
+
+// The states.
+const (
+	Pending     State = "pending"
+	Running     State = "running"
+	Restarting  State = "restarting"
+	Unreachable State = "unreachable"
+	Finished    State = "finished"
+	Failed      State = "failed"
+	Cancelled   State = "cancelled"
+	Stopped     State = "stopped"
+)
+
+var liveStates = []State{Pending, Running, Restarting, Unreachable}
+
+// Values lists the states.
+func (State) Values() []State {
+	return append(slices.Clip(liveStates), Finished, Failed, Cancelled, Stopped)
+}
+
+// Ended reports whether the state is final.
+func (s State) Ended() bool { return !slices.Contains(liveStates, s) }
+
+// Want is how a run has been asked to end.
+type Want string
+
+// The ways to end a run. Draining is stopping after every window has fired.
+const (
+	WantCancel Want = "cancel"
+	WantStop   Want = "stop"
+	WantDrain  Want = "drain"
+)
+
+// Values lists the ways.
+func (Want) Values() []Want { return []Want{WantCancel, WantStop, WantDrain} }
+
+// Outcome is what a job shows of a run.
+type Outcome struct {
+	State    State  `json:"state"`
+	Want     Want   `json:"want,omitempty" doc:"Set from a request to end until it has."`
+	Error    string `json:"error,omitempty" doc:"Why it failed, or why it is not running well."`
+	Report   Report `json:"report" gorm:"serializer:json"`
+	Cluster  string `json:"cluster,omitempty" doc:"Absent for the embedded engine."`
+	EngineID string `json:"engineId,omitempty" doc:"On Flink, the id of its job."`
+	Started  Time   `json:"started,omitempty"`
+	Ended    Time   `json:"ended,omitempty"`
+	Seen     Time   `json:"seen,omitempty" doc:"When the engine last answered for it."`
+}
+
+// Report is what is known of a run's progress.
+type Report struct {
+	RowsRead    int64          `json:"rowsRead"`
+	RowsWritten int64          `json:"rowsWritten"`
+	Restarts    int            `json:"restarts,omitempty" doc:"How often it has failed and been restarted by its engine."`
+	Restored    string         `json:"restored,omitempty" doc:"What it started from, by the engine's own record."`
+	Checkpoint  Time           `json:"checkpoint,omitempty" doc:"When it last completed a checkpoint."`
+	Link        string         `json:"link,omitempty" doc:"Its page in Flink's web interface."`
+	Warnings    []string       `json:"warnings,omitempty" doc:"What was doubtful in the script or in its input."`
+	Diagnostics []diag.Located `json:"diagnostics,omitempty" doc:"The error at its place in the script, where that is known."`
+	Printed     []string       `json:"printed,omitempty" doc:"The last lines that the print connector wrote."`
+	// Sync is the closing statistics of a copy.
+	Sync *connector.Transfer `json:"sync,omitempty" doc:"The figures of a sync job on the embedded engine."`
+}
+
+// Run is one start of a job.
+type Run struct {
+	ID        string `json:"id"`
+	Workspace string `json:"-"`
+	JobID     string `json:"job"`
+	Version   int    `json:"version"`
+	Cause     string `json:"cause" enum:"submit,start,run,rescale,upgrade,rollback,recover,adopt"`
+	Outcome
+	AfterRun       string   `json:"after,omitempty" doc:"The run whose end it waits for."`
+	Orders         Orders   `json:"-" gorm:"serializer:json"`
+	Progress       Progress `json:"-" gorm:"serializer:json"`
+	IdempotencyKey *string  `json:"-"`
+	Fingerprint    string   `json:"-"`
+	Owner          string   `json:"-"`
+	Fence          int64    `json:"-"`
+	Created        Time     `json:"created"`
+}
+
+// Orders say how a run is to start.
+type Orders struct {
+	// Parallelism overrides the version's, and the script's.
+	Parallelism int `json:"parallelism,omitempty"`
+	// Restore is nil for empty state. While the run waits for another, its path may be missing.
+	Restore *executor.Restore `json:"restore,omitempty"`
+	// Displaced is the job's latest state, if Restore names other state. It stays the latest until that is restored.
+	Displaced *executor.Restore `json:"displaced,omitempty"`
+	// Fallback is what to bring back if the run does not start.
+	Fallback *Fallback `json:"fallback,omitempty"`
+	// OwnProgram says that the run has a program attached, for its own variables.
+	OwnProgram bool `json:"ownProgram,omitempty"`
+	// Location is where an incremental read begins.
+	Location *Location `json:"location,omitempty"`
+}
+
+// Fallback describes the run that another is to replace.
+type Fallback struct {
+	Version int    `json:"version"`
+	Cluster string `json:"cluster,omitempty"`
+	Orders  Orders `json:"orders"`
+	Run     string `json:"run"`
+}
+
+// Progress is what the owner of a run leaves for the next owner.
+type Progress struct {
+	// Step is the one that runs, and Before is the report of those before it.
+	Step   int    `json:"step,omitempty"`
+	Before Report `json:"before,omitzero"`
+	// Sent is set before the step is first submitted, with the engine's Epoch.
+	Sent  Time   `json:"sent,omitzero"`
+	Epoch string `json:"epoch,omitempty"`
+	// Known says that the engine has reported the step, and Up that the start is confirmed.
+	Known bool `json:"known,omitempty"`
+	Up    bool `json:"up,omitempty"`
+	// Doom is why the run is being cancelled, and will then have failed.
+	Doom string `json:"doom,omitempty"`
+	// Lost marks a run that ended by vanishing, so that it may yet come back.
+	Lost bool `json:"lost,omitempty"`
+	// Resume is what a run after this one starts from, if there is anything.
+	Resume           *executor.Restore `json:"resume,omitempty"`
+	LastCheckpoint   string            `json:"lastCheckpoint,omitempty"`
+	CheckpointFolder string            `json:"checkpointFolder,omitempty"`
+	SavepointFolder  string            `json:"savepointFolder,omitempty"`
+	LastException    Time              `json:"lastException,omitzero"`
+	// Alerted lists the conditions that have been alerted on, and still hold.
+	Alerted []EventType `json:"alerted,omitempty"`
+	// Location is where an incremental read ends.
+	Location *Location `json:"location,omitempty"`
+}
+
+// Details are a run's graph, checkpoints and failures, as last seen.
+type Details struct {
+	Vertices    []executor.Vertex       `json:"operators"`
+	Checkpoints []executor.Checkpoint   `json:"checkpoints"`
+	Exceptions  []executor.Exception    `json:"exceptions"`
+	Samples     []Sample                `json:"samples" doc:"Its progress since it started, the oldest first; the older, the further apart."`
+	Dirty       []connector.DirtyRecord `json:"dirty,omitempty" doc:"Absent here, since they have a route of their own."`
+}
+
+// Sample is a run's progress at one time.
+type Sample struct {
+	Time        Time  `json:"time"`
+	RowsRead    int64 `json:"rowsRead"`
+	RowsWritten int64 `json:"rowsWritten"`
+	Lag         int64 `json:"lag" doc:"The records that its sources have yet to read, where they can tell."`
+	Watermark   Time  `json:"watermark,omitzero" doc:"The least of its operators' watermarks, if it has any."`
+}
+
+// The kinds of attachment.
+const (
+	AttachedProgram = "program"
+	AttachedDetails = "details"
+)
+
+type runAttachment struct {
+	RunID   string `gorm:"primaryKey"`
+	Kind    string `gorm:"primaryKey"`
+	Content string
+}
+
+// Attach stores a value beside a run.
+func (c *JobChange) Attach(run *Run, kind string, value any) {
+	content, err := json.Marshal(value)
+	c.keep(err)
+	c.keep(c.tx.Clauses(upsert).Create(&runAttachment{run.ID, kind, string(content)}).Error)
+}
+
+// Attachment reads what Attach has stored, and leaves value alone if there is nothing.
+func (s *Store) Attachment(ctx context.Context, run, kind string, value any) error {
+	var rows []runAttachment
+	if err := s.db.WithContext(ctx).Where("run_id = ? AND kind = ?", run, kind).Find(&rows).Error; err != nil || len(rows) == 0 {
+		return err
+	}
+	return json.Unmarshal([]byte(rows[0].Content), value)
+}
+
+// Run reads one run.
+func (s *Store) Run(ctx context.Context, workspace, id string) (*Run, error) {
+	return one[Run](s.in(ctx, workspace).Where("id = ?", id), "run", id)
+}
+
+// RunByKey finds the run of a job that was started under an idempotency key.
+func (s *Store) RunByKey(ctx context.Context, workspace, job, key string) (*Run, error) {
+	return one[Run](s.in(ctx, workspace).Where("job_id = ? AND idempotency_key = ?", job, key), "run with the key", key)
+}
+
+// Runs lists a job's runs, the newest first.
+func (s *Store) Runs(ctx context.Context, workspace, job string, p Paging) (Page[*Run], error) {
+	return newestFirst(s.in(ctx, workspace).Where("job_id = ?", job), p, func(r *Run) string { return r.ID })
+}
+
+// LiveRuns lists a workspace's runs that have not ended.
+func (s *Store) LiveRuns(ctx context.Context, workspace string) ([]*Run, error) {
+	return all[Run](s.in(ctx, workspace).Where("state IN ?", liveStates).Order("id"))
+}
+
+// Location is how far an incremental read has come.
+type Location struct {
+	// Of names the read.
+	Of    string `json:"of"`
+	Value string `json:"value"`
+}
+
+// NextLocation is where the run after this one begins an incremental read. Only a finished run moves it on.
+func (r *Run) NextLocation() *Location {
+	switch {
+	case r == nil:
+		return nil
+	case r.State == Finished && r.Progress.Location != nil:
+		return r.Progress.Location
+	}
+	return r.Orders.Location
+}

@@ -1,0 +1,126 @@
+package flinkx
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"sluice/internal/connector/spec"
+)
+
+// Of a client's settings, these are the connector's to make.
+var ownSettings = []string{"key.serializer", "value.serializer", "key.deserializer", "value.deserializer"}
+
+func (t *translator) topic(side *table, topics, settings *value) {
+	list := t.texts(t.require(topics))
+	side.name = strings.Join(list[:min(len(list), 1)], "")
+	side.set(spec.ConnectorName.Key, "kafka", side.at.get("name"))
+	side.set(spec.KafkaTopics.Key, strings.Join(list, ";"), topics)
+	settings = t.object(t.require(settings))
+	t.require(settings.get("bootstrap.servers"))
+	for _, item := range settings.items {
+		if item.kind != absent && !slices.Contains(ownSettings, item.key) {
+			side.set("properties."+item.key, t.text(item), item)
+		}
+	}
+}
+
+func (t *translator) kafkaReader(in *input, parameter *value) {
+	t.topic(&in.table, parameter.get("topic", "topics"), parameter.get("consumerSettings"))
+	t.startOffsets(in, parameter)
+	in.endless = true
+	// A message is read as text, since one that is no JSON still gives a row.
+	in.set("format", "raw", parameter.get("codec"))
+	message := column{name: "message", kind: text, value: "`message`", at: parameter}
+	isJSON := t.choice(parameter.get("codec"), "text", "json", "plain") == "json"
+	columns := distinct(t.columns(parameter.get("column")))
+	if in.columns = []column{message}; columns == nil {
+		in.fields, in.whole = in.columns, isJSON
+	}
+	for _, c := range columns {
+		in.fields = append(in.fields, t.field(c, func(c column) column {
+			path := literal("$." + c.name)
+			if !simpleName.MatchString(c.name) {
+				path = literal("$['" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(c.name) + "']")
+			}
+			var choices []string
+			if isJSON {
+				if choices = append(choices, "JSON_VALUE(`message`, "+path+")"); c.kind == text || c.kind == "" {
+					choices = append(choices, "JSON_QUERY(`message`, "+path+")")
+				}
+			}
+			if c.name == message.name && (!isJSON || t.boolean(parameter.get("addMessage"), true)) {
+				choices = append(choices, message.value)
+			}
+			switch len(choices) {
+			case 0:
+				t.ignored(c.at, `the codec text gives only the column "message", so this one is NULL`)
+				return t.fromText(c, cast("NULL", text))
+			case 1:
+				return t.fromText(c, choices[0])
+			}
+			return t.fromText(c, "COALESCE("+strings.Join(choices, ", ")+")")
+		}))
+	}
+}
+
+var simpleName = regexp.MustCompile(`^\w+$`)
+
+func (t *translator) startOffsets(in *input, parameter *value) {
+	const resetKey = "properties.auto.offset.reset"
+	if at := parameter.get("groupId"); at.given() {
+		in.set(spec.KafkaGroup.Key, t.text(at), at)
+	}
+	at, options := parameter.get("mode"), in.optionMap()
+	mode := t.choice(at, spec.KafkaStartMode.Values...)
+	switch {
+	case mode == "timestamp":
+		at := t.require(parameter.get("timestamp"))
+		in.set(spec.KafkaStartTime.Key, itoa(t.integer(at, 0, 0)), at)
+	case mode == "specific-offsets":
+		at := t.require(parameter.get("offset"))
+		in.set(spec.KafkaStartOffsets.Key, t.text(at), at)
+	case mode != "group-offsets":
+	case options[spec.KafkaGroup.Key] == "" && options[resetKey] == "earliest": // A group of its own has no offsets.
+		mode = "earliest-offset"
+	case options[spec.KafkaGroup.Key] == "":
+		mode = "latest-offset"
+	case options[resetKey] == "":
+		in.set(resetKey, "latest", at)
+	}
+	in.set(spec.KafkaStartMode.Key, mode, at)
+}
+
+func (t *translator) kafkaWriter(out *output, parameter *value, in *input) {
+	t.topic(&out.table, parameter.get("topic"), parameter.get("producerSettings"))
+	if out.fields = distinct(t.columns(parameter.get("tableFields"))); out.fields != nil {
+		out.store = func(fields []column) []column {
+			for i, c := range fields {
+				fields[i].value, fields[i].kind = asText(c.value, c.kind), text
+			}
+			return fields
+		}
+	} else {
+		out.fields = distinct(t.columns(parameter.get("column")))
+	}
+	if in.whole && out.fields == nil && !t.query.given() {
+		out.set("format", "raw", parameter)
+	} else {
+		out.set("format", "json", parameter)
+		out.set("json."+spec.JSONPlainDecimals.Key, "true", parameter)
+	}
+	if at := parameter.get("partitionAssignColumns"); len(t.list(at)) > 0 {
+		for _, item := range t.list(at) {
+			if !slices.ContainsFunc(out.fields, func(c column) bool { return c.name == item.text }) {
+				t.bad(item, "this must be one of tableFields")
+			}
+		}
+		out.set(spec.KafkaKeyFormat.Key, "json", at)
+		out.set("key.fields", strings.Join(t.texts(at), ";"), at)
+	}
+	if at := parameter.get("dataCompelOrder"); t.boolean(at, false) {
+		if out.set(spec.KafkaPartitioner.Key, "fixed", at); max(t.readers, t.writers) > 1 {
+			t.bad(at, "rows keep their order only with one channel")
+		}
+	}
+}

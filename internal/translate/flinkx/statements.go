@@ -1,0 +1,108 @@
+package flinkx
+
+import (
+	"cmp"
+	"slices"
+
+	"sluice/internal/sql/diag"
+	"sluice/internal/sql/syntax/ast"
+)
+
+// script writes the job's statements. Each spans what its parts stand for, which the planner relies on.
+func (t *translator) script(in *input, out *output, mask bool) *script {
+	s := &script{}
+	for _, o := range t.scriptSettings(in, out) {
+		s.write(o.at.span, "SET ", ast.QuoteString(o.key), " = ", ast.QuoteString(o.value), ";\n\n")
+	}
+	all := t.content.parent.span
+	if t.content.parent.kind == list {
+		all = t.content.parent.parent.span
+	}
+	t.declareReader(s, in, mask)
+	sink, verb := out.table, "INSERT INTO "
+	if out.overwrite {
+		verb = "INSERT OVERWRITE "
+	}
+	if t.query.given() && out.fields == nil { // Only the query knows the columns.
+		s.create(&sink, all, mask)
+		s.write(all, " AS\n")
+		t.copyQuery(s)
+		s.write(all, "\n;\n")
+		return s
+	}
+	if sink.columns = t.pair(in, out); out.store != nil {
+		sink.columns = out.store(sink.columns)
+	}
+	s.create(&sink, out.at.span, mask)
+	if s.write(all, ";\n\n"); t.faults != nil {
+		s.write(all, "EXECUTE STATEMENT SET BEGIN\n\n")
+		defer t.divertFaults(s, in, out, all)
+	}
+	s.write(all, verb)
+	s.write(out.at.span, name(out.name))
+	s.write(all, "\nSELECT")
+	s.selection(sink.columns)
+	if s.write(all, "\nFROM "); !t.query.given() {
+		s.write(in.at.span, name(in.name))
+		s.write(all, ";\n")
+		return s
+	}
+	s.write(t.query.span, "(\n")
+	t.copyQuery(s)
+	s.write(t.query.span, "\n) AS `transformed` (")
+	for i, c := range out.fields {
+		s.write(t.query.span, separator(i, "", ", "), name(c.name))
+	}
+	s.write(all, ");\n")
+	return s
+}
+
+// declareReader writes the reader's table, with a view over it where the job's columns are not the table's.
+func (t *translator) declareReader(s *script, in *input, mask bool) {
+	plain := in.filter == "" && slices.EqualFunc(in.fields, in.columns, func(field, c column) bool { return field.value == name(c.name) && field.name == c.name })
+	source := in.table
+	if !plain {
+		source.name += "_raw"
+	}
+	s.create(&source, in.at.span, mask)
+	if s.write(in.at.span, ";\n\n"); plain {
+		return
+	}
+	from := name(source.name)
+	if in.filter != "" {
+		from += "\nWHERE " + in.filter
+	}
+	if t.faults != nil {
+		t.declareFaults(s, in, from)
+		from = name(in.name+"_checked") + "\nWHERE " + faultColumn + " IS NULL"
+	}
+	s.write(in.at.span, "CREATE VIEW ", name(in.name), " AS SELECT")
+	s.selection(in.fields)
+	s.write(in.at.span, "\nFROM ", from, ";\n\n")
+}
+
+// pair gives each of the writer's fields its value and type, by position.
+func (t *translator) pair(in *input, out *output) []column {
+	fields := slices.Clone(out.fields)
+	if t.query.given() {
+		for i, c := range fields {
+			c.kind = cmp.Or(c.kind, text)
+			c.value = cast(name(c.name), c.kind)
+			fields[i] = t.formatted(c)
+		}
+		return fields
+	}
+	if fields == nil {
+		for _, c := range in.fields {
+			fields = append(fields, column{name: c.name, at: &value{parent: c.at.parent, key: c.at.key, span: c.at.span}})
+		}
+	} else if len(fields) != len(in.fields) {
+		t.report(diag.Error, diag.ColumnCount, fields[0].at.parent, "the writer has %d columns, and the reader %d", len(fields), len(in.fields)).Hint = "columns are paired by position"
+		return nil
+	}
+	for i, from := range in.fields {
+		fields[i].kind, fields[i].value = from.kind, name(from.name)
+		fields[i] = t.formatted(fields[i])
+	}
+	return fields
+}
