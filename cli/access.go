@@ -37,8 +37,10 @@ func userCommand() *cobra.Command {
 	var q sqlgateway.NewUser
 	var noPassword, newPassword, admin, disabled bool
 	add := loginCommand("add NAME", "Add a user; the password is asked for, or read from standard input", func(in *invocation) (err error) {
-		if q.Name = in.args[0]; !noPassword {
-			if q.Password, err = in.readPassword("New password of " + q.Name); err != nil {
+		q.Name = in.args[0]
+		if !noPassword {
+			q.Password, err = in.readPassword("New password of " + q.Name)
+			if err != nil {
 				return err
 			}
 		}
@@ -55,7 +57,8 @@ func userCommand() *cobra.Command {
 			q.Disabled = &disabled
 		}
 		if newPassword {
-			if q.Password, err = in.readPassword("New password of " + in.args[0]); err != nil {
+			q.Password, err = in.readPassword("New password of " + in.args[0])
+			if err != nil {
 				return err
 			}
 		}
@@ -73,7 +76,9 @@ func userCommand() *cobra.Command {
 func tokenCommand() *cobra.Command {
 	var q sqlgateway.NewToken
 	add := loginCommand("add NAME", "Make an API token and print it; with --workspace it counts only there", func(in *invocation) error {
-		if q.Name, q.Workspace = in.args[0], in.remote.workspace; q.Admin && !in.Flags().Changed("workspace") {
+		q.Name = in.args[0]
+		q.Workspace = in.remote.workspace
+		if q.Admin && !in.Flags().Changed("workspace") {
 			q.Workspace = ""
 		}
 		return show(in, func(t *sqlgateway.IssuedToken) { in.printf("%s\n", t.Secret) })(request[sqlgateway.IssuedToken](in, http.MethodPost, "tokens", q))

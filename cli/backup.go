@@ -79,7 +79,8 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = cmp.Or(write(file), file.Sync(), file.Close()); err == nil {
+	err = cmp.Or(write(file), file.Sync(), file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {

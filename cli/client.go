@@ -49,7 +49,8 @@ func newClient(address string, flags serverFlags) (*client, error) {
 		return nil, usagef("--server must be an address such as http://127.0.0.1:8080")
 	}
 	c := &client{base: base, header: http.Header{}, workspace: cmp.Or(flags.workspace, os.Getenv("SLUICE_WORKSPACE"))}
-	if c.transport, err = server.Trusting(cmp.Or(flags.ca, os.Getenv("SLUICE_CA"))); err != nil {
+	c.transport, err = server.Trusting(cmp.Or(flags.ca, os.Getenv("SLUICE_CA")))
+	if err != nil {
 		return nil, usagef("--ca: %v", err)
 	}
 	if token := strings.TrimSpace(cmp.Or(flags.token, os.Getenv("SLUICE_TOKEN"))); token != "" {
@@ -73,7 +74,8 @@ func (c *client) call(ctx context.Context, method, route string, in, out any) er
 	body, isFile := in.([]byte)
 	if !isFile && in != nil {
 		var err error
-		if body, err = json.Marshal(in); err != nil {
+		body, err = json.Marshal(in)
+		if err != nil {
 			return err
 		}
 	}

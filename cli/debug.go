@@ -19,10 +19,12 @@ func debugCommand() *cobra.Command {
 	var inputs []string
 	var test string
 	command := scriptCommand("debug", "Run a script with its sinks replaced, and print the results", []string{"table", "ndjson"}, func(in *invocation) (err error) {
-		if request.Script = in.Script; request.MaxRows < 0 || request.MaxTime < 0 {
+		request.Script = in.Script
+		if request.MaxRows < 0 || request.MaxTime < 0 {
 			return usagef("--max-rows and --max-time must not be negative")
 		}
-		if request.Inputs, err = readInputs(inputs); err != nil {
+		request.Inputs, err = readInputs(inputs)
+		if err != nil {
 			return err
 		} else if test != "" {
 			return in.saveTest(request, test)
@@ -32,9 +34,11 @@ func debugCommand() *cobra.Command {
 			return err
 		}
 		in.PrintErr(in.render(session.Diagnostics))
-		view, failed := newResultView(in), false
+		view := newResultView(in)
+		failed := false
 		err = in.follow(session, func(raw []byte) error {
-			if failed = bytes.HasPrefix(raw, []byte(`{"type":"error"`)); in.format == "ndjson" {
+			failed = bytes.HasPrefix(raw, []byte(`{"type":"error"`))
+			if in.format == "ndjson" {
 				in.printf("%s\n", raw)
 				return in.out.err
 			}

@@ -50,10 +50,12 @@ func clusterCommand() *cobra.Command {
 		return cmp.Or(c.Health.Error, fmt.Sprintf("Flink %s, %d of %d slots free", c.Health.Version, c.Health.FreeSlots, c.Health.Slots))
 	}
 	add := serverCommand("add NAME URL", "Register a cluster; several addresses are separated by commas", func(in *invocation) (err error) {
-		if q.Config, err = readConfig(config); err != nil {
+		q.Config, err = readConfig(config)
+		if err != nil {
 			return err
 		}
-		q.Name, q.URLs = in.args[0], strings.Split(in.args[1], ",")
+		q.Name = in.args[0]
+		q.URLs = strings.Split(in.args[1], ",")
 		return show(in, func(c *sqlgateway.Cluster) { in.printf("%s: %s\n", c.Name, diag.Printable(health(*c))) })(request[sqlgateway.Cluster](in, http.MethodPost, "clusters", q))
 	})
 	add.Flags().StringVar(&q.Type, "type", "flink", "flink (a session cluster), yarn or kubernetes")

@@ -143,7 +143,8 @@ func (l *launch) jars() (paths []string) {
 
 // start hands the job to the command that does the work.
 func (l *launch) start() error {
-	command, args := runCommand(), []string{}
+	command := runCommand()
+	args := []string{}
 	if mode := cmp.Or(l.flags["mode"], "local"); strings.EqualFold(mode, "local") || strings.EqualFold(mode, "localTest") {
 		if len(l.jars()) > 0 {
 			l.PrintErrln("warning: -addJar has no effect in local mode, since the embedded engine runs no Java")
@@ -158,7 +159,8 @@ func (l *launch) start() error {
 		if server == "" {
 			return usagef("-mode %s needs a Sluice server that knows the cluster: give -server or SLUICE_SERVER, or use -mode local", mode)
 		}
-		command, args = submitCommand(), []string{"--server", server, "--cluster", cmp.Or(l.flags["cluster"], os.Getenv("SLUICE_CLUSTER"), mode)}
+		command = submitCommand()
+		args = []string{"--server", server, "--cluster", cmp.Or(l.flags["cluster"], os.Getenv("SLUICE_CLUSTER"), mode)}
 		for _, path := range l.jars() {
 			if err := l.execute(jarCommand(), "add", "--server", server, "--", path); err != nil {
 				return err

@@ -38,11 +38,13 @@ func readInput(choice string) (input sqlgateway.Input, err error) {
 	kind, argument, _ := strings.Cut(choice, ":")
 	switch extension := strings.ToLower(filepath.Ext(choice)); {
 	case choice == "live" || choice == "twin" || choice == "twin:live":
-		input.Twin, input.Live = kind == "twin", strings.HasSuffix(choice, "live")
+		input.Twin = kind == "twin"
+		input.Live = strings.HasSuffix(choice, "live")
 	case kind == "sample":
 		input.Sample = argument
 	case kind == "generate":
-		if input.Generate, err = strconv.Atoi(cmp.Or(argument, "100")); err != nil || input.Generate < 1 {
+		input.Generate, err = strconv.Atoi(cmp.Or(argument, "100"))
+		if err != nil || input.Generate < 1 {
 			err = errors.New("generate:N needs a number of rows")
 		}
 	case extension == ".csv":
@@ -67,11 +69,13 @@ func readText(path string) (string, error) {
 // readRows takes an array of objects, or objects one after another.
 func readRows(path string) ([]json.RawMessage, error) {
 	text, err := readText(path)
-	rows, decoder := []json.RawMessage{}, json.NewDecoder(strings.NewReader(text))
+	rows := []json.RawMessage{}
+	decoder := json.NewDecoder(strings.NewReader(text))
 	for err == nil {
 		var value json.RawMessage
 		var more []json.RawMessage
-		if err = decoder.Decode(&value); errors.Is(err, io.EOF) {
+		err = decoder.Decode(&value)
+		if errors.Is(err, io.EOF) {
 			return rows, nil
 		} else if err != nil {
 			at := len(text)

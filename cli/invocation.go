@@ -71,7 +71,9 @@ func newCommand(use, short string, formats []string, run func(*invocation) error
 	in.reach.addTo(command)
 	command.Flags().StringVar(&in.format, "format", formats[0], "the output: "+strings.Join(formats, " or "))
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		in.Command, in.args, in.out = command, args, &lockedWriter{to: command.OutOrStdout()}
+		in.Command = command
+		in.args = args
+		in.out = &lockedWriter{to: command.OutOrStdout()}
 		if !slices.Contains(formats, in.format) {
 			return usagef("--format must be %s", strings.Join(formats, " or "))
 		}
@@ -166,7 +168,8 @@ func printList[T any](in *invocation, route string, names []string, fields func(
 		if err != nil {
 			return err
 		}
-		all, cursor = append(all, page.Items...), page.Next
+		all = append(all, page.Items...)
+		cursor = page.Next
 	}
 	return show(in, func(all *[]T) {
 		var columns []debug.Column

@@ -60,7 +60,8 @@ func onRun[Part any](use, short, part string, text func(*invocation, *Part)) *co
 	var run string
 	command := onJob(use, short, func(in *invocation, route string) error {
 		job, err := request[store.Job](in, http.MethodGet, route, nil)
-		if run = cmp.Or(run, job.RunID); err != nil || run == "" {
+		run = cmp.Or(run, job.RunID)
+		if err != nil || run == "" {
 			return cmp.Or(err, errors.New("the job has not run yet"))
 		}
 		return show(in, func(p *Part) { text(in, p) })(request[Part](in, http.MethodGet, "runs/"+url.PathEscape(run)+"/"+part, nil))
@@ -88,7 +89,8 @@ func (in *invocation) operate(route, action string, body any, good ...store.Stat
 			return errors.Join(show(in, in.describeJob)(job, nil), fmt.Errorf("the run ended as %s, and another has taken its place: %s", failed.State, failed.Error))
 		}
 	}
-	if err = show(in, in.describeJob)(job, err); err == nil && !slices.Contains(good, job.State) {
+	err = show(in, in.describeJob)(job, err)
+	if err == nil && !slices.Contains(good, job.State) {
 		return errReported
 	}
 	return err
@@ -193,7 +195,10 @@ func jobUpgrade() *cobra.Command {
 		if in.remote == nil {
 			return errNeedsServer
 		}
-		q.SQL, q.Variables, q.Config, q.Tables = in.SQL, in.Variables, in.Config, in.Tables
+		q.SQL = in.SQL
+		q.Variables = in.Variables
+		q.Config = in.Config
+		q.Tables = in.Tables
 		return in.transition("jobs/"+url.PathEscape(in.args[0])+"/upgrade", q)
 	})
 	transitionFlags(command, &q.Transition)
@@ -213,7 +218,8 @@ func jobRun() *cobra.Command {
 	var q sqlgateway.RunRequest
 	var variables []string
 	command := onJob("run ID", "Run a saved job, wait, and print statistics", func(in *invocation, route string) (err error) {
-		if q.Variables, err = readVariables(variables); err != nil {
+		q.Variables, err = readVariables(variables)
+		if err != nil {
 			return err
 		}
 		in.remote.key = q.IdempotencyKey

@@ -38,7 +38,8 @@ func newResultView(in *invocation) *resultView {
 }
 
 func (v *resultView) apply(e *debug.Event) {
-	switch v.results.Apply(e); e.Type {
+	v.results.Apply(e)
+	switch e.Type {
 	case "input":
 		v.in.PrintErrf("%s\n", diag.Printable(e.Message))
 	case "silence":
@@ -55,7 +56,8 @@ func (v *resultView) apply(e *debug.Event) {
 		for _, r := range v.results {
 			v.in.printf("%s", resultText(r, math.MaxInt))
 		}
-		if v.in.printFailure(e.Message, e.Diagnostics); e.Type == "done" && e.Reason != debug.Finished {
+		v.in.printFailure(e.Message, e.Diagnostics)
+		if e.Type == "done" && e.Reason != debug.Finished {
 			v.in.PrintErrf("ended early: %s\n", strings.ReplaceAll(string(e.Reason), "_", " "))
 		}
 		return
@@ -80,7 +82,8 @@ func (v *resultView) draw() {
 	}
 	v.erase()
 	v.in.printf("\x1b[?7l%s\x1b[?7h", b.String()) // Long lines are cut, not wrapped, so that they can be counted.
-	v.drawn, v.drawnAt = strings.Count(b.String(), "\n"), time.Now()
+	v.drawn = strings.Count(b.String(), "\n")
+	v.drawnAt = time.Now()
 }
 
 func resultText(t *debug.Table, most int) string {

@@ -60,7 +60,8 @@ func (in *invocation) awaitEnd(route string, whole any, outcome *store.Outcome, 
 		err = read(context.WithoutCancel(in.Context()), http.MethodPost, route+"/cancel?wait=5s")
 	}
 	in.progress.end()
-	if err = show(in, func(*any) { in.printOutcome(outcome) })(&whole, err); err == nil && outcome.State != store.Finished {
+	err = show(in, func(*any) { in.printOutcome(outcome) })(&whole, err)
+	if err == nil && outcome.State != store.Finished {
 		return errReported
 	}
 	return err

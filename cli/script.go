@@ -19,8 +19,10 @@ import (
 func scriptCommand(use, short string, formats []string, run func(*invocation) error) *cobra.Command {
 	var variables, config, tables []string
 	command := newCommand(use+" FILE", short, formats, func(in *invocation) (err error) {
-		in.file, in.Tables = in.args[len(in.args)-1], tables
-		if in.Variables, err = readVariables(variables); err == nil {
+		in.file = in.args[len(in.args)-1]
+		in.Tables = tables
+		in.Variables, err = readVariables(variables)
+		if err == nil {
 			in.Config, err = readConfig(config)
 		}
 		if err == nil {
@@ -85,7 +87,8 @@ func (in *invocation) readScript() error {
 		source = file
 	}
 	text, err := io.ReadAll(io.LimitReader(source, syntax.MaxScriptBytes+1))
-	if in.SQL = string(text); err != nil {
+	in.SQL = string(text)
+	if err != nil {
 		return usagef("%s: %w", in.file, err)
 	}
 	if strings.HasPrefix(in.SQL, "\xff\xfe") || strings.HasPrefix(in.SQL, "\xfe\xff") {

@@ -17,7 +17,8 @@ import (
 func secretCommand() *cobra.Command {
 	var q sqlgateway.SecretChange
 	set := serverCommand("set NAME", "Create or replace a secret, with the value on standard input", func(in *invocation) (err error) {
-		if q.Value, err = readSecret(in); err != nil {
+		q.Value, err = readSecret(in)
+		if err != nil {
 			return err
 		}
 		return show(in, func(s *store.Secret) { in.printf("${secret:%s}\n", s.Name) })(request[store.Secret](in, http.MethodPut, "secrets/"+url.PathEscape(in.args[0]), q))

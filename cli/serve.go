@@ -17,7 +17,8 @@ import (
 
 func serveCommand() *cobra.Command {
 	command := &cobra.Command{Use: "serve", Short: "Start the service and its console", Args: cobra.NoArgs}
-	flags, defaults := command.Flags(), config.Default()
+	flags := command.Flags()
+	defaults := config.Default()
 	flags.String("config", "", "read settings from this YAML `file`")
 	flags.String("listen", defaults.Listen, "the `address` to listen on; off loopback, every request needs a login")
 	flags.String("data", defaults.Data, "the `folder` for SQLite, and by default for tables' files")
@@ -35,7 +36,8 @@ func serveCommand() *cobra.Command {
 
 // loadConfig reads the file that --config names, and lays over it the flags that are named after settings.
 func loadConfig(command *cobra.Command) (config.Config, error) {
-	flags, overrides := command.Flags(), map[string]any{}
+	flags := command.Flags()
+	overrides := map[string]any{}
 	for _, key := range []string{"listen", "data", "store"} {
 		if flags.Changed(key) {
 			overrides[key] = flags.Lookup(key).Value.String()

@@ -51,7 +51,8 @@ func shellCommand() *cobra.Command {
 	var cluster, history string
 	command := newCommand("shell", "Run SQL as it is typed", []string{"table", "changelog"}, func(in *invocation) (err error) {
 		request := sqlgateway.SessionRequest{}
-		if request.Variables, err = readVariables(variables); err == nil {
+		request.Variables, err = readVariables(variables)
+		if err == nil {
 			request.Properties, err = readConfig(config)
 		}
 		if err != nil {
@@ -79,7 +80,8 @@ func runShell(in *invocation, request sqlgateway.SessionRequest, history string)
 		ctx, stop = signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 	}
-	if sh.session, err = openShellSession(ctx, in, request); err != nil {
+	sh.session, err = openShellSession(ctx, in, request)
+	if err != nil {
 		return err
 	}
 	defer sh.session.close()
@@ -130,7 +132,8 @@ func (sh *shell) read(ctx context.Context, input lineSource) error {
 		case pending.Len()+len(line) > syntax.MaxScriptBytes:
 			return errStatementTooLong
 		}
-		if pending.WriteString(line + "\n"); !blank && !strings.Contains(line, ";") {
+		pending.WriteString(line + "\n")
+		if !blank && !strings.Contains(line, ";") {
 			continue
 		}
 		statement, rest, found := syntax.Cut(pending.String())
@@ -147,7 +150,9 @@ func (sh *shell) read(ctx context.Context, input lineSource) error {
 		_, _, closed := syntax.Cut(rest + ";")
 		if isCommand(rest, "EXIT", "QUIT") {
 			return nil
-		} else if blank = closed && len(syntax.Words(rest)) == 0; !blank {
+		}
+		blank = closed && len(syntax.Words(rest)) == 0
+		if !blank {
 			pending.WriteString(rest)
 		}
 	}
@@ -184,7 +189,8 @@ func (sh *shell) run(ctx context.Context, statement string, line int) error {
 	}
 	cancel()
 	<-watched
-	if view.finish(); err == nil {
+	view.finish()
+	if err == nil {
 		return nil
 	}
 	if !sh.interactive && !errors.Is(err, errInterrupted) {

@@ -75,7 +75,8 @@ func (t *typedLines) close() { _ = t.editor.Close() } // Nothing else could put 
 
 func (t *typedLines) line(pending string) (string, error) {
 	t.editor.SetWordCompleter(func(line string, cursor int) (head string, words []string, tail string) {
-		head, tail = string([]rune(line)[:cursor]), string([]rune(line)[cursor:])
+		head = string([]rune(line)[:cursor])
+		tail = string([]rune(line)[cursor:])
 		words = t.complete(pending+head, tail)
 		words = slices.DeleteFunc(words, func(word string) bool { return word != diag.Printable(word) })
 		start := len(head)
@@ -148,7 +149,8 @@ func (t *typedLines) remember(statement string) {
 	malformed := slices.ContainsFunc(syntax.Parse(entry, nil).Diagnostics, func(d diag.Diagnostic) bool {
 		return d.Severity == diag.Error && d.Code != diag.MissingVariable
 	})
-	if t.editor.AppendHistory(entry); t.history == "" || malformed {
+	t.editor.AppendHistory(entry)
+	if t.history == "" || malformed {
 		return
 	}
 	file, err := os.OpenFile(t.history, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)

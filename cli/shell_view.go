@@ -70,7 +70,8 @@ func (v *pageView) printChanges(rows []debug.Row) {
 	for _, row := range rows {
 		b.WriteString(row.Kind)
 		for _, field := range row.Fields {
-			if b.WriteByte('\t'); field == nil {
+			b.WriteByte('\t')
+			if field == nil {
 				b.WriteString(`\N`)
 			} else {
 				b.WriteString(diag.Printable(fieldEscapes.Replace(*field)))

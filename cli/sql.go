@@ -29,10 +29,11 @@ func validateCommand() *cobra.Command {
 	command := scriptCommand("validate", "Check a script", textOrJSON, func(in *invocation) error {
 		request.Script = in.Script
 		v, err := use(in, "validate", (*workspace).Validate, request)
-		if err = show(in, func(v *sqlgateway.Validation) {
+		err = show(in, func(v *sqlgateway.Validation) {
 			verdict := map[bool]string{true: "valid", false: "invalid"}[v.Valid]
 			in.printf("%s%s is %s: %s\n", in.render(v.Diagnostics), in.file, verdict, plural(int64(len(v.Statements)), "statement"))
-		})(v, err); err == nil && !v.Valid {
+		})(v, err)
+		if err == nil && !v.Valid {
 			return errReported
 		}
 		return err
@@ -97,7 +98,8 @@ func lineageCommand() *cobra.Command {
 func completeCommand() *cobra.Command {
 	var at sqlgateway.Cursor
 	command := scriptCommand("complete", "List what may be typed at a place in a script", textOrJSON, func(in *invocation) error {
-		if at.Script = in.Script; at.Line < 1 || at.Column < 1 {
+		at.Script = in.Script
+		if at.Line < 1 || at.Column < 1 {
 			return usagef("complete needs --line and --column, which count from 1")
 		}
 		return show(in, func(c *sqlgateway.Completions) {

@@ -41,7 +41,11 @@ func submitCommand() *cobra.Command {
 			return err
 		}
 		in.Jars = s.Jars
-		s.Script, s.Start, s.Overlap, s.TrustFlink, in.remote.key = in.Script, new(!save), &overlap, &trust, s.IdempotencyKey
+		s.Script = in.Script
+		s.Start = new(!save)
+		s.Overlap = &overlap
+		s.TrustFlink = &trust
+		in.remote.key = s.IdempotencyKey
 		var job store.Job
 		if err := in.remote.call(in.Context(), http.MethodPost, "jobs", s, &job); err != nil {
 			return err

@@ -35,7 +35,8 @@ type progress struct {
 
 func (in *invocation) watchProgress() {
 	p := &progress{in: in, started: time.Now()}
-	if in.progress = p; in.local != nil {
+	in.progress = p
+	if in.local != nil {
 		in.local.Watch(p.update)
 	}
 }
@@ -54,7 +55,8 @@ func (p *progress) poll(ctx context.Context, id string) {
 func (p *progress) update(r store.Report, dirty []connector.DirtyRecord) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.dirty = dirty; p.ended || r.Sync == nil || !isTerminal(p.in.ErrOrStderr()) {
+	p.dirty = dirty
+	if p.ended || r.Sync == nil || !isTerminal(p.in.ErrOrStderr()) {
 		return
 	} else if p.in.out.used.Load() && isTerminal(p.in.OutOrStdout()) { // Printed rows show the progress.
 		return
@@ -151,12 +153,14 @@ func jobDirty() *cobra.Command {
 func convertCommand() *cobra.Command {
 	var request sqlgateway.ConvertRequest
 	command := scriptCommand("convert", "Print the SQL script that a sync job runs as", textOrJSON, func(in *invocation) error {
-		if request.Script = in.Script; request.Unmasked && in.remote != nil {
+		request.Script = in.Script
+		if request.Unmasked && in.remote != nil {
 			return usagef("--with-passwords takes no --server, since a server shows no secret")
 		}
 		return show(in, func(c *sqlgateway.Conversion) {
 			in.PrintErr(in.render(c.Diagnostics))
-			if in.printf("%s", c.SQL); strings.Contains(c.SQL, spec.Masked) {
+			in.printf("%s", c.SQL)
+			if strings.Contains(c.SQL, spec.Masked) {
 				in.PrintErrln("note: passwords are masked; --with-passwords gives a script that runs as it is")
 			}
 		})(use(in, "convert", (*workspace).Convert, request))

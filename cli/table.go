@@ -25,7 +25,8 @@ func onTable(use, short string, run func(*invocation, sqlgateway.TableRef) error
 	var script string
 	var variables []string
 	command := serverCommand(use+" TABLE", short, func(in *invocation) (err error) {
-		if in.Variables, err = readVariables(variables); err == nil && script != "" {
+		in.Variables, err = readVariables(variables)
+		if err == nil && script != "" {
 			in.file = script
 			err = in.readScript()
 		}
@@ -64,7 +65,8 @@ func tableCommand() *cobra.Command {
 			q.Fill = &selection
 		}
 		if rows != "" {
-			if q.Rows, err = readRows(rows); err != nil {
+			q.Rows, err = readRows(rows)
+			if err != nil {
 				return usageError{err}
 			}
 		}

@@ -32,7 +32,8 @@ func (in *invocation) readPassword(prompt string) (string, error) {
 	lines := bufio.NewReader(in.InOrStdin())
 	in.SetIn(lines) // What it has read ahead is the next password.
 	line, err := lines.ReadString('\n')
-	if line = strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), "\r\n"); line == "" && (err == nil || errors.Is(err, io.EOF)) {
+	line = strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), "\r\n")
+	if line == "" && (err == nil || errors.Is(err, io.EOF)) {
 		return "", usagef("give the password as a line of standard input")
 	} else if line != "" {
 		return line, nil

@@ -38,7 +38,8 @@ func testCommand() *cobra.Command {
 		failed := 0
 		for _, path := range files {
 			o := runTest(command.Context(), workspace, path)
-			if outcomes = append(outcomes, o); o.Failure+o.Error == "" {
+			outcomes = append(outcomes, o)
+			if o.Failure+o.Error == "" {
 				fmt.Fprintf(&report, "ok   %s\n", diag.Printable(path))
 				continue
 			}
@@ -80,7 +81,8 @@ func testFiles(paths []string) (files []string, err error) {
 }
 
 func runTest(ctx context.Context, w *workspace, path string) sqltest.Outcome {
-	o, began := sqltest.Outcome{Name: path}, time.Now()
+	o := sqltest.Outcome{Name: path}
+	began := time.Now()
 	test, err := readTest(path)
 	if err == nil {
 		o.Failure, err = w.RunTest(ctx, test)
@@ -88,8 +90,10 @@ func runTest(ctx context.Context, w *workspace, path string) sqltest.Outcome {
 	if _, inScript := errors.AsType[*sqlgateway.Rejection](err); inScript {
 		err = fmt.Errorf("%s, %w", cmp.Or(test.Script, "its sql"), err)
 	}
-	if o.Seconds = float64(time.Since(began).Milliseconds()) / 1000; err != nil {
-		o.Failure, o.Error = "", err.Error()
+	o.Seconds = float64(time.Since(began).Milliseconds()) / 1000
+	if err != nil {
+		o.Failure = ""
+		o.Error = err.Error()
 	}
 	return o
 }
@@ -127,7 +131,8 @@ func (in *invocation) saveTest(request sqlgateway.DebugRequest, path string) err
 	folder, _ := filepath.Abs(filepath.Dir(path))
 	script, _ := filepath.Abs(in.file)
 	if relative, err := filepath.Rel(folder, script); err == nil && in.file != stdinName {
-		test.Script, test.SQL = filepath.ToSlash(relative), ""
+		test.Script = filepath.ToSlash(relative)
+		test.SQL = ""
 	}
 	text, err := test.Text()
 	if err == nil {

@@ -19,7 +19,8 @@ func (s *session) target(kind ast.Object, name *ast.Name, temporary, system, len
 	if system {
 		id = systemFunctionID(name)
 	}
-	o, word := s.catalog.Permanent(id), strings.ToLower(string(kind))
+	o := s.catalog.Permanent(id)
+	word := strings.ToLower(string(kind))
 	if temporary {
 		o = s.catalog.Temporary(id)
 	}
@@ -61,11 +62,13 @@ func (s *session) alter(n *ast.Alter) {
 	if old == nil {
 		return
 	}
-	before, changed := len(s.diags), *old
+	before := len(s.diags)
+	changed := *old
 	o := &changed
 	switch a := n.Action.(type) {
 	case *ast.SetOptions:
-		if o.Options = withOptions(o.Options, a.Options.List); n.Object == ast.CatalogObject {
+		o.Options = withOptions(o.Options, a.Options.List)
+		if n.Object == ast.CatalogObject {
 			s.checkCatalog(o, a.Span)
 		}
 	case *ast.ResetOptions:
@@ -108,11 +111,13 @@ func (s *session) resetOptions(o *catalog.Object, a *ast.ResetOptions) {
 	if o.Table == nil {
 		essential = "type"
 	}
-	if o.Options = maps.Clone(o.Options); len(a.Keys) == 0 {
+	o.Options = maps.Clone(o.Options)
+	if len(a.Keys) == 0 {
 		s.errorf(diag.InvalidAlter, a.Span, "RESET needs at least one key")
 	}
 	for _, key := range a.Keys {
-		if delete(o.Options, key.Value); key.Value == essential {
+		delete(o.Options, key.Value)
+		if key.Value == essential {
 			s.errorf(diag.InvalidAlter, key.Span, "the option '%s' cannot be reset", essential)
 		}
 	}

@@ -66,7 +66,8 @@ func Complete(request Request, offset int) (*Completions, error) {
 	var starting, containing []Completion
 	seen := map[[2]string]bool{}
 	for _, item := range c.items {
-		label, key := strings.ToLower(item.Label), [2]string{item.Label, item.Kind}
+		label := strings.ToLower(item.Label)
+		key := [2]string{item.Label, item.Kind}
 		if !seen[key] && strings.HasPrefix(label, typed) {
 			starting = append(starting, item)
 		} else if !seen[key] && item.Kind != "keyword" && strings.Contains(label, typed) {
@@ -92,7 +93,9 @@ func (c *cursor) locate(offset int) (quoted, ok bool) {
 				return false, false
 			}
 		case touched && (t.Kind == syntax.Word || t.Kind == syntax.QuotedName || t.Kind == syntax.Invalid || t.Kind == syntax.String && offset < t.End):
-			if c.word, quoted = t.Span, t.Text[0] == '\''; t.Kind == syntax.Invalid {
+			c.word = t.Span
+			quoted = t.Text[0] == '\''
+			if t.Kind == syntax.Invalid {
 				c.word.End = offset
 				if !quoted { // An open backtick has swallowed what follows.
 					c.after = tokensUntilSemicolon(c.SQL, offset)
@@ -117,7 +120,8 @@ func tokensUntilSemicolon(sql string, offset int) (tokens []syntax.Token) {
 		if t.Key == ";" {
 			break
 		}
-		if t.Start, t.End = t.Start+offset, t.End+offset; t.Kind != syntax.Comment {
+		t.Start, t.End = t.Start+offset, t.End+offset
+		if t.Kind != syntax.Comment {
 			tokens = append(tokens, t)
 		}
 	}

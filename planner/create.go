@@ -152,7 +152,8 @@ func (s *session) createTable(n *ast.CreateTable) {
 		table, o.Options = s.builder().CreateLike(n, base)
 	}
 	if !s.diags[before:].HasErrors() {
-		o.Table, s.definitions[o] = table.Stored(), &definition{table, n.Options}
+		o.Table = table.Stored()
+		s.definitions[o] = &definition{table, n.Options}
 		s.create(o, n.Name, how)
 	}
 }

@@ -44,7 +44,8 @@ func (s *session) unsupported(at diag.Span, format string, args ...any) {
 		return
 	}
 	d := diag.Warnf(diag.Unsupported, at, "not supported by the embedded engine: "+format, args...).WithHint("the script is valid, and needs Apache Flink: name a cluster")
-	if s.result.NeedsFlink = true; s.Engine == Embedded {
+	s.result.NeedsFlink = true
+	if s.Engine == Embedded {
 		d.Severity = diag.Error
 	}
 	if s.Engine != Flink {
@@ -69,7 +70,8 @@ func (s *session) optimised(sink *plan.Node, partial bool, diagsBefore int) *flo
 	}
 	var found diag.List
 	f.physical, found = optimize.Query(sink, s.settings)
-	if s.diags.Add(found...); f.physical != nil {
+	s.diags.Add(found...)
+	if f.physical != nil {
 		s.checkSupport(f.physical)
 	}
 	return f
@@ -136,13 +138,15 @@ func (s *session) schedule(at diag.Span, flows ...*flow) {
 		sink := f.logical.Op.(*plan.Sink)
 		sink.Output = s.outputName(sink.Output)
 		s.result.Outputs = append(s.result.Outputs, Output{Name: sink.Output, Span: f.logical.Span, Columns: f.logical.Columns, Key: upsertKey(sink.Table)})
-		if s.result.traced = append(s.result.traced, traced{f.logical, f.target, f.partial}); f.physical != nil {
+		s.result.traced = append(s.result.traced, traced{f.logical, f.target, f.partial})
+		if f.physical != nil {
 			st.sinks = append(st.sinks, f.physical)
 			s.noteTables(st, f.physical)
 		}
 	}
 	if len(flows) > 0 && flows[0].target != nil {
-		if st.statements++; st.statements == 2 {
+		st.statements++
+		if st.statements == 2 {
 			d := diag.Warnf(diag.OneJob, flows[0].logical.Span, "this INSERT runs in one job with those before it")
 			d.Severity = diag.Info
 			s.diags.Add(d)
@@ -162,7 +166,8 @@ func (s *session) step(at diag.Span) *step {
 	n := len(s.steps)
 	joins := n > 0 && !s.settings.Batch() && !s.steps[n-1].settings.Batch()
 	if joins && settings.TimeZone.Get(s.settings) != settings.TimeZone.Get(s.steps[n-1].settings) {
-		if joins = s.Mode != Debug; s.Mode == Job && s.flink == nil {
+		joins = s.Mode != Debug
+		if s.Mode == Job && s.flink == nil {
 			s.checkOneJob(at, settings.TimeZone.Name)
 		}
 	}

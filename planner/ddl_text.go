@@ -27,7 +27,8 @@ func InOrder(objects []*catalog.Object) (sorted []*catalog.Object) {
 		if seen[o] {
 			return
 		}
-		if seen[o] = true; o.View != nil {
+		seen[o] = true
+		if o.View != nil {
 			for _, word := range codeTokens(o.View.Query) {
 				for _, other := range objects {
 					if other.ID.Name == word.Value() {

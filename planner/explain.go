@@ -62,7 +62,8 @@ func Explain(d *plan.Dataflow) Explanation {
 		for k, input := range n.Inputs {
 			edge := Edge{From: input.ID, Distribution: string(n.Exchanges[k].Distribution), Keys: namesOf(input, n.Exchanges[k].Keys)}
 			op.Inputs = append(op.Inputs, edge)
-			if fmt.Fprintf(&b, ", from #%d", numbers[input.ID]); n.Exchanges[k].Distribution != plan.Forward {
+			fmt.Fprintf(&b, ", from #%d", numbers[input.ID])
+			if n.Exchanges[k].Distribution != plan.Forward {
 				fmt.Fprintf(&b, " by %s%v", edge.Distribution, edge.Keys)
 			}
 		}

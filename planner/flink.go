@@ -58,8 +58,11 @@ func (s *session) emitIn(database catalog.ID, kind plan.StatementKind, at diag.S
 // translate plans a statement, and adds what Flink gets of it.
 func (s *session) translate(st syntax.Statement) {
 	effective := s.prepare(st)
-	reached, before, outputs := s.awaited, len(s.diags), len(s.result.Outputs)
-	if s.statement(st); s.awaited > reached {
+	reached := s.awaited
+	before := len(s.diags)
+	outputs := len(s.result.Outputs)
+	s.statement(st)
+	if s.awaited > reached {
 		return
 	}
 	if st.Broken || s.diags[before:].HasErrors() {
@@ -89,7 +92,8 @@ func (s *session) translate(st syntax.Statement) {
 func (s *session) joinStep(at diag.Span) {
 	f := s.flink
 	if !f.open {
-		f.Steps, f.open = append(f.Steps, nil), true
+		f.Steps = append(f.Steps, nil)
+		f.open = true
 	} else {
 		s.checkOneJob(at, queryDifference(f.Steps[len(f.Steps)-1], s.settings))
 	}
@@ -172,7 +176,8 @@ func (s *session) emitTableAs(n *ast.CreateTable, text syntax.Fragment, at diag.
 		s.errorf(diag.Unsupported, at, "CREATE TABLE AS needs a query whose columns Sluice can tell; write CREATE TABLE, and then INSERT")
 		return
 	}
-	target, kind := backticked(o.ID.Path(), "."), plan.Define
+	target := backticked(o.ID.Path(), ".")
+	kind := plan.Define
 	if s.outside(o.ID) {
 		kind = plan.Change
 	}

@@ -82,7 +82,8 @@ func (s *session) sendAs(o *catalog.Object, options map[string]string, at diag.S
 		return
 	}
 	changed := *o
-	changed.Options, s.flink.defined[o] = options, &options
+	changed.Options = options
+	s.flink.defined[o] = &options
 	s.emit(plan.Define, at, piece{text: "DROP TEMPORARY TABLE IF EXISTS " + backticked(o.ID.Path(), ".")})
 	if !maps.Equal(options, o.Options) || s.catalog.Temporary(o.ID) == o || s.outside(o.ID) && s.Mode == Debug {
 		s.emit(plan.Define, at, piece{text: createStatement(&changed, true, inClear)})
@@ -168,7 +169,8 @@ func (s *session) sendNamed(st syntax.Statement) {
 			parts = nil
 		}
 		parts = append(parts, &ast.Ident{Span: st.Span, Name: t.Value()})
-		name, r := &ast.Name{Span: st.Span, Parts: parts}, resolver{s, s.place}
+		name := &ast.Name{Span: st.Span, Parts: parts}
+		r := resolver{s, s.place}
 		if o := s.catalog.Get(s.tableID(name)); o != nil && o.Table != nil {
 			s.connect(o, spec.Scan, st.Span, nil)
 		} else if o != nil {
@@ -256,7 +258,8 @@ func (s *session) emitDefinition(st syntax.Statement) {
 		return
 	}
 	id, temporary := s.subject(st.Node)
-	o, outside := s.catalog.Get(id), s.outside(id) && !temporary
+	o := s.catalog.Get(id)
+	outside := s.outside(id) && !temporary
 	text := whole(st.Fragment)
 	if o != nil && is[*ast.CreateCatalog](st.Node) {
 		s.need(st.Span, jar.Need{Kind: jar.Catalog, Name: o.Options["type"]})

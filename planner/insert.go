@@ -65,7 +65,8 @@ func (s *session) write(o *catalog.Object, n *ast.Insert, r bind.Relation, diags
 	s.checkAbilities(t, n)
 	given := s.staticPartition(t, n.Partition, op)
 	targets, known := s.targets(t, n, given)
-	if r.Partial = r.Partial || !known; known && !r.Open {
+	r.Partial = r.Partial || !known
+	if known && !r.Open {
 		s.assign(n, r, targets, given)
 	}
 	var values []*expr.Expr
@@ -75,11 +76,14 @@ func (s *session) write(o *catalog.Object, n *ast.Insert, r bind.Relation, diags
 			if !c.Persisted() || c.Physical() != physical {
 				continue
 			}
-			value, column := cmp.Or(given[c.Name], expr.Null(c.Type)), types.Field{Name: c.Name, Type: c.Type}
+			value := cmp.Or(given[c.Name], expr.Null(c.Type))
+			column := types.Field{Name: c.Name, Type: c.Type}
 			if !physical {
-				op.Metadata, column.Type = append(op.Metadata, c.MetadataKey()), s.metadataType(t, c, at).WithNotNull(c.Type.NotNull)
+				op.Metadata = append(op.Metadata, c.MetadataKey())
+				column.Type = s.metadataType(t, c, at).WithNotNull(c.Type.NotNull)
 			}
-			values, columns = append(values, expr.Assign(value, column.Type)), append(columns, column)
+			values = append(values, expr.Assign(value, column.Type))
+			columns = append(columns, column)
 		}
 	}
 	f := s.optimised(plan.New(op, columns, at, r.Node.Project(n.Query.Pos(), values, types.Names(columns)...)), r.Partial || r.Open, diagsBefore)
@@ -108,7 +112,8 @@ func (s *session) staticPartition(t *connected, clause *ast.Partition, op *plan.
 	}
 	op.Partition = map[string]string{}
 	for _, v := range clause.Values {
-		i, name := s.builder().Find(t.Table, v.Column), v.Column.Name
+		i := s.builder().Find(t.Table, v.Column)
+		name := v.Column.Name
 		switch value := bind.Constant(s.env(), v.Value); {
 		case i < 0 || value.Type.IsUnchecked():
 		case !slices.Contains(schema.Names(t.Partition), name):
@@ -116,7 +121,8 @@ func (s *session) staticPartition(t *connected, clause *ast.Partition, op *plan.
 		case value.Op != expr.OpConstant || !fn.CanCast(value.Type, t.Columns[i].Type):
 			s.errorf(diag.InvalidPartition, v.Value.Pos(), "partition key %q needs a literal of type %s", name, t.Columns[i].Type)
 		default:
-			given[name], op.Partition[name] = expr.Convert(value, t.Columns[i].Type), string(fn.AppendText(nil, value.Vector(), value.Type, 0, time.UTC))
+			given[name] = expr.Convert(value, t.Columns[i].Type)
+			op.Partition[name] = string(fn.AppendText(nil, value.Vector(), value.Type, 0, time.UTC))
 			continue
 		}
 		given[name] = expr.Invalid(v.Span)
@@ -165,7 +171,8 @@ func (s *session) assign(n *ast.Insert, r bind.Relation, targets []types.Field, 
 		return
 	}
 	for i, target := range targets {
-		column, at := r.Node.Columns[i], r.SpanOf(i, n.Query.Pos())
+		column := r.Node.Columns[i]
+		at := r.SpanOf(i, n.Query.Pos())
 		if !fn.CanAssign(column.Type, target.Type) {
 			d := diag.Errorf(diag.TypeMismatch, at, "column %q of table %q is %s, and the query gives it %s", target.Name, n.Table.Last().Name, target.Type.WithNotNull(false), column.Type.WithNotNull(false))
 			if fn.CanCast(column.Type, target.Type) {

@@ -28,7 +28,8 @@ func (s *session) addJar(n *ast.Jar) {
 		s.result.Jars = slices.DeleteFunc(s.result.Jars, func(attached *jar.File) bool { return attached == f })
 		return
 	}
-	if s.addedJars = append(s.addedJars, n.Path.Value); f != nil {
+	s.addedJars = append(s.addedJars, n.Path.Value)
+	if f != nil {
 		s.attach(f, n.Path.Span)
 	}
 }
@@ -72,7 +73,8 @@ func (s *session) attach(f *jar.File, at diag.Span) {
 // class finds the class of a function: in the jars that it names, or else in those of the job, or else in
 // the one jar of the library that has it. Its kind is Unknown if it is left to Flink.
 func (s *session) class(o *catalog.Object, at diag.Span) jar.Function {
-	unknown, name := jar.Function{Kind: jar.Unknown}, o.Function.Class
+	unknown := jar.Function{Kind: jar.Unknown}
+	name := o.Function.Class
 	if name == "" || o.Function.Language == "PYTHON" {
 		s.unverified(at, "the class of function %q is not inspected", o.ID.Name)
 		return unknown
@@ -92,7 +94,8 @@ func (s *session) class(o *catalog.Object, at diag.Span) jar.Function {
 	}
 	found := having(s.result.Jars)
 	if len(found) == 0 && named == nil {
-		if found = having(s.library().Newest()); len(found) > 1 {
+		found = having(s.library().Newest())
+		if len(found) > 1 {
 			s.diags.Add(diag.Errorf(diag.JarClash, at, "the jars %s and %s both have the class %s", found[0], found[1], name).WithHint("choose one with USING JAR '%s'", found[0].Name))
 			return unknown
 		}

@@ -74,7 +74,8 @@ type tracer struct {
 func joined(parts ...ColumnLineage) ColumnLineage {
 	all := ColumnLineage{Origins: []Origin{}}
 	for _, part := range parts {
-		all.Origins, all.Derived = append(all.Origins, part.Origins...), all.Derived || part.Derived
+		all.Origins = append(all.Origins, part.Origins...)
+		all.Derived = all.Derived || part.Derived
 	}
 	slices.SortFunc(all.Origins, func(a, b Origin) int { return cmp.Or(a.Table.Compare(b.Table), cmp.Compare(a.Column, b.Column)) })
 	all.Origins = slices.Compact(all.Origins)
@@ -124,7 +125,8 @@ func (t *tracer) trace(n *plan.Node) columnSet {
 	for _, input := range n.Inputs {
 		in = append(in, t.columns[input]...)
 	}
-	out, rest := in, in.derived()
+	out := in
+	rest := in.derived()
 	decide := func(by ...ColumnLineage) { t.conditions = append(t.conditions, by...) }
 	switch op := n.Op.(type) {
 	case *plan.Scan:
@@ -149,7 +151,8 @@ func (t *tracer) trace(n *plan.Node) columnSet {
 		out = append(in.pick(op.Keys), in.calls(op.Calls)...)
 		decide(in.pick(op.Keys)...)
 	case *plan.WindowAggregate:
-		out, rest = append(in.pick(op.Keys), in.calls(op.Calls)...), in.derived(op.Window.Time)
+		out = append(in.pick(op.Keys), in.calls(op.Calls)...)
+		rest = in.derived(op.Window.Time)
 		decide(append(in.pick(op.Keys), rest)...)
 	case *plan.WindowTable:
 		rest = in.derived(op.Window.Time)

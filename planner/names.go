@@ -97,7 +97,8 @@ func (s *session) missing(id catalog.ID, name *ast.Name, part int) {
 	switch parent := id.Parent(); {
 	case s.broken[id]:
 	case s.outside(id):
-		if s.unverified(at, "%s lies in the catalog %q, which Sluice cannot read", id.Base(), id.Catalog); s.flink != nil {
+		s.unverified(at, "%s lies in the catalog %q, which Sluice cannot read", id.Base(), id.Catalog)
+		if s.flink != nil {
 			s.sendID(id, at)
 		}
 	case parent != catalog.ID{} && s.catalog.Get(parent) == nil:
@@ -143,7 +144,8 @@ func (r resolver) Table(name *ast.Name, hints []*ast.Option) bind.Relation {
 		relation = r.view(o, name.Span)
 		r.send(o, name.Span)
 	}
-	if relation.Path = o.ID.Path(); r.catalog.Temporary(o.ID) == o {
+	relation.Path = o.ID.Path()
+	if r.catalog.Temporary(o.ID) == o {
 		r.temporary = o
 	}
 	return relation

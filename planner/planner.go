@@ -115,16 +115,21 @@ func (s *session) run(statements []syntax.Statement) {
 			s.creators[name.Last().Name] = i
 		}
 	}
-	waiting, apply := map[int][]postponed{}, s.statement
+	waiting := map[int][]postponed{}
+	apply := s.statement
 	if s.flink != nil {
 		apply = s.translate
 	}
 
 	attempt := func(p postponed, reached int) {
-		before, diags := s.result, len(s.diags)
-		s.current, s.awaited = p.index, reached
-		if apply(statements[p.index]); s.awaited > reached {
-			s.result, s.diags = before, s.diags[:diags]
+		before := s.result
+		diags := len(s.diags)
+		s.current = p.index
+		s.awaited = reached
+		apply(statements[p.index])
+		if s.awaited > reached {
+			s.result = before
+			s.diags = s.diags[:diags]
 			waiting[s.awaited] = append(waiting[s.awaited], p)
 			clear(s.views)
 		}
@@ -248,7 +253,8 @@ func (s *session) opaque(n *ast.Opaque) {
 		s.errorf(diag.Unsupported, at, "Flink runs %s only in batch mode, and only on connectors that support it", n.What)
 		return
 	}
-	if s.unverified(at, "%s is not checked", n.What); s.flink != nil && s.Mode == Debug && s.changesOutside(n) {
+	s.unverified(at, "%s is not checked", n.What)
+	if s.flink != nil && s.Mode == Debug && s.changesOutside(n) {
 		s.errorf(diag.Unsupported, at, "%s may change something outside, so it is not supported in a debug run", n.What)
 	} else if s.Mode == Validate || s.flink != nil {
 		s.result.NeedsFlink = true
@@ -270,7 +276,9 @@ func (s *session) finish(source *syntax.Source) {
 		s.diags.Add(diag.Errorf(diag.WrongMode, diag.Span{}, "a job needs an INSERT, and this script has none").WithHint("to see the rows of a query, debug the script"))
 	}
 	r := &s.result
-	if r.Stored, r.Settings = s.catalog.Read(), s.settings; s.flink != nil {
+	r.Stored = s.catalog.Read()
+	r.Settings = s.settings
+	if s.flink != nil {
 		r.Script = s.script()
 	}
 	r.Secrets = append(r.Secrets, spec.Secrets(s.Settings)...)
@@ -283,7 +291,8 @@ func (s *session) finish(source *syntax.Source) {
 	for _, step := range s.steps {
 		r.Dataflows = append(r.Dataflows, optimize.Dataflow(step.sinks, step.settings))
 	}
-	if s.leaveScope(); s.stores() {
+	s.leaveScope()
+	if s.stores() {
 		r.Changes = s.catalog.Changes()
 	}
 }

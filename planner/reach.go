@@ -57,7 +57,8 @@ func (s *session) reach(options spec.Options, at diag.Span, idle bool) {
 		return
 	}
 	r := spec.ReachOf(options)
-	if r.Span, r.Idle = at, idle; r.Secrets != nil || !idle && (r.Hosts != nil || r.Unclear != "") {
+	r.Span, r.Idle = at, idle
+	if r.Secrets != nil || !idle && (r.Hosts != nil || r.Unclear != "") {
 		s.result.Reaches = append(s.result.Reaches, r)
 	}
 }
@@ -111,7 +112,8 @@ func (s *session) doubtDefinition(st syntax.Statement, o *catalog.Object, kept b
 	if o == nil {
 		return
 	}
-	if s.reachDefinition(o, st.Span); kept && namesSecrets(o.Options) {
+	s.reachDefinition(o, st.Span)
+	if kept && namesSecrets(o.Options) {
 		s.loseTrack(st.Span, keptOutside)
 	}
 }
@@ -164,7 +166,8 @@ func (s *session) findSlots(st *plan.Statement) {
 					if _, err := spec.Resolve(o.Key.Value, o.Value.Value, nil); err != nil || spec.References(o.Value.Value) == nil {
 						continue
 					}
-					if st.Slots = append(st.Slots, plan.Slot{Literal: o.Value.Span, Key: o.Key.Value, Value: o.Value.Value}); st.Kind != plan.Define {
+					st.Slots = append(st.Slots, plan.Slot{Literal: o.Value.Span, Key: o.Key.Value, Value: o.Value.Value})
+					if st.Kind != plan.Define {
 						s.loseTrack(st.Span, keptOutside)
 					}
 				}
@@ -183,12 +186,14 @@ func (s *session) findSlots(st *plan.Statement) {
 // optionsInText gathers each key = 'value' of a text that need not be valid. A key that is repeated is kept
 // under a longer name, which ends as it does.
 func optionsInText(text string) spec.Options {
-	options, tokens := spec.Options{}, codeTokens(text)
+	options := spec.Options{}
+	tokens := codeTokens(text)
 	for i := 3; i < len(tokens); i++ {
 		if tokens[i-1].Key != "=" || tokens[i].Kind != syntax.String || !opensKey(tokens[i-3]) && tokens[i-3].Kind != syntax.String && tokens[i-3].Key != "." {
 			continue
 		}
-		key, value := tokens[i-2].Value(), tokens[i].Value()
+		key := tokens[i-2].Value()
+		value := tokens[i].Value()
 		for first := i - 3; first >= 0 && tokens[first].Kind == syntax.String; first-- {
 			key = tokens[first].Value() + key
 		}

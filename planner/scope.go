@@ -45,5 +45,6 @@ func (s *session) leaveScope() {
 		preamble.WriteString(createStatement(o, true, inClear) + ";\n")
 	}
 	use(s.database)
-	s.result.Scope, s.result.Preamble = &Scope{s.database, all}, strings.ReplaceAll(preamble.String(), "${", "$${") // Its variables have been expanded once.
+	s.result.Scope = &Scope{s.database, all}
+	s.result.Preamble = strings.ReplaceAll(preamble.String(), "${", "$${") // Its variables have been expanded once.
 }

@@ -70,12 +70,15 @@ func secretEdits(sql string, tokens []syntax.Token, replace func(literal, masked
 		if tokens[i-1].Key != "=" {
 			continue
 		}
-		key, first, last := tokens[i-2].Value(), i-2, i
+		key := tokens[i-2].Value()
+		first := i - 2
+		last := i
 		for first > 0 && tokens[first].Kind != syntax.String && tokens[first-1].End == tokens[first].Start && !opensKey(tokens[first-1]) {
 			first--
 			key = tokens[first].Text + key
 		}
-		value, quoted := tokens[i].Value(), tokens[i].Kind == syntax.String
+		value := tokens[i].Value()
+		quoted := tokens[i].Kind == syntax.String
 		switch named := first > 0 && opensKey(tokens[first-1]); {
 		case quoted && (named || tokens[first].Kind == syntax.String):
 			for ; last+1 < len(tokens) && tokens[last+1].Kind == syntax.String; last++ {

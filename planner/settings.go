@@ -55,7 +55,8 @@ func (s *session) set(n *ast.Set) {
 }
 
 func (s *session) reset(n *ast.Reset) {
-	if s.settings = maps.Clone(s.settings); n.Key == nil {
+	s.settings = maps.Clone(s.settings)
+	if n.Key == nil {
 		clear(s.settings)
 	} else {
 		delete(s.settings, n.Key.Value)

@@ -137,7 +137,8 @@ func optional(text string) *string {
 }
 
 func (s *session) describeColumns(at diag.Span, o *catalog.Object, keep func(string) bool) {
-	table, fields := o.Table, []types.Field(nil)
+	table := o.Table
+	fields := []types.Field(nil)
 	if o.View != nil {
 		table = &catalog.Table{Columns: o.View.Columns}
 		if r := s.view(o, at); r.Node != nil {
@@ -153,7 +154,9 @@ func (s *session) describeColumns(at diag.Span, o *catalog.Object, keep func(str
 	}
 	var rows [][]*string
 	for i, f := range fields {
-		c, key, watermark := table.Columns[i], "", ""
+		c := table.Columns[i]
+		key := ""
+		watermark := ""
 		if k := table.PrimaryKey; k != nil && slices.Contains(k.Columns, c.Name) {
 			key = "PRI(" + strings.Join(k.Columns, ", ") + ")"
 		}

@@ -52,7 +52,11 @@ func (s *session) substitute(o *catalog.Object, def *definition, match *spec.Mat
 	switch in := s.Inputs[o.ID.String()]; {
 	case in.Rows != nil:
 		match.Changelog |= in.Changes
-		match.Connector, match.Bounded, match.Lookup, match.Unsupported, match.Metadata = spec.Given, true, true, "", nil
+		match.Connector = spec.Given
+		match.Bounded = true
+		match.Lookup = true
+		match.Unsupported = ""
+		match.Metadata = nil
 		match.Options = spec.Options{spec.ConnectorName.Key: spec.Given, spec.GivenRows: *in.Rows, spec.GivenChanges: match.Changelog.String()}
 		for _, c := range def.Columns {
 			if c.Metadata != nil {
@@ -60,7 +64,8 @@ func (s *session) substitute(o *catalog.Object, def *definition, match *spec.Mat
 			}
 		}
 	case in.Options != nil:
-		match.Options, match.Bounded = in.Options, in.Bounded
+		match.Options = in.Options
+		match.Bounded = in.Bounded
 	default:
 		return false
 	}
@@ -114,7 +119,10 @@ func (s *Source) Reading(table *plan.Table) (*plan.Dataflow, error) {
 // Writing gives a dataflow that inserts rows, in the form of the package given, into a variant of the table.
 func (s *Source) Writing(table *plan.Table, rows string) (*plan.Dataflow, error) {
 	from, to := *table, *table
-	from.Connector, from.Options, from.Changelog, from.Bounded = spec.Given, spec.Options{spec.GivenRows: rows}, types.Insert, true
+	from.Connector = spec.Given
+	from.Options = spec.Options{spec.GivenRows: rows}
+	from.Changelog = types.Insert
+	from.Bounded = true
 	to.Changelog |= types.Insert
 	return s.dataflow(&plan.Sink{Table: &to}, plan.New(&plan.Scan{Table: &from, Fields: plan.Range(0, len(from.Columns))}, from.Columns, s.Span))
 }
@@ -147,7 +155,8 @@ func (s *session) named(name string) *ast.Name {
 // asQuery plans something that the request asks for, as if a query at the end of the script did.
 func (s *session) asQuery(work func()) {
 	s.current = len(s.result.Statements)
-	s.result.Statements, s.awaited = append(s.result.Statements, Statement{Kind: "select"}), s.current
+	s.result.Statements = append(s.result.Statements, Statement{Kind: "select"})
+	s.awaited = s.current
 	work()
 	s.result.Statements = s.result.Statements[:s.current]
 }
@@ -162,7 +171,8 @@ func (s *session) watch(view string) {
 	f := s.planQuery(s.builder().LoadQuery(text, name.Span))
 	sink := f.logical.Op.(*plan.Sink)
 	sink.Output = name.Last().Name
-	if s.schedule(name.Span, f); f.physical != nil {
+	s.schedule(name.Span, f)
+	if f.physical != nil {
 		f.physical.Op.(*plan.Sink).Output = sink.Output
 	}
 	if s.flink != nil {
@@ -174,7 +184,8 @@ func (s *session) watch(view string) {
 
 // inspect makes a table the only source. One that can only be written is as a sink has it, and cannot be read.
 func (s *session) inspect(table string) {
-	name, before := s.named(table), len(s.diags)
+	name := s.named(table)
+	before := len(s.diags)
 	s.result.Sources = nil
 	o := s.find(s.tableID(name), name)
 	if o == nil {
@@ -184,7 +195,8 @@ func (s *session) inspect(table string) {
 		s.errorf(diag.UnknownTable, name.Span, "%q is a view, and not a table", o.ID.Name)
 		return
 	}
-	if s.scan(o, name.Span, nil); s.result.Sources != nil {
+	s.scan(o, name.Span, nil)
+	if s.result.Sources != nil {
 		return
 	}
 	unreadable := slices.Clone(s.diags[before:])

@@ -79,7 +79,8 @@ func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints
 	match, problems := spec.Discover(t, role, spec.Context{Batch: s.settings.Batch(), Registered: s.registered})
 	if s.outside(o.ID) && t.Options[spec.ConnectorName.Key] == "" {
 		s.unverified(at, "table %q belongs to the catalog %q", o.ID.Name, o.ID.Catalog)
-		match, problems = &spec.Match{Unverified: true, Unsupported: "its catalog works only on Flink", Changelog: types.Insert, Lookup: true, Overwrite: true, Partitioning: true}, nil
+		match = &spec.Match{Unverified: true, Unsupported: "its catalog works only on Flink", Changelog: types.Insert, Lookup: true, Overwrite: true, Partitioning: true}
+		problems = nil
 	}
 	for _, p := range problems {
 		s.diags.Add(def.locate(p, at, hints))
@@ -94,7 +95,8 @@ func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints
 	default:
 		s.reachTable(o, match.Options, at, hints)
 	}
-	if s.sendTable(o, match, substituted, role, at, hints); match == nil {
+	s.sendTable(o, match, substituted, role, at, hints)
+	if match == nil {
 		return nil
 	}
 	s.noteEmbeddedOptions(def, t.Options, role, at, hints)
@@ -173,12 +175,14 @@ func (s *session) scan(o *catalog.Object, at diag.Span, hints []*ast.Option) bin
 		case c.Metadata != nil:
 			delivered := expr.Column(len(columns), s.metadataType(t, c, at))
 			inputs = append(inputs, expr.Convert(delivered, c.Type))
-			op.Metadata, columns = append(op.Metadata, c.MetadataKey()), append(columns, types.Field{Name: c.Name, Type: delivered.Type})
+			op.Metadata = append(op.Metadata, c.MetadataKey())
+			columns = append(columns, types.Field{Name: c.Name, Type: delivered.Type})
 			if s.hidesFromStar(c) {
 				r.Hidden = append(r.Hidden, i)
 			}
 		case c.Physical():
-			inputs, physical = append(inputs, expr.Column(physical, c.Type)), physical+1
+			inputs = append(inputs, expr.Column(physical, c.Type))
+			physical = physical + 1
 		}
 	}
 	r.Node = plan.New(op, columns, at)

@@ -21,14 +21,16 @@ func UnmaskScript(sql, before string) (string, error) {
 		return flinkx.Unmask(sql, before), nil
 	}
 	type place struct{ site, masked string }
-	secrets, old := map[place][]string{}, codeTokens(before)
+	secrets := map[place][]string{}
+	old := codeTokens(before)
 	oldSites := valueSites(old)
 	for _, e := range secretEdits(before, old, func(_, masked string) string { return masked }) {
 		at := place{oldSites[e.Span.Start], e.Text}
 		secrets[at] = append(secrets[at], before[e.Span.Start:e.Span.End])
 	}
 	var b strings.Builder
-	done, tokens := 0, codeTokens(sql)
+	done := 0
+	tokens := codeTokens(sql)
 	sites := valueSites(tokens)
 	for i, t := range tokens {
 		site, isValue := sites[t.Start]
@@ -56,7 +58,9 @@ func codeTokens(sql string) []syntax.Token {
 // valueSites names the place of whatever follows an equals sign, by its offset: how its statement begins, and its key.
 func valueSites(tokens []syntax.Token) map[int]string {
 	const headTokens = 12 // Enough for CREATE TEMPORARY TABLE IF NOT EXISTS and a full name.
-	sites, head, inHead := map[int]string{}, []string{}, true
+	sites := map[int]string{}
+	head := []string{}
+	inHead := true
 	for i, t := range tokens {
 		switch {
 		case t.Key == ";":

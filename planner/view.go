@@ -34,7 +34,8 @@ func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names [
 	own := o.View.Sources
 	switch {
 	case names != nil:
-		if own = schema.Names(names); r.Open {
+		own = schema.Names(names)
+		if r.Open {
 			o.View.Sources = nil
 		} else if len(own) != len(r.Node.Columns) {
 			s.errorf(diag.ColumnCount, names[0].To(names[len(names)-1].Span), "view %q names %d columns, and its query has %d", o.ID.Name, len(own), len(r.Node.Columns))
@@ -84,7 +85,8 @@ func (s *session) view(o *catalog.Object, at diag.Span) bind.Relation {
 	s.viewDepth--
 	for i := before; i < len(s.diags); i++ {
 		if d := &s.diags[i]; d.Span == at && !strings.HasPrefix(d.Message, "in view ") {
-			d.Message, d.Fix = fmt.Sprintf("in view %q: %s", o.ID.Name, d.Message), nil
+			d.Message = fmt.Sprintf("in view %q: %s", o.ID.Name, d.Message)
+			d.Fix = nil
 		}
 	}
 	s.views[o] = r
@@ -96,9 +98,12 @@ func (s *session) shaped(o *catalog.Object, r bind.Relation, at diag.Span) bind.
 	if r.Open && len(o.View.Sources) < len(o.View.Columns) {
 		r.Node = plan.New(&plan.Values{}, nil, at)
 	}
-	values, names, given := make([]*expr.Expr, len(o.View.Columns)), make([]string, len(o.View.Columns)), r.Node.Names()
+	values := make([]*expr.Expr, len(o.View.Columns))
+	names := make([]string, len(o.View.Columns))
+	given := r.Node.Names()
 	for i, c := range o.View.Columns {
-		names[i], values[i] = c.Name, expr.External(at, "?", types.Unknown)
+		names[i] = c.Name
+		values[i] = expr.External(at, "?", types.Unknown)
 		if i >= len(o.View.Sources) {
 			continue
 		}

@@ -64,7 +64,8 @@ func (c *call) credentials() sqlgateway.Credentials {
 	} else if scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		shown.Token = strings.TrimSpace(token)
 	} else if cookie, err := c.Request.Cookie(sessionCookie); err == nil {
-		shown.Token, shown.Browser = cookie.Value, true
+		shown.Token = cookie.Value
+		shown.Browser = true
 	}
 	return shown
 }
@@ -95,7 +96,8 @@ func (c *call) completeAudit(failure error) {
 	if c.audit == nil {
 		return
 	}
-	if c.audit.Status = cmp.Or(c.audit.Status, c.Writer.Status()); failure != nil || c.audit.Status >= http.StatusBadRequest {
+	c.audit.Status = cmp.Or(c.audit.Status, c.Writer.Status())
+	if failure != nil || c.audit.Status >= http.StatusBadRequest {
 		c.request, c.answer = nil, nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request.Context()), auditTimeout)

@@ -16,10 +16,12 @@ const assetsFolder = "assets/"
 
 // serveConsole answers what no route does. An address that is not a file is one of the console's views.
 func (s *Server) serveConsole(c *gin.Context) {
-	method, name := c.Request.Method, strings.TrimPrefix(c.Request.URL.Path, "/")
+	method := c.Request.Method
+	name := strings.TrimPrefix(c.Request.URL.Path, "/")
 	files := web.Files()
 	info, err := fs.Stat(files, name)
-	isFile, isAsset := err == nil && !info.IsDir(), strings.HasPrefix(name, assetsFolder)
+	isFile := err == nil && !info.IsDir()
+	isAsset := strings.HasPrefix(name, assetsFolder)
 	if method != http.MethodGet && method != http.MethodHead || strings.HasPrefix(name, "api/") || isGatewayRequest(c) || isAsset && !isFile {
 		s.fail(c, fault.NotFound.New("there is no route %s %s", method, c.Request.URL.Path))
 		return

@@ -32,7 +32,8 @@ func withGatewayPaths(next http.Handler) http.Handler {
 		}
 		if versioned.MatchString(path) {
 			r = r.Clone(r.Context())
-			r.URL.Path, r.URL.RawPath = strings.TrimSuffix(path, "/"), ""
+			r.URL.Path = strings.TrimSuffix(path, "/")
+			r.URL.RawPath = ""
 		}
 		next.ServeHTTP(w, r)
 	})
@@ -122,7 +123,8 @@ func gatewayRoutes() []route {
 		gatewayEndpoint("DELETE "+operation+"/close", "closeOperation", "Cancel a statement, and forget it", (*workspace).CloseOperation),
 	)
 	for i, r := range routes {
-		if r.Failure = reflect.TypeFor[GatewayErrors](); strings.Contains(r.Path, session) {
+		r.Failure = reflect.TypeFor[GatewayErrors]()
+		if strings.Contains(r.Path, session) {
 			r = r.atHome("session", (*workspace).ClientSessionHome).needing(access.Developer)
 		}
 		routes[i] = r

@@ -23,7 +23,8 @@ func (s *Server) guard(c *gin.Context) {
 	c.Header("X-Content-Type-Options", "nosniff")
 	c.Header("Referrer-Policy", "same-origin")
 	c.Header("Cache-Control", "no-store")
-	host, origin := c.Request.Host, c.GetHeader("Origin")
+	host := c.Request.Host
+	origin := c.GetHeader("Origin")
 	switch {
 	case !s.config.NeedsLogin() && !s.answersTo(host):
 		s.fail(c, fault.Forbidden.New("this server does not answer to the name %q (see the setting hosts)", host))

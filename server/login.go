@@ -128,7 +128,8 @@ func (c *call) redirect(page string, failure error) error {
 		if fault.KindOf(failure) == fault.Internal {
 			return failure
 		}
-		if page = "/"; c.audit != nil {
+		page = "/"
+		if c.audit != nil {
 			c.audit.Status = statuses[fault.KindOf(failure)]
 		}
 		c.server.log.Warn("a login through the identity provider failed", "request", requestID(c.Context), "error", failure)

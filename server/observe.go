@@ -23,7 +23,8 @@ func requestID(c *gin.Context) string { return c.Writer.Header().Get(requestIDHe
 // observe gives a request its id, survives its panic, and counts and logs it.
 // The log has no query and no body, where secrets may be.
 func (s *Server) observe(c *gin.Context) {
-	id, began := c.GetHeader(requestIDHeader), time.Now()
+	id := c.GetHeader(requestIDHeader)
+	began := time.Now()
 	if !wellFormedID.MatchString(id) {
 		id = rand.Text()
 	}
@@ -36,7 +37,8 @@ func (s *Server) observe(c *gin.Context) {
 		default:
 			s.fail(c, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
-		took, status := time.Since(began), c.Writer.Status()
+		took := time.Since(began)
+		status := c.Writer.Status()
 		operation := cmp.Or(c.GetString(operationKey), "other")
 		s.metrics.requests.WithLabelValues(operation, strconv.Itoa(status)).Inc()
 		s.metrics.seconds.WithLabelValues(operation).Observe(took.Seconds())

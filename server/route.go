@@ -46,7 +46,8 @@ type useCase[In, Out any] func(*sqlgateway.Workspace, context.Context, In) (Out,
 func endpoint[In, Out any](pattern, id, summary string, use useCase[In, Out]) route {
 	r := custom(pattern, id, summary, func(c *call, in In) error {
 		out, err := use(c.workspace, c.Request.Context(), in)
-		if c.answer = out; err == nil {
+		c.answer = out
+		if err == nil {
 			c.PureJSON(c.route.Status, out)
 		}
 		return err
@@ -82,7 +83,8 @@ func custom[In any](pattern, id, summary string, handle func(*call, In) error) r
 			if err := c.bind(&in, fields); err != nil {
 				return err
 			}
-			if c.request = in; c.route.right() != access.Public { // Which has no user to audit, unless it finds one.
+			c.request = in
+			if c.route.right() != access.Public { // Which has no user to audit, unless it finds one.
 				if err := c.beginAudit(""); err != nil {
 					return err
 				}
@@ -132,13 +134,15 @@ func (r route) changing() route {
 
 // needing sets what a route asks of its caller, such as access.Admin, access.ServerAdmin or access.Public.
 func (r route) needing(right access.Right) route {
-	r.needs, r.serverWide = right, right == access.Public || right == access.LoggedIn
+	r.needs = right
+	r.serverWide = right == access.Public || right == access.LoggedIn
 	return r
 }
 
 // ofServer is for an admin's route that concerns the whole server, and not the request's workspace.
 func (r route) ofServer() route {
-	r.needs, r.serverWide = access.ServerAdmin, true
+	r.needs = access.ServerAdmin
+	r.serverWide = true
 	return r
 }
 

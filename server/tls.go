@@ -41,8 +41,10 @@ func (k *keyPair) current(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	info, err := os.Stat(k.files.Cert)
 	if err == nil && (k.loaded == nil || !info.ModTime().Equal(k.written)) {
 		var pair tls.Certificate
-		if pair, err = tls.LoadX509KeyPair(k.files.Cert, k.files.Key); err == nil {
-			k.loaded, k.written = &pair, info.ModTime()
+		pair, err = tls.LoadX509KeyPair(k.files.Cert, k.files.Key)
+		if err == nil {
+			k.loaded = &pair
+			k.written = info.ModTime()
 		}
 	}
 	if k.loaded == nil {
@@ -54,7 +56,8 @@ func (k *keyPair) current(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 // Trusting returns a transport that trusts the certificates in these PEM files beside the system's. It skips empty names.
 func Trusting(files ...string) (*http.Transport, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	if files = slices.DeleteFunc(files, func(name string) bool { return name == "" }); len(files) == 0 {
+	files = slices.DeleteFunc(files, func(name string) bool { return name == "" })
+	if len(files) == 0 {
 		return transport, nil
 	}
 	roots, err := x509.SystemCertPool()
@@ -70,6 +73,7 @@ func Trusting(files ...string) (*http.Transport, error) {
 			return nil, fmt.Errorf("%s holds no certificate in the PEM format", name)
 		}
 	}
-	transport.TLSClientConfig, transport.ForceAttemptHTTP2 = &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: roots}, false
+	transport.TLSClientConfig = &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: roots}
+	transport.ForceAttemptHTTP2 = false
 	return transport, nil
 }

@@ -38,7 +38,8 @@ func (g *Gateway) Admit(ctx context.Context, shown Credentials, need Need) (*Wor
 		name = cmp.Or(shown.Workspace, token.Workspace, store.DefaultWorkspace)
 		caller.Grant, err = g.grantIn(ctx, name, caller.User, token)
 	}
-	if err = cmp.Or(err, caller.Require(need.Right)); err != nil {
+	err = cmp.Or(err, caller.Require(need.Right))
+	if err != nil {
 		return g.enter(name, access.Caller{User: caller.User, Token: caller.Token}), err
 	}
 	w := g.enter(name, caller)
@@ -140,7 +141,8 @@ func (w *Workspace) Identity(ctx context.Context, _ struct{}) (*Identity, error)
 	for _, info := range all {
 		grant, isMember := held[info.Name]
 		if w.token.ofAdmin {
-			grant, isMember = access.Everything, true
+			grant = access.Everything
+			isMember = true
 		}
 		if isMember && !info.Archived && cmp.Or(w.token.Workspace, info.Name) == info.Name {
 			me.Workspaces = append(me.Workspaces, Membership{info.Name, grant.Within(w.token.Grant)})

@@ -80,7 +80,8 @@ func (w *Workspace) Adopt(ctx context.Context, q Adoption) (*store.Job, error) {
 	task := &executor.Run{ID: q.EngineID}
 	status, err := cluster.Status(ctx, task)
 	running, measureErr := cluster.Measure(ctx, task)
-	switch err = cmp.Or(err, measureErr); {
+	err = cmp.Or(err, measureErr)
+	switch {
 	case errors.Is(err, executor.ErrNotFound):
 		return nil, fault.NotFound.New("cluster %q has no job %s", q.ClusterName, q.EngineID)
 	case err != nil:
@@ -116,7 +117,10 @@ func (w *Workspace) Adopt(ctx context.Context, q Adoption) (*store.Job, error) {
 		c.AddVersion(program)
 		c.ForgetStray(q.EngineID)
 		run := c.AddRun("adopt", q.ClusterName, store.Orders{})
-		run.EngineID, run.Started, run.Report.Warnings, run.Progress = q.EngineID, store.Now(), program.Warnings, store.Progress{Known: true, Up: true}
+		run.EngineID = q.EngineID
+		run.Started = store.Now()
+		run.Report.Warnings = program.Warnings
+		run.Progress = store.Progress{Known: true, Up: true}
 		c.Note(run, store.Requested, "adopt: Flink's job %s", q.EngineID)
 		return nil
 	})

@@ -48,7 +48,8 @@ func (w *Workspace) Run(ctx context.Context, s Submission) (*store.Job, error) {
 	run := &store.Run{ID: job.ID, Orders: store.Orders{Restore: s.restoreOf(p)}, Outcome: store.Outcome{EngineID: job.ID, Started: store.Now()}}
 	folder := s.Checkpoints
 	if folder != "" {
-		if err = resumeFrom(folder, program, run); run.Orders.Restore != nil {
+		err = resumeFrom(folder, program, run)
+		if run.Orders.Restore != nil {
 			run.Orders.Restore.SkipUnclaimed = s.skipsUnclaimed(p)
 		}
 	} else if run.Orders.Restore != nil || settings.CheckpointInterval.Get(p.Settings) > 0 { // They serve restarts and commits.
@@ -77,12 +78,14 @@ func (w *Workspace) Run(ctx context.Context, s Submission) (*store.Job, error) {
 		status, _ := engine.Status(ctx, task) // The engine knows a run until it is released.
 		figures, _ := engine.Measure(ctx, task)
 		run.Report.Restored, run.Report.Restarts = cmp.Or(run.Report.Restored, status.Restored), run.Report.Restarts+len(status.Exceptions)
-		if program.Observe(run, status, figures.Rows); status.State == executor.Failed {
+		program.Observe(run, status, figures.Rows)
+		if status.State == executor.Failed {
 			run.Report.Restarts--
 			program.Blame(run, status.Exceptions[0].Message, status.Exceptions[0].Span)
 		}
 		if status.State != executor.Finished || task.Step+1 == program.Steps() {
-			run.State, run.Ended = store.State(status.State), store.Now()
+			run.State = store.State(status.State)
+			run.Ended = store.Now()
 			job.Show(run)
 			return job, nil
 		}

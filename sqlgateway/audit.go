@@ -22,7 +22,8 @@ const (
 // BeginAudit records that the caller is about to do something. What cannot be recorded is not done.
 func (w *Workspace) BeginAudit(ctx context.Context, e *store.AuditEntry) error {
 	e.ID, e.Created, e.UserName, e.Token = store.NewID(), store.Now(), cmp.Or(e.UserName, w.User()), w.caller.Token
-	if e.Path = clipped(e.Path, maxAuditLine); workspaceName.MatchString(w.name) { // A refused request may name anything.
+	e.Path = clipped(e.Path, maxAuditLine)
+	if workspaceName.MatchString(w.name) { // A refused request may name anything.
 		e.Workspace = w.name
 	}
 	return w.store.AddAuditEntry(ctx, e)
@@ -31,7 +32,8 @@ func (w *Workspace) BeginAudit(ctx context.Context, e *store.AuditEntry) error {
 // CompleteAudit adds the status to an entry, and what the request and the answer of a success say.
 // It takes only the fields that it knows to be harmless: those tagged audit, a masked script, a name and an id.
 func (w *Workspace) CompleteAudit(ctx context.Context, e *store.AuditEntry, request, answer any) error {
-	name, id := cmp.Or(textField(answer, "Name"), textField(request, "Name")), textField(answer, "ID")
+	name := cmp.Or(textField(answer, "Name"), textField(request, "Name"))
+	id := textField(answer, "ID")
 	e.Object = clipped(strings.TrimSpace(name+" "+id), maxAuditLine)
 	script := w.maskedScript(ctx, request)
 	e.Detail = clipped(strings.TrimSpace(strings.Join(taggedFields(request), " ")+"\n"+script), maxAuditDetail)

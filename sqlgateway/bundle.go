@@ -28,16 +28,20 @@ func (w *Workspace) Bundle(ctx context.Context, s Submission, jars map[string][]
 			return nil, nil, fmt.Errorf("%s: %w", name, err)
 		}
 		f := &jar.File{Ref: jar.Ref{Name: name, Version: 1, Digest: jar.Digest(jars[name])}, Info: *info}
-		p.request.Jars, contents[f.Digest] = append(p.request.Jars, f), jars[name]
+		p.request.Jars = append(p.request.Jars, f)
+		contents[f.Digest] = jars[name]
 	}
-	p.request.Engine, p.request.Library = planner.Flink, func() jar.Library { return p.request.Jars }
-	if p.Result, err = planner.Plan(p.request); err != nil {
+	p.request.Engine = planner.Flink
+	p.request.Library = func() jar.Library { return p.request.Jars }
+	p.Result, err = planner.Plan(p.request)
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, need := range p.Script.Needs {
 		p.Diagnostics.Add(diag.Warnf(diag.MissingJar, need.Span, "the bundle lacks %s, so the cluster must have it", need.Need).WithHint("add its jar with --jar"))
 	}
-	if p.add(); !p.Valid() {
+	p.add()
+	if !p.Valid() {
 		return nil, nil, p.rejection()
 	}
 	bundle, err := flink.Bundle(ctx, &executor.Run{Name: s.Name, Script: p.Script, Parallelism: s.Parallelism, Restore: s.restoreOf(p)},

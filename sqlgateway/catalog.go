@@ -105,7 +105,8 @@ func (w *Workspace) Table(ctx context.Context, path TablePath) (*Definition, err
 		return nil, err
 	}
 	d := &Definition{*o, planner.DDL(o)}
-	if d.Options = spec.Mask(o.Options); o.View != nil {
+	d.Options = spec.Mask(o.Options)
+	if o.View != nil {
 		d.View = new(*o.View)
 		d.View.Query = planner.MaskScript(o.View.Query)
 	}

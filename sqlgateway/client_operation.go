@@ -76,7 +76,8 @@ func (w *Workspace) ConfigureSession(ctx context.Context, request StatementReque
 
 func (w *Workspace) startOperation(request StatementRequest, configures bool) (*operation, error) {
 	s, err := w.clientSession(request.SessionRef)
-	if err = cmp.Or(err, w.checkSize(request.Statement), checkConfig(request.ExecutionConfig), w.checkSessionSize(request.ExecutionConfig)); err != nil {
+	err = cmp.Or(err, w.checkSize(request.Statement), checkConfig(request.ExecutionConfig), w.checkSessionSize(request.ExecutionConfig))
+	if err != nil {
 		return nil, err
 	} else if timeout := request.ExecutionTimeout; timeout != nil && *timeout > 0 {
 		return nil, fault.Invalid.New("executionTimeout is not supported; cancel the operation instead")
@@ -203,7 +204,8 @@ func (w *Workspace) CloseOperation(ctx context.Context, ref OperationRef) (*Oper
 	if err != nil {
 		return nil, err
 	}
-	if o.stop(ctx); isClosed(o.done) { // Otherwise it still counts towards the limit.
+	o.stop(ctx)
+	if isClosed(o.done) { // Otherwise it still counts towards the limit.
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.operations = slices.DeleteFunc(s.operations, func(other *operation) bool { return other == o })
@@ -239,7 +241,8 @@ func (w *Workspace) FetchResults(ctx context.Context, q Fetch) (*resultset.Page,
 	if chunk.Header != nil {
 		q.Token++
 	}
-	if page.NextResultURI = fmt.Sprintf("/v%s/sessions/%s/operations/%s/result/%d", q.Version, q.Session, q.Operation, q.Token); q.Version != "1" {
+	page.NextResultURI = fmt.Sprintf("/v%s/sessions/%s/operations/%s/result/%d", q.Version, q.Session, q.Operation, q.Token)
+	if q.Version != "1" {
 		page.NextResultURI += "?rowFormat=" + string(format)
 	}
 	return page, nil

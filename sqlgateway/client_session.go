@@ -65,7 +65,8 @@ func (c *clientSessions) changeCatalog(changes []catalog.Change) {
 	changed := catalog.Snapshot{}
 	maps.Copy(changed, c.unstored)
 	for _, change := range changes {
-		if changed[change.ID] = change.New; change.New == nil {
+		changed[change.ID] = change.New
+		if change.New == nil {
 			delete(changed, change.ID)
 		}
 	}
@@ -189,7 +190,8 @@ func (w *Workspace) OpenSession(_ context.Context, request SessionRequest) (*Ses
 	} else if err := w.checkSessionSize(request); err != nil {
 		return nil, err
 	}
-	c, count := &w.clients, 0
+	c := &w.clients
+	count := 0
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, s := range c.open {
@@ -275,7 +277,8 @@ func (w *Workspace) CompleteStatement(ctx context.Context, at StatementCursor) (
 	if err != nil {
 		return nil, err
 	}
-	state, units := s.current(), utf16.Encode([]rune(at.Statement))
+	state := s.current()
+	units := utf16.Encode([]rune(at.Statement))
 	if at.Position < 0 {
 		return nil, fault.Invalid.New("position counts from 0")
 	}

@@ -193,8 +193,12 @@ func (s *statement) placed(script Script, err error) error {
 		lines := diag.NewLocator(script.SQL).Position(len(script.SQL)-len(s.Statement)).Line - 1
 		for i := range rejected.Diagnostics {
 			d := &rejected.Diagnostics[i]
-			if d.Line, d.EndLine = d.Line-lines, d.EndLine-lines; d.Line < 1 {
-				d.Line, d.Column, d.EndLine, d.EndColumn = 1, 1, 1, 1
+			d.Line, d.EndLine = d.Line-lines, d.EndLine-lines
+			if d.Line < 1 {
+				d.Line = 1
+				d.Column = 1
+				d.EndLine = 1
+				d.EndColumn = 1
 			}
 		}
 	}
@@ -224,7 +228,8 @@ func (s *statement) apply(ctx context.Context, node ast.Stmt) error {
 	if err != nil {
 		return err
 	}
-	if s.warn(p.located); len(p.Outputs) > 0 {
+	s.warn(p.located)
+	if len(p.Outputs) > 0 {
 		var rows []resultset.Row
 		for _, fields := range p.Outputs[0].Rows {
 			rows = append(rows, resultset.Inserted(fields...))

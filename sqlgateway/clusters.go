@@ -45,7 +45,8 @@ func (g *Gateway) flink(ctx context.Context, workspace, name string) (*flink.Clu
 }
 
 func (g *Gateway) connect(record *store.Cluster) *flink.Cluster {
-	key, digest := [2]string{record.Workspace, record.Name}, store.Digest(record)
+	key := [2]string{record.Workspace, record.Name}
+	digest := store.Digest(record)
 	if known, ok := g.clusters.Load(key); ok && known.(connected).digest == digest {
 		return known.(connected).Cluster
 	}
@@ -142,7 +143,8 @@ func (w *Workspace) applySettings(record *store.Cluster, s ClusterSettings) erro
 		} else if strings.Contains(address, "{id}") != (record.Type == string(flink.Kubernetes)) {
 			return fault.Invalid.New("the address of a kubernetes cluster, and of no other, has {id} in it, as in http://{id}-rest.flink:8081")
 		}
-		if record.URLs[i] = strings.TrimRight(address, "/"); !slices.Contains(before, address) {
+		record.URLs[i] = strings.TrimRight(address, "/")
+		if !slices.Contains(before, address) {
 			if err := w.checkClusterHost(address); err != nil {
 				return err
 			}

@@ -88,18 +88,21 @@ func (w *Workspace) Debug(ctx context.Context, request DebugRequest) (*DebugSess
 }
 
 func (w *Workspace) startDebug(ctx context.Context, request DebugRequest, p *planned, in *inputs) (id string, _ *debug.Session, err error) {
-	cfg, id := w.config.Debug, store.NewID()
+	cfg := w.config.Debug
+	id = store.NewID()
 	if w.jobs != nil { // So that any server can tell which has the session.
 		id += "-" + w.jobs.ID
 	}
 	limits := debug.Limits{Rows: lower(cfg.Rows, request.MaxRows), Time: lower(cfg.Time, time.Duration(request.MaxTime)), Replay: int(cfg.Replay), Wait: cfg.Wait, Grace: cfg.Grace}
 	run := &debugRun{Result: p.Result, inputs: in, program: &reconciler.Program{Definition: reconciler.Definition{SQL: request.SQL}, Secrets: p.Secrets, Hidden: p.hidden}, options: w.engine, rows: request.rows}
 	if p.cluster != nil {
-		if run.onFlink, err = w.newFlinkDebug(p, id); err != nil {
+		run.onFlink, err = w.newFlinkDebug(p, id)
+		if err != nil {
 			return "", nil, err
 		}
 	}
-	run.options.Memory, run.options.Debug = int64(cfg.Memory), true
+	run.options.Memory = int64(cfg.Memory)
+	run.options.Debug = true
 	quotas, err := w.quotas(ctx)
 	if err != nil {
 		return "", nil, err
@@ -195,8 +198,10 @@ func (w *Workspace) planDebug(ctx context.Context, request DebugRequest, held bo
 			return nil, nil, err
 		}
 	}
-	if use.inputs = in.chosen; len(in.chosen) > 0 {
-		if p, err = w.plan(ctx, request.Script, use); err != nil {
+	use.inputs = in.chosen
+	if len(in.chosen) > 0 {
+		p, err = w.plan(ctx, request.Script, use)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

@@ -60,7 +60,8 @@ func (d *flinkDebug) runStep(ctx context.Context, s *debug.Session, run *executo
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 		defer cancel()
-		if stray.Server = ""; errors.Is(d.cluster.Cancel(ctx, run), executor.ErrNotFound) { // It can only be on its way.
+		stray.Server = ""
+		if errors.Is(d.cluster.Cancel(ctx, run), executor.ErrNotFound) { // It can only be on its way.
 			stray.Expires = store.Now().Add(d.config.Jobs.Start)
 		}
 		_ = d.store.SaveStray(ctx, stray)

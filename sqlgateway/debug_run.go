@@ -60,7 +60,8 @@ func (r *debugRun) run(ctx context.Context, s *debug.Session) *debug.Event {
 	if _, ended := errors.AsType[debug.Reason](cmp.Or(context.Cause(ctx), err)); ended || err == nil {
 		return nil
 	}
-	message, at := r.program.Scrub(err.Error()), local.SpanOf(err)
+	message := r.program.Scrub(err.Error())
+	at := local.SpanOf(err)
 	if refusal, ok := errors.AsType[*executor.Refusal](err); ok {
 		at = refusal.Span
 	}

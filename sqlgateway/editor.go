@@ -22,7 +22,8 @@ func (w *Workspace) prepareAt(ctx context.Context, at Cursor) (p *planned, offse
 	if at.Line < 1 || at.Column < 1 {
 		return nil, 0, fault.Invalid.New("line and column count from 1")
 	}
-	if p, err = w.prepare(ctx, at.Script, purpose{mode: planner.Validate}); err != nil {
+	p, err = w.prepare(ctx, at.Script, purpose{mode: planner.Validate})
+	if err != nil {
 		return nil, 0, err
 	}
 	return p, p.locator.Offset(diag.Position{Line: at.Line, Column: at.Column}), nil

@@ -69,7 +69,8 @@ func Open(ctx context.Context, cfg config.Config, log *slog.Logger) (*Gateway, e
 		Env: connector.Env{Files: connector.Files{Confined: true}},
 	})
 	g.store = s
-	if g.jobs, err = reconciler.New(ctx, s, g.executor, cfg, log); err != nil {
+	g.jobs, err = reconciler.New(ctx, s, g.executor, cfg, log)
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
@@ -91,7 +92,10 @@ func Open(ctx context.Context, cfg config.Config, log *slog.Logger) (*Gateway, e
 // reaches any file, and bounds neither rows, time nor memory. The print connector writes to stdout.
 func InProcess(stdout io.Writer) *Gateway {
 	cfg := config.Default()
-	cfg.Limits.Script, cfg.Debug.Rows, cfg.Debug.Time, cfg.Debug.Memory = math.MaxInt64, 0, 0, 0
+	cfg.Limits.Script = math.MaxInt64
+	cfg.Debug.Rows = 0
+	cfg.Debug.Time = 0
+	cfg.Debug.Memory = 0
 	return newGateway(cfg, local.Options{Env: connector.Env{Stdout: stdout}})
 }
 

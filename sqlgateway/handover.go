@@ -43,7 +43,8 @@ func (h handover) apply(c *store.JobChange) (*store.Run, error) {
 			orders.Displaced = resume
 		}
 		if h.adopt != nil || last.Version != h.version {
-			orders.Fallback, fallback.Orders.Restore = fallback, resume
+			orders.Fallback = fallback
+			fallback.Orders.Restore = resume
 		}
 	}
 	switch {
@@ -61,7 +62,8 @@ func (h handover) apply(c *store.JobChange) (*store.Run, error) {
 		return nil, fault.Conflict.New("the job has left no savepoint or checkpoint; name one, or choose to start with empty state")
 	case inherits:
 		orders.Restore = new(*resume)
-		if orders.Restore.SkipUnclaimed = h.restore.SkipUnclaimed || resume.SkipUnclaimed; h.adopt != nil {
+		orders.Restore.SkipUnclaimed = h.restore.SkipUnclaimed || resume.SkipUnclaimed
+		if h.adopt != nil {
 			orders.Restore.Keep = h.restore.Keep
 		}
 	}
@@ -73,7 +75,8 @@ func (h handover) apply(c *store.JobChange) (*store.Run, error) {
 		c.CopyProgram(run, last.ID)
 	}
 	if !last.State.Ended() {
-		run.AfterRun, run.State = last.ID, store.Restarting
+		run.AfterRun = last.ID
+		run.State = store.Restarting
 		reconciler.Ask(c, last, cmp.Or(last.Want, h.want, store.WantStop))
 	}
 	return run, nil

@@ -73,7 +73,8 @@ func (g *Gateway) hostLimit(ctx context.Context, workspace string) (limit hosts.
 	} else {
 		return nil, err
 	}
-	if limit = g.serverLimit(); own.Limited {
+	limit = g.serverLimit()
+	if own.Limited {
 		limit = append(limit, hosts.Rule{Why: "it is not among the workspace's allowed hosts", Patterns: own.Hosts})
 	}
 	return limit, nil
@@ -123,7 +124,8 @@ func (w *Workspace) checkReaches(ctx context.Context, p *planned) error {
 	if !p.Valid() { // A doubt that follows from an error would only repeat it.
 		problems = slices.DeleteFunc(problems, func(d diag.Diagnostic) bool { return d.Code == diag.MisplacedSecret })
 	}
-	if p.add(problems...); err == nil && p.cluster != nil && secrets.Used(p.Reaches) != nil {
+	p.add(problems...)
+	if err == nil && p.cluster != nil && secrets.Used(p.Reaches) != nil {
 		p.hidden, err = w.vault().Hidden(ctx, w.name)
 	}
 	return err

@@ -38,11 +38,13 @@ func (w *Workspace) ImportTables(ctx context.Context, q Import) (*Imported, erro
 	if err != nil {
 		return nil, fault.Invalid.New("%s", spec.Scrub(err.Error(), spec.Secrets(q.Options)))
 	}
-	out, ddl := &Imported{}, ""
+	out := &Imported{}
+	ddl := ""
 	for _, t := range found {
 		t.ID = catalog.TableID(w.config.Catalog.Name, w.config.Catalog.Database, t.ID.Name)
 		t.Role, out.Warnings = q.Role, append(out.Warnings, t.Warnings...)
-		out.Items, ddl = append(out.Items, describeTable(&t.Object)), ddl+literally(planner.ClearDDL(&t.Object))+";\n"
+		out.Items = append(out.Items, describeTable(&t.Object))
+		ddl = ddl + literally(planner.ClearDDL(&t.Object)) + ";\n"
 	}
 	if !q.Save {
 		return out, nil

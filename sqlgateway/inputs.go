@@ -153,14 +153,16 @@ func (in *inputs) take(ctx context.Context, s *planner.Source, choice Input) err
 		for _, i := range s.Table.PrimaryKey {
 			key = append(key, s.Table.Columns[i].Name)
 		}
-		mode, what = "generated", "made up from its schema"
+		mode = "generated"
+		what = "made up from its schema"
 		rows, err = given.Generate(choice.Generate, s.Columns, key)
 	case choice.Sample != "":
 		sample, absent := in.GetSample(ctx, ID{choice.Sample})
 		if absent != nil {
 			return absent
 		}
-		mode, what = "sample", "of the sample taken at "+sample.Created.String()
+		mode = "sample"
+		what = "of the sample taken at " + sample.Created.String()
 		rows, err = given.FromJSON(sample.Content, s.Columns, warn)
 	default:
 		rows, err = given.FromJSON(choice.Rows, s.Columns, warn)
@@ -209,7 +211,8 @@ func (in *inputs) takeLive(ctx context.Context, s *planner.Source, how string) e
 
 // takeDefault keeps a debug run from reading all of a topic or a table, or from waiting for rows.
 func (in *inputs) takeDefault(ctx context.Context, s *planner.Source) error {
-	topic, table := spec.IsKafka(s.Table.Connector), s.Table.Connector == "jdbc"
+	topic := spec.IsKafka(s.Table.Connector)
+	table := s.Table.Connector == "jdbc"
 	switch {
 	case !topic && !table:
 		return in.takeLive(ctx, s, "")
@@ -226,7 +229,8 @@ func (in *inputs) takeDefault(ctx context.Context, s *planner.Source) error {
 		}
 	}
 	part := *s.Table
-	if part.Part = (&plan.Part{Rows: recentRows, Latest: topic}); topic {
+	part.Part = (&plan.Part{Rows: recentRows, Latest: topic})
+	if topic {
 		in.say(s, "recent", "the latest %d records of %s", recentRows, placeOf(s.Table))
 	} else {
 		in.say(s, "limited", "at most %d rows of %s", recentRows, placeOf(s.Table))
@@ -259,10 +263,14 @@ func (w *Workspace) read(ctx context.Context, s *planner.Source, table *plan.Tab
 	var all given.Rows
 	var text []byte
 	options := w.engine
-	options.Debug, options.Env.Warn = true, func(string) {}
+	options.Debug = true
+	options.Env.Warn = func(string) {}
 	options.Output = func(_ context.Context, _ string, b *vec.Batch) error {
 		rows, err := given.Of(b, s.Columns)
-		if text, all.Count, all.Changes = append(text, rows.Text...), all.Count+rows.Count, all.Changes|rows.Changes; all.Count > maxInputRows || len(text) > maxInputBytes {
+		text = append(text, rows.Text...)
+		all.Count = all.Count + rows.Count
+		all.Changes = all.Changes | rows.Changes
+		if all.Count > maxInputRows || len(text) > maxInputBytes {
 			return errTooManyRows
 		}
 		return err

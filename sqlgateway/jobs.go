@@ -121,7 +121,9 @@ type Version struct {
 
 func versionOf(number int, p *reconciler.Program) Version {
 	v := Version{Number: number, Definition: p.Definition, Warnings: p.Warnings, Created: p.Created}
-	v.SQL, v.Config, v.Variables = planner.MaskScript(p.SQL), spec.Mask(p.Config), maskedVariables(p)
+	v.SQL = planner.MaskScript(p.SQL)
+	v.Config = spec.Mask(p.Config)
+	v.Variables = maskedVariables(p)
 	for _, f := range p.Library {
 		v.Attached = append(v.Attached, f.Ref)
 	}
@@ -208,7 +210,8 @@ func (w *Workspace) currentOfAll(ctx context.Context, matches func(*reconciler.P
 			continue
 		}
 		if job, err := w.store.Job(ctx, w.name, version.JobID); err == nil {
-			found, programs = append(found, job), append(programs, program)
+			found = append(found, job)
+			programs = append(programs, program)
 		} else if fault.KindOf(err) != fault.NotFound { // It may just have been deleted.
 			return nil, nil, err
 		}

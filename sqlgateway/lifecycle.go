@@ -31,7 +31,8 @@ type Cancellation struct {
 }
 
 func (q Cancellation) apply(c *store.JobChange, run *store.Run) {
-	if reconciler.Ask(c, run, store.WantCancel); q.Force && run.State == store.Unreachable {
+	reconciler.Ask(c, run, store.WantCancel)
+	if q.Force && run.State == store.Unreachable {
 		reconciler.Abandon(c, run)
 	}
 }
@@ -95,7 +96,8 @@ func (w *Workspace) StartJob(ctx context.Context, q Start) (*store.Job, error) {
 		return nil, err
 	}
 	from, err := w.savepointOf(ctx, q.ID, program.Cluster, q.Savepoint)
-	if err = cmp.Or(err, w.checkParallelism(q.Parallelism, program.Cluster)); err != nil {
+	err = cmp.Or(err, w.checkParallelism(q.Parallelism, program.Cluster))
+	if err != nil {
 		return nil, err
 	}
 	next := handover{cause: "start", version: job.Version, program: program, parallelism: q.Parallelism}

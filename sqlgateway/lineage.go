@@ -66,7 +66,8 @@ func (w *Workspace) LineageGraph(ctx context.Context, _ struct{}) (*LineageGraph
 		traced := &JobLineage{ID: job.ID, Name: job.Name, State: job.State, Reads: []string{}, Writes: []string{}, Flows: []ColumnFlow{}}
 		g.Jobs = append(g.Jobs, traced)
 		p, err := w.plan(ctx, scriptOf(program.Definition), purpose{mode: planner.Validate, frozen: program})
-		if traced.Incomplete = err != nil || !p.Valid(); !traced.Incomplete {
+		traced.Incomplete = err != nil || !p.Valid()
+		if !traced.Incomplete {
 			g.add(traced, program, p)
 		}
 	}
@@ -86,7 +87,8 @@ func appendNew[T comparable](list []T, item T) []T {
 }
 
 func (g *lineageBuilder) add(job *JobLineage, program *reconciler.Program, p *planned) {
-	tables, datasets := p.TracedTables(), map[catalog.ID]*Dataset{}
+	tables := p.TracedTables()
+	datasets := map[catalog.ID]*Dataset{}
 	at := func(id catalog.ID, column string) DatasetColumn {
 		if datasets[id] == nil {
 			datasets[id] = g.dataset(job, id, cmp.Or(tables[id], &plan.Table{}), savedTableOf(id, program, p.base), program)
@@ -97,7 +99,8 @@ func (g *lineageBuilder) add(job *JobLineage, program *reconciler.Program, p *pl
 		return DatasetColumn{datasets[id].ID, column}
 	}
 	for _, l := range p.Lineage() {
-		if job.Incomplete = job.Incomplete || l.Incomplete; l.Target == nil {
+		job.Incomplete = job.Incomplete || l.Incomplete
+		if l.Target == nil {
 			continue
 		}
 		for _, id := range l.Reads {
@@ -106,7 +109,8 @@ func (g *lineageBuilder) add(job *JobLineage, program *reconciler.Program, p *pl
 		target := at(*l.Target, "")
 		job.Writes = appendNew(job.Writes, target.Dataset)
 		for _, c := range l.Columns {
-			to, kind := at(*l.Target, c.Name), "copied"
+			to := at(*l.Target, c.Name)
+			kind := "copied"
 			if c.Derived {
 				kind = "derived"
 			}
@@ -145,7 +149,8 @@ func (g *lineageBuilder) dataset(job *JobLineage, id catalog.ID, table *plan.Tab
 		g.byID[key], g.Datasets = d, append(g.Datasets, d)
 	}
 	if saved != "" {
-		if d.Tables = appendNew(d.Tables, saved); d.Tables[0] == saved {
+		d.Tables = appendNew(d.Tables, saved)
+		if d.Tables[0] == saved {
 			d.Name, d.Connector = id.Name, table.Connector
 		}
 	}

@@ -78,7 +78,8 @@ var errWrongPassword = fault.Unauthenticated.New("the name or the password is wr
 
 // checkPassword gives the user's name if there is such a user, whether the password is right or not.
 func (g *Gateway) checkPassword(ctx context.Context, q Login, address string) (string, error) {
-	limit, lockout := g.config.Auth.Attempts, g.config.Auth.Lockout
+	limit := g.config.Auth.Attempts
+	lockout := g.config.Auth.Lockout
 	name := strings.ToLower(strings.TrimSpace(q.User))
 	attempt := &store.LoginAttempt{ID: store.NewID(), Name: store.Digest(name), Address: networkOf(address), Created: store.Now()}
 	counts, err := g.store.AddAttempt(ctx, attempt, store.Now().Add(-lockout))
@@ -158,7 +159,8 @@ func (g *Gateway) LogInAs(ctx context.Context, p *sso.Person) (BrowserSession, e
 	user, err := g.store.UserBySubject(ctx, subject)
 	if fault.KindOf(err) == fault.NotFound {
 		user = &store.User{Name: strings.ToLower(p.Name), Subject: &subject, Created: store.Now()}
-		if err = checkUserName(user.Name); err == nil {
+		err = checkUserName(user.Name)
+		if err == nil {
 			err = g.store.CreateUser(ctx, user)
 		}
 	}
@@ -167,7 +169,8 @@ func (g *Gateway) LogInAs(ctx context.Context, p *sso.Person) (BrowserSession, e
 	}
 	entitled := access.Entitle(g.config.Auth.OIDC.Groups, p.Groups)
 	_, err = g.store.ChangeUser(ctx, user.Name, func(u *store.User) error {
-		if u.Admin = *cmp.Or(entitled.ServerAdmin, &u.Admin); u.Disabled {
+		u.Admin = *cmp.Or(entitled.ServerAdmin, &u.Admin)
+		if u.Disabled {
 			return fault.Forbidden.New("the user %s is disabled", u.Name)
 		}
 		return nil

@@ -50,7 +50,8 @@ func (w *Workspace) ChangeWorkspace(ctx context.Context, q WorkspaceChange) (*st
 	if err != nil {
 		return nil, err
 	}
-	if info.Archived = q.Archived; q.Archived && q.Name == store.DefaultWorkspace {
+	info.Archived = q.Archived
+	if q.Archived && q.Name == store.DefaultWorkspace {
 		return nil, fault.Conflict.New("the default workspace cannot be archived")
 	}
 	return info, w.store.ArchiveWorkspace(ctx, q.Name, q.Archived)

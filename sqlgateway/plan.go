@@ -126,8 +126,10 @@ func (w *Workspace) prepare(ctx context.Context, script Script, use purpose) (p 
 		SQL: script.SQL, Variables: script.Variables, Settings: script.Config, Mode: use.mode, Inputs: use.inputs, Watch: use.watch, Inspect: use.inspect, Scope: use.scope,
 		DefaultCatalog: w.config.Catalog.Name, DefaultDatabase: w.config.Catalog.Database,
 	}}
-	r, frozen := &p.request, cmp.Or(use.frozen, &reconciler.Program{})
-	if r.Variables, err = w.variablesFor(ctx, script, frozen.Shared); err != nil {
+	r := &p.request
+	frozen := cmp.Or(use.frozen, &reconciler.Program{})
+	r.Variables, err = w.variablesFor(ctx, script, frozen.Shared)
+	if err != nil {
 		return nil, err
 	}
 	if (use.mode == planner.Job || use.mode == planner.Debug) && !use.offline {
@@ -140,14 +142,18 @@ func (w *Workspace) prepare(ctx context.Context, script Script, use purpose) (p 
 		return slices.Concat(frozen.Library, library)
 	})
 	for _, reference := range script.Jars {
-		if r.Jars = append(r.Jars, r.Library().Find(reference)); slices.Contains(r.Jars, nil) {
+		r.Jars = append(r.Jars, r.Library().Find(reference))
+		if slices.Contains(r.Jars, nil) {
 			return nil, cmp.Or(p.failure, fault.Invalid.New("there is no jar %q in the library", reference))
 		}
 	}
 	if use.cluster != "" {
-		if r.Engine = planner.Flink; w.store == nil {
+		r.Engine = planner.Flink
+		if w.store == nil {
 			return nil, fault.Invalid.New("there is no cluster %q: only a server has clusters", use.cluster)
-		} else if p.cluster, err = w.flink(ctx, w.name, use.cluster); fault.KindOf(err) == fault.NotFound {
+		}
+		p.cluster, err = w.flink(ctx, w.name, use.cluster)
+		if fault.KindOf(err) == fault.NotFound {
 			return nil, fault.Invalid.New("there is no cluster %q; leave it out to use the embedded engine", use.cluster)
 		}
 	} else if use.mode == planner.Debug || use.mode == planner.Job {
@@ -156,12 +162,15 @@ func (w *Workspace) prepare(ctx context.Context, script Script, use purpose) (p 
 	if err != nil {
 		return nil, err
 	}
-	if p.base = (&store.Catalog{Snapshot: w.clients.catalog()}); w.store != nil {
-		if p.base, err = w.store.Catalog(ctx, w.name); err != nil {
+	p.base = (&store.Catalog{Snapshot: w.clients.catalog()})
+	if w.store != nil {
+		p.base, err = w.store.Catalog(ctx, w.name)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if r.Catalog = p.base; frozen.Catalog != nil || script.Tables != nil {
+	r.Catalog = p.base
+	if frozen.Catalog != nil || script.Tables != nil {
 		aliases, err := w.aliases(p.base, script.Tables)
 		if err != nil && frozen.Catalog == nil { // A job's version has its own copies.
 			return nil, err
@@ -180,7 +189,8 @@ func (w *Workspace) plan(ctx context.Context, script Script, use purpose) (*plan
 	if err != nil {
 		return nil, err
 	}
-	if p.Result, err = planner.Plan(p.request); cmp.Or(err, p.failure) != nil {
+	p.Result, err = planner.Plan(p.request)
+	if cmp.Or(err, p.failure) != nil {
 		return nil, cmp.Or(err, p.failure)
 	}
 	for i, d := range p.Diagnostics {

@@ -64,7 +64,9 @@ func (w *Workspace) addRun(ctx context.Context, q RunRequest) (run *store.Run, e
 			return fault.Conflict.New("the job has left state, and a run starts without; start the job instead, or choose empty")
 		}
 		run = addRun(c, "run", program, store.Orders{OwnProgram: len(q.Variables) > 0})
-		if run.IdempotencyKey, run.Fingerprint = key, store.Digest(q); run.Orders.OwnProgram {
+		run.IdempotencyKey = key
+		run.Fingerprint = store.Digest(q)
+		if run.Orders.OwnProgram {
 			c.Attach(run, store.AttachedProgram, program)
 		}
 		return nil
@@ -134,7 +136,8 @@ func (w *Workspace) RunLog(ctx context.Context, id ID) (*Log, error) {
 	for _, warning := range run.Report.Warnings {
 		log.Lines = append(log.Lines, "warning: "+warning)
 	}
-	if log.Lines = append(log.Lines, run.Report.Printed...); err != nil || run.Cluster == "" || run.Started == 0 {
+	log.Lines = append(log.Lines, run.Report.Printed...)
+	if err != nil || run.Cluster == "" || run.Started == 0 {
 		return log, err
 	}
 	program, err := reconciler.ProgramOf(ctx, w.store, run)

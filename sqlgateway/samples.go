@@ -86,7 +86,8 @@ type SampleRequest struct {
 // TakeSample copies a part of a table into the store.
 func (w *Workspace) TakeSample(ctx context.Context, q SampleRequest) (*store.TableSample, error) {
 	part, err := q.part()
-	if err = cmp.Or(err, checkName("sample", q.Name)); err != nil {
+	err = cmp.Or(err, checkName("sample", q.Name))
+	if err != nil {
 		return nil, err
 	}
 	p, source, err := w.source(ctx, q.TableRef)
@@ -94,7 +95,8 @@ func (w *Workspace) TakeSample(ctx context.Context, q SampleRequest) (*store.Tab
 		return nil, err
 	}
 	table := *source.Table
-	if table.Part = &part; !spec.IsKafka(table.Connector) && table.Connector != "jdbc" {
+	table.Part = &part
+	if !spec.IsKafka(table.Connector) && table.Connector != "jdbc" {
 		return nil, fault.Invalid.New("only a topic or a MySQL table can be sampled, and this table's connector is '%s'", table.Connector)
 	}
 	rows, err := w.read(ctx, source, &table)

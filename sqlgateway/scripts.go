@@ -68,7 +68,8 @@ func cleanScriptPath(path string) (string, error) {
 	}
 	parts := strings.Split(path, "/")
 	for i := range parts {
-		if parts[i] = strings.TrimSpace(parts[i]); parts[i] == "" {
+		parts[i] = strings.TrimSpace(parts[i])
+		if parts[i] == "" {
 			return "", fault.Invalid.New("the path %q lacks a name; write it like reports/daily revenue", path)
 		}
 	}
@@ -129,7 +130,9 @@ func (w *Workspace) EditScript(ctx context.Context, q ScriptEdit) (*SavedScript,
 	if err != nil {
 		return nil, err
 	}
-	entry.Version, entry.Author, entry.Updated = q.Base+1, w.User(), store.Now()
+	entry.Version = q.Base + 1
+	entry.Author = w.User()
+	entry.Updated = store.Now()
 	return &SavedScript{*entry, q.Content}, w.store.AdvanceScript(ctx, entry, content)
 }
 
@@ -139,7 +142,8 @@ func (w *Workspace) MoveScript(ctx context.Context, q ScriptMove) (*store.Script
 	if err != nil {
 		return nil, err
 	}
-	if entry.Path, err = cleanScriptPath(q.Path); err != nil {
+	entry.Path, err = cleanScriptPath(q.Path)
+	if err != nil {
 		return nil, err
 	}
 	return entry, w.store.MoveScript(ctx, entry)
@@ -160,7 +164,9 @@ func (w *Workspace) GetScript(ctx context.Context, q ScriptQuery) (*SavedScript,
 	if err != nil {
 		return nil, err
 	}
-	entry.Version, entry.Author, entry.Updated = version.Number, version.Author, version.Created
+	entry.Version = version.Number
+	entry.Author = version.Author
+	entry.Updated = version.Created
 	saved := &SavedScript{ScriptEntry: *entry}
 	return saved, json.Unmarshal([]byte(version.Content), &saved.Content)
 }

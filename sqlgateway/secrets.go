@@ -63,7 +63,8 @@ func (w *Workspace) SetSecret(ctx context.Context, q SecretChange) (*store.Secre
 	}
 	all, err := w.store.Secrets(ctx, w.name)
 	others := slices.DeleteFunc(all, func(s *store.Secret) bool { return s.Name == q.Name })
-	if err = cmp.Or(err, checkNamed("secret", q.Value, q.Description, len(others))); err != nil {
+	err = cmp.Or(err, checkNamed("secret", q.Value, q.Description, len(others)))
+	if err != nil {
 		return nil, err
 	}
 	secret := &store.Secret{Workspace: w.name, Name: q.Name, Description: q.Description, Hosts: q.Hosts, Author: w.User(), Changed: store.Now()}
@@ -92,7 +93,8 @@ func (w *Workspace) DeleteSecret(ctx context.Context, q Named) error {
 	for _, run := range runs {
 		job, current, err := w.current(ctx, run.JobID)
 		running, unread := reconciler.ProgramOf(ctx, w.store, run) // It may be of another version, or have its own variables.
-		if err = cmp.Or(err, unread); err != nil && fault.KindOf(err) != fault.NotFound {
+		err = cmp.Or(err, unread)
+		if err != nil && fault.KindOf(err) != fault.NotFound {
 			return err
 		} else if err == nil && slices.Contains(slices.Concat(current.Named, running.Named), q.Name) {
 			return fault.Conflict.New("job %s (%s) uses the secret, and is %s", job.Name, job.ID, job.State)
@@ -112,7 +114,8 @@ type SecretKey struct {
 func (w *Workspace) SecretKeys(ctx context.Context, p store.Paging) (store.Page[SecretKey], error) {
 	keys, unreadable := w.vault().Keys()
 	used, err := w.store.SecretsByKey(ctx)
-	if err = cmp.Or(unreadable, err); err != nil {
+	err = cmp.Or(unreadable, err)
+	if err != nil {
 		return store.Page[SecretKey]{}, err
 	}
 	var all []SecretKey

@@ -64,7 +64,8 @@ func (s JobSettings) over(d reconciler.Definition, script Script) reconciler.Def
 		d.Tables = script.Tables
 	}
 	d.SQL, d.Variables, d.Config = cmp.Or(script.SQL, d.SQL), merged(d.Variables, script.Variables), merged(d.Config, spec.Unmask(script.Config, d.Config))
-	if maps.DeleteFunc(d.Config, func(_, value string) bool { return value == "" }); script.Jars != nil {
+	maps.DeleteFunc(d.Config, func(_, value string) bool { return value == "" })
+	if script.Jars != nil {
 		d.Jars = script.Jars
 	}
 	d.Cluster, d.Parallelism, d.Recovery = cmp.Or(s.Cluster, d.Cluster), cmp.Or(s.Parallelism, d.Parallelism), cmp.Or(s.Recovery, d.Recovery)
@@ -75,7 +76,8 @@ func (s JobSettings) over(d reconciler.Definition, script Script) reconciler.Def
 		}
 	}
 	length(settings.CheckpointInterval.Name, s.CheckpointInterval)
-	if length(settings.StateTTL.Name, s.StateTTL); s.StateBackend != "" {
+	length(settings.StateTTL.Name, s.StateTTL)
+	if s.StateBackend != "" {
 		d.Config[settings.StateBackend.Name] = s.StateBackend
 	}
 	if r := s.Restart; r != nil {
@@ -84,7 +86,8 @@ func (s JobSettings) over(d reconciler.Definition, script Script) reconciler.Def
 			"exponential-delay": {"attempts-before-reset-backoff", "initial-backoff"},
 		}[r.Type]
 		prefix := "restart-strategy." + r.Type + "."
-		if d.Config[settings.RestartStrategy.Name] = r.Type; r.Type != "none" && r.Attempts > 0 {
+		d.Config[settings.RestartStrategy.Name] = r.Type
+		if r.Type != "none" && r.Attempts > 0 {
 			d.Config[prefix+keys[0]] = strconv.Itoa(r.Attempts)
 		}
 		if r.Type != "none" {
@@ -114,7 +117,8 @@ func (w *Workspace) program(ctx context.Context, d reconciler.Definition, frozen
 		return nil, nil, err
 	}
 	program := &reconciler.Program{Definition: d, Secrets: p.Secrets, Script: p.Script, Catalog: p.Stored, Library: p.Jars, Created: store.Now()}
-	program.Shared, program.Named = p.sharedVariables(d.Variables), secrets.Used(p.Reaches)
+	program.Shared = p.sharedVariables(d.Variables)
+	program.Named = secrets.Used(p.Reaches)
 	if p.cluster == nil {
 		program.Dataflows = p.Dataflows
 	}
@@ -185,7 +189,8 @@ func (w *Workspace) Submit(ctx context.Context, s Submission) (*store.Job, error
 	if job.Fingerprint != store.Digest(s) {
 		return nil, fault.Conflict.New("this Idempotency-Key was used for another request, which made job %s", job.ID)
 	}
-	if w.jobs.Wake(job.ID); s.Wait == 0 {
+	w.jobs.Wake(job.ID)
+	if s.Wait == 0 {
 		return job, nil
 	}
 	return w.Job(ctx, Query{ID: job.ID, Waiting: Waiting{Wait: s.Wait}})
@@ -209,7 +214,8 @@ func (w *Workspace) submit(ctx context.Context, s Submission) (*store.Job, error
 	}
 	job.IdempotencyKey = key
 	return w.store.CreateJob(ctx, job, func(c *store.JobChange) error {
-		if c.AddVersion(program); start {
+		c.AddVersion(program)
+		if start {
 			addRun(c, "submit", program, store.Orders{Restore: s.restoreOf(p)})
 		}
 		return nil

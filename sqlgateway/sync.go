@@ -71,13 +71,16 @@ func (w *Workspace) Convert(ctx context.Context, request ConvertRequest) (*Conve
 	if err != nil {
 		return nil, err
 	}
-	if p.request.Describe = w.describer(ctx); request.Flink {
+	p.request.Describe = w.describer(ctx)
+	if request.Flink {
 		p.request.Engine = planner.Flink
 	}
-	if p.Result, err = planner.Plan(p.request); err != nil {
+	p.Result, err = planner.Plan(p.request)
+	if err != nil {
 		return nil, err
 	}
-	if p.add(); !p.Valid() {
+	p.add()
+	if !p.Valid() {
 		return nil, p.rejection()
 	}
 	sql := p.SyncJob.Masked

@@ -50,7 +50,8 @@ func (w *Workspace) aliases(base *store.Catalog, ids []string) (catalog.Snapshot
 	if w.store == nil && len(ids) > 0 {
 		return nil, errNoSavedTables
 	}
-	aliases, seen := catalog.Snapshot{}, map[catalog.ID]catalog.ID{}
+	aliases := catalog.Snapshot{}
+	seen := map[catalog.ID]catalog.ID{}
 	for _, id := range ids {
 		o, err := base.Table(id)
 		if err != nil {
@@ -61,7 +62,8 @@ func (w *Workspace) aliases(base *store.Catalog, ids []string) (catalog.Snapshot
 		if other, taken := seen[alias.ID]; taken && other != o.ID {
 			return nil, fault.Invalid.New("tables: %s and %s have the same name", other, o.ID)
 		}
-		aliases[alias.ID], seen[alias.ID] = &alias, o.ID
+		aliases[alias.ID] = &alias
+		seen[alias.ID] = o.ID
 	}
 	return aliases, nil
 }
@@ -131,17 +133,20 @@ func (w *Workspace) writeTable(ctx context.Context, q TableEdit) (*SavedTable, e
 	}
 	old := &catalog.Object{}
 	if q.ID != "" {
-		if p.base, old, err = w.savedTable(ctx, q.ID); err != nil {
+		p.base, old, err = w.savedTable(ctx, q.ID)
+		if err != nil {
 			return nil, err
 		}
 		without := maps.Clone(p.base.Snapshot)
 		delete(without, old.ID)
 		p.request.Catalog, p.request.DefaultCatalog, p.request.DefaultDatabase = without, old.ID.Catalog, old.ID.Database
 	}
-	if p.Result, err = planner.Plan(p.request); err != nil {
+	p.Result, err = planner.Plan(p.request)
+	if err != nil {
 		return nil, err
 	}
-	if p.add(); !p.Valid() {
+	p.add()
+	if !p.Valid() {
 		return nil, p.rejection()
 	}
 	if len(p.Statements) != 1 || len(p.Changes) != 1 || p.Changes[0].Old != nil || p.Changes[0].New.Table == nil {

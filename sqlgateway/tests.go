@@ -94,7 +94,8 @@ func checkRepeats(ctx context.Context, text string) error {
 
 // catalogDDL defines stored objects anew, each after what it may depend on.
 func catalogDDL(p *planned) string {
-	objects, home := slices.Clone(p.Stored), catalog.DatabaseID(catalog.DefaultCatalog, catalog.DefaultDatabase)
+	objects := slices.Clone(p.Stored)
+	home := catalog.DatabaseID(catalog.DefaultCatalog, catalog.DefaultDatabase)
 	for i := 0; i < len(objects); i++ {
 		if parent := p.base.Snapshot[objects[i].ID.Parent()]; parent != nil && !slices.Contains(objects, parent) {
 			objects = append(objects, parent)

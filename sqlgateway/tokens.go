@@ -55,7 +55,8 @@ func (w *Workspace) AddToken(ctx context.Context, q NewToken) (*IssuedToken, err
 	case q.Admin && (q.Workspace != "" || q.Role != ""):
 		err = fault.Invalid.New("a server admin's token has no workspace and no role")
 	}
-	if err = cmp.Or(err, checkName("token", q.Name)); err != nil {
+	err = cmp.Or(err, checkName("token", q.Name))
+	if err != nil {
 		return nil, err
 	}
 	secret := access.NewToken()

@@ -18,7 +18,8 @@ import (
 
 func (w *Workspace) twinOf(s *planner.Source, bounded bool) (*plan.Table, error) {
 	twin := *s.Table
-	if twin.Options = spec.Twin(twin.Options, w.config.Debug.Kafka, w.config.Debug.MySQL, bounded); twin.Options == nil {
+	twin.Options = spec.Twin(twin.Options, w.config.Debug.Kafka, w.config.Debug.MySQL, bounded)
+	if twin.Options == nil {
 		return nil, errors.New("only a table that names its topics, or a MySQL table, can have a twin")
 	}
 	twin.Bounded = bounded || !spec.IsKafka(twin.Connector)
@@ -57,11 +58,13 @@ func (w *Workspace) MakeTwin(ctx context.Context, q TwinRequest) (*Twin, error) 
 }
 
 func (w *Workspace) fillTwin(ctx context.Context, s *planner.Source, twin *plan.Table, q TwinRequest) (added int, err error) {
-	topic, options := spec.IsKafka(twin.Connector), w.engine
+	topic := spec.IsKafka(twin.Connector)
+	options := w.engine
 	options.Env.Warn = func(string) {}
 	part, err := cmp.Or(q.Fill, &Selection{}).part()
 	rows, wrong := given.FromJSON(q.Rows, twin.Columns, options.Env.Warn)
-	switch err = cmp.Or(err, wrong); {
+	err = cmp.Or(err, wrong)
+	switch {
 	case err != nil:
 	case rows.Changes&^types.Insert != 0:
 		err = errors.New("only inserts can be written to a twin as rows")
@@ -82,7 +85,8 @@ func (w *Workspace) fillTwin(ctx context.Context, s *planner.Source, twin *plan.
 	}
 	if err == nil && rows.Count > 0 {
 		var d *plan.Dataflow
-		if d, err = s.Writing(twin, rows.Text); err == nil {
+		d, err = s.Writing(twin, rows.Text)
+		if err == nil {
 			err = local.Start(ctx, d, options).Wait()
 		}
 	}

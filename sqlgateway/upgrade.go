@@ -60,7 +60,8 @@ func (w *Workspace) UpgradeJob(ctx context.Context, q Upgrade) (*Upgraded, error
 	if err != nil {
 		return nil, err
 	}
-	if q.SQL, err = planner.UnmaskScript(q.SQL, old.SQL); err != nil {
+	q.SQL, err = planner.UnmaskScript(q.SQL, old.SQL)
+	if err != nil {
 		return nil, fault.Invalid.New("%v", err)
 	}
 	program, _, err := w.program(ctx, q.over(old.Definition, Script{q.SQL, keepVariables(q.Variables, old), q.Config, q.Jars, q.Tables}), nil)
@@ -82,7 +83,8 @@ func (w *Workspace) RollBackJob(ctx context.Context, q Rollback) (*Upgraded, err
 	}
 	number := q.Version
 	if number == 0 {
-		if number, err = w.soundVersionBefore(ctx, job); err != nil {
+		number, err = w.soundVersionBefore(ctx, job)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -138,14 +140,16 @@ func (w *Workspace) transition(ctx context.Context, q Transition, job *store.Job
 	}
 	var last *store.Run
 	if id := cmp.Or(from.RunID, job.RunID); id != "" {
-		if last, err = w.store.Run(ctx, w.name, id); err != nil {
+		last, err = w.store.Run(ctx, w.name, id)
+		if err != nil {
 			return nil, err
 		}
 	}
 	hasState := q.Savepoint != "" || last != nil && (!last.State.Ended() || last.Progress.Resume != nil)
 	start := *cmp.Or(q.Start, new(hasState || q.State != ""))
 	out := &Upgraded{Job: job, Warnings: next.program.Warnings}
-	if out.Comparison, err = w.compare(ctx, last, next, hasState && q.State != "empty"); err != nil {
+	out.Comparison, err = w.compare(ctx, last, next, hasState && q.State != "empty")
+	if err != nil {
 		return nil, err
 	}
 	if q.State != "empty" && (last != nil || q.Savepoint != "") {
@@ -242,7 +246,8 @@ func (w *Workspace) operatorsOf(ctx context.Context, program *reconciler.Program
 		return nil, err
 	}
 	p := &planned{Result: &planner.Result{Secrets: program.Secrets}, cluster: cluster, locator: diag.NewLocator(program.SQL)}
-	if p.hidden, err = w.vault().Hidden(ctx, w.name); err != nil {
+	p.hidden, err = w.vault().Hidden(ctx, w.name)
+	if err != nil {
 		return nil, err
 	}
 	return p.planOnCluster(ctx, program.Task("", run))

@@ -53,7 +53,8 @@ func hashIfGiven(password string) (string, error) {
 // AddUser adds a user, who is in no workspace yet.
 func (w *Workspace) AddUser(ctx context.Context, q NewUser) (*Account, error) {
 	hash, err := hashIfGiven(q.Password)
-	if err = cmp.Or(checkUserName(q.Name), err); err != nil {
+	err = cmp.Or(checkUserName(q.Name), err)
+	if err != nil {
 		return nil, err
 	}
 	user := &store.User{Name: q.Name, PasswordHash: hash, Admin: q.Admin, Created: store.Now()}

@@ -31,7 +31,8 @@ func (w *Workspace) SetVariable(ctx context.Context, q VariableChange) (*store.V
 	}
 	all, err := w.store.Variables(ctx, w.name)
 	others := slices.DeleteFunc(all, func(v *store.Variable) bool { return v.Name == q.Name })
-	if err = cmp.Or(err, checkNamed("variable", q.Value, q.Description, len(others))); err != nil {
+	err = cmp.Or(err, checkNamed("variable", q.Value, q.Description, len(others)))
+	if err != nil {
 		return nil, err
 	}
 	key := ""

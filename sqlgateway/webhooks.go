@@ -32,7 +32,8 @@ func (w *Workspace) AddWebhook(ctx context.Context, q NewWebhook) (*store.Webhoo
 		err = fault.Invalid.New("a json webhook needs a secret, with which its messages are signed")
 	}
 	if err == nil && spec.IsReference(q.Secret) {
-		if _, err = w.store.Secret(ctx, w.name, spec.References(q.Secret)[0]); fault.KindOf(err) == fault.NotFound {
+		_, err = w.store.Secret(ctx, w.name, spec.References(q.Secret)[0])
+		if fault.KindOf(err) == fault.NotFound {
 			err = fault.Invalid.New("%v", err)
 		}
 	} else if err == nil && strings.Contains(q.URL+q.Secret, spec.ReferenceStart) {
@@ -70,7 +71,8 @@ func (w *Workspace) TestWebhook(ctx context.Context, q ID) (*store.Delivery, err
 	event := store.Event{ID: store.NewID(), Type: store.Requested, Message: "this is a test of the webhook", Created: store.Now()}
 	d := &store.Delivery{ID: event.ID, WebhookID: hook.ID, Alert: store.Alert{Event: event, JobName: "none"}, State: store.Finished, Attempts: 1}
 	if err := alerts.Send(ctx, hook, d, w.policy); err != nil {
-		d.State, d.Error = store.Failed, err.Error()
+		d.State = store.Failed
+		d.Error = err.Error()
 	}
 	return d, nil
 }

@@ -58,10 +58,12 @@ func race(rounds int) error {
 	}
 	defer stop()
 	// Each engine has the machine to itself: a JVM is still busy long after its first row.
-	ours, theirs := make([]float64, 2*rounds), make([]float64, 2*rounds)
+	ours := make([]float64, 2*rounds)
+	theirs := make([]float64, 2*rounds)
 	var row debug.Row
 	for round := range ours {
-		if ours[round], row, err = firstRow(address, table+";"+query); err != nil {
+		ours[round], row, err = firstRow(address, table+";"+query)
+		if err != nil {
 			return err
 		}
 	}
@@ -75,7 +77,8 @@ func race(rounds int) error {
 		if err != nil {
 			return err
 		}
-		if theirs[round] = answer.Millis; len(answer.Rows) == 0 || !reflect.DeepEqual(append([]*string{&row.Kind}, row.Fields...), answer.Rows[0]) {
+		theirs[round] = answer.Millis
+		if len(answer.Rows) == 0 || !reflect.DeepEqual(append([]*string{&row.Kind}, row.Fields...), answer.Rows[0]) {
 			return fmt.Errorf("the first rows differ: Flink's answer is %+v", answer)
 		}
 	}
@@ -86,7 +89,8 @@ func race(rounds int) error {
 
 func serve(dir string) (address string, stop func(), err error) {
 	cfg := config.Default()
-	cfg.Data, cfg.Files = filepath.Join(dir, "data"), []string{dir}
+	cfg.Data = filepath.Join(dir, "data")
+	cfg.Files = []string{dir}
 	quiet := slog.New(slog.DiscardHandler)
 	gateway, err := sqlgateway.Open(context.Background(), cfg, quiet)
 	if err != nil {

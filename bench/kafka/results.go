@@ -39,7 +39,8 @@ func readBack(broker, topic string) (d digest) {
 		fetches := client.PollFetches(ctx)
 		race.Check(fetches.Err())
 		fetches.EachRecord(func(r *kgo.Record) {
-			if left--; r.Key == nil {
+			left--
+			if r.Key == nil {
 				d.add(r)
 			} else {
 				latest[string(r.Key)] = r

@@ -44,7 +44,8 @@ func spell(millis int) string {
 }
 
 func (g generator) event(dst []byte, n int) []byte {
-	person, auction := n/round, n/round*newAuctions+min(n%round, newAuctions)-1
+	person := n / round
+	auction := n/round*newAuctions + min(n%round, newAuctions) - 1
 	switch {
 	case n%round == 0:
 		dst = fmt.Appendf(dst, `{"kind":0,"person":{"id":%d,"name":"%s %s","email":"%s@example.com","card":"%016d","city":%q,"state":%q,"extra":"%s"}`,
@@ -53,9 +54,11 @@ func (g generator) event(dst []byte, n int) []byte {
 		dst = fmt.Appendf(dst, `{"kind":1,"auction":{"id":%d,"item":"%s","description":"%s","opening":%d,"reserve":%d,"expires":%q,"seller":%d,"category":%d,"extra":"%s"}`,
 			auction, g.word(5, 20), g.word(30, 100), g.price(), g.price(), spell(n+1000+g.IntN(20_000)), g.recent(person), 10+g.IntN(5), g.word(150, 250))
 	default:
-		channel, suffix := g.one("web", "app", "mail", "phone"), ""
+		channel := g.one("web", "app", "mail", "phone")
+		suffix := ""
 		if id := g.IntN(20_000); id < 10_000 {
-			channel, suffix = fmt.Sprint("channel-", id), fmt.Sprint("&channel_id=", id)
+			channel = fmt.Sprint("channel-", id)
+			suffix = fmt.Sprint("&channel_id=", id)
 		}
 		dst = fmt.Appendf(dst, `{"kind":2,"bid":{"auction":%d,"bidder":%d,"price":%d,"channel":%q,"url":"https://example.com/%s/%s/%s/item?query=1%s","extra":"%s"}`,
 			g.recent(auction), g.recent(person), g.price(), channel, g.word(3, 6), g.word(3, 6), g.word(3, 6), suffix, g.word(60, 120))

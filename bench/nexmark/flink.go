@@ -57,7 +57,8 @@ func leastMemory(job []string, roomy race.Cost) int64 {
 		if a, err := flink.Ask(job, 0); giveUp.Stop() && err == nil && a.Error == nil {
 			peak = race.Peak(flink.Process.Pid)
 		}
-		if flink.Close(); peak > 0 {
+		flink.Close()
+		if peak > 0 {
 			return peak
 		}
 	}

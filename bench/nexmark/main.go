@@ -42,7 +42,8 @@ func raceFlink(dir, binary string, chosen []query) {
 	flink := startRoomyFlink(dir)
 	defer flink.Close()
 	fmt.Println("| Query | State | Sluice s | Flink s | Speed | Sluice MiB | Flink MiB | Memory | Rows |\n|---|---|---|---|---|---|---|---|---|")
-	logs, least := 0.0, math.Inf(1)
+	logs := 0.0
+	least := math.Inf(1)
 	var differing []string
 	for _, q := range chosen {
 		verdict, agree := compare(flink.Flink, q) // This also warms the JVM for the query.
@@ -52,7 +53,8 @@ func raceFlink(dir, binary string, chosen []query) {
 		mine, _ := q.best(func(job []string) race.Cost { return race.OnSluice(binary, job) })
 		theirs, job := q.best(flink.run)
 		theirs.Peak = leastMemory(job, theirs)
-		logs, least = logs+math.Log(theirs.Over(mine)), min(least, theirs.Over(mine))
+		logs = logs + math.Log(theirs.Over(mine))
+		least = min(least, theirs.Over(mine))
 		fmt.Printf("| %s | %s | %.2f | %.2f | %.1f | %d | %d | %.2f | %s |\n", q.name, map[bool]string{false: "bounded", true: "grows"}[q.grows],
 			mine.Wall.Seconds(), theirs.Wall.Seconds(), theirs.Over(mine), mine.Peak, theirs.Peak, float64(mine.Peak)/float64(theirs.Peak), verdict)
 	}

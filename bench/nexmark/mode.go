@@ -42,7 +42,8 @@ func (q query) best(run func(job []string) race.Cost) (_ race.Cost, job []string
 		least := run(job)
 		for _, m := range modes[1:] {
 			if cost := run(q.job(*cores, m)); cost.Wall < least.Wall {
-				least, job = cost, q.job(*cores, m)
+				least = cost
+				job = q.job(*cores, m)
 			}
 		}
 	}

@@ -60,7 +60,8 @@ var wide = table{name: "wide", columns: []column{
 func (t table) create(rows int) string {
 	var definitions, values []string
 	for _, c := range t.columns {
-		definitions, values = append(definitions, c.definition), append(values, c.value)
+		definitions = append(definitions, c.definition)
+		values = append(values, c.value)
 	}
 	return fmt.Sprintf(`CREATE TABLE %[1]s (%[2]s%[3]s); SET cte_max_recursion_depth = %[4]d;
 		INSERT INTO %[1]s WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %[4]d)

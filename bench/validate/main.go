@@ -25,7 +25,8 @@ func main() {
 	rounds := flag.Int("rounds", 500, "timed rounds of the short script, after as many untimed ones")
 	flag.Parse()
 	script := pipelines(50)
-	ours, theirs := sluiceTime(script, *rounds), flinkTime(script, *rounds)
+	ours := sluiceTime(script, *rounds)
+	theirs := flinkTime(script, *rounds)
 	fmt.Printf("50 lines: Sluice %v, Flink %v, %.0f times as fast\n", ours, theirs, float64(theirs)/float64(ours))
 	for _, shape := range []struct {
 		name  string
@@ -62,7 +63,8 @@ func sluiceTime(script string, rounds int) time.Duration {
 	for round := range 2 * rounds {
 		start := time.Now()
 		result, err := planner.Plan(planner.Request{SQL: script})
-		if times[round%rounds] = time.Since(start); err != nil || len(result.Dataflows) == 0 {
+		times[round%rounds] = time.Since(start)
+		if err != nil || len(result.Dataflows) == 0 {
 			log.Fatalf("Sluice does not plan the script: %v %+v", err, result)
 		}
 	}
@@ -81,7 +83,8 @@ func flinkTime(script string, rounds int) time.Duration {
 
 func output(stdin, name string, args ...string) string {
 	command := exec.Command(name, args...)
-	command.Stdin, command.Stderr = strings.NewReader(stdin), os.Stderr
+	command.Stdin = strings.NewReader(stdin)
+	command.Stderr = os.Stderr
 	text, err := command.Output()
 	if err != nil {
 		log.Fatalf("%s: %v", name, err)

@@ -23,10 +23,13 @@ func (r *GroupRule) UnmarshalText(text []byte) error {
 	if at > 0 {
 		given, jars := strings.CutSuffix(rule[at+1:], "+"+string(Jars))
 		workspace, role, _ := strings.Cut(given, ":")
-		if *r = (GroupRule{Group: rule[:at]}); rule[at+1:] == string(ServerAdmin) {
+		*r = (GroupRule{Group: rule[:at]})
+		if rule[at+1:] == string(ServerAdmin) {
 			return nil
 		}
-		if r.Workspace, r.Grant = workspace, (Grant{Role(role), jars}); workspace != "" && r.Role.rank() >= 0 {
+		r.Workspace = workspace
+		r.Grant = (Grant{Role(role), jars})
+		if workspace != "" && r.Role.rank() >= 0 {
 			return nil
 		}
 	}
@@ -49,7 +52,8 @@ func Entitle(rules []GroupRule, groups []string) Entitlement {
 			e.ServerAdmin = new(applies || e.ServerAdmin != nil && *e.ServerAdmin)
 		} else if applies {
 			held := e.Grants[r.Workspace]
-			if held.Jars = held.Jars || r.Jars; r.Role.rank() > held.Role.rank() {
+			held.Jars = held.Jars || r.Jars
+			if r.Role.rank() > held.Role.rank() {
 				held.Role = r.Role
 			}
 			e.Grants[r.Workspace] = held

@@ -40,7 +40,8 @@ func message(hook *store.Webhook, d *store.Delivery, now time.Time) (*url.URL, h
 		return nil, nil, nil, errors.New("the webhook's address is malformed")
 	}
 	type object = map[string]any
-	a, seconds := d.Alert, strconv.FormatInt(now.Unix(), 10)
+	a := d.Alert
+	seconds := strconv.FormatInt(now.Unix(), 10)
 	text := fmt.Sprintf("Sluice: job %q (%s), %s: %s", a.JobName, a.JobID, strings.ReplaceAll(string(a.Type), "_", " "), a.Message)
 	text = strings.ToValidUTF8(text[:min(len(text), maxText)], "")
 	var payload any = a
@@ -50,10 +51,12 @@ func message(hook *store.Webhook, d *store.Delivery, now time.Time) (*url.URL, h
 	case "wecom":
 		payload = object{"msgtype": "text", "text": object{"content": taglessText.Replace(text)}}
 	case "dingtalk":
-		millis, query := strconv.FormatInt(now.UnixMilli(), 10), address.Query()
+		millis := strconv.FormatInt(now.UnixMilli(), 10)
+		query := address.Query()
 		query.Set("timestamp", millis)
 		query.Set("sign", base64.StdEncoding.EncodeToString(sign(hook.Secret, millis+"\n"+hook.Secret)))
-		address.RawQuery, payload = query.Encode(), object{"msgtype": "text", "text": object{"content": text}}
+		address.RawQuery = query.Encode()
+		payload = object{"msgtype": "text", "text": object{"content": text}}
 	case "feishu":
 		signature := base64.StdEncoding.EncodeToString(sign(seconds+"\n"+hook.Secret, ""))
 		payload = object{"timestamp": seconds, "sign": signature, "msg_type": "text", "content": object{"text": taglessText.Replace(text)}}

@@ -49,7 +49,8 @@ func clientFor(request *http.Request, limit hosts.Limit) (*http.Client, error) {
 	proxy, err := http.ProxyFromEnvironment(request)
 	transport := &http.Transport{DialContext: limit.Dial}
 	if proxy != nil { // It is the proxy that dials, so the address is judged as it is written.
-		transport, err = &http.Transport{Proxy: http.ProxyURL(proxy)}, limit.CheckURL(request.URL)
+		transport = &http.Transport{Proxy: http.ProxyURL(proxy)}
+		err = limit.CheckURL(request.URL)
 	}
 	return &http.Client{Transport: transport, Timeout: sendTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, err
 }
@@ -106,7 +107,9 @@ func Deliver(ctx context.Context, s *store.Store, policies Policies, cfg config.
 				if err == nil {
 					err = Send(ctx, hook, d, policies)
 				}
-				if d.State, d.Error = store.Finished, ""; err != nil {
+				d.State = store.Finished
+				d.Error = ""
+				if err != nil {
 					d.State, d.Error, d.Due = store.Pending, err.Error(), store.Now().Add(cfg.Alerts.Retry<<(d.Attempts-1))
 				}
 				if err != nil && d.Attempts >= maxAttempts {

@@ -154,7 +154,8 @@ func (c *Config) resolve() (err error) {
 		if *path == "" {
 			return errors.New("data and files need the name of a folder")
 		}
-		if *path, err = filepath.Abs(*path); err != nil {
+		*path, err = filepath.Abs(*path)
+		if err != nil {
 			return err
 		}
 	}

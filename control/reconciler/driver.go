@@ -70,13 +70,15 @@ func (d *driver) shutDown(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, d.config.Jobs.Lease)
 	defer cancel()
 	task := d.task()
-	status, err := executor.Status{}, d.engine.Cancel(ctx, task)
+	status := executor.Status{}
+	err := d.engine.Cancel(ctx, task)
 	for ; err == nil && !status.State.Ended(); time.Sleep(5 * time.Millisecond) {
 		status, err = d.engine.Status(ctx, task)
 		err = cmp.Or(err, ctx.Err())
 	}
 	if err == nil && status.State == executor.Cancelled && d.run.Want != store.WantCancel {
-		status.State, status.Exceptions = executor.Lost, []executor.Exception{{Message: "the server was shut down while the job ran"}}
+		status.State = executor.Lost
+		status.Exceptions = []executor.Exception{{Message: "the server was shut down while the job ran"}}
 	}
 	if err == nil {
 		_ = d.observe(ctx, status) // Should it fail, the next owner finds the run lost.
@@ -115,7 +117,8 @@ func (d *driver) step(ctx context.Context) error {
 		d.absentSince = time.Time{}
 		return d.silent(ctx, err)
 	}
-	d.silentSince, d.absentSince = time.Time{}, time.Time{}
+	d.silentSince = time.Time{}
+	d.absentSince = time.Time{}
 	return d.observe(ctx, status)
 }
 
@@ -126,11 +129,14 @@ func (d *driver) load(ctx context.Context) error {
 			return err
 		}
 		program, err := ProgramOf(ctx, d.store, d.run)
-		if err = cmp.Or(err, d.store.Attachment(ctx, d.run.ID, store.AttachedDetails, &d.details)); err != nil {
+		err = cmp.Or(err, d.store.Attachment(ctx, d.run.ID, store.AttachedDetails, &d.details))
+		if err != nil {
 			return err
 		}
 		before := d.run.Progress.Before
-		d.name, d.program, d.rows = job.Name, program, executor.RowCounts{Read: d.run.Report.RowsRead - before.RowsRead, Written: d.run.Report.RowsWritten - before.RowsWritten}
+		d.name = job.Name
+		d.program = program
+		d.rows = executor.RowCounts{Read: d.run.Report.RowsRead - before.RowsRead, Written: d.run.Report.RowsWritten - before.RowsWritten}
 	}
 	if !d.embedded && d.program.Named != nil { // Their values may have changed.
 		hidden, err := secrets.Vault{Store: d.store, KeyFile: d.config.Secrets.Keys}.Hidden(ctx, d.run.Workspace)
@@ -164,7 +170,8 @@ func (d *driver) save(ctx context.Context, change func(c *store.JobChange, run *
 	if saved.State != d.run.State {
 		d.log.Info("job "+string(saved.State), "job", d.jobID, "name", d.name, "run", saved.ID, "error", saved.Error)
 	}
-	if d.run = saved; saved.State.Ended() {
+	d.run = saved
+	if saved.State.Ended() {
 		return errNotOurs
 	}
 	return nil
@@ -243,13 +250,15 @@ func (d *driver) absent(ctx context.Context) error {
 	var newest string
 	if d.embedded {
 		var err error
-		if newest, err = d.fence(); err != nil && d.mayHaveState() {
+		newest, err = d.fence()
+		if err != nil && d.mayHaveState() {
 			return d.become(ctx, store.Unreachable, "its server is gone, and its folder for checkpoints cannot be taken over: "+err.Error())
 		}
 		why = "the server that ran it stopped answering"
 	}
 	return d.save(ctx, func(c *store.JobChange, run *store.Run) {
-		if noteCheckpoint(run, newest); newest != "" { // A rollback would write again what that has committed.
+		noteCheckpoint(run, newest)
+		if newest != "" { // A rollback would write again what that has committed.
 			run.Orders.Fallback = nil
 		}
 		c.AddStray(run, strayWatch)

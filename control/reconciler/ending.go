@@ -16,7 +16,8 @@ func setState(c *store.JobChange, run *store.Run, state store.State) {
 		return
 	}
 	message := "it is " + string(state)
-	if run.State = state; state.Ended() {
+	run.State = state
+	if state.Ended() {
 		message = fmt.Sprintf("it has ended as %s, with %d %s read and %d written", state, run.Report.RowsRead, english.PluralWord(int(run.Report.RowsRead), "row", ""), run.Report.RowsWritten)
 	} else if state == store.Running && run.Report.Restored != "" && run.Report.Restarts == 0 {
 		message += ", restored from " + run.Report.Restored
@@ -35,7 +36,8 @@ func wantedState(run *store.Run) store.State {
 func (d *driver) conclude(c *store.JobChange, run *store.Run, status executor.Status, stopped string) {
 	p := &run.Progress
 	if status.Latest == "" && p.Resume != nil && p.Resume.Path == p.LastCheckpoint && status.State != executor.Lost {
-		p.Resume, p.CheckpointFolder = nil, "" // The engine has deleted its checkpoints.
+		p.Resume = nil
+		p.CheckpointFolder = "" // The engine has deleted its checkpoints.
 	}
 	var cause executor.Exception
 	if len(status.Exceptions) > 0 {
@@ -58,7 +60,8 @@ func (d *driver) conclude(c *store.JobChange, run *store.Run, status executor.St
 		d.end(c, run, store.Cancelled)
 	case p.Step+1 < d.program.Steps():
 		c.Note(run, store.EventType(store.Running), "step %d of %d has finished", p.Step+1, d.program.Steps())
-		run.State, run.Orders.Fallback = store.Running, nil
+		run.State = store.Running
+		run.Orders.Fallback = nil
 		d.program.Advance(run)
 	default:
 		d.end(c, run, store.Finished)
@@ -67,7 +70,9 @@ func (d *driver) conclude(c *store.JobChange, run *store.Run, status executor.St
 
 // lose ends a run that has vanished.
 func (d *driver) lose(c *store.JobChange, run *store.Run, why string) {
-	run.Progress.Lost, run.Error, run.Report.Diagnostics = true, why, nil
+	run.Progress.Lost = true
+	run.Error = why
+	run.Report.Diagnostics = nil
 	if run.Want == store.WantCancel || run.Want != "" && resumption(c, run) != nil {
 		d.end(c, run, wantedState(run))
 		return
@@ -110,9 +115,11 @@ func resumption(c *store.JobChange, run *store.Run) *executor.Restore {
 
 // end ends a run, and starts whatever comes after it by the job's policy.
 func (d *driver) end(c *store.JobChange, run *store.Run, state store.State) {
-	asked, replaced := run.Want != "", successor(c, run) != nil
+	asked := run.Want != ""
+	replaced := successor(c, run) != nil
 	End(c, run, state)
-	p, policy := run.Progress, cmp.Or(d.program.Recovery, RecoverLost)
+	p := run.Progress
+	policy := cmp.Or(d.program.Recovery, RecoverLost)
 	switch fallback := run.Orders.Fallback; {
 	case state != store.Failed || asked || replaced:
 	case fallback != nil && run.Report.Checkpoint == 0:
@@ -130,7 +137,8 @@ func (d *driver) end(c *store.JobChange, run *store.Run, state store.State) {
 // follow adds a run that takes over from an earlier one.
 func follow(c *store.JobChange, cause, earlier, cluster string, orders store.Orders) *store.Run {
 	run := c.AddRun(cause, cluster, orders)
-	if run.State = store.Restarting; orders.OwnProgram {
+	run.State = store.Restarting
+	if orders.OwnProgram {
 		c.CopyProgram(run, earlier)
 	}
 	return run
@@ -140,15 +148,19 @@ func follow(c *store.JobChange, cause, earlier, cluster string, orders store.Ord
 func End(c *store.JobChange, run *store.Run, state store.State) {
 	p := &run.Progress
 	if state != store.Failed {
-		run.Error, run.Report.Diagnostics = "", nil
+		run.Error = ""
+		run.Report.Diagnostics = nil
 	}
 	drained := state == store.Stopped && run.Want == store.WantDrain && p.Known && !p.Lost // Its windows have all fired.
-	if p.Resume = resumption(c, run); state == store.Finished || drained {
+	p.Resume = resumption(c, run)
+	if state == store.Finished || drained {
 		p.Resume = nil
 	} else if p.Resume != nil && p.Resume.Path == p.LastCheckpoint && p.LastCheckpoint != "" {
 		c.AddSavepoint(run, store.LastCheckpoint, "", p.LastCheckpoint)
 	}
-	run.Ended, run.Want, run.AfterRun = store.Now(), "", ""
+	run.Ended = store.Now()
+	run.Want = ""
+	run.AfterRun = ""
 	setState(c, run, state)
 	for _, pending := range c.PendingSavepoints(run) {
 		failSavepoint(c, run, pending, "the run ended before the savepoint was seen to complete")
@@ -162,8 +174,11 @@ func End(c *store.JobChange, run *store.Run, state store.State) {
 		callOff(c, next, state, fmt.Sprintf("the run before it has ended as %s, and left no state to start from", state))
 		return
 	}
-	if next.AfterRun = ""; restore != nil && restore.Path == "" {
-		restore.Path, restore.Folders, restore.Step = p.Resume.Path, p.Resume.Folders, p.Resume.Step
+	next.AfterRun = ""
+	if restore != nil && restore.Path == "" {
+		restore.Path = p.Resume.Path
+		restore.Folders = p.Resume.Folders
+		restore.Step = p.Resume.Step
 		next.Progress.Step = restore.Step
 	}
 	if fallback := next.Orders.Fallback; fallback != nil && p.Resume != nil {
@@ -185,7 +200,8 @@ func callOff(c *store.JobChange, run *store.Run, state store.State, why string) 
 	if fallback := run.Orders.Fallback; fallback != nil {
 		c.Job.Version = fallback.Version
 	}
-	run.Error, run.AfterRun = why, ""
+	run.Error = why
+	run.AfterRun = ""
 	setState(c, run, state)
 	run.Ended = run.Created // So that the job shows the end of the run that it waited for.
 }
@@ -196,7 +212,8 @@ func Ask(c *store.JobChange, run *store.Run, want store.Want) {
 		return
 	}
 	c.Note(run, store.Requested, "it was asked to %s", want)
-	switch run.Want = want; {
+	run.Want = want
+	switch {
 	case run.AfterRun != "":
 		callOff(c, run, wantedState(run), "")
 	case run.Progress.Sent == 0 && !run.Progress.Known && run.Progress.Step == 0:

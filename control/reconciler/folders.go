@@ -40,7 +40,8 @@ func foldersOf(state string, run *store.Run) executor.Folders {
 // run's newest checkpoint, which may be one that the store never heard of.
 func (d *driver) fence() (newest string, err error) {
 	folder := d.task().Folders.Checkpoints
-	if newest, err = checkpoint.Fence(checkpoint.Disk{}, folder); err == nil {
+	newest, err = checkpoint.Fence(checkpoint.Disk{}, folder)
+	if err == nil {
 		d.tidy(folder, false)
 	}
 	return newest, err

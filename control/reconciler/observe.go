@@ -49,7 +49,8 @@ func (d *driver) observe(ctx context.Context, status executor.Status) error {
 		}
 	})
 	if status.State.Ended() && (err == nil || d.run.State.Ended()) {
-		if d.rows = (executor.RowCounts{}); d.embedded && status.State != executor.Lost {
+		d.rows = (executor.RowCounts{})
+		if d.embedded && status.State != executor.Lost {
 			d.tidy(task.Folders.Checkpoints, status.State == executor.Finished && stopped == "")
 		}
 		signal(d.wake)
@@ -74,7 +75,8 @@ func (d *driver) cancelIfDue(ctx context.Context) error {
 
 func (d *driver) measure(ctx context.Context, status executor.Status) {
 	d.measured, d.details.Dirty = time.Now(), d.program.Dirty(status)
-	d.details.Checkpoints, d.details.Exceptions = slices.Clone(status.Checkpoints), slices.Clone(status.Exceptions)
+	d.details.Checkpoints = slices.Clone(status.Checkpoints)
+	d.details.Exceptions = slices.Clone(status.Exceptions)
 	for i, c := range status.Checkpoints {
 		d.details.Checkpoints[i].Error = d.program.Scrub(c.Error)
 	}
@@ -97,14 +99,16 @@ func (d *driver) measure(ctx context.Context, status executor.Status) {
 // record keeps what is true whatever the run's state.
 func (d *driver) record(c *store.JobChange, run *store.Run, status executor.Status) {
 	p := &run.Progress
-	run.Seen, p.Known = store.Now(), true
+	run.Seen = store.Now()
+	p.Known = true
 	d.program.Observe(run, status, d.rows)
 	p.CheckpointFolder, p.SavepointFolder = cmp.Or(status.CheckpointFolder, p.CheckpointFolder), cmp.Or(status.SavepointFolder, p.SavepointFolder)
 	noteCheckpoint(run, status.Latest)
 	for i, e := range slices.Backward(status.Exceptions) {
 		final := i == 0 && (status.State == executor.Failed || status.State == executor.Lost)
 		if at := store.Time(e.Time.UnixMilli()); at > p.LastException && !final {
-			p.LastException, run.Report.Restarts = at, run.Report.Restarts+1
+			p.LastException = at
+			run.Report.Restarts = run.Report.Restarts + 1
 			c.Note(run, store.Exception, "%s", d.program.Scrub(e.Message))
 		}
 	}
@@ -116,7 +120,8 @@ func (d *driver) record(c *store.JobChange, run *store.Run, status executor.Stat
 // noteCheckpoint makes one that is new the state to resume from.
 func noteCheckpoint(run *store.Run, path string) {
 	if p := &run.Progress; path != "" && path != p.LastCheckpoint {
-		p.LastCheckpoint, p.Resume = path, &executor.Restore{Path: path, Step: p.Step}
+		p.LastCheckpoint = path
+		p.Resume = &executor.Restore{Path: path, Step: p.Step}
 	}
 }
 
@@ -131,8 +136,10 @@ func isRestoreOf(status executor.Status, restore *executor.Restore) bool {
 
 // judge gives a run that has not ended its state.
 func (d *driver) judge(c *store.JobChange, run *store.Run, status executor.Status) {
-	p, trial := &run.Progress, run.Orders.Fallback != nil
-	run.Error, run.Report.Diagnostics = "", nil
+	p := &run.Progress
+	trial := run.Orders.Fallback != nil
+	run.Error = ""
+	run.Report.Diagnostics = nil
 	if len(status.Exceptions) > 0 && (status.State != executor.Running || trial) {
 		d.program.Blame(run, status.Exceptions[0].Message, status.Exceptions[0].Span)
 	}

@@ -122,11 +122,16 @@ func (p *Program) Blame(run *store.Run, message string, at diag.Span) {
 
 // Observe copies what an engine says of the current step to the run's report.
 func (p *Program) Observe(run *store.Run, status executor.Status, rows executor.RowCounts) {
-	before, r := run.Progress.Before, &run.Report
-	r.RowsRead, r.RowsWritten, r.Link = before.RowsRead+rows.Read, before.RowsWritten+rows.Written, status.Link
-	r.Printed, r.Warnings = slices.Concat(before.Printed, status.Printed), slices.Concat(p.Warnings, before.Warnings)
+	before := run.Progress.Before
+	r := &run.Report
+	r.RowsRead = before.RowsRead + rows.Read
+	r.RowsWritten = before.RowsWritten + rows.Written
+	r.Link = status.Link
+	r.Printed = slices.Concat(before.Printed, status.Printed)
+	r.Warnings = slices.Concat(p.Warnings, before.Warnings)
 	for _, warning := range status.Warnings {
-		if warning = p.Scrub(warning); !slices.Contains(r.Warnings, warning) {
+		warning = p.Scrub(warning)
+		if !slices.Contains(r.Warnings, warning) {
 			r.Warnings = append(r.Warnings, warning)
 		}
 	}

@@ -81,12 +81,14 @@ func (r *Reconciler) Run(ctx context.Context) {
 	defer ticker.Stop()
 	lasting := context.WithoutCancel(ctx)
 	var swept time.Time
-	troubled, failing := time.Now(), false // An outage may have just ended.
+	troubled := time.Now()
+	failing := false // An outage may have just ended.
 	for ctx.Err() == nil {
 		bounded, cancel := context.WithTimeout(lasting, r.config.Jobs.Lease)
 		var err error
 		if now := time.Now(); now.Sub(r.renewed) > r.config.Jobs.Lease/5 {
-			if err = r.store.RenewLease(bounded, r.ID, r.config.Advertise, r.config.Jobs.Lease); err == nil {
+			err = r.store.RenewLease(bounded, r.ID, r.config.Advertise, r.config.Jobs.Lease)
+			if err == nil {
 				if r.stalled() {
 					troubled = time.Now()
 				}
@@ -99,9 +101,11 @@ func (r *Reconciler) Run(ctx context.Context) {
 			err = r.claim(ctx, bounded, settled)
 		}
 		if err == nil && settled && time.Since(swept) > r.config.Jobs.Absence/5 {
-			swept, err = time.Now(), r.sweep(ctx, bounded)
+			swept = time.Now()
+			err = r.sweep(ctx, bounded)
 		}
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			troubled = time.Now()
 		}
 		if err != nil && !failing {

@@ -29,10 +29,12 @@ func sampleOf(rows executor.RowCounts, vertices []executor.Vertex) store.Sample 
 // is fine near the present and still reaches back to the start. Row counts are totals, so rates stay true; the
 // lag of a dropped sample lives on in the next, so that a peak does not vanish.
 func addSample(history []store.Sample, latest store.Sample) []store.Sample {
-	if history = append(history, latest); len(history) <= maxSamples {
+	history = append(history, latest)
+	if len(history) <= maxSamples {
 		return history
 	}
-	drop, least := 1, math.Inf(1)
+	drop := 1
+	least := math.Inf(1)
 	for i := 1; i < len(history)-2; i++ {
 		if gap := float64(history[i+1].Time-history[i-1].Time) / float64(max(latest.Time-history[i].Time, 1)); gap < least {
 			drop, least = i, gap

@@ -26,7 +26,8 @@ func (d *driver) pursueSavepoints(ctx context.Context, status executor.Status) (
 			err = d.pursue(ctx, p, status)
 		}
 		if p.Kind == store.StopSavepoint {
-			stopped, stopping = p.Path, p.State == store.Pending
+			stopped = p.Path
+			stopping = p.State == store.Pending
 		}
 	}
 	return stopped, stopping, err
@@ -52,7 +53,9 @@ func (d *driver) pursue(ctx context.Context, p *store.Savepoint, status executor
 			return
 		}
 		// An embedded savepoint is a copy of a checkpoint, which a newer one may have followed already.
-		if p.State, p.Path = store.Finished, path; !d.embedded || p.Kind == store.StopSavepoint {
+		p.State = store.Finished
+		p.Path = path
+		if !d.embedded || p.Kind == store.StopSavepoint {
 			run.Progress.Resume = &executor.Restore{Path: path, Step: run.Progress.Step}
 			run.Progress.LastCheckpoint = status.Latest // It is not newer.
 		}
@@ -66,7 +69,8 @@ const NoSavepointFolder = "there is no folder for savepoints; set execution.chec
 
 // failSavepoint leaves the run as it is, so whatever was to follow its stop is called off.
 func failSavepoint(c *store.JobChange, run *store.Run, p *store.Savepoint, why string) {
-	p.State, p.Error = store.Failed, why
+	p.State = store.Failed
+	p.Error = why
 	c.SaveSavepoint(p)
 	c.Note(run, store.SavepointFailed, "%s", why)
 	if p.Kind != store.StopSavepoint || run.Want == store.WantCancel || run.State.Ended() {

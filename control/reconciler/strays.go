@@ -82,7 +82,11 @@ func (r *Reconciler) revive(ctx context.Context, stray *store.Stray) (revived bo
 			revived = revived || run.EngineID == stray.ID
 		}
 		if run := c.Shown; run != nil && run.EngineID == stray.ID && run.State == store.Failed && run.Progress.Lost {
-			revived, run.Ended, run.Owner, run.Error, run.Progress.Lost = true, 0, "", "", false
+			revived = true
+			run.Ended = 0
+			run.Owner = ""
+			run.Error = ""
+			run.Progress.Lost = false
 			c.ForgetStray(stray.ID)
 			setState(c, run, store.Restarting)
 		}

@@ -14,7 +14,8 @@ import (
 
 // observeTransfer adds the figures of a copy to the report of a sync job, or of a script that has used its options.
 func (p *Program) observeTransfer(run *store.Run, status executor.Status) {
-	t, r := status.Transfer, &run.Report
+	t := status.Transfer
+	r := &run.Report
 	if t == nil || !syntax.IsSyncJob(p.SQL) && t.Errors == 0 && t.EndLocation == "" {
 		return
 	}
@@ -28,7 +29,8 @@ func (p *Program) observeTransfer(run *store.Run, status executor.Status) {
 func (p *Program) Dirty(status executor.Status) []connector.DirtyRecord {
 	records := slices.Clone(status.Dirty)
 	for i, r := range records {
-		records[i].Error, records[i].Row = p.Scrub(r.Error), p.Scrub(r.Row)
+		records[i].Error = p.Scrub(r.Error)
+		records[i].Row = p.Scrub(r.Row)
 	}
 	return records
 }

@@ -67,7 +67,8 @@ func ReadKeys(path string) (keys Keys, err error) {
 		return nil, err
 	}
 	for n, line := range strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
-		if line, _, _ = strings.Cut(line, "#"); strings.TrimSpace(line) == "" {
+		line, _, _ = strings.Cut(line, "#")
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
 		material, err := base64.StdEncoding.DecodeString(strings.TrimSpace(line))
@@ -113,7 +114,8 @@ func CreateKeys(path string) error {
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
 	_, line := newKey()
-	if err = writeAndClose(file, line); err == nil {
+	err = writeAndClose(file, line)
+	if err == nil {
 		err = os.Link(file.Name(), path)
 	}
 	if errors.Is(err, fs.ErrExist) {

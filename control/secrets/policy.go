@@ -49,21 +49,27 @@ func (p Policy) Open(ctx context.Context, name string) (string, hosts.Limit, err
 
 // Admit gives a table of the embedded engine its secrets, and a dialer that keeps them to their hosts.
 func (p Policy) Admit(ctx context.Context, options spec.Options) (connector.Access, error) {
-	access, values, limit := connector.Access{Options: maps.Clone(options)}, map[string]string{}, slices.Clone(p.Limit)
+	access := connector.Access{Options: maps.Clone(options)}
+	values := map[string]string{}
+	limit := slices.Clone(p.Limit)
 	for _, name := range spec.ReachOf(options).Secrets {
 		value, bound, err := p.Value(ctx, name)
 		if err != nil {
 			return access, err
 		}
-		values[name], limit, access.Secrets = value, append(limit, binding(name, bound)...), append(access.Secrets, Pieces(value)...)
+		values[name] = value
+		limit = append(limit, binding(name, bound)...)
+		access.Secrets = append(access.Secrets, Pieces(value)...)
 	}
 	for key, value := range options {
 		var err error
-		if access.Options[key], err = spec.Resolve(key, value, values); err != nil {
+		access.Options[key], err = spec.Resolve(key, value, values)
+		if err != nil {
 			return access, fmt.Errorf("option '%s': %w", key, err)
 		}
 	}
-	access.Dial, access.Limited = limit.Dial, len(limit) > 0
+	access.Dial = limit.Dial
+	access.Limited = len(limit) > 0
 	return access, nil
 }
 

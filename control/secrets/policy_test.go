@@ -34,7 +34,8 @@ func sent(t *testing.T, sql string, mode planner.Mode, limit hosts.Limit) (text 
 		return "refused: " + err.Error()
 	}
 	for i, st := range script.Statements {
-		if text += st.Text + ";\n"; strings.Contains(result.Script.Statements[i].Text, "real") {
+		text += st.Text + ";\n"
+		if strings.Contains(result.Script.Statements[i].Text, "real") {
 			t.Errorf("the stored script has the secret: %s", st.Text)
 		}
 	}
@@ -93,7 +94,8 @@ func TestWhatFlinkGetsOfASecret(t *testing.T) {
 }
 
 func TestTheHostsOfAJobForFlinkAreLimited(t *testing.T) {
-	limit, typed := hosts.Limit{{Patterns: []string{"db.example:3306"}}}, strings.Replace(tables, "${secret:db}", "p", 1)
+	limit := hosts.Limit{{Patterns: []string{"db.example:3306"}}}
+	typed := strings.Replace(tables, "${secret:db}", "p", 1)
 	for sql, refused := range map[string]bool{
 		typed + copyRows: false,
 		typed + "CREATE TABLE unused WITH " + other + " LIKE t;" + copyRows:                            false,

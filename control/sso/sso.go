@@ -45,8 +45,10 @@ type Person struct {
 }
 
 func (p *Provider) discover(ctx context.Context, a Attempt) (found *oidc.Provider, _ *oauth2.Config, err error) {
-	if found = p.found.Load(); found == nil {
-		if found, err = oidc.NewProvider(oidc.ClientContext(ctx, client), p.config.Issuer); err != nil {
+	found = p.found.Load()
+	if found == nil {
+		found, err = oidc.NewProvider(oidc.ClientContext(ctx, client), p.config.Issuer)
+		if err != nil {
 			return nil, nil, fault.Unavailable.New("the identity provider cannot be used (the setting auth.oidc.issuer): %.200v", err)
 		}
 		p.found.Store(found)
@@ -103,7 +105,8 @@ func (p *Provider) personOf(token *oidc.IDToken) (*Person, error) {
 		return nil, err
 	}
 	person := &Person{Issuer: token.Issuer, Subject: token.Subject}
-	if person.Name, _ = claims[p.config.NameClaim].(string); person.Name == "" || person.Subject == "" {
+	person.Name, _ = claims[p.config.NameClaim].(string)
+	if person.Name == "" || person.Subject == "" {
 		return nil, fmt.Errorf("it lacks the claim sub or %s (the setting auth.oidc.name_claim)", p.config.NameClaim)
 	}
 	if verified := fmt.Sprint(claims["email_verified"]); p.config.NameClaim == "email" && verified == "false" {

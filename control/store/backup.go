@@ -111,7 +111,8 @@ func (p Place) snapshot(ctx context.Context, read func(conn *sql.Conn, tables []
 }
 
 func dump(ctx context.Context, conn *sql.Conn, tables []string, out io.Writer) (Copied, error) {
-	copied, zipped := Copied{Tables: len(tables)}, gzip.NewWriter(out)
+	copied := Copied{Tables: len(tables)}
+	zipped := gzip.NewWriter(out)
 	lines := json.NewEncoder(zipped)
 	if err := conn.QueryRowContext(ctx, "SELECT MAX(version_id) FROM "+migrations.VersionTable).Scan(&copied.Schema); err != nil {
 		return copied, err
@@ -136,10 +137,12 @@ func dumpTable(ctx context.Context, conn *sql.Conn, table string, lines *json.En
 	}
 	defer func() { _ = rows.Close() }()
 	columns, err := rows.Columns()
-	if err = cmp.Or(err, lines.Encode(backupLine{Table: table, Columns: columns})); err != nil {
+	err = cmp.Or(err, lines.Encode(backupLine{Table: table, Columns: columns}))
+	if err != nil {
 		return 0, err
 	}
-	row, targets := make([]any, len(columns)), make([]any, len(columns))
+	row := make([]any, len(columns))
+	targets := make([]any, len(columns))
 	for i := range row {
 		targets[i] = &row[i]
 	}

@@ -32,7 +32,8 @@ type jarChunk struct {
 
 // AddJar stores a jar as the next version of its name. If it equals the newest version, it gives that.
 func (s *Store) AddJar(ctx context.Context, j *Jar, content []byte) (*Jar, error) {
-	j.Digest, j.Size = jar.Digest(content), int64(len(content))
+	j.Digest = jar.Digest(content)
+	j.Size = int64(len(content))
 	for number := 0; number*jarChunkSize < len(content); number++ { // Chunks mean nothing until a row names them.
 		chunk := content[number*jarChunkSize : min((number+1)*jarChunkSize, len(content))]
 		if err := s.db.WithContext(ctx).Clauses(clause.Insert{Modifier: s.ignore}).Create(&jarChunk{j.Digest, number, chunk}).Error; err != nil {
@@ -44,12 +45,14 @@ func (s *Store) AddJar(ctx context.Context, j *Jar, content []byte) (*Jar, error
 		if err := s.in(ctx, j.Workspace).Where("name = ?", j.Name).Order("version DESC").Limit(1).Find(&newest).Error; err != nil {
 			return nil, err
 		}
-		if j.Version = 1; len(newest) > 0 && newest[0].Digest == j.Digest && newest[0].Flink == j.Flink {
+		j.Version = 1
+		if len(newest) > 0 && newest[0].Digest == j.Digest && newest[0].Flink == j.Flink {
 			return newest[0], nil
 		} else if len(newest) > 0 {
 			j.Version = newest[0].Version + 1
 		}
-		j.ID, j.Created = NewID(), Now()
+		j.ID = NewID()
+		j.Created = Now()
 		err := s.createWithin(ctx, j.Workspace, jarQuota, j)
 		if fault.KindOf(err) == fault.Conflict {
 			return nil, cmp.Or(s.dropUnusedChunks(ctx, j.Digest), err)

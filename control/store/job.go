@@ -26,8 +26,11 @@ type Job struct {
 
 // Show makes a run the one that the job shows. A job that has never run is stopped.
 func (j *Job) Show(run *Run) {
-	if j.Outcome = (Outcome{State: Stopped}); run != nil {
-		j.RunID, j.Outcome, j.Cancelling = run.ID, run.Outcome, run.Want == WantCancel
+	j.Outcome = (Outcome{State: Stopped})
+	if run != nil {
+		j.RunID = run.ID
+		j.Outcome = run.Outcome
+		j.Cancelling = run.Want == WantCancel
 	}
 }
 
@@ -77,7 +80,8 @@ func (s *Store) showRuns(ctx context.Context, err error, jobs ...*Job) error {
 	}
 	byID, ids := map[string]*Job{}, []string{}
 	for _, job := range jobs {
-		byID[job.ID], ids = job, append(ids, job.ID)
+		byID[job.ID] = job
+		ids = append(ids, job.ID)
 		job.Show(nil)
 	}
 	var shown []struct {

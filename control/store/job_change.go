@@ -29,7 +29,8 @@ type JobChange struct {
 func (s *Store) ChangeJob(ctx context.Context, workspace, id string, work func(*JobChange) error) (job *Job, err error) {
 	err = s.transact(ctx, func(tx *gorm.DB) error {
 		// SQLite has no such lock, and needs none: it lets one transaction write at a time.
-		if job, err = one[Job](tx.Clauses(forUpdate).Where("workspace = ? AND id = ?", workspace, id), "job", id); err != nil {
+		job, err = one[Job](tx.Clauses(forUpdate).Where("workspace = ? AND id = ?", workspace, id), "job", id)
+		if err != nil {
 			return err
 		}
 		return s.change(tx, job, work)
@@ -65,7 +66,8 @@ func (s *Store) change(tx *gorm.DB, job *Job, work func(*JobChange) error) error
 	if len(c.added) > 0 && countActive(c.Live) > active { // A run that replaces another is never refused.
 		c.keep(s.admit(tx, job.Workspace, runQuota))
 	}
-	if runs = append(runs, c.added...); len(runs) > 0 {
+	runs = append(runs, c.added...)
+	if len(runs) > 0 {
 		last := func(r *Run) Time { return cmp.Or(r.Ended, 1<<62) }
 		job.Show(slices.MaxFunc(runs, func(a, b *Run) int {
 			return cmp.Or(cmp.Compare(last(a), last(b)), cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID))
@@ -94,7 +96,9 @@ func (c *JobChange) AddRun(cause, cluster string, orders Orders) *Run {
 		c.keep(err)
 	}
 	run := &Run{ID: NewID(), Workspace: c.Job.Workspace, JobID: c.Job.ID, Version: c.Job.Version, Cause: cause, Orders: orders, Created: Now()}
-	run.State, run.Cluster, run.EngineID = Pending, cluster, run.ID
+	run.State = Pending
+	run.Cluster = cluster
+	run.EngineID = run.ID
 	if orders.Restore != nil {
 		run.Progress.Step = orders.Restore.Step
 	}

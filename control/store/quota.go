@@ -132,7 +132,8 @@ func (s *Store) SetOwnQuotas(ctx context.Context, workspace string, own OwnQuota
 // Usage gives a workspace's use of the quotas on what is stored.
 func (s *Store) Usage(ctx context.Context, workspace string) (used Quotas, err error) {
 	for _, q := range []quota{jobQuota, runQuota, sampleQuota, jarQuota} {
-		if *q.field(&used), err = q.used(s.db.WithContext(ctx), workspace); err != nil {
+		*q.field(&used), err = q.used(s.db.WithContext(ctx), workspace)
+		if err != nil {
 			break
 		}
 	}

@@ -100,7 +100,8 @@ func (p Place) load(ctx context.Context, db *sql.DB, lines *json.Decoder, copied
 	table := &tableLoader{}
 	for number := 2; ; number++ {
 		var line backupLine
-		switch err = lines.Decode(&line); {
+		err = lines.Decode(&line)
+		switch {
 		case errors.Is(err, io.EOF) && len(missing) > 0:
 			return fmt.Errorf("the backup lacks the table %s", missing[0])
 		case errors.Is(err, io.EOF):
@@ -118,7 +119,8 @@ func (p Place) load(ctx context.Context, db *sql.DB, lines *json.Decoder, copied
 		default:
 			copied.Tables++
 			missing = slices.DeleteFunc(missing, func(name string) bool { return name == line.Table })
-			if err = table.flush(ctx); err == nil {
+			err = table.flush(ctx)
+			if err == nil {
 				table, err = newTableLoader(ctx, tx, line.Table, line.Columns)
 			}
 		}
@@ -168,7 +170,8 @@ func (t *tableLoader) add(ctx context.Context, row []any) error {
 			return err
 		}
 		if text, ok := value.(string); ok {
-			if t.bytes += len(text); t.blobs[i] {
+			t.bytes += len(text)
+			if t.blobs[i] {
 				value = []byte(text)
 			}
 		}
@@ -188,7 +191,8 @@ func (t *tableLoader) flush(ctx context.Context) error {
 	if _, err := t.tx.ExecContext(ctx, "INSERT INTO "+ast.Backtick(t.name)+" ("+t.columns+") VALUES"+rows, t.values...); err != nil {
 		return fmt.Errorf("table %s: %w", t.name, err)
 	}
-	t.values, t.bytes = t.values[:0], 0
+	t.values = t.values[:0]
+	t.bytes = 0
 	return nil
 }
 

@@ -56,7 +56,8 @@ func (s *Store) prune(ctx context.Context, before Time, expiries ...expiry) (cou
 			if err := s.transact(ctx, func(tx *gorm.DB) error { return e.delete(tx, ids) }); err != nil {
 				return count, err
 			}
-			count, values["after"] = count+len(ids), ids[len(ids)-1]
+			count = count + len(ids)
+			values["after"] = ids[len(ids)-1]
 		}
 	}
 	return count, nil

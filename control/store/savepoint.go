@@ -28,7 +28,8 @@ const (
 func (c *JobChange) AddSavepoint(run *Run, kind, folder, path string) *Savepoint {
 	p := &Savepoint{ID: NewID(), Workspace: run.Workspace, JobID: run.JobID, RunID: run.ID, Version: run.Version, Kind: kind, State: Finished, Path: path, Created: Now()}
 	if path == "" {
-		p.State, p.Folder = Pending, folder+"/"+p.ID
+		p.State = Pending
+		p.Folder = folder + "/" + p.ID
 	}
 	c.SaveSavepoint(p)
 	return p

@@ -52,7 +52,8 @@ type Store struct {
 
 // Open connects to dsn, or to SQLite in dir if dsn is empty, and brings the schema up to date.
 func Open(ctx context.Context, dsn, dir string) (*Store, error) {
-	s, place := &Store{}, Place{DSN: dsn, Dir: dir}
+	s := &Store{}
+	place := Place{DSN: dsn, Dir: dir}
 	err := place.changeSchema(ctx, func(*sql.DB) migrations.Work { return migrations.Update })
 	if err == nil && dsn == "" {
 		err = s.openSQLite(place)
@@ -72,10 +73,12 @@ func Open(ctx context.Context, dsn, dir string) (*Store, error) {
 }
 
 func (s *Store) openSQLite(place Place) (err error) {
-	if s.pool, err = place.connect(); err != nil {
+	s.pool, err = place.connect()
+	if err != nil {
 		return err
 	}
-	s.now, s.ignore = sqliteNow, "OR IGNORE"
+	s.now = sqliteNow
+	s.ignore = "OR IGNORE"
 	return s.attach(&sqlite.Dialector{Conn: s.pool})
 }
 
@@ -116,7 +119,8 @@ func (s *Store) openMySQL(dsn string) error {
 	s.pool.SetMaxIdleConns(8)
 	s.pool.SetConnMaxLifetime(5 * time.Minute)
 	s.pool.SetConnMaxIdleTime(maxIdle)
-	s.now, s.ignore = mysqlNow, "IGNORE"
+	s.now = mysqlNow
+	s.ignore = "IGNORE"
 	return s.attach(mysql.New(mysql.Config{Conn: s.pool}))
 }
 
@@ -131,7 +135,8 @@ func parseMySQL(dsn, defaults string) (*mysqldriver.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.Net, config.Addr = "tcp", u.Host
+	config.Net = "tcp"
+	config.Addr = u.Host
 	config.DBName = strings.TrimPrefix(u.Path, "/")
 	config.User = u.User.Username()
 	config.Passwd, _ = u.User.Password()

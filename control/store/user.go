@@ -42,7 +42,8 @@ func (s *Store) Users(ctx context.Context) ([]*User, error) {
 // ChangeUser applies change to a user. A new password, or disabling, ends the user's browser sessions.
 func (s *Store) ChangeUser(ctx context.Context, name string, change func(*User) error) (u *User, err error) {
 	err = s.transact(ctx, func(tx *gorm.DB) error {
-		if u, err = one[User](tx.Clauses(forUpdate).Where("name = ?", name), "user", name); err != nil {
+		u, err = one[User](tx.Clauses(forUpdate).Where("name = ?", name), "user", name)
+		if err != nil {
 			return err
 		}
 		before := u.PasswordHash

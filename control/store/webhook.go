@@ -79,7 +79,9 @@ func (s *Store) TakeDeliveries(ctx context.Context, most int, hold time.Duration
 	for i := 0; i < len(due) && err == nil; i++ {
 		d := due[i]
 		result := s.db.WithContext(ctx).Model(&Delivery{}).Where("id = ? AND attempts = ?", d.ID, d.Attempts).Updates(&Delivery{Attempts: d.Attempts + 1, Due: Now().Add(hold)})
-		if d.Attempts, err = d.Attempts+1, result.Error; result.RowsAffected > 0 {
+		d.Attempts = d.Attempts + 1
+		err = result.Error
+		if result.RowsAffected > 0 {
 			taken = append(taken, d)
 		}
 	}

@@ -65,7 +65,8 @@ func Start(limits Limits, forget func(), run func(ctx context.Context, s *Sessio
 		defer close(s.closed)
 		last := run(s.ctx, s)
 		s.deadline.Stop()
-		if s.stop(Finished); last == nil {
+		s.stop(Finished)
+		if last == nil {
 			reason, _ := errors.AsType[Reason](context.Cause(s.ctx))
 			last = &Event{Type: "done", Reason: reason}
 		}
@@ -172,7 +173,8 @@ func (s *Session) addRows(ctx context.Context, count int, event func(from, to in
 			}
 		default:
 			encoded, end := event(from, from+allowed)
-			s.rows, from = s.rows+end-from, end
+			s.rows = s.rows + end - from
+			from = end
 			s.push(encoded)
 		}
 	}
@@ -228,10 +230,12 @@ func (s *Session) Follow(ctx context.Context, after int64, send func(event []byt
 		event := s.events[at-s.first]
 		s.mu.Unlock()
 		err := send(event)
-		if s.mu.Lock(); err != nil {
+		s.mu.Lock()
+		if err != nil {
 			return err
 		}
-		if at++; s.client == client {
+		at++
+		if s.client == client {
 			s.markSent(at)
 		}
 	}

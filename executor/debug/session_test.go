@@ -23,7 +23,8 @@ func TestOutputsThatWaitTogetherShareTheRowLimit(t *testing.T) {
 		defer s.Close()
 		synctest.Wait()
 		s.Pause(false)
-		rows, last := 0, Event{}
+		rows := 0
+		last := Event{}
 		err := s.Follow(t.Context(), 0, func(raw []byte) error {
 			last = Event{}
 			err := json.Unmarshal(raw, &last)

@@ -57,14 +57,18 @@ func (t *Table) apply(row Row) {
 	case row.Kind[0] == '+':
 		t.places[id], t.rows, t.count = append(places, len(t.rows)), append(t.rows, row.Fields), t.count+1
 	case len(places) > 0:
-		t.rows[places[0]], t.count = nil, t.count-1
-		if t.places[id] = places[1:]; len(places) == 1 {
+		t.rows[places[0]] = nil
+		t.count = t.count - 1
+		t.places[id] = places[1:]
+		if len(places) == 1 {
 			delete(t.places, id)
 		}
 	}
 	if len(t.rows) > 2*t.count+1024 {
 		live := t.Last(t.count)
-		t.rows, t.places, t.count = nil, map[string][]int{}, 0
+		t.rows = nil
+		t.places = map[string][]int{}
+		t.count = 0
 		for _, fields := range live {
 			t.apply(Row{Kind: "+I", Fields: fields})
 		}

@@ -51,7 +51,8 @@ func installedConfig(home string) (map[string]string, error) {
 		return nil, err
 	}
 	tree, err := yaml.Parser().Unmarshal(text)
-	k, own := koanf.New("."), map[string]string{}
+	k := koanf.New(".")
+	own := map[string]string{}
 	err = cmp.Or(err, k.Load(confmap.Provider(tree, ""), nil))
 	for key, value := range k.All() {
 		own[key] = fmt.Sprint(value)

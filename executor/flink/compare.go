@@ -34,7 +34,8 @@ func (o Operator) definition() string {
 func Compare(old, next []Operator) executor.Comparison {
 	c := executor.Comparison{Verdict: executor.Likely, Reasons: []string{}, Unclaimed: true, Sources: map[string]string{}}
 	note := func(verdict executor.Verdict, format string, args ...any) {
-		if c.Reasons = append(c.Reasons, fmt.Sprintf(format, args...)); c.Verdict != executor.Unlikely {
+		c.Reasons = append(c.Reasons, fmt.Sprintf(format, args...))
+		if c.Verdict != executor.Unlikely {
 			c.Verdict = verdict
 		}
 	}

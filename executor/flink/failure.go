@@ -50,7 +50,8 @@ func explain(trace string, script *plan.Script) *executor.Refusal {
 	refusal := &executor.Refusal{Message: shorten(a.Refusal.Message)}
 	if n := a.Refusal.Statement; script != nil && n >= 0 && n < len(script.Statements) {
 		st := script.Statements[n]
-		if refusal.Span = st.Span; len(a.Refusal.Place) == 4 {
+		refusal.Span = st.Span
+		if len(a.Refusal.Place) == 4 {
 			p := a.Refusal.Place
 			if own, found := st.Origins.Of(diag.Span{Start: offsetOf(st.Text, p[0], p[1]), End: offsetOf(st.Text, p[2], p[3]+1)}); found {
 				refusal.Span = own

@@ -78,17 +78,21 @@ func (c *Cluster) Status(ctx context.Context, run *executor.Run) (s executor.Sta
 	} else if err != nil {
 		return s, err
 	}
-	if s.State, s.Link = j.state(), r.link("/#/job/"+map[bool]string{true: "completed", false: "running"}[j.state().Ended()]+"/"+run.ID); j.State == "INITIALIZING" {
+	s.State = j.state()
+	s.Link = r.link("/#/job/" + map[bool]string{true: "completed", false: "running"}[j.state().Ended()] + "/" + run.ID)
+	if j.State == "INITIALIZING" {
 		return s, nil
 	}
 	_, inForce, err := c.Settings(ctx, run)
 	if err != nil {
 		return s, err
 	}
-	if s.SavepointFolder = settings.SavepointFolder.Get(inForce); retains(inForce) {
+	s.SavepointFolder = settings.SavepointFolder.Get(inForce)
+	if retains(inForce) {
 		s.CheckpointFolder = strings.TrimSuffix(settings.CheckpointFolder.Get(inForce), "/") + "/" + run.ID
 	}
-	if s.Exceptions, err = exceptions(ctx, r, run); err == nil && j.Type != "BATCH" {
+	s.Exceptions, err = exceptions(ctx, r, run)
+	if err == nil && j.Type != "BATCH" {
 		err = readCheckpoints(ctx, r, run, &s)
 	}
 	return s, err
@@ -154,10 +158,12 @@ func readCheckpoints(ctx context.Context, r *rest, run *executor.Run, s *executo
 		s.Restored = restored.Path
 	}
 	if last := all.Latest.Completed; last != nil {
-		s.Completed, s.CompletedAt = all.Counts.Completed, time.UnixMilli(last.Started+last.Millis)
+		s.Completed = all.Counts.Completed
+		s.CompletedAt = time.UnixMilli(last.Started + last.Millis)
 		deleted := s.State == executor.Finished || s.State == executor.Cancelled && config.Externalization.Deleted
 		if config.Externalization.Enabled && !deleted && !strings.HasPrefix(last.Path, "<") {
-			s.Latest, s.CheckpointFolder = last.Path, last.Path[:max(strings.LastIndex(last.Path, "/"), 0)]
+			s.Latest = last.Path
+			s.CheckpointFolder = last.Path[:max(strings.LastIndex(last.Path, "/"), 0)]
 		}
 	}
 	for _, h := range all.History {
@@ -184,14 +190,16 @@ func (c *Cluster) Savepoint(ctx context.Context, run *executor.Run, request exec
 		}
 	}
 	base := "/jobs/" + run.ID
-	if err = r.get(ctx, base+"/savepoints/"+request.Trigger, &result); result.Operation.Failure != nil {
+	err = r.get(ctx, base+"/savepoints/"+request.Trigger, &result)
+	if result.Operation.Failure != nil {
 		return "", explain(result.Operation.Failure.Trace, nil)
 	} else if !hasStatus(err, http.StatusNotFound) {
 		return result.Operation.Location, err
 	}
 	// Flink forgets an outcome after some minutes, but not the savepoint itself.
 	var all checkpoints
-	if err = r.get(ctx, base+"/checkpoints", &all); err != nil {
+	err = r.get(ctx, base+"/checkpoints", &all)
+	if err != nil {
 		return "", err
 	} else if last := all.Latest.Savepoint; last != nil && strings.Contains(last.Path, request.Trigger) {
 		return last.Path, nil

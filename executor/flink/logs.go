@@ -44,7 +44,8 @@ func (c *Cluster) Logs(ctx context.Context, run *executor.Run) (lines []string, 
 
 // linesNaming takes the stack trace that follows a line along with it.
 func linesNaming(id string, log io.Reader) (lines []string) {
-	scanner, within := bufio.NewScanner(log), false
+	scanner := bufio.NewScanner(log)
+	within := false
 	for scanner.Buffer(nil, 4<<20); scanner.Scan(); {
 		line := scanner.Text()
 		if line != "" && (line[0] >= '0' && line[0] <= '9' || line[0] == '{') {

@@ -54,7 +54,8 @@ func measureVertex(ctx context.Context, r *rest, path string, v *executor.Vertex
 			names = append(names, m.ID)
 		}
 	}
-	if metrics = nil; len(names) > 0 {
+	metrics = nil
+	if len(names) > 0 {
 		if err := r.get(ctx, path+"?get="+url.QueryEscape(strings.Join(names, ",")), &metrics); err != nil {
 			return err
 		}
@@ -66,9 +67,11 @@ func measureVertex(ctx context.Context, r *rest, path string, v *executor.Vertex
 		switch parts := wantedMetric.FindStringSubmatch(m.ID); {
 		case parts == nil:
 		case parts[1] != "":
-			rows.Read, v.RowsIn = rows.Read+int64(sum), max(v.RowsIn, int64(sum))
+			rows.Read = rows.Read + int64(sum)
+			v.RowsIn = max(v.RowsIn, int64(sum))
 		case parts[2] != "":
-			rows.Written, v.RowsOut = rows.Written+int64(sum), max(v.RowsOut, int64(sum))
+			rows.Written = rows.Written + int64(sum)
+			v.RowsOut = max(v.RowsOut, int64(sum))
 		case strings.HasSuffix(m.ID, "pendingRecords"):
 			v.Metrics[executor.MetricLag] += sum
 		case strings.HasSuffix(m.ID, "numLateRecordsDropped"):

@@ -97,7 +97,8 @@ func send(ctx context.Context, method, address string, in any) (*http.Response, 
 	if err != nil {
 		return nil, errors.New("the cluster's address is malformed")
 	}
-	if request.Header.Set("Accept", "application/json"); in != nil {
+	request.Header.Set("Accept", "application/json")
+	if in != nil {
 		request.Header.Set("Content-Type", body.contentType)
 	}
 	response, err := client.Do(request)

@@ -17,7 +17,8 @@ import (
 // ownConfig is the cluster's configuration, at most a few seconds old unless fresh is set.
 func (c *Cluster) ownConfig(ctx context.Context, fresh bool) (map[string]string, error) {
 	c.mu.Lock()
-	own, current := c.own, time.Now().Before(c.ownUntil)
+	own := c.own
+	current := time.Now().Before(c.ownUntil)
 	c.mu.Unlock()
 	if current && !fresh {
 		return own, nil
@@ -26,7 +27,8 @@ func (c *Cluster) ownConfig(ctx context.Context, fresh bool) (map[string]string,
 	if err == nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.own, c.ownUntil = own, time.Now().Add(10*time.Second)
+		c.own = own
+		c.ownUntil = time.Now().Add(10 * time.Second)
 	}
 	return own, err
 }
@@ -41,7 +43,8 @@ var olderKeys = map[string]string{
 func (c *Cluster) readConfig(ctx context.Context) (own map[string]string, err error) {
 	if c.Kind == Session {
 		var entries []struct{ Key, Value string }
-		own, err = map[string]string{}, c.rest.get(ctx, "/jobmanager/config", &entries)
+		own = map[string]string{}
+		err = c.rest.get(ctx, "/jobmanager/config", &entries)
 		for _, e := range entries {
 			own[e.Key] = e.Value
 		}
@@ -73,7 +76,8 @@ func (c *Cluster) Settings(ctx context.Context, run *executor.Run) (set, inForce
 	if err != nil {
 		return nil, nil, err
 	}
-	set, inForce = modern(c.Config), settings.Values(maps.Clone(own))
+	set = modern(c.Config)
+	inForce = settings.Values(maps.Clone(own))
 	maps.Copy(set, jobSettings(run, run.Step))
 	maps.Copy(inForce, set)
 	fill := func(key, value string) {

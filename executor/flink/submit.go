@@ -118,7 +118,8 @@ func (c *Cluster) ask(ctx context.Context, o order, script *plan.Script) (*answe
 
 // Plan has a session cluster plan all steps of a run, and run none. It gives their operators.
 func (c *Cluster) Plan(ctx context.Context, run *executor.Run) ([]Operator, error) {
-	o, step := order{Action: "plan"}, *run
+	o := order{Action: "plan"}
+	step := *run
 	for step.Step = range run.Script.Steps {
 		values, _, err := c.Settings(ctx, &step)
 		if err != nil {

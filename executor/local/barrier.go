@@ -44,7 +44,8 @@ func (t *task) pass(b *barrier) {
 		s.save(b)
 	}
 	t.current = t.head
-	if t.passed <- struct{}{}; !waits {
+	t.passed <- struct{}{}
+	if !waits {
 		return
 	}
 	select {
@@ -77,7 +78,8 @@ func (s *stage) save(b *barrier) {
 		b.failure.Store(new(s.failure(s.noPosition)))
 	}
 	if a, ok := s.op.(*assigner); ok {
-		saved.Watermark, saved.Progress = a.emitted, a.current
+		saved.Watermark = a.emitted
+		saved.Progress = a.current
 	}
 	if s.stateful != nil && !saved.Ended {
 		w := state.NewWriter(func(chunk []byte) { saved.State = append(saved.State, b.writer.Add(chunk)) })

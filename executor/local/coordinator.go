@@ -127,7 +127,8 @@ func (r *Run) coordinate(ctx context.Context, cancel context.CancelCauseFunc, b 
 			if err != nil {
 				cancel(err)
 			}
-			if close(b.settled); stored && r.interval() > 0 {
+			close(b.settled)
+			if stored && r.interval() > 0 {
 				r.acknowledge(ctx, b)
 			}
 			b, due = nil, nil
@@ -192,7 +193,8 @@ func (r *Run) gather(ctx context.Context, b *barrier) error {
 // the last. The error ends the run.
 func (r *Run) complete(ctx context.Context, b *barrier, last bool) (stored bool, err error) {
 	defer b.writer.Discard()
-	if err = r.gather(ctx, b); err == nil {
+	err = r.gather(ctx, b)
+	if err == nil {
 		err = each(r, sinkOf, func(v *vertex, c connector.Committer) (err error) {
 			b.manifest.Operators[v.ID].Prepared, err = c.Prepare(last && r.drain == nil)
 			return err
@@ -204,18 +206,23 @@ func (r *Run) complete(ctx context.Context, b *barrier, last bool) (stored bool,
 	}
 	slog.Debug("a checkpoint is prepared")
 	r.opts.Env.Ledger.Note(func(t *connector.Transfer) {
-		b.manifest.StartLocation, b.manifest.EndLocation = t.StartLocation, t.EndLocation
+		b.manifest.StartLocation = t.StartLocation
+		b.manifest.EndLocation = t.EndLocation
 	})
-	path, err := "", *cmp.Or(b.failure.Load(), new(error))
+	path := ""
+	err = *cmp.Or(b.failure.Load(), new(error))
 	if err == nil {
 		path, err = b.writer.Complete(b.manifest)
 	}
-	if r.inDoubt = err == nil || errors.Is(err, checkpoint.ErrInDoubt); err != nil {
+	r.inDoubt = err == nil || errors.Is(err, checkpoint.ErrInDoubt)
+	if err != nil {
 		r.report(b, "failed", "", err)
-		if err = fmt.Errorf("a checkpoint has failed: %w", err); last || r.inDoubt || errors.Is(err, checkpoint.ErrFenced) {
+		err = fmt.Errorf("a checkpoint has failed: %w", err)
+		if last || r.inDoubt || errors.Is(err, checkpoint.ErrFenced) {
 			return false, err
 		}
-		if b.request.answer(err); b.request == nil {
+		b.request.answer(err)
+		if b.request == nil {
 			r.warnOfFailure(err)
 		}
 		return false, nil
@@ -261,7 +268,8 @@ func (r *Run) settle(b *barrier, path string) error {
 	if s.folder != "" {
 		err = checkpoint.Copy(folder.Disk, path, s.folder)
 	}
-	if s.answer(err); s.drain || s.stop && err == nil {
+	s.answer(err)
+	if s.drain || s.stop && err == nil {
 		return cmp.Or(err, ErrStopped)
 	}
 	return nil
@@ -306,7 +314,8 @@ func (r *Run) finish(ctx context.Context) error {
 	}
 	folder := r.opts.Checkpoints.Folder
 	b.manifest.Finished = true
-	if _, err = folder.Begin().Complete(b.manifest); err == nil {
+	_, err = folder.Begin().Complete(b.manifest)
+	if err == nil {
 		_ = checkpoint.Prune(folder.Disk, folder.Path, 2) // The one before is what the run last reported.
 	} else if !errors.Is(err, checkpoint.ErrFenced) {
 		r.vertices[0].env.Warn("the job has finished, which could not be recorded in its checkpoints: " + err.Error())
@@ -322,7 +331,8 @@ func (r *Run) endSinks(ctx context.Context) error {
 func (r *Run) report(b *barrier, state, path string, err error) {
 	c := executor.Checkpoint{Number: b.writer.Number, State: state, Savepoint: b.request != nil, Started: b.started, Path: path, Opening: b.opening}
 	if state != "pending" {
-		c.Millis, c.Bytes = time.Since(b.started).Milliseconds(), b.writer.Size()
+		c.Millis = time.Since(b.started).Milliseconds()
+		c.Bytes = b.writer.Size()
 	}
 	if err != nil {
 		c.Error = err.Error()

@@ -42,7 +42,10 @@ func newDetached(run *executor.Run, opts Options, cancel context.CancelFunc, new
 	if run.Folders.Checkpoints != "" {
 		d.status.Interval = time.Duration(run.Dataflows[run.Step].Settings.CheckpointInterval) * time.Millisecond
 	}
-	if opts.Parallelism, opts.Rescale, opts.Env.Warn = run.Parallelism, run.Rescale, d.warn; opts.Env.Stdout == nil {
+	opts.Parallelism = run.Parallelism
+	opts.Rescale = run.Rescale
+	opts.Env.Warn = d.warn
+	if opts.Env.Stdout == nil {
 		opts.Env.Stdout = d
 	}
 	d.opts = opts
@@ -93,9 +96,12 @@ func (d *detached) noteCheckpoint(c executor.Checkpoint) {
 	if len(s.Checkpoints) > 0 && s.Checkpoints[0].Number == c.Number {
 		s.Checkpoints = s.Checkpoints[1:]
 	}
-	if s.Checkpoints = newestFirst(s.Checkpoints, c); c.State == "completed" {
-		if s.Latest = c.Path; !c.Opening {
-			s.Completed, s.CompletedAt = s.Completed+1, time.Now().UTC()
+	s.Checkpoints = newestFirst(s.Checkpoints, c)
+	if c.State == "completed" {
+		s.Latest = c.Path
+		if !c.Opening {
+			s.Completed = s.Completed + 1
+			s.CompletedAt = time.Now().UTC()
 		}
 	}
 	d.mu.Unlock()

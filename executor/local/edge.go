@@ -149,6 +149,7 @@ func (c *channel) ship() {
 
 func (p *packet) recycle() {
 	p.rows.Reset()
-	p.marks, p.barrier = p.marks[:0], nil
+	p.marks = p.marks[:0]
+	p.barrier = nil
 	p.channel.free <- p
 }

@@ -54,9 +54,11 @@ func (g *gate) admit(p *packet) {
 		return
 	}
 	if p.barrier != nil {
-		g.barrier, g.ahead[p.channel.index] = p.barrier, true
+		g.barrier = p.barrier
+		g.ahead[p.channel.index] = true
 	}
-	if g.receive(p); g.barrier == nil {
+	g.receive(p)
+	if g.barrier == nil {
 		return
 	}
 	for i, in := range g.valve.inputs {
@@ -145,7 +147,8 @@ func (v *valve) update(input int, watermark int64) {
 	in := &v.inputs[input]
 	in.watermark, in.idle = max(in.watermark, watermark), watermark == idleMark
 
-	least, greatest := operator.EndOfTime, operator.BeforeTime
+	least := operator.EndOfTime
+	greatest := operator.BeforeTime
 	var open, awake int
 	for _, in := range v.inputs {
 		if in.watermark == operator.EndOfTime {
@@ -160,7 +163,8 @@ func (v *valve) update(input int, watermark int64) {
 			}
 		}
 	}
-	switch v.idle = open > 0 && awake == 0; {
+	v.idle = open > 0 && awake == 0
+	switch {
 	case v.idle:
 		// The result must not depend on which input fell silent last.
 		v.watermark = max(v.watermark, greatest)

@@ -121,7 +121,8 @@ func tableParallelism(table *plan.Table, option string) int {
 }
 
 func (v *vertex) joinInput() {
-	input, exchange := v.inputs[0], &v.exchanges[0]
+	input := v.inputs[0]
+	exchange := &v.exchanges[0]
 	if sink, ok := v.Op.(*plan.Sink); ok && sink.Table != nil && spec.Rebalance.Get(sink.Table.Options) && input.Changelog.InsertOnly() {
 		exchange.Distribution = plan.Rebalance
 	}

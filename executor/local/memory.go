@@ -40,7 +40,8 @@ func (j *Run) charge(m *meter, size int64) error {
 	}
 	m.stateBytes.Store(size)
 	m.peakStateBytes.Store(max(size, m.peakStateBytes.Load()))
-	withinOwn, withinShared := j.memory.take(delta), j.opts.Pool.take(delta)
+	withinOwn := j.memory.take(delta)
+	withinShared := j.opts.Pool.take(delta)
 	switch {
 	case !withinOwn:
 		return j.overrun("the job's budget of " + byteSize(j.memory.limit))

@@ -26,7 +26,8 @@ func (p *partitionClocks) survey(now int64, all bool) (own *partitionClock, leas
 	for len(p.clocks) <= max(len(open)-1, last) {
 		p.clocks = append(p.clocks, partitionClock{heardAt: now})
 	}
-	least, slowest = operator.EndOfTime, -1
+	least = operator.EndOfTime
+	slowest = -1
 	backlog, knows := p.reader.(backlogged)
 	for i := range open {
 		c := &p.clocks[i]
@@ -34,7 +35,8 @@ func (p *partitionClocks) survey(now int64, all bool) (own *partitionClock, leas
 			c.heardAt = now
 		}
 		if open[i] && (all || i != last) && (p.timeout == 0 || now-c.heardAt <= p.timeout) && c.watermark < least {
-			least, slowest = c.watermark, i
+			least = c.watermark
+			slowest = i
 		}
 	}
 	return &p.clocks[last], least, slowest

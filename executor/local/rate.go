@@ -5,7 +5,8 @@ import "sluice/internal/data/vec"
 // readMetered reads from the task's source as far as a rate of bytes a second allows, and counts the bytes.
 func (t *task) readMetered(rows *vec.Batch, want int, rate int64) error {
 	ledger := t.head.env.Ledger
-	if want = ledger.Allowance(t.ctx, want, rate); want == 0 {
+	want = ledger.Allowance(t.ctx, want, rate)
+	if want == 0 {
 		return nil
 	}
 	err := t.reader.Read(t.ctx, rows, want)

@@ -23,7 +23,8 @@ var defaultRestart = plan.Restart{Attempts: 5, Window: time.Hour.Milliseconds(),
 func (d *detached) supervise(ctx context.Context) (err error) {
 	var folder *checkpoint.Folder
 	if path := d.run.Folders.Checkpoints; path != "" {
-		if folder, err = checkpoint.Claim(checkpoint.Disk{}, path); errors.Is(err, checkpoint.ErrFenced) || err != nil && (d.status.Interval > 0 || d.run.Restore != nil) {
+		folder, err = checkpoint.Claim(checkpoint.Disk{}, path)
+		if errors.Is(err, checkpoint.ErrFenced) || err != nil && (d.status.Interval > 0 || d.run.Restore != nil) {
 			return fmt.Errorf("the folder for checkpoints: %w", err)
 		} else if err == nil {
 			defer func() { _ = folder.Release() }() // What is left is removed by the next holder.
@@ -32,7 +33,8 @@ func (d *detached) supervise(ctx context.Context) (err error) {
 	var failures []time.Time
 	for {
 		opts := d.opts
-		if opts.Checkpoints, err = d.checkpoints(folder); err != nil {
+		opts.Checkpoints, err = d.checkpoints(folder)
+		if err != nil {
 			return err
 		}
 		err := d.attempt(ctx, opts)
@@ -77,13 +79,15 @@ func (d *detached) checkpoints(folder *checkpoint.Folder) (*Checkpoints, error) 
 	if folder == nil {
 		return nil, nil
 	}
-	c, given := &Checkpoints{Folder: folder, Step: d.run.Step, Report: d.noteCheckpoint}, d.run.Restore
+	c := &Checkpoints{Folder: folder, Step: d.run.Step, Report: d.noteCheckpoint}
+	given := d.run.Restore
 	newest, err := checkpoint.Newest(folder.Disk, folder.Path)
 	if given != nil {
 		c.SkipUnclaimed = given.SkipUnclaimed
 	}
 	if newest != "" {
-		if c.From, err = checkpoint.Load(folder.Disk, newest); err == nil && c.From.Step != c.Step {
+		c.From, err = checkpoint.Load(folder.Disk, newest)
+		if err == nil && c.From.Step != c.Step {
 			c.From = nil
 		} else if err == nil { // One that was in doubt has not been reported, and is about to be committed.
 			d.change(func() { d.status.Latest = newest })
@@ -114,7 +118,8 @@ func (d *detached) attempt(ctx context.Context, opts Options) error {
 	}
 	run := Start(ctx, d.run.Dataflows[d.run.Step], opts)
 	d.mu.Lock()
-	d.before, d.current = d.figures().Rows, run
+	d.before = d.figures().Rows
+	d.current = run
 	d.mu.Unlock()
 	select {
 	case <-run.running:
@@ -122,7 +127,10 @@ func (d *detached) attempt(ctx context.Context, opts Options) error {
 	}
 	select {
 	case <-run.running:
-		d.change(func() { d.status.State, d.status.Restored = executor.Running, restored })
+		d.change(func() {
+			d.status.State = executor.Running
+			d.status.Restored = restored
+		})
 	default:
 	}
 	return run.Wait()

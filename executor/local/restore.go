@@ -26,7 +26,8 @@ func (r *Run) claimState() (finished bool, err error) {
 	if c == nil {
 		return false, nil
 	}
-	if r.plan, err = json.Marshal(heirs.WithoutOptions(r.flow)); err != nil || c.From == nil {
+	r.plan, err = json.Marshal(heirs.WithoutOptions(r.flow))
+	if err != nil || c.From == nil {
 		return false, err
 	}
 	var old plan.Dataflow
@@ -37,7 +38,10 @@ func (r *Run) claimState() (finished bool, err error) {
 	if reasons := unclaimed(estate); len(reasons) > 0 && !c.SkipUnclaimed && !c.SourcesOnly {
 		return false, fmt.Errorf("%w: %s; to go on without that state, skip what is unclaimed", ErrUnfit, strings.Join(reasons, "; "))
 	}
-	r.opts.Env.Ledger.Note(func(t *connector.Transfer) { t.StartLocation, t.EndLocation = c.From.StartLocation, c.From.EndLocation })
+	r.opts.Env.Ledger.Note(func(t *connector.Transfer) {
+		t.StartLocation = c.From.StartLocation
+		t.EndLocation = c.From.EndLocation
+	})
 	if c.From.Finished {
 		if r.opts.Env.Warn != nil {
 			r.opts.Env.Warn(fmt.Sprintf("%s shows that these statements have finished, so they are not run again", c.From.Path))
@@ -52,13 +56,15 @@ func (r *Run) claimState() (finished bool, err error) {
 	for _, v := range r.vertices {
 		_, isSink := v.Op.(*plan.Sink)
 		if from := estate.Heirs[v.ID]; from != nil && (!c.SourcesOnly || isSink || len(v.inputs) == 0) {
-			if v.saved = c.From.Operators[from.ID]; v.saved == nil {
+			v.saved = c.From.Operators[from.ID]
+			if v.saved == nil {
 				return false, fmt.Errorf("%w: the checkpoint lacks %s", ErrUnfit, v.name)
 			}
 			v.exhausted = !isSink && !slices.ContainsFunc(v.saved.Instances, func(i checkpoint.Instance) bool { return !i.Ended })
 		}
 	}
-	r.stored, r.queryStart = true, c.From.QueryStart
+	r.stored = true
+	r.queryStart = c.From.QueryStart
 	return false, nil
 }
 
@@ -94,7 +100,8 @@ func (r *Run) resumeConnectors(ctx context.Context) error {
 		if err == nil && !c.From.Committed { // Once the sinks are open again, the commit cannot be repeated.
 			err = checkpoint.MarkCommitted(c.Folder.Disk, c.From.Path)
 		}
-		if r.inDoubt = err != nil; err != nil {
+		r.inDoubt = err != nil
+		if err != nil {
 			return err
 		}
 	}
@@ -129,7 +136,8 @@ func (s *stage) restore() error {
 		}
 	case assigns:
 		// The rows to come may be those that any instance had yet to read.
-		a.current, a.emitted = operator.EndOfTime, operator.EndOfTime
+		a.current = operator.EndOfTime
+		a.emitted = operator.EndOfTime
 		for _, instance := range s.saved.Instances {
 			if !instance.Ended {
 				a.current, a.emitted = min(a.current, instance.Progress), min(a.emitted, instance.Watermark)
@@ -146,7 +154,8 @@ func (s *stage) restore() error {
 }
 
 func (s *stage) load() {
-	instances, owns := s.saved.Instances, func([]byte) bool { return true }
+	instances := s.saved.Instances
+	owns := func([]byte) bool { return true }
 	if len(instances) == s.instances() {
 		instances = instances[s.index:][:1]
 	} else if s.instances() > 1 {
@@ -154,7 +163,8 @@ func (s *stage) load() {
 	}
 	var chunks [][][]byte
 	for _, instance := range instances {
-		if chunks = append(chunks, s.task.job.opts.Checkpoints.From.State(instance)); instance.Watermark != operator.EndOfTime {
+		chunks = append(chunks, s.task.job.opts.Checkpoints.From.State(instance))
+		if instance.Watermark != operator.EndOfTime {
 			s.resumedAt = max(s.resumedAt, instance.Watermark)
 		}
 	}

@@ -86,7 +86,8 @@ func (r *Run) Rows() executor.RowCounts { return *countRows(r.vertices) }
 func (r *Run) execute(parent context.Context) (err error) {
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
-	if r.opts.Env.Zone, err = calendar.Zone(r.flow.Settings.TimeZone); err != nil {
+	r.opts.Env.Zone, err = calendar.Zone(r.flow.Settings.TimeZone)
+	if err != nil {
 		return err
 	}
 	defer func() {
@@ -103,7 +104,8 @@ func (r *Run) execute(parent context.Context) (err error) {
 			return err
 		}
 	}
-	if r.tasks, err = r.makeTasks(ctx); err != nil {
+	r.tasks, err = r.makeTasks(ctx)
+	if err != nil {
 		return err
 	}
 	if err := r.resumeConnectors(ctx); err != nil {
@@ -126,7 +128,8 @@ func (r *Run) execute(parent context.Context) (err error) {
 	}
 	r.coordinate(ctx, cancel, first)
 	wg.Wait()
-	if r.warnOfLateRows(); ctx.Err() != nil {
+	r.warnOfLateRows()
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return r.finish(ctx)
@@ -159,7 +162,9 @@ func each[T any](r *Run, end func(*vertex) any, f func(*vertex, T) error) error 
 
 func (r *Run) connect(v *vertex) (err error) {
 	env := r.opts.Env
-	env.Batch, env.Checkpointed, env.Count = r.flow.Settings.Batch, r.interval() > 0, v.counters.add
+	env.Batch = r.flow.Settings.Batch
+	env.Checkpointed = r.interval() > 0
+	env.Count = v.counters.add
 	env.Warn = func(message string) {
 		if _, repeated := r.warned.LoadOrStore(message, true); !repeated && r.opts.Env.Warn != nil {
 			r.opts.Env.Warn(message)
@@ -195,7 +200,8 @@ func (r *Run) makeTasks(ctx context.Context) ([]*task, error) {
 				s.task, before.next = before.task, append(before.next, s)
 			} else {
 				s.task = &task{job: r, ctx: ctx, batchSize: r.opts.BatchSize, head: s, passed: make(chan struct{}, 1), ended: make(chan struct{})}
-				if tasks = append(tasks, s.task); len(v.inputs) > 0 {
+				tasks = append(tasks, s.task)
+				if len(v.inputs) > 0 {
 					s.task.gate = &gate{task: s.task}
 					gates = append(gates, s.task.gate)
 				}

@@ -40,7 +40,8 @@ type stage struct {
 
 func (s *stage) open() (err error) {
 	job := s.task.job
-	s.sent, s.resumedAt = operator.BeforeTime, operator.BeforeTime
+	s.sent = operator.BeforeTime
+	s.resumedAt = operator.BeforeTime
 	s.ctx = operator.Context{
 		Context: s.task.ctx, Node: s.Node, Settings: job.flow.Settings, Zone: job.opts.Env.Zone, QueryStart: job.queryStart,
 		Out:       operator.NewOutput(s.Types(), s.task.batchSize, s.send),
@@ -63,7 +64,8 @@ func (s *stage) open() (err error) {
 		s.op, err = operator.New(&s.ctx)
 	}
 	if err != nil {
-		if s.op = nil; s == s.task.head {
+		s.op = nil
+		if s == s.task.head {
 			s.task.reader = nil
 		}
 		return err
@@ -91,7 +93,8 @@ func (s *stage) close() error {
 
 // enter and leave surround every call of the operator.
 func (s *stage) enter() (caller *stage) {
-	caller, s.task.current = s.task.current, s
+	caller = s.task.current
+	s.task.current = s
 	s.ctx.Now = s.task.now
 	return caller
 }

@@ -102,10 +102,13 @@ func (t *task) flush() {
 
 // read feeds the chain from its source.
 func (t *task) read() {
-	head, limit, stopAt := t.head, int64(math.MaxInt64), int64(math.MaxInt64)
+	head := t.head
+	limit := int64(math.MaxInt64)
+	stopAt := int64(math.MaxInt64)
 	var rate int64
 	if scan, ok := head.Op.(*plan.Scan); ok {
-		limit, rate = *cmp.Or(scan.Limit, &limit), spec.ByteRate.Get(scan.Table.Options)
+		limit = *cmp.Or(scan.Limit, &limit)
+		rate = spec.ByteRate.Get(scan.Table.Options)
 	}
 	if c := t.job.opts.Checkpoints; c != nil && c.StopAfterRows > 0 {
 		stopAt = head.rowsRead + c.StopAfterRows
@@ -125,7 +128,8 @@ func (t *task) read() {
 		want := int(min(int64(t.batchSize), limit-head.rowsRead, stopAt-head.rowsRead))
 		err := t.readMetered(rows, want, rate)
 		t.readClock()
-		if head.rowsRead += int64(rows.Len()); rows.Len() > 0 {
+		head.rowsRead += int64(rows.Len())
+		if rows.Len() > 0 {
 			t.reading = true
 			head.send(rows)
 			t.reading = false
@@ -133,7 +137,8 @@ func (t *task) read() {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if head.check(err); rows.Len() < want {
+		head.check(err)
+		if rows.Len() < want {
 			t.flush()
 		}
 	}

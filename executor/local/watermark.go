@@ -44,9 +44,12 @@ func (a *assigner) Process(_ int, b *vec.Batch) error {
 	if err != nil {
 		return err
 	}
-	interval, marks, from := a.stage.ctx.Settings.WatermarkInterval, results[0], 0
+	interval := a.stage.ctx.Settings.WatermarkInterval
+	marks := results[0]
+	from := 0
 	a.heardAt = a.stage.ctx.Now
-	own, others := &partitionClock{}, operator.EndOfTime
+	own := &partitionClock{}
+	others := operator.EndOfTime
 	if a.partitions != nil {
 		own, others, _ = a.partitions.survey(a.heardAt, false)
 		own.heardAt = a.heardAt
@@ -65,13 +68,15 @@ func (a *assigner) Process(_ int, b *vec.Batch) error {
 			continue
 		}
 		matters := a.step > 0 && (a.current+1)/a.step != (a.emitted+1)/a.step || a.step > 0 && a.emitted == 0
-		if a.emitted, a.emittedAt = a.current, a.heardAt; matters {
+		a.emitted, a.emittedAt = a.current, a.heardAt
+		if matters {
 			a.pass(b, from, i+1)
 			from = i + 1
 			a.stage.forward(a.emitted)
 		}
 	}
-	if a.pass(b, from, b.Len()); a.emitted > 0 {
+	a.pass(b, from, b.Len())
+	if a.emitted > 0 {
 		a.stage.forward(a.emitted)
 	}
 	return nil
@@ -94,7 +99,8 @@ func (a *assigner) Tick(now int64) error {
 	}
 
 	if interval := a.stage.ctx.Settings.WatermarkInterval; interval > 0 && now-a.emittedAt >= interval && a.current > a.emitted {
-		a.emitted, a.emittedAt = a.current, now
+		a.emitted = a.current
+		a.emittedAt = now
 		a.stage.forward(a.emitted)
 	}
 	if idle {
@@ -139,7 +145,8 @@ func watermarkStep(v *vertex, seen map[*vertex]bool) (step int64) {
 		return 1
 	}
 	if w != nil {
-		if step = operator.GCD(w.Size, w.Step, w.Offset); v.Input().Columns[w.Time].Type.Kind == types.KindTimestampLTZ {
+		step = operator.GCD(w.Size, w.Step, w.Offset)
+		if v.Input().Columns[w.Time].Type.Kind == types.KindTimestampLTZ {
 			step = operator.GCD(step, calendar.Minute) // Zones move the boundaries by whole minutes.
 		}
 	}

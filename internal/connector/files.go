@@ -79,7 +79,8 @@ func realPath(path string) (string, error) {
 			continue
 		}
 		// Either it is a broken link, or another writer has made it just now.
-		if resolved, err = filepath.EvalSymlinks(path); err != nil {
+		resolved, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return "", fmt.Errorf("%s is a link to something that does not exist", path)
 		}
 		return filepath.Join(resolved, missing), nil

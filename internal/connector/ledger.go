@@ -95,7 +95,8 @@ func (l *Ledger) Snapshot() (*Transfer, []DirtyRecord) {
 func (l *Ledger) Read(rows, bytes int, rate int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.rows, l.transfer.BytesRead = l.rows+int64(rows), l.transfer.BytesRead+int64(bytes); rate > 0 {
+	l.rows, l.transfer.BytesRead = l.rows+int64(rows), l.transfer.BytesRead+int64(bytes)
+	if rate > 0 {
 		if earliest := time.Now().Add(-PollInterval); l.due.Before(earliest) {
 			l.due = earliest
 		}
@@ -112,7 +113,9 @@ func (l *Ledger) Allowance(ctx context.Context, want int, rate int64) int {
 		return want
 	}
 	l.mu.Lock()
-	wait, rows, bytes := time.Until(l.due), l.rows, l.transfer.BytesRead
+	wait := time.Until(l.due)
+	rows := l.rows
+	bytes := l.transfer.BytesRead
 	l.mu.Unlock()
 	if wait > 0 {
 		Pause(ctx, wait)
@@ -129,7 +132,8 @@ func (l *Ledger) Reject(options spec.Options, record DirtyRecord) error {
 	t := &l.transfer
 	t.Errors++
 	*map[DirtKind]*int64{NullDirt: &t.NullErrors, DuplicateDirt: &t.DuplicateErrors, ConversionDirt: &t.ConversionErrors, OtherDirt: &t.OtherErrors}[record.Kind]++
-	if record.Row = strings.ToValidUTF8(strings.Clone(record.Row[:min(len(record.Row), maxDirtyWidth)]), "\uFFFD"); len(l.dirty) < MaxDirtyRecords {
+	record.Row = strings.ToValidUTF8(strings.Clone(record.Row[:min(len(record.Row), maxDirtyWidth)]), "\uFFFD")
+	if len(l.dirty) < MaxDirtyRecords {
 		l.dirty = append(l.dirty, record)
 	}
 	most, counted := spec.MaxErrors.Lookup(options)

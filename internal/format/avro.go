@@ -43,8 +43,10 @@ func (a *avro) Decode(message []byte, out *vec.Batch) error {
 		if a.into[i] >= 0 {
 			v = out.Cols[a.into[i]]
 		}
-		if a.value(v, c.Type); a.err != nil {
-			if out.Truncate(out.Len()); len(message) > 5 && message[0] == 0 && message[1] == 0 {
+		a.value(v, c.Type)
+		if a.err != nil {
+			out.Truncate(out.Len())
+			if len(message) > 5 && message[0] == 0 && message[1] == 0 {
 				return fmt.Errorf("field %q: %w; it may be 'avro-confluent'", c.Name, a.err)
 			}
 			return fmt.Errorf("field %q: %w", c.Name, a.err)
@@ -77,7 +79,8 @@ func (a *avro) take(n int64) (taken []byte) {
 func (a *avro) value(v *vec.Vector, t types.Type) {
 	if !t.NotNull {
 		if branch := a.long(); branch != 1 {
-			if v.AppendNull(); branch != 0 {
+			v.AppendNull()
+			if branch != 0 {
 				a.err = errAvro
 			}
 			return
@@ -163,7 +166,8 @@ func (a *avro) blocks(v *vec.Vector, t types.Type) {
 func (a *avro) Encode(dst []byte, cols []*vec.Vector, row int, _ vec.RowKind) ([]byte, error) {
 	a.err = nil
 	for i, c := range a.columns {
-		if dst = a.append(dst, cols[i], c.Type, row); a.err != nil {
+		dst = a.append(dst, cols[i], c.Type, row)
+		if a.err != nil {
 			return nil, fmt.Errorf("field %q: %w", c.Name, a.err)
 		}
 	}

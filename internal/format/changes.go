@@ -42,7 +42,8 @@ func newChangeDecoder(c Config, e envelope) (_ Decoder, err error) {
 	d := &changeDecoder{jsonRows: newJSONRows(c), envelope: e, wrapped: spec.DebeziumWithSchema.Get(c.Options), filters: map[string]*regexp.Regexp{}, found: map[string]int{}}
 	for name, option := range map[string]spec.Typed[string]{"database": spec.CanalDatabaseFilter, "table": spec.CanalTableFilter} {
 		if pattern, set := option.Lookup(c.Options); set {
-			if d.filters[name], err = spec.WholeMatch(pattern); err != nil {
+			d.filters[name], err = spec.WholeMatch(pattern)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -70,13 +71,15 @@ func (d *changeDecoder) Decode(s []byte, out *vec.Batch) error {
 
 // index notes where the members of the object at i start.
 func (d *changeDecoder) index(s []byte, i int) int {
-	if clear(d.found); peek(s, i) != '{' {
+	clear(d.found)
+	if peek(s, i) != '{' {
 		return d.expected("an object", s, i)
 	}
 	more := false
 	for i, more = open(s, i, '}'); more; i, more = d.jsonScanner.after(s, d.skip(s, i, 1), '}') {
 		var name []byte
-		if name, i = d.key(s, i); i == failed {
+		name, i = d.key(s, i)
+		if i == failed {
 			break
 		}
 		for _, known := range [...]string{d.op, d.envelope.after, d.before, "payload", "database", "table"} {
@@ -110,10 +113,12 @@ func (d *changeDecoder) objects(dst []int, s []byte, name string) []int {
 
 func (d *changeDecoder) change(s []byte, out *vec.Batch) (end int) {
 	d.rows, d.changed = d.objects(d.rows, s, d.envelope.after), d.objects(d.changed, s, d.before)
-	op, kind := string(d.member(s, d.op)), vec.Insert
+	op := string(d.member(s, d.op))
+	kind := vec.Insert
 	switch {
 	case op == d.remove:
-		if kind = vec.Delete; !d.partial {
+		kind = vec.Delete
+		if !d.partial {
 			d.rows, d.changed = d.changed, d.rows
 		}
 	case op == d.update:
@@ -150,7 +155,9 @@ type changeEncoder struct {
 }
 
 func (e changeEncoder) Encode(dst []byte, cols []*vec.Vector, row int, kind vec.RowKind) ([]byte, error) {
-	op, head, tail := e.inserts[0], `{"data":`, ""
+	op := e.inserts[0]
+	head := `{"data":`
+	tail := ""
 	switch {
 	case e.lists:
 		head, tail = `{"data":[`, "]"

@@ -31,7 +31,8 @@ func newCSVDialect(o spec.Options) csvDialect {
 		d.escape = utf8.AppendRune(nil, escape)
 	}
 	null, set := spec.CSVNullLiteral.Lookup(o)
-	d.null, d.hasNull = []byte(null), set
+	d.null = []byte(null)
+	d.hasNull = set
 	return d
 }
 
@@ -63,7 +64,8 @@ type csvColumn struct {
 
 func newCSVDecoder(c Config) *csvDecoder {
 	d := &csvDecoder{csvDialect: newCSVDialect(c.Options), reporter: newReporter(c), comments: spec.CSVComments.Get(c.Options), names: types.Names(c.Columns), read: c.Read}
-	if d.columns = d.newColumns("", c.read()); c.Midway {
+	d.columns = d.newColumns("", c.read())
+	if c.Midway {
 		d.records = 1
 	}
 	for _, mark := range [][]byte{d.delimiter, d.quote, d.escape, {'\n'}, {'\r'}} {
@@ -120,20 +122,27 @@ var (
 
 // scan splits the record at the start of data into fields, and returns where it ends.
 func (d *csvDecoder) scan(data []byte) (end int, err error) {
-	d.fields, d.unescaped = d.fields[:0], d.unescaped[:0]
-	start, fresh, quoted, closed := 0, true, false, false
+	d.fields = d.fields[:0]
+	d.unescaped = d.unescaped[:0]
+	start := 0
+	fresh := true
+	quoted := false
+	closed := false
 	for end < len(data) && (quoted || data[end] != '\n' && data[end] != '\r') {
 		switch rest := data[end:]; {
 		case quoted && startsWith(rest, d.quote) && startsWith(rest[len(d.quote):], d.quote):
 			d.unescaped, end = append(d.unescaped, d.quote...), end+2*len(d.quote)
 		case (quoted || fresh) && startsWith(rest, d.quote):
-			closed, quoted, end = quoted, !quoted, end+len(d.quote)
+			closed = quoted
+			quoted = !quoted
+			end = end + len(d.quote)
 		case !quoted && startsWith(rest, d.delimiter):
 			d.fields, start, end = append(d.fields, d.unescaped[start:]), len(d.unescaped), end+len(d.delimiter)
 			fresh, closed = true, false
 			continue
 		case closed:
-			if end++; rest[0] > ' ' {
+			end++
+			if rest[0] > ' ' {
 				err = errAfterQuote
 			}
 		case startsWith(rest, d.escape) && len(rest) > len(d.escape):
@@ -147,11 +156,13 @@ func (d *csvDecoder) scan(data []byte) (end int, err error) {
 			for run < len(rest) && !d.marks[rest[run]] {
 				run++
 			}
-			d.unescaped, end = append(d.unescaped, rest[:run]...), end+run
+			d.unescaped = append(d.unescaped, rest[:run]...)
+			end = end + run
 		}
 		fresh = false
 	}
-	if d.fields = append(d.fields, d.unescaped[start:]); quoted {
+	d.fields = append(d.fields, d.unescaped[start:])
+	if quoted {
 		err = errOpenQuote
 	}
 	return end, err
@@ -163,10 +174,12 @@ func (d *csvDecoder) split(record []byte) (err error) {
 		return err
 	}
 	d.fields = d.fields[:0]
-	start, delimiter := 0, d.delimiter[0]
+	start := 0
+	delimiter := d.delimiter[0]
 	for i, c := range record {
 		if c == delimiter {
-			d.fields, start = append(d.fields, record[start:i]), i+1
+			d.fields = append(d.fields, record[start:i])
+			start = i + 1
 		}
 	}
 	d.fields = append(d.fields, record[start:])
@@ -189,7 +202,8 @@ func (d *csvDecoder) Decode(record []byte, out *vec.Batch) error {
 		record = []byte(string(bytes.Runes(record)))
 	}
 	err := d.split(record)
-	if d.records++; d.records == 1 && d.isHeader() {
+	d.records++
+	if d.records == 1 && d.isHeader() {
 		d.once(doubtHeader, "the first row repeats the column names, and is skipped; Flink would read it as a row, or fail on it")
 		d.header = bytes.Clone(record)
 		return nil

@@ -27,7 +27,8 @@ func (e *csvEncoder) Encode(dst []byte, cols []*vec.Vector, row int, _ vec.RowKi
 			dst = append(dst, e.delimiter...)
 		}
 		var text bool
-		if e.field, text = e.value(e.field[:0], cols[k], &e.columns[k].Type, row); text && e.needsQuotes(e.field) {
+		e.field, text = e.value(e.field[:0], cols[k], &e.columns[k].Type, row)
+		if text && e.needsQuotes(e.field) {
 			dst = e.quoted(dst, e.field)
 		} else {
 			dst = append(dst, e.field...)
@@ -71,7 +72,8 @@ func (e *csvEncoder) needsQuotes(text []byte) bool {
 }
 
 func (e *csvEncoder) quoted(dst, text []byte) []byte {
-	if dst = append(dst, e.quote...); e.plain(text) {
+	dst = append(dst, e.quote...)
+	if e.plain(text) {
 		return append(append(dst, text...), e.quote...)
 	}
 	for i, c := range text {

@@ -35,7 +35,8 @@ func FuzzDecode(f *testing.F) {
 			}
 			var columns []types.Type
 			for i, column := range c.Columns {
-				c.Read, columns = append(c.Read, i), append(columns, column.Type)
+				c.Read = append(c.Read, i)
+				columns = append(columns, column.Type)
 			}
 			decoder, err := format.NewDecoder(c)
 			if err != nil {

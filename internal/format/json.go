@@ -82,7 +82,8 @@ func (d *jsonRows) allowLag() {
 func (d *jsonRows) newValue(path string, t types.Type) *jsonValue {
 	v := &jsonValue{column: column{reporter: d.reporter, path: path, typ: t}, byName: map[string]int{}, separator: d.style.separator}
 	for i, f := range t.Fields {
-		v.parts, v.byName[f.Name] = append(v.parts, d.newValue(strings.Trim(path+"."+f.Name, "."), f.Type)), i
+		v.parts = append(v.parts, d.newValue(strings.Trim(path+"."+f.Name, "."), f.Type))
+		v.byName[f.Name] = i
 	}
 	if t.Kind == types.KindMultiset {
 		v.parts = append(v.parts, d.newValue(path, types.Int))
@@ -105,7 +106,8 @@ func (d *jsonRows) Decode(message []byte, out *vec.Batch) error {
 
 // record lets read take the value at the start of a message, and undoes its work if that fails.
 func (d *jsonRows) record(message []byte, out *vec.Batch, read func(start int) (end int)) error {
-	start, before := skipSpace(message, 0), out.Len()
+	start := skipSpace(message, 0)
+	before := out.Len()
 	if start == len(message) {
 		return nil
 	}
@@ -114,7 +116,8 @@ func (d *jsonRows) record(message []byte, out *vec.Batch, read func(start int) (
 		truncate(out, len(d.root.parts), before)
 		return d.badRecord(d.err)
 	}
-	if end = skipSpace(message, end); end < len(message) {
+	end = skipSpace(message, end)
+	if end < len(message) {
 		d.once(doubtTrailing, "what follows the first JSON value on a line is ignored, here "+excerpt(message[end:])+"; put each record on its own line")
 	}
 	return nil
@@ -161,18 +164,21 @@ func (d *jsonRows) members(row *jsonValue, fields []*vec.Vector, n int, s []byte
 	for place := 0; more; place++ {
 		var f int
 		if place < len(row.order) && row.order[place].isAt(s, i) {
-			f, i = row.order[place].field, skipSpace(s, i+row.order[place].length)
+			f = row.order[place].field
+			i = skipSpace(s, i+row.order[place].length)
 		} else if name, end := d.key(s, i); end == failed {
 			return failed
 		} else {
-			f, i = row.field(name, s[i:end], place), end
+			f = row.field(name, s[i:end], place)
+			i = end
 		}
 		if f < 0 {
 			i = d.skip(s, i, 1)
 		} else {
 			part, v := row.parts[f], fields[f]
 			if v.Len() > n {
-				if v.Truncate(n); !d.overriding {
+				v.Truncate(n)
+				if !d.overriding {
 					row.doubtRepeated(f)
 				}
 			}
@@ -298,7 +304,8 @@ func (d *jsonRows) value(c *jsonValue, v *vec.Vector, s []byte, i int) int {
 		}
 		return d.check(c.fromText(v, text, d.style), end)
 	case first == '{' && c.typ.Kind == types.KindRow:
-		if i = d.members(c, v.Children(), v.Len(), s, i); i == failed || !d.fill(c, v.Children(), v.Len()) {
+		i = d.members(c, v.Children(), v.Len(), s, i)
+		if i == failed || !d.fill(c, v.Children(), v.Len()) {
 			return failed
 		}
 		v.EndNested()
@@ -327,7 +334,8 @@ func (d *jsonRows) value(c *jsonValue, v *vec.Vector, s []byte, i int) int {
 	case (c.typ.Kind == types.KindInt || c.typ.Kind == types.KindBigInt) && (first == '-' || isDigit(first)) && skipDigits(s, i+1) < end:
 		f, _ := strconv.ParseFloat(view(s[i:end]), 64)
 		n := fn.FloatToInt(f, c.typ)
-		switch vec.Append(v, n); {
+		vec.Append(v, n)
+		switch {
 		case float64(n) != math.Trunc(f):
 			c.doubt(doubtOverflow, s[i:end], fmt.Sprintf("does not fit, and is read as %d; use a wider type", n))
 		case f != math.Trunc(f):
@@ -345,20 +353,24 @@ func (d *jsonRows) entries(c *jsonValue, v *vec.Vector, s []byte, i int) int {
 		at  int
 	}
 	var list []entry
-	positions, more := map[string]int{}, false
+	positions := map[string]int{}
+	more := false
 	for i, more = open(s, i, '}'); more; i, more = d.after(s, d.skip(s, i, 1), '}') {
 		var name []byte
-		if name, i = d.key(s, i); i == failed {
+		name, i = d.key(s, i)
+		if i == failed {
 			return failed
 		}
 		if p, repeated := positions[string(name)]; repeated {
 			list[p].at = i
 		} else {
-			positions[string(name)], list = len(list), append(list, entry{string(name), i})
+			positions[string(name)] = len(list)
+			list = append(list, entry{string(name), i})
 		}
 	}
 	for _, e := range fn.BinaryHashOrder(list, func(e entry) string { return e.key }) {
-		if v.Child(0).AppendString(e.key); i == failed || d.value(c.parts[1], v.Child(1), s, e.at) == failed {
+		v.Child(0).AppendString(e.key)
+		if i == failed || d.value(c.parts[1], v.Child(1), s, e.at) == failed {
 			return failed
 		}
 	}

@@ -63,7 +63,8 @@ func (c *jsonValue) quick(v *vec.Vector, s []byte, i int) int {
 
 // quickInteger reads at most so many digits, which always fit.
 func quickInteger(v *vec.Vector, s []byte, start, digits int) int {
-	n, i := int64(0), start
+	n := int64(0)
+	i := start
 	if start+8 <= len(s) {
 		n, i = leadingDigits(binary.LittleEndian.Uint64(s[start:]))
 		i += start
@@ -105,7 +106,8 @@ func (c *jsonValue) quickTimestamp(v *vec.Vector, s []byte, i int) int {
 		if !ok || s[12] == '2' && s[13] == '4' { // The end of a day has no seconds.
 			return 0
 		}
-		c.minute, c.minuteStart = minute, t.Millis-millis
+		c.minute = minute
+		c.minuteStart = t.Millis - millis
 	}
 	vec.Append(v, vec.Timestamp{Millis: c.minuteStart + millis})
 	return i + length

@@ -16,7 +16,8 @@ func TestQuickValuesAreThoseOfTheFullRules(t *testing.T) {
 		typ  types.Type
 		text string
 	}{{types.Int, "147483647"}, {types.BigInt, `1204,"next":1`}, {types.BigInt, "922337203685477580"}, {types.String, `"plain text, of some length"`}, {types.Timestamp(3), `"2024-02-29 23:50:09.123"`}} {
-		d, taken := newJSONRows(Config{Name: "json", Columns: []types.Field{{Name: "v", Type: c.typ}}, Read: []int{0}}), 0
+		d := newJSONRows(Config{Name: "json", Columns: []types.Field{{Name: "v", Type: c.typ}}, Read: []int{0}})
+		taken := 0
 		for range 20_000 {
 			s := fmt.Appendf(nil, "%s}", c.text)
 			for range random.IntN(3) {
@@ -28,7 +29,8 @@ func TestQuickValuesAreThoseOfTheFullRules(t *testing.T) {
 			if end == 0 {
 				continue
 			}
-			if taken++; d.value(d.root.parts[0], full, s, 0) != end || !bytes.Equal(quick.Encode(nil, 0), full.Encode(nil, 0)) {
+			taken++
+			if d.value(d.root.parts[0], full, s, 0) != end || !bytes.Equal(quick.Encode(nil, 0), full.Encode(nil, 0)) {
 				t.Fatalf("%s as %s", s, c.typ)
 			}
 		}

@@ -67,7 +67,8 @@ func (e *jsonEncoder) value(dst []byte, v *vec.Vector, t *types.Type, i int) (_ 
 		return e.entries(dst, v, t.Value(), i)
 	}
 	var quoted bool
-	if e.scalar, quoted = appendScalar(e.scalar[:0], v, t, i, e.style, e.plainDecimals); quoted {
+	e.scalar, quoted = appendScalar(e.scalar[:0], v, t, i, e.style, e.plainDecimals)
+	if quoted {
 		return append(append(append(dst, '"'), e.scalar...), '"'), nil
 	}
 	return append(dst, e.scalar...), nil
@@ -107,17 +108,20 @@ func appendRewritten(dst, compact []byte) []byte {
 			size++
 			var text string
 			if bytes.IndexByte(compact[:size], '\\') >= 0 && json.Unmarshal(compact[:size], &text) == nil {
-				dst, compact = fn.AppendJSONString(dst, text), compact[size:]
+				dst = fn.AppendJSONString(dst, text)
+				compact = compact[size:]
 				continue
 			}
 		case c == '-' || isDigit(c):
 			size = bytes.IndexAny(compact, ",]}")
 			if f, err := strconv.ParseFloat(view(compact[:size]), 64); err == nil && bytes.ContainsAny(compact[:size], ".eE") {
-				dst, compact = fn.AppendFloat(dst, f, 64), compact[size:]
+				dst = fn.AppendFloat(dst, f, 64)
+				compact = compact[size:]
 				continue
 			}
 		}
-		dst, compact = append(dst, compact[:size]...), compact[size:]
+		dst = append(dst, compact[:size]...)
+		compact = compact[size:]
 	}
 	return dst
 }

@@ -58,7 +58,8 @@ const (
 
 // plainRun returns the position of the first quote, backslash or non-ASCII byte from i on.
 func plainRun(s []byte, i int) int {
-	if i = plainBlocks(s, i); peek(s, i) == '"' {
+	i = plainBlocks(s, i)
+	if peek(s, i) == '"' {
 		return i
 	}
 	return plainWords(s, i)
@@ -68,7 +69,8 @@ func plainRun(s []byte, i int) int {
 func appendPlainRun(dst, s []byte, i int) (_ []byte, end int) {
 	room := dst[len(dst):cap(dst)]
 	copied := copyPlainBlocks(unsafe.SliceData(room), s[:min(len(s), i+len(room))], i)
-	if dst = dst[:len(dst)+copied-i]; peek(s, copied) == '"' {
+	dst = dst[:len(dst)+copied-i]
+	if peek(s, copied) == '"' {
 		return dst, copied
 	}
 	end = plainRun(s, copied)
@@ -93,10 +95,12 @@ func plainWords(s []byte, i int) int {
 // text reads the string whose quote is at i. The result is valid until the next string.
 func (p *jsonScanner) text(s []byte, i int) (text []byte, end int) {
 	start := i + 1
-	if i = plainRun(s, start); peek(s, i) == '"' {
+	i = plainRun(s, start)
+	if peek(s, i) == '"' {
 		return s[start:i], i + 1
 	}
-	buf, copied := p.unescaped[:0], start
+	buf := p.unescaped[:0]
+	copied := start
 	for ; i < len(s); i = plainRun(s, i) {
 		switch s[i] {
 		case '"':
@@ -187,15 +191,19 @@ func (p *jsonScanner) number(s []byte, start int) (end int, whole bool) {
 	}
 	wholeEnd := end
 	if peek(s, end) == '.' {
-		if i, end = end+1, skipDigits(s, end+1); end == i {
+		i = end + 1
+		end = skipDigits(s, end+1)
+		if end == i {
 			return p.expected("a digit", s, i), false
 		}
 	}
 	if peek(s, end)|0x20 == 'e' {
-		if i = end + 1; peek(s, i) == '+' || peek(s, i) == '-' {
+		i = end + 1
+		if peek(s, i) == '+' || peek(s, i) == '-' {
 			i++
 		}
-		if end = skipDigits(s, i); end == i {
+		end = skipDigits(s, i)
+		if end == i {
 			return p.expected("a digit", s, i), false
 		}
 	}
@@ -214,10 +222,12 @@ func (p *jsonScanner) key(s []byte, i int) (name []byte, end int) {
 	if peek(s, i) != '"' {
 		return nil, p.expected("a name in double quotes", s, i)
 	}
-	if name, i = p.text(s, i); i == failed {
+	name, i = p.text(s, i)
+	if i == failed {
 		return nil, failed
 	}
-	if i = skipSpace(s, i); peek(s, i) != ':' {
+	i = skipSpace(s, i)
+	if peek(s, i) != ':' {
 		return nil, p.expected("a colon", s, i)
 	}
 	return name, skipSpace(s, i+1)
@@ -225,7 +235,8 @@ func (p *jsonScanner) key(s []byte, i int) (name []byte, end int) {
 
 // open steps into the object or array at i, and reports whether it has anything in it.
 func open(s []byte, i int, closer byte) (next int, more bool) {
-	if i = skipSpace(s, i+1); peek(s, i) == closer {
+	i = skipSpace(s, i+1)
+	if peek(s, i) == closer {
 		return i + 1, false
 	}
 	return i, true
@@ -236,7 +247,8 @@ func (p *jsonScanner) after(s []byte, i int, closer byte) (next int, more bool) 
 	if i == failed {
 		return failed, false
 	}
-	switch i = skipSpace(s, i); peek(s, i) {
+	i = skipSpace(s, i)
+	switch peek(s, i) {
 	case ',':
 		return skipSpace(s, i+1), true
 	case closer:
@@ -260,10 +272,12 @@ func (p *jsonScanner) skip(s []byte, i, depth int) int {
 		if depth >= maxJSONDepth {
 			return p.fail(errTooDeep)
 		}
-		closer, more := c+2, false // In ASCII, each bracket's mate is two further on.
+		closer := c + 2
+		more := false // In ASCII, each bracket's mate is two further on.
 		for i, more = open(s, i, closer); more; i, more = p.after(s, p.skip(s, i, depth+1), closer) {
 			if c == '{' {
-				if _, i = p.key(s, i); i == failed {
+				_, i = p.key(s, i)
+				if i == failed {
 					break
 				}
 			}

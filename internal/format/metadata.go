@@ -32,7 +32,8 @@ func AppendMetadata(v *vec.Vector, format, key string, message []byte) {
 	for name := range strings.SplitSeq(cmp.Or(metadataMembers[format][key], key), ".") {
 		value = member(value, name)
 	}
-	if appendJSON(v, value); v.Layout() == vec.Time && format == "maxwell-json" { // It counts seconds.
+	appendJSON(v, value)
+	if v.Layout() == vec.Time && format == "maxwell-json" { // It counts seconds.
 		v.Timestamps()[v.Len()-1].Millis *= 1000
 	}
 }

@@ -12,7 +12,8 @@ func TestPlainRunStopsWhereThePortableScanDoes(t *testing.T) {
 				s := append(bytes.Repeat([]byte("a"), length), '"')[:length] // What lies past the end must not be seen.
 				want := length
 				if stop < length {
-					if s[stop] = c; c != 0 && c != '#' {
+					s[stop] = c
+					if c != 0 && c != '#' {
 						want = stop
 					}
 				}

@@ -28,7 +28,8 @@ type raw struct {
 func newRaw(c Config) (*raw, error) {
 	r := &raw{typ: c.Columns[0].Type, reads: len(c.Read) > 0, little: spec.RawEndianness.Get(c.Options) == "little-endian"}
 	if name := spec.RawCharset.Get(c.Options); !strings.EqualFold(name, "UTF-8") && r.typ.IsText() {
-		if r.charset, _ = ianaindex.IANA.Encoding(name); r.charset == nil {
+		r.charset, _ = ianaindex.IANA.Encoding(name)
+		if r.charset == nil {
 			return nil, fmt.Errorf("the embedded engine has no character set %q", name)
 		}
 	}

@@ -87,7 +87,8 @@ func (c *column) parse(v *vec.Vector, text []byte, style timeStyle) error {
 	switch t, s := &c.typ, view(text); t.Kind {
 	case types.KindBoolean:
 		value := strings.EqualFold(s, "true")
-		if vec.Append(v, value); !value && !strings.EqualFold(s, "false") {
+		vec.Append(v, value)
+		if !value && !strings.EqualFold(s, "false") {
 			c.doubt(doubtCoerced, text, "is read as FALSE, as is all but true")
 		}
 		return nil
@@ -115,7 +116,8 @@ func (c *column) parse(v *vec.Vector, text []byte, style timeStyle) error {
 		wall, zoned := strings.CutSuffix(s, "Z")
 		if stamp, ok := calendar.ParseISOTimestamp(wall, style.separator); ok && zoned == (t.Kind == types.KindTimestampLTZ) {
 			kept := calendar.Truncate(stamp, int(t.Precision))
-			if vec.Append(v, kept); kept != stamp {
+			vec.Append(v, kept)
+			if kept != stamp {
 				c.doubt(doubtRounded, text, "loses digits of its fraction; to keep them, give the column a greater precision")
 			}
 			return nil
@@ -195,7 +197,8 @@ func appendDecimal(dst []byte, d decimal.Dec, scale int, plain bool) []byte {
 	case d.Sign() < 0:
 		dst = append(dst, '-')
 	}
-	if dst = append(dst, digits[0]); len(digits) > 1 {
+	dst = append(dst, digits[0])
+	if len(digits) > 1 {
 		dst = append(append(dst, '.'), digits[1:]...)
 	}
 	return fmt.Appendf(dst, "E%+d", exponent)

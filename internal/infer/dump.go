@@ -38,9 +38,11 @@ func definitions(dump string) (list []statement) {
 			words, keyed = nil, false
 		case isComment(word):
 		case words == nil:
-			words, start = []string{word}, at[0]
+			words = []string{word}
+			start = at[0]
 		default:
-			if keyed = keyed || strings.EqualFold(word, "PRIMARY"); len(words) < head {
+			keyed = keyed || strings.EqualFold(word, "PRIMARY")
+			if len(words) < head {
 				words = append(words, word)
 			}
 		}

@@ -100,7 +100,8 @@ func scalarType(value string) string {
 }
 
 func (t *Table) typeOf(s *shape, path string) string {
-	switch slices.Sort(s.kinds); strings.Join(s.kinds, ",") {
+	slices.Sort(s.kinds)
+	switch strings.Join(s.kinds, ",") {
 	case "":
 		t.warnf("%s has had no value, so it is a STRING", path)
 	case wideInteger, "BIGINT," + wideInteger:
@@ -132,9 +133,11 @@ func (t *Table) typeOf(s *shape, path string) string {
 // FromJSON gives a kafka table that can read all of some messages.
 func FromJSON(name string, messages [][]byte, options spec.Options) (*Table, error) {
 	t := newTable(name, options, spec.Options{spec.ConnectorName.Key: "kafka", "format": "json", spec.KafkaStartMode.Key: "earliest-offset"})
-	all, skipped := &shape{}, 0
+	all := &shape{}
+	skipped := 0
 	for _, message := range messages {
-		if message = bytes.TrimSpace(message); json.Valid(message) && message[0] == '{' {
+		message = bytes.TrimSpace(message)
+		if json.Valid(message) && message[0] == '{' {
 			all.see(message, 0)
 		} else {
 			skipped++

@@ -49,7 +49,8 @@ func FromMySQL(ddl string, names []string, options spec.Options) (tables []*Tabl
 		switch node, err := parser.New().ParseOneStmt(simplified(s.text), "", ""); n := node.(type) {
 		case *tidb.CreateTableStmt:
 			if like := n.ReferTable; like != nil && find(like.Name.O) >= 0 {
-				n.Cols, n.Constraints = creates[find(like.Name.O)].Cols, creates[find(like.Name.O)].Constraints
+				n.Cols = creates[find(like.Name.O)].Cols
+				n.Constraints = creates[find(like.Name.O)].Constraints
 			}
 			if len(n.Cols) > 0 {
 				creates = append(creates, n)
@@ -135,7 +136,9 @@ var plain = map[byte]string{mysql.TypeFloat: "FLOAT", mysql.TypeDouble: "DOUBLE"
 const maxDecimal = 38
 
 func (t *Table) flinkType(column string, of *fieldtypes.FieldType) string {
-	kind, length, fraction := of.GetType(), of.GetFlen(), max(of.GetDecimal(), 0)
+	kind := of.GetType()
+	length := of.GetFlen()
+	fraction := max(of.GetDecimal(), 0)
 	unsigned := mysql.HasUnsignedFlag(of.GetFlag())
 	switch names, isInteger := integers[kind]; {
 	case kind == mysql.TypeTiny && length == 1 && !unsigned, kind == mysql.TypeBit && length <= 1:

@@ -169,7 +169,8 @@ func (a *Arena) addChunk(size int) int {
 	chunk := allocate[byte](size)
 	if last := len(a.freeChunks) - 1; last >= 0 {
 		i := a.freeChunks[last]
-		a.chunks[i], a.freeChunks = chunk, a.freeChunks[:last]
+		a.chunks[i] = chunk
+		a.freeChunks = a.freeChunks[:last]
 		return i
 	}
 	a.chunks = append(a.chunks, chunk)

@@ -19,7 +19,10 @@ const ownerSize = 4
 
 // OnlyGrow promises that nothing will be removed or looked for. Only repeats of the first items are then counted
 // together, which keeps few distinct ones small, and spares many a table that no cache would hold.
-func (b *Bags) OnlyGrow() { b.apart, b.findable = true, 1<<13 }
+func (b *Bags) OnlyGrow() {
+	b.apart = true
+	b.findable = 1 << 13
+}
 
 // KeepApart promises that nothing will be looked for, and that entries leave by Remove alone. No repeats are then
 // counted together.
@@ -69,7 +72,8 @@ func (b *Bags) insert(key []byte) (entry Slot, added bool) {
 	if !b.apart || b.index.Len() < b.findable {
 		return b.index.Insert(key)
 	}
-	if entry = b.index.Find(key); entry != None {
+	entry = b.index.Find(key)
+	if entry != None {
 		return entry, false
 	}
 	return b.index.put(key), true
@@ -77,7 +81,8 @@ func (b *Bags) insert(key []byte) (entry Slot, added bool) {
 
 // Remove drops an entry, whatever its count.
 func (b *Bags) Remove(owner, entry Slot) {
-	if b.lists.Unlink(owner, entry); b.apart {
+	b.lists.Unlink(owner, entry)
+	if b.apart {
 		b.index.release(entry)
 	} else {
 		b.index.Remove(entry)

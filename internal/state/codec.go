@@ -51,7 +51,9 @@ func (w *Writer) endEntry() {
 	if len(w.entry) == 0 {
 		return
 	}
-	if w.chunk, w.entry = appendBytes(w.chunk, w.entry), w.entry[:0]; len(w.chunk) >= chunkBytes {
+	w.chunk = appendBytes(w.chunk, w.entry)
+	w.entry = w.entry[:0]
+	if len(w.chunk) >= chunkBytes {
 		w.flush(w.chunk)
 		w.chunk = w.chunk[:0]
 	}

@@ -58,7 +58,8 @@ func (x *Index) Remove(s Slot) {
 	// Later entries move back, so that no probe stops early and no tombstone is needed.
 	for at := (hole + 1) & mask; x.table[at] != 0; at = (at + 1) & mask {
 		if home := uint32(x.table[at] >> 32); (at-home)&mask >= (at-hole)&mask {
-			x.table[hole], hole = x.table[at], at
+			x.table[hole] = x.table[at]
+			hole = at
 		}
 	}
 	x.table[hole] = 0

@@ -10,7 +10,8 @@ func (m *Map) Save(w *Writer, more func(Slot)) {
 	for s := range m.All() {
 		w.Entry(m.Key(s))
 		w.Bytes(m.Value(s))
-		if m.expiry.Save(w, s); more != nil {
+		m.expiry.Save(w, s)
+		if more != nil {
 			more(s)
 		}
 	}
@@ -23,7 +24,8 @@ func (m *Map) Load(r *Reader, more func(Slot)) {
 	for key := range r.Section() {
 		s, _ := m.Insert(key)
 		m.values[s] = m.arena.Put(r.Bytes())
-		if m.expiry.Load(r, s); more != nil {
+		m.expiry.Load(r, s)
+		if more != nil {
 			more(s)
 		}
 	}
@@ -65,7 +67,8 @@ func (e *Expiry) Loaded() {
 func (b *Bags) Save(w *Writer, owner Slot, more func(entry Slot)) {
 	for e := b.First(owner); e != None; e = b.Next(e) {
 		w.Int(b.Count(e))
-		if w.Bytes(b.Item(e)); more != nil {
+		w.Bytes(b.Item(e))
+		if more != nil {
 			more(e)
 		}
 	}

@@ -51,8 +51,10 @@ func (q *Schedule) Pop(now int64) (s Slot, time int64) {
 // Cancel removes a slot that is in the schedule.
 func (q *Schedule) Cancel(s Slot) {
 	end := len(q.heap) - 1
-	last, hole := q.heap[end], int(q.positions[s])
-	if q.heap = q.heap[:end]; hole == end {
+	last := q.heap[end]
+	hole := int(q.positions[s])
+	q.heap = q.heap[:end]
+	if hole == end {
 		return
 	}
 	// The last one most likely belongs at the bottom, so the hole goes there first.

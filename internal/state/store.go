@@ -55,7 +55,8 @@ func (x *store) All() iter.Seq[Slot] {
 
 func (x *store) put(key []byte) (s Slot) {
 	if last := len(x.free) - 1; last >= 0 {
-		s, x.free = x.free[last], x.free[:last]
+		s = x.free[last]
+		x.free = x.free[:last]
 	} else {
 		s = Slot(len(x.keys))
 		x.keys = Grow(x.keys, s)
@@ -64,7 +65,8 @@ func (x *store) put(key []byte) (s Slot) {
 	if len(key) <= maxInline {
 		low, high = words(key)
 	} else {
-		low, high = uint64(x.long.Put(key)), longKey<<56
+		low = uint64(x.long.Put(key))
+		high = longKey << 56
 	}
 	binary.LittleEndian.PutUint64(x.keys[s][:], low)
 	binary.LittleEndian.PutUint64(x.keys[s][8:], high)
@@ -84,7 +86,8 @@ func (x *store) release(s Slot) {
 func words(key []byte) (low, high uint64) {
 	switch n := len(key); {
 	case n > 8:
-		low, high = binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[n-8:])>>(8*(16-n))
+		low = binary.LittleEndian.Uint64(key)
+		high = binary.LittleEndian.Uint64(key[n-8:]) >> (8 * (16 - n))
 	case n >= 4:
 		low = uint64(binary.LittleEndian.Uint32(key)) | uint64(binary.LittleEndian.Uint32(key[n-4:]))<<(8*(n-4))
 	case n > 0:

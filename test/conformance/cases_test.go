@@ -60,7 +60,8 @@ func checkVerdict(t *testing.T, c flinkcase.Case) {
 		if d.Severity != diag.Error {
 			continue
 		}
-		if said += d.Message + " " + d.Hint + "\n"; d.Span.Start < len(before.Script()) || d.Span.Start > len(through.Script())+1 {
+		said += d.Message + " " + d.Hint + "\n"
+		if d.Span.Start < len(before.Script()) || d.Span.Start > len(through.Script())+1 {
 			t.Errorf("%q lies outside statement %d", d.Message, c.Expect.Error.Statement)
 		}
 	}

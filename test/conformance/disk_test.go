@@ -64,7 +64,8 @@ func (f fullFile) Write(data []byte) (int, error) {
 func TestAFullDiskFailsTheCheckpointAndNotTheData(t *testing.T) {
 	survived := 0
 	for refused := int64(1); ; refused++ {
-		out, disk := t.TempDir(), fullDisk{left: new(atomic.Int64)}
+		out := t.TempDir()
+		disk := fullDisk{left: new(atomic.Int64)}
 		result, err := planner.Plan(planner.Request{Mode: planner.Job, Engine: planner.Embedded, SQL: fmt.Sprintf(`SET 'execution.checkpointing.interval' = '1 h';
 			CREATE TABLE dst (n INT) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '%s');
 			INSERT INTO dst SELECT n FROM (SELECT n, ROW_NUMBER() OVER (PARTITION BY n ORDER BY PROCTIME()) r FROM (VALUES (1), (2), (1), (3), (2)) t(n)) WHERE r = 1`, out)})
@@ -72,14 +73,16 @@ func TestAFullDiskFailsTheCheckpointAndNotTheData(t *testing.T) {
 			t.Fatal(err, result.Diagnostics)
 		}
 		folder, err := checkpoint.Claim(disk, t.TempDir())
-		if disk.left.Store(refused); err != nil {
+		disk.left.Store(refused)
+		if err != nil {
 			t.Fatal(err)
 		}
 		for {
 			failed := false
 			c := &local.Checkpoints{Folder: folder, StopAfterRows: 2, Report: func(c executor.Checkpoint) { failed = failed || c.State == "failed" }}
 			if newest, _ := checkpoint.Newest(disk, folder.Path); newest != "" {
-				if c.From, err = checkpoint.Load(disk, newest); err != nil {
+				c.From, err = checkpoint.Load(disk, newest)
+				if err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -98,7 +101,8 @@ func TestAFullDiskFailsTheCheckpointAndNotTheData(t *testing.T) {
 			text, _ := os.ReadFile(path)
 			rows = append(rows, strings.Fields(string(text))...)
 		}
-		if slices.Sort(rows); strings.Join(rows, " ") != "1 2 3" {
+		slices.Sort(rows)
+		if strings.Join(rows, " ") != "1 2 3" {
 			t.Fatalf("with call %d refused, the rows are %v", refused, rows)
 		}
 		if disk.left.Load() > 0 {

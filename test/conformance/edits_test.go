@@ -57,7 +57,8 @@ func (e *edited) run(statements string, rows int64) (err error) {
 	o.Env.Warn = func(message string) { e.warnings = append(e.warnings, message) }
 	o.Checkpoints = &local.Checkpoints{Folder: e.folder, StopAfterRows: rows, Report: func(c executor.Checkpoint) { e.taken = append(e.taken, c) }}
 	if newest, _ := checkpoint.Newest(e.folder.Disk, e.folder.Path); newest != "" {
-		if o.Checkpoints.From, err = checkpoint.Load(e.folder.Disk, newest); err != nil {
+		o.Checkpoints.From, err = checkpoint.Load(e.folder.Disk, newest)
+		if err != nil {
 			return err
 		}
 	}
@@ -65,7 +66,8 @@ func (e *edited) run(statements string, rows int64) (err error) {
 }
 
 func (e *edited) ends(got, want error) {
-	if e.Helper(); !errors.Is(got, want) {
+	e.Helper()
+	if !errors.Is(got, want) {
 		e.Fatalf("the run has ended with %v; want %v", got, want)
 	}
 }
@@ -77,7 +79,8 @@ func (e *edited) holds(sink, want string) {
 		text, _ := os.ReadFile(path)
 		rows = append(rows, strings.Fields(string(text))...)
 	}
-	if slices.Sort(rows); strings.Join(rows, " ") != want {
+	slices.Sort(rows)
+	if strings.Join(rows, " ") != want {
 		e.Helper()
 		e.Errorf("%s holds %v; want %s", sink, rows, want)
 	}
@@ -122,7 +125,8 @@ func TestANewSinkIsCheckpointedBeforeItsFirstRow(t *testing.T) {
 		opens bool
 	}{{intoA, true}, {intoA, false}, {intoA + ";" + intoB, true}} {
 		e.taken = nil
-		if e.ends(e.run(leg.sql, 1), local.ErrStopped); slices.ContainsFunc(e.taken, func(c executor.Checkpoint) bool { return c.Opening }) != leg.opens {
+		e.ends(e.run(leg.sql, 1), local.ErrStopped)
+		if slices.ContainsFunc(e.taken, func(c executor.Checkpoint) bool { return c.Opening }) != leg.opens {
 			t.Errorf("%s has taken %+v", leg.sql, e.taken)
 		}
 	}
@@ -160,7 +164,8 @@ func TestPendingRowsNeedASinkThatCommits(t *testing.T) {
 	e.ends(err, nil)
 	from.Committed = false
 	o := within(e.dir)
-	o.Debug, o.Checkpoints = true, &local.Checkpoints{Folder: e.folder, From: from} // Like a Kafka sink without transactions, it commits nothing.
+	o.Debug = true
+	o.Checkpoints = &local.Checkpoints{Folder: e.folder, From: from} // Like a Kafka sink without transactions, it commits nothing.
 	e.ends(local.Start(t.Context(), e.plan(intoA), o).Wait(), local.ErrUnfit)
 }
 
@@ -169,7 +174,8 @@ func TestAFailedCheckpointIsWarnedOf(t *testing.T) {
 	e := newEdited(t, disk)
 	disk.left.Store(1)
 	e.ends(e.run(intoA, 0), nil)
-	if e.holds("a", "1 2 3 4"); len(e.warnings) != 1 || !strings.Contains(e.warnings[0], "a checkpoint has failed in "+e.folder.Path) {
+	e.holds("a", "1 2 3 4")
+	if len(e.warnings) != 1 || !strings.Contains(e.warnings[0], "a checkpoint has failed in "+e.folder.Path) {
 		t.Fatal(e.warnings)
 	}
 }

@@ -85,9 +85,11 @@ func TestRowColumnsKeepTheirPlaceAmongRunsOfNulls(t *testing.T) {
 	var content strings.Builder
 	var want []string
 	for id := range 3000 {
-		members, r := []string{"", `,"r":null`, `,"r":{"s":"gone"},"r":null`}[random.IntN(3)], "NULL"
+		members := []string{"", `,"r":null`, `,"r":{"s":"gone"},"r":null`}[random.IntN(3)]
+		r := "NULL"
 		if random.IntN([]int{2, 150}[id/500%2]) == 0 {
-			members, r = fmt.Sprintf(`%s,"r":{"s":"x%d","inner":{"a":[%[2]d]}}`, members, id), fmt.Sprintf("(x%d, ([%[1]d]))", id)
+			members = fmt.Sprintf(`%s,"r":{"s":"x%d","inner":{"a":[%[2]d]}}`, members, id)
+			r = fmt.Sprintf("(x%d, ([%[1]d]))", id)
 		}
 		switch random.IntN(20) {
 		case 0:
@@ -172,7 +174,8 @@ func TestFilteredPartitionsAreNotRead(t *testing.T) {
 		"k = 'a' UNION ALL SELECT n FROM t":                        nil,
 	} {
 		rows, said := runAndListen(table + "SELECT n FROM t WHERE " + rest)
-		if slices.Sort(rows); !slices.Equal(rows, want) || (want == nil) != strings.Contains(fmt.Sprint(said), "oops") {
+		slices.Sort(rows)
+		if !slices.Equal(rows, want) || (want == nil) != strings.Contains(fmt.Sprint(said), "oops") {
 			t.Errorf("%s: the rows are %q, with %q; want %q", rest, rows, said, want)
 		}
 	}

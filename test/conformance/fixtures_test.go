@@ -43,21 +43,25 @@ func TestReleasedCheckpointsRestore(t *testing.T) {
 	for _, path := range paths {
 		var f fixture
 		text, err := os.ReadFile(path)
-		if err = errors.Join(err, json.Unmarshal(text, &f)); err != nil {
+		err = errors.Join(err, json.Unmarshal(text, &f))
+		if err != nil {
 			t.Fatal(err)
 		}
 		for _, parallelism := range []int{1, 3} {
 			got := flinkcase.RunBy(f.SQL, within(filepath.Dir(path)), func(d *plan.Dataflow, o local.Options) error {
 				folder, err := checkpoint.Claim(hastyDisk{}, t.TempDir())
 				from, unread := checkpoint.Load(hastyDisk{}, strings.TrimSuffix(path, "json")+"chk")
-				if err = errors.Join(err, unread); err != nil {
+				err = errors.Join(err, unread)
+				if err != nil {
 					return err
 				}
 				from.Committed = true // No mark is to be left among the fixtures.
-				o.Parallelism, o.Checkpoints = parallelism, &local.Checkpoints{Folder: folder, From: from}
+				o.Parallelism = parallelism
+				o.Checkpoints = &local.Checkpoints{Folder: folder, From: from}
 				return local.Start(t.Context(), d, o).Wait()
 			})
-			if got.Rows = append(slices.Clone(f.Before), got.Rows...); got.Error != nil || !slices.EqualFunc(got.Table(), f.Table, slices.Equal) {
+			got.Rows = append(slices.Clone(f.Before), got.Rows...)
+			if got.Error != nil || !slices.EqualFunc(got.Table(), f.Table, slices.Equal) {
 				t.Errorf("%s at parallelism %d gives %v, %v; want %v", path, parallelism, got.Table(), got.Error, f.Table)
 			}
 		}
@@ -71,10 +75,12 @@ func recordFixtures(t *testing.T, dir string) {
 		t.Fatal(err)
 	}
 	for name, query := range everyOperator() {
-		f, path := fixture{SQL: strings.Replace(declaration, source, "input", 1) + query}, filepath.Join(dir, strings.ReplaceAll(name, " ", "-"))
+		f := fixture{SQL: strings.Replace(declaration, source, "input", 1) + query}
+		path := filepath.Join(dir, strings.ReplaceAll(name, " ", "-"))
 		before := flinkcase.RunBy(f.SQL, within(dir), func(d *plan.Dataflow, o local.Options) error {
 			folder, err := checkpoint.Claim(hastyDisk{}, t.TempDir())
-			if o.Checkpoints = (&local.Checkpoints{Folder: folder, StopAfterRows: 50}); err != nil {
+			o.Checkpoints = (&local.Checkpoints{Folder: folder, StopAfterRows: 50})
+			if err != nil {
 				return err
 			}
 			if err := local.Start(t.Context(), d, o).Wait(); !errors.Is(err, local.ErrStopped) {

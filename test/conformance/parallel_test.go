@@ -16,7 +16,8 @@ import (
 // events writes seeded rows into three files, each in order but for a second, and declares them as e.
 func events(t *testing.T, seed uint64, count int) string {
 	t.Helper()
-	random, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
+	random := rand.New(rand.NewPCG(seed, 0))
+	dir := t.TempDir()
 	var files [3]strings.Builder
 	for id := range count {
 		at := time.UnixMilli(int64(1_700_000_000_000 + id*250 + random.IntN(1000))).UTC()
@@ -107,7 +108,8 @@ func TestASemiJoinOfWindowsHasOnlyItsLeftWindow(t *testing.T) {
 	const windows = "(SELECT * FROM TABLE(TUMBLE(TABLE e, DESCRIPTOR(ts), INTERVAL '10' SECOND)))"
 	script := events(t, 1, 100) + "SELECT x, window_start, COUNT(*) FROM (SELECT l.id, l.window_start, l.window_end FROM " + windows + " l WHERE EXISTS (SELECT 1 FROM " + windows +
 		" r WHERE l.window_start = r.window_start AND l.window_end = r.window_end)) CROSS JOIN UNNEST(ARRAY[id]) AS u (x) GROUP BY x, window_start, window_end"
-	got, want := flinkcase.Run(script, local.Options{}), flinkcase.Run("SET 'execution.runtime-mode' = 'batch';"+script, local.Options{})
+	got := flinkcase.Run(script, local.Options{})
+	want := flinkcase.Run("SET 'execution.runtime-mode' = 'batch';"+script, local.Options{})
 	if difference := flinkcase.Difference("table", got, want); difference != "" || len(got.Rows) == 0 {
 		t.Fatal(difference, got.Error)
 	}
@@ -115,7 +117,8 @@ func TestASemiJoinOfWindowsHasOnlyItsLeftWindow(t *testing.T) {
 
 func TestALargeJoinKeepsRepeatedRows(t *testing.T) {
 	script := events(t, 1, 20_000) + "SELECT COUNT(*), SUM(a.m) FROM (SELECT MOD(id, 9000) AS m FROM e) a LEFT JOIN (SELECT id FROM e WHERE n < 20) b ON a.m = b.id"
-	got, want := flinkcase.Run(script, local.Options{}), flinkcase.Run("SET 'execution.runtime-mode' = 'batch';"+script, local.Options{})
+	got := flinkcase.Run(script, local.Options{})
+	want := flinkcase.Run("SET 'execution.runtime-mode' = 'batch';"+script, local.Options{})
 	if difference := flinkcase.Difference("table", got, want); difference != "" || got.Table()[0][1] != "20000" {
 		t.Fatal(difference, got.Table())
 	}

@@ -35,7 +35,8 @@ func inLegs(t *testing.T, script string, next func(*local.Options) (rows int64))
 		for from := (*checkpoint.Snapshot)(nil); err == nil; restores++ {
 			rows := next(&options)
 			options.Checkpoints = &local.Checkpoints{Folder: folder, From: from, StopAfterRows: rows}
-			if err = local.Start(t.Context(), d, options).Wait(); !errors.Is(err, local.ErrStopped) {
+			err = local.Start(t.Context(), d, options).Wait()
+			if !errors.Is(err, local.ErrStopped) {
 				break
 			}
 			from, err = checkpoint.Load(folder.Disk, folder.Path)
@@ -88,9 +89,11 @@ func TestRestoresAtOtherParallelismsKeepTheFinalTable(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			for seed := range uint64(2) {
-				script, random := events(t, seed, 400)+query, rand.New(rand.NewPCG(seed, 1))
+				script := events(t, seed, 400) + query
+				random := rand.New(rand.NewPCG(seed, 1))
 				got, restores := inLegs(t, script, func(o *local.Options) int64 {
-					o.Parallelism, o.BatchSize = 1+random.IntN(4), 7
+					o.Parallelism = 1 + random.IntN(4)
+					o.BatchSize = 7
 					return 1 + random.Int64N(40)
 				})
 				if difference := flinkcase.Difference("table", got, flinkcase.Run(script, local.Options{})); difference != "" || len(got.Table()) == 0 || restores < 3 {

@@ -20,7 +20,8 @@ func TestLateRowsAreDroppedAndCounted(t *testing.T) {
 }
 
 func start(t *testing.T, sql string, options local.Options) *local.Run {
-	options.Debug, options.Output = true, func(context.Context, string, *vec.Batch) error { return nil }
+	options.Debug = true
+	options.Output = func(context.Context, string, *vec.Batch) error { return nil }
 	return local.Start(t.Context(), dataflowOf(t, sql).Dataflows[0], options)
 }
 

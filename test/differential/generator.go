@@ -87,7 +87,8 @@ func (g *generator) table(name string) relation {
 func generate(seed uint64) query {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), oneInput: true, query: query{seed: seed, data: map[string][]string{}, uses: map[string]bool{}}}
 	source := "a"
-	if g.batch = g.chance(15); g.batch {
+	g.batch = g.chance(15)
+	if g.batch {
 		g.uses["batch mode"] = true
 	} else if g.chance(10) {
 		source, g.uses["changelog source"] = changes, true
@@ -125,7 +126,8 @@ func (g *generator) add(r relation, sql string) relation {
 // rows makes a table's file. Times are whole seconds, so that each watermark follows its row at once in both engines.
 func (g *generator) rows(changelog bool) (lines []string) {
 	spell := func(t time.Time) string { return t.Format("2006-01-02 15:04:05.000") }
-	now, live := time.Date(2024, 3, 1, 9, 59, 50, 0, time.UTC), []map[string]any{}
+	now := time.Date(2024, 3, 1, 9, 59, 50, 0, time.UTC)
+	live := []map[string]any{}
 	for id := range 12 + g.IntN(14) {
 		now = now.Add(time.Duration(pick(g, []int{0, 1, 1, 2, 2, 3, 7})) * time.Second)
 		behind := g.IntN(3)
@@ -183,7 +185,8 @@ func (q query) statements(prefix string) (list []string) {
 		list = append(list, "SET 'execution.runtime-mode' = 'batch'")
 	}
 	for _, name := range slices.Sorted(maps.Keys(q.data)) {
-		columns, format := plainColumns+watermark, "json"
+		columns := plainColumns + watermark
+		format := "json"
 		if name == changes {
 			columns, format = plainColumns, "debezium-json"
 		}

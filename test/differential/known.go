@@ -28,7 +28,8 @@ func (t *tester) knownDifference(q query, sluice, flink flinkcase.Answer) string
 	// The fault is proven if Flink gives Sluice's rows once the NULL is spelt out.
 	if plain, changed := withoutMissingElements(q); changed && slices.Equal(sluice.Columns, flink.Columns) {
 		_, flink = t.answers(plain)
-		if flink.Columns = nil; flinkcase.Difference(q.mode(), sluice, flink) == "" {
+		flink.Columns = nil
+		if flinkcase.Difference(q.mode(), sluice, flink) == "" {
 			return "Flink reads a missing element as -1"
 		}
 	}

@@ -81,7 +81,8 @@ func (t *tester) answers(q query) (sluice, flink flinkcase.Answer) {
 	sluice = flinkcase.Run(strings.Join(statements, ";\n"), local.Options{BatchSize: []int{1, 3, 1024}[q.seed%3]})
 	cached := filepath.Join(*cache, fmt.Sprintf("%x.json", sha256.Sum256(fmt.Append(nil, q.statements(""), q.data))))
 	if content, err := os.ReadFile(cached); *cache == "" || err != nil || json.Unmarshal(content, &flink) != nil {
-		if flink = must(t.flink.Ask(statements, 0)).Answer; *cache != "" {
+		flink = must(t.flink.Ask(statements, 0)).Answer
+		if *cache != "" {
 			check(os.WriteFile(cached, must(json.Marshal(flink)), 0o600))
 		}
 	}

@@ -47,7 +47,8 @@ func (g *generator) with(r relation, kinds ...kind) (relation, []string) {
 
 // second gives the other input of an operator that has two.
 func (g *generator) second(timed bool) relation {
-	if g.oneInput = false; !timed && !g.batch && g.chance(25) {
+	g.oneInput = false
+	if !timed && !g.batch && g.chance(25) {
 		return g.table(changes)
 	}
 	return g.table("b")
@@ -76,13 +77,15 @@ func unionAll(g *generator, r relation) (relation, string) {
 		return r, ""
 	}
 	other := g.second(r.timed)
-	r.ordered, r.updating = false, r.updating || other.updating
+	r.ordered = false
+	r.updating = r.updating || other.updating
 	return r, fmt.Sprintf("SELECT %s FROM %s UNION ALL SELECT %[1]s FROM %[3]s", r.all(), r.name, other.name)
 }
 
 // aggregate makes a call. Those that depend on the order of rows come only if inOrder is set.
 func (g *generator) aggregate(r relation, inOrder, plain bool) (string, kind) {
-	number, value := pick(g, ofKind(r.columns, integer, long, fixed, double)), pick(g, ofKind(r.columns, integer, long, fixed, text, timestamp))
+	number := pick(g, ofKind(r.columns, integer, long, fixed, double))
+	value := pick(g, ofKind(r.columns, integer, long, fixed, text, timestamp))
 	unique := map[bool]string{true: "DISTINCT "}[!plain && g.chance(25)]
 	calls := []column{
 		{"COUNT(*)", long}, {"COUNT(" + unique + value.name + ")", long}, {"SUM(" + unique + number.name + ")", number.kind}, {"AVG(" + number.name + ")", number.kind},
@@ -108,11 +111,13 @@ func (g *generator) aggregate(r relation, inOrder, plain bool) (string, kind) {
 // grouped gives the select list of an aggregate by k, by n, by both or by neither, and its keys.
 func (g *generator) grouped(r relation, inOrder bool) (out relation, list string, keys []string) {
 	keys = pick(g, [][]string{{"k"}, {"k"}, {"k"}, {"n"}, {"k", "n"}, nil})
-	out.columns, list = tableColumns[:2], "MAX(k) AS k, "
+	out.columns = tableColumns[:2]
+	list = "MAX(k) AS k, "
 	if slices.Contains(keys, "k") {
 		list = "k, "
 	}
-	if list += "n"; !slices.Contains(keys, "n") {
+	list += "n"
+	if !slices.Contains(keys, "n") {
 		list = strings.TrimSuffix(list, "n") + g.choose("<CAST(COUNT(*) AS INT)|SUM(n)|MIN(n)> AS n")
 	}
 	for range 1 + g.IntN(3) {
@@ -126,7 +131,8 @@ func (g *generator) grouped(r relation, inOrder bool) (out relation, list string
 
 func groupAggregate(g *generator, r relation) (relation, string) {
 	out, list, keys := g.grouped(r, r.ordered && !g.batch)
-	out.updating, out.ordered = !g.batch, r.ordered
+	out.updating = !g.batch
+	out.ordered = r.ordered
 	sql := "SELECT " + list + " FROM " + r.name
 	if keys != nil {
 		sql += " GROUP BY " + strings.Join(keys, ", ")
@@ -160,7 +166,8 @@ func windowAggregate(function string) func(*generator, relation) (relation, stri
 		}
 		out, list, keys := g.grouped(r, r.ordered && function == "TUMBLE" && !g.batch)
 		out, added := g.with(out, timestamp, timestamp)
-		out.timed, out.ordered = !g.batch, r.ordered && keys == nil
+		out.timed = !g.batch
+		out.ordered = r.ordered && keys == nil
 		table := r.name
 		if function == "SESSION" && keys != nil {
 			table += " PARTITION BY (" + strings.Join(keys, ", ") + ")"
@@ -202,14 +209,16 @@ func (g *generator) sortable(r relation) (relation, string) {
 
 func topN(g *generator, r relation) (relation, string) {
 	out, order := g.sortable(r)
-	list, ranks := names(out.columns), []string{"<= 2", "<= 3", "< 5"}
+	list := names(out.columns)
+	ranks := []string{"<= 2", "<= 3", "< 5"}
 	if !r.updating { // Flink loses the retraction of a row above the first rank.
 		ranks = append(ranks, "BETWEEN 2 AND 3")
 	}
 	if g.batch || r.updating || !strings.Contains(order, ",") && strings.Contains(order, "DESC") { // Of any other top-1 of inserts, Flink drops the retractions.
 		ranks = append(ranks, "<= 1", "= 1")
 	}
-	if out.updating = !g.batch; g.chance(50) {
+	out.updating = !g.batch
+	if g.chance(50) {
 		var added []string
 		out, added = g.with(out, long)
 		list += ", place AS " + added[0]
@@ -251,8 +260,10 @@ func deduplicate(g *generator, r relation) (relation, string) {
 	if !r.timed || r.updating || !r.ordered || g.batch {
 		return r, ""
 	}
-	out, direction := r, g.choose("<ASC|DESC>")
-	out.updating, out.ordered = direction == "DESC", direction == "DESC"
+	out := r
+	direction := g.choose("<ASC|DESC>")
+	out.updating = direction == "DESC"
+	out.ordered = direction == "DESC"
 	return out, fmt.Sprintf("SELECT %s FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY %s ORDER BY ts %s) AS place FROM %s) WHERE place = 1", r.all(), g.choose("<k|n|k, n>"), direction, r.name)
 }
 
@@ -260,12 +271,15 @@ func over(g *generator, r relation) (relation, string) {
 	if !g.batch && (!r.timed || r.updating) {
 		return r, ""
 	}
-	out, partition, order := r, g.choose("<PARTITION BY k|PARTITION BY k|>"), "ts"
+	out := r
+	partition := g.choose("<PARTITION BY k|PARTITION BY k|>")
+	order := "ts"
 	frame := g.choose("RANGE BETWEEN <UNBOUNDED|INTERVAL '4' SECOND|INTERVAL '10' SECOND> PRECEDING AND CURRENT ROW")
 	byRows := r.ordered && g.chance(50)
 	if g.batch {
 		out, order = g.sortable(r)
-		frame, byRows = g.choose("ROWS BETWEEN <UNBOUNDED|2> PRECEDING AND <CURRENT ROW|1 FOLLOWING|UNBOUNDED FOLLOWING>"), true
+		frame = g.choose("ROWS BETWEEN <UNBOUNDED|2> PRECEDING AND <CURRENT ROW|1 FOLLOWING|UNBOUNDED FOLLOWING>")
+		byRows = true
 	} else if byRows {
 		frame = g.choose("ROWS BETWEEN <UNBOUNDED|1|3> PRECEDING AND CURRENT ROW")
 	}
@@ -275,7 +289,9 @@ func over(g *generator, r relation) (relation, string) {
 		call, k := g.aggregate(r, byRows && !g.batch && g.chance(30), true)
 		window := fmt.Sprintf(" OVER (%s ORDER BY %s %s)", partition, order, frame)
 		if g.batch && g.chance(50) {
-			call, k, window = g.choose("<RANK()|DENSE_RANK()|ROW_NUMBER()|CAST(LAG(n)|CAST(LEAD(n, 2)|CAST(NTILE(3)>"), long, fmt.Sprintf(" OVER (%s ORDER BY %s)", partition, order)
+			call = g.choose("<RANK()|DENSE_RANK()|ROW_NUMBER()|CAST(LAG(n)|CAST(LEAD(n, 2)|CAST(NTILE(3)>")
+			k = long
+			window = fmt.Sprintf(" OVER (%s ORDER BY %s)", partition, order)
 			window += map[bool]string{true: " AS BIGINT)"}[strings.HasPrefix(call, "CAST")]
 		}
 		var added []string
@@ -297,7 +313,8 @@ func (g *generator) condition() string {
 
 func regularJoin(g *generator, r relation) (relation, string) {
 	out, list := g.joined(r)
-	other, join := g.second(false), g.choose("<INNER|LEFT|RIGHT|FULL>")
+	other := g.second(false)
+	join := g.choose("<INNER|LEFT|RIGHT|FULL>")
 	out.updating = !g.batch && (r.updating || other.updating || join != "INNER")
 	return out, fmt.Sprintf("SELECT %s FROM %s l %s JOIN %s r ON %s", list, r.name, join, other.name, g.condition())
 }
@@ -319,7 +336,8 @@ func intervalJoin(g *generator, r relation) (relation, string) {
 	}
 	out, list := g.joined(r)
 	join := g.choose("<INNER|INNER|LEFT|RIGHT|FULL>")
-	if out.timed = join == "INNER"; out.timed {
+	out.timed = join == "INNER"
+	if out.timed {
 		list += ", l.ts"
 	}
 	return out, fmt.Sprintf("SELECT %s FROM %s l %s JOIN %s r ON %s AND l.ts BETWEEN r.ts %s", list, r.name, join, g.second(true).name, g.condition(),

@@ -16,7 +16,8 @@ func shrink(q query, disagrees func(query) bool) query {
 	}
 	for count := 1; count <= len(q.views); count++ {
 		shorter := q
-		shorter.views, shorter.selected = q.views[:count], nil
+		shorter.views = q.views[:count]
+		shorter.selected = nil
 		for _, c := range q.views[count-1].columns {
 			shorter.selected = append(shorter.selected, expression{sql: c.name})
 		}

@@ -22,7 +22,8 @@ import (
 func run(t *testing.T, dir, line string, args ...string) string {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), "bash", append([]string{"-ec", line, "bash"}, args...)...)
-	command.Dir, command.Env = dir, append(os.Environ(), "PATH="+dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	command.Dir = dir
+	command.Env = append(os.Environ(), "PATH="+dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	said, err := command.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", line, err, said)
@@ -31,7 +32,8 @@ func run(t *testing.T, dir, line string, args ...string) string {
 }
 
 func TestInstallFromAnArchive(t *testing.T) {
-	out, platform := t.TempDir(), runtime.GOOS+"/"+runtime.GOARCH
+	out := t.TempDir()
+	platform := runtime.GOOS + "/" + runtime.GOARCH
 	// With the settings of any other build, so that nothing is compiled twice.
 	run(t, checkout(), `VERSION=v9.8.7 GOFLAGS=$(go env GOFLAGS) CGO_ENABLED=$(go env CGO_ENABLED) scripts/release.sh "$1" "$2"`, out, platform)
 	name := "sluice-v9.8.7-" + strings.ReplaceAll(platform, "/", "-")

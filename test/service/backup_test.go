@@ -94,7 +94,10 @@ func TestBackupCarriesEveryRow(t *testing.T) {
 
 func TestRestoredSecretsNeedTheirKeys(t *testing.T) {
 	dir := t.TempDir()
-	first, second, file, keys := newStore(t), newStore(t), filepath.Join(dir, "backup.gz"), filepath.Join(dir, "keys")
+	first := newStore(t)
+	second := newStore(t)
+	file := filepath.Join(dir, "backup.gz")
+	keys := filepath.Join(dir, "keys")
 	serve(t, first, "secrets: {keys: "+keys+"}").expect(200, "PUT secrets/db", object{"value": "not in a backup"})
 	sluice(t, 0, "", storeFlags(first, "backup", file)...)
 	if text := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(file))))))); bytes.Contains(text, []byte("not in a backup")) {

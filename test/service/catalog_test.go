@@ -89,7 +89,8 @@ func TestStoreMasksPasswords(t *testing.T) {
 	shown := s.execute(ddl+"SHOW CREATE TABLE db").text + s.expect(200, "GET "+tables+"/db", nil).text +
 		s.expect(200, "POST explain", script("SELECT * FROM db")).text + s.expect(200, "GET jobs/"+job.ID+"/script", nil).text +
 		s.expect(200, "POST validate", script(strings.Replace(ddl, "'password' =", "'password'", 1))).text + s.stop()
-	if contains(t, shown, "jdbc:mysql"); strings.Contains(shown, secret) {
+	contains(t, shown, "jdbc:mysql")
+	if strings.Contains(shown, secret) {
 		t.Fatalf("the password is shown: %s", shown)
 	}
 }

@@ -128,7 +128,8 @@ func TestEmbeddedJobsResumeAfterTheirServer(t *testing.T) {
 	for i, next := range []func(*testing.T, ...string) *server{serve, spawn} {
 		j.add("a")
 		j.stop()
-		j.server, want = next(t, shared...), want+fmt.Sprint(" a", i+1)
+		j.server = next(t, shared...)
+		want = want + fmt.Sprint(" a", i+1)
 		j.comesTo(want[1:])
 	}
 	j.await(job, "running")
@@ -200,8 +201,10 @@ func TestTheOpeningCheckpointEndsNoTrial(t *testing.T) {
 }
 
 func TestARestoreThatFailsIsNotReportedAsOne(t *testing.T) {
-	in, out := writeFile(t, filepath.Join(t.TempDir(), "in"), "1\n"), t.TempDir()
-	job, flags := file("src", "n INT", in, "csv")+file("dst", "n INT", out, "csv")+"INSERT INTO dst SELECT n FROM src", []string{"--checkpoints", t.TempDir()}
+	in := writeFile(t, filepath.Join(t.TempDir(), "in"), "1\n")
+	out := t.TempDir()
+	job := file("src", "n INT", in, "csv") + file("dst", "n INT", out, "csv") + "INSERT INTO dst SELECT n FROM src"
+	flags := []string{"--checkpoints", t.TempDir()}
 	crash(t, moment{checkpointStored, 2, 0}, job, flags...)
 	equal(t, os.RemoveAll(out), nil)
 	if said := sluice(t, 1, job, append([]string{"run", "-"}, flags...)...); !strings.Contains(said, "rows are lost") || strings.Contains(said, "resumed from") {
@@ -214,7 +217,8 @@ func TestLostJobsWhoseStateFolderCannotBeWritten(t *testing.T) {
 	state := t.TempDir()
 	shared := []string{"data: " + t.TempDir(), "state: " + state, shortLease}
 	s := spawn(t, shared...)
-	plain, resumable := s.startEmbedded(endless), "jobs/"+s.expect(201, "POST jobs", object{"sql": endless, "checkpointInterval": "20ms"}).ID
+	plain := s.startEmbedded(endless)
+	resumable := "jobs/" + s.expect(201, "POST jobs", object{"sql": endless, "checkpointInterval": "20ms"}).ID
 	s.await(resumable, "running")
 	s.stop()
 	folder := filepath.Join(state, "embedded")

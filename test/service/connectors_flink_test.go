@@ -34,7 +34,8 @@ func wireCases() map[string]wireCase {
 	}
 	var plain, rich, ids []string
 	for id := range 12 {
-		plain, ids = append(plain, added(id, full)), append(ids, added(id*1001, ""))
+		plain = append(plain, added(id, full))
+		ids = append(ids, added(id*1001, ""))
 		rich = append(rich, added(id, []string{full + deep, empty + `,"m":null`}[id%2]))
 	}
 	changing := slices.Concat(rich, []string{`{"before":{"id":0,` + full + deep + `},"after":null,"op":"d"}`, added(0, empty+`,"m":{}`)})
@@ -58,14 +59,18 @@ func wireCases() map[string]wireCase {
 }
 
 func TestFlinkAndSluiceReadEachOthersMessages(t *testing.T) {
-	s, broker := flinkServer(t), testservice.Kafka(t)
-	k, cases := topicsAt(t, broker.Addr), wireCases()
+	s := flinkServer(t)
+	broker := testservice.Kafka(t)
+	k := topicsAt(t, broker.Addr)
+	cases := wireCases()
 	var tables string
-	topic, inserts := map[string]string{}, map[string]string{}
+	topic := map[string]string{}
+	inserts := map[string]string{}
 	for name, c := range cases {
 		declare := func(table, columns string, partitions int32, options ...string) {
 			topic[table] = broker.NewTopic(t, partitions)
-			if options = append(slices.Clone(options), "topic="+topic[table], untilLatest); options[0] != "connector=upsert-kafka" {
+			options = append(slices.Clone(options), "topic="+topic[table], untilLatest)
+			if options[0] != "connector=upsert-kafka" {
 				options = append(options, fromEarliest)
 			}
 			tables += k.table(table, columns, options...)

@@ -15,7 +15,8 @@ func TestRealKafkaWithTransactions(t *testing.T) {
 	producer := testservice.Kafka(t).Client(t, kgo.TransactionalID(topic[0]), kgo.DefaultProduceTopic(topic[0]))
 	for _, value := range []string{"committed", "aborted", "open"} {
 		equal(t, producer.BeginTransaction(), nil)
-		if equal(t, producer.ProduceSync(t.Context(), kgo.StringRecord(value)).FirstErr(), nil); value != "open" {
+		equal(t, producer.ProduceSync(t.Context(), kgo.StringRecord(value)).FirstErr(), nil)
+		if value != "open" {
 			equal(t, producer.EndTransaction(t.Context(), value == "committed"), nil)
 		}
 	}

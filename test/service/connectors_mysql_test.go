@@ -185,7 +185,8 @@ func TestMySQLLookupCache(t *testing.T) {
 		"lookup.cache.max-rows=10 lookup.cache.ttl=1h": {"old", "-"},
 	} {
 		t.Run(options, func(t *testing.T) {
-			s, db := serve(t), newShop(t, "CREATE TABLE dim (id INT, s TEXT); INSERT INTO dim VALUES (1, 'old')")
+			s := serve(t)
+			db := newShop(t, "CREATE TABLE dim (id INT, s TEXT); INSERT INTO dim VALUES (1, 'old')")
 			k, topic := realTopics(t, 1, 1)
 			k.send(topic[0], 0, "1", "2")
 			s.startEmbedded(k.table("src", "id INT, pt AS PROCTIME()", "topic="+topic[0], "format=csv", fromEarliest) + k.table("dst", "s STRING", "topic="+topic[1], "format=raw") +
@@ -200,7 +201,8 @@ func TestMySQLLookupCache(t *testing.T) {
 }
 
 func TestMySQLUpsertsAndDeletesAcrossLostConnections(t *testing.T) {
-	s, db := serve(t), newShop(t, "CREATE TABLE dst (id INT, part VARCHAR(5), s TEXT, other INT DEFAULT 5, PRIMARY KEY (id, part)); INSERT INTO dst VALUES (1, 'p', 'old', 9)")
+	s := serve(t)
+	db := newShop(t, "CREATE TABLE dst (id INT, part VARCHAR(5), s TEXT, other INT DEFAULT 5, PRIMARY KEY (id, part)); INSERT INTO dst VALUES (1, 'p', 'old', 9)")
 	k, topic := realTopics(t, 1)
 	const columns, all = "id INT, part STRING, s STRING, PRIMARY KEY (id, part) NOT ENFORCED", "SELECT id, s, other FROM dst ORDER BY id"
 	change := func(kind string, id int, s string) string {
@@ -218,7 +220,8 @@ func TestMySQLUpsertsAndDeletesAcrossLostConnections(t *testing.T) {
 }
 
 func TestMySQLJobOutlivesARestartOfTheServer(t *testing.T) {
-	s, db := serve(t), newShop(t, "CREATE TABLE dim (id INT, s TEXT); INSERT INTO dim VALUES (1, 'a'), (2, 'b'); CREATE TABLE looked (s TEXT); CREATE TABLE copied (id INT)")
+	s := serve(t)
+	db := newShop(t, "CREATE TABLE dim (id INT, s TEXT); INSERT INTO dim VALUES (1, 'a'), (2, 'b'); CREATE TABLE looked (s TEXT); CREATE TABLE copied (id INT)")
 	k, topic := realTopics(t, 1)
 	tables := k.table("src", "id INT, pt AS PROCTIME()", "topic="+topic[0], "format=csv", fromEarliest) + db.table("dim", "id INT, s STRING", "lookup.max-retries=20") +
 		db.table("looked", "s STRING", "sink.buffer-flush.max-rows=1") + db.table("copied", "id INT", "sink.buffer-flush.max-rows=1", "sink.max-retries=20")

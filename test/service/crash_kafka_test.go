@@ -17,7 +17,8 @@ func TestRealKafkaSurvivesKills(t *testing.T) {
 func TestRealKafkaWithAnExpiredTransactionFailsTheRestore(t *testing.T) {
 	k, topic := realTopics(t, 1, 1)
 	k.send(topic[0], 0, "a", "a")
-	job, folder := countingJob(k, topic[0], topic[1], []string{untilLatest}, "properties.transaction.timeout.ms=5000"), t.TempDir()
+	job := countingJob(k, topic[0], topic[1], []string{untilLatest}, "properties.transaction.timeout.ms=5000")
+	folder := t.TempDir()
 	crash(t, moment{checkpointStored, 2, 0}, job, "--checkpoints", folder)
 	eventually(t, func() (bool, any) {
 		described := must(k.admin.DescribeTransactions(t.Context(), topic[1]+"-dst-0-0"))

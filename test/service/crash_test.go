@@ -67,7 +67,8 @@ func crash(t *testing.T, at moment, sql string, args ...string) {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, must(os.Executable()), append([]string{"run", "-"}, args...)...)
-	command.Stdin, command.Env = strings.NewReader(sql), append(os.Environ(), beSluice+"=1", fmt.Sprintf("%s=%q %d %d", dieAt, at.step, at.times, at.after))
+	command.Stdin = strings.NewReader(sql)
+	command.Env = append(os.Environ(), beSluice+"=1", fmt.Sprintf("%s=%q %d %d", dieAt, at.step, at.times, at.after))
 	testservice.DieWithParent(command)
 	said, _ := command.CombinedOutput()
 	if command.ProcessState.Exited() || ctx.Err() != nil || strings.Contains(string(said), "DATA RACE") {
@@ -80,7 +81,8 @@ const checkpointStored = "a checkpoint is stored"
 // crashEverywhere kills a job at each step of a commit and at seeded moments, at changing parallelisms. Before
 // each life it has more input fed.
 func crashEverywhere(t *testing.T, sql, publishing string, seeded int, feed func()) (flags []string) {
-	random, flags := rand.New(rand.NewPCG(7, 0)), []string{"--checkpoints", t.TempDir(), "--checkpoint-interval", "10ms"}
+	random := rand.New(rand.NewPCG(7, 0))
+	flags = []string{"--checkpoints", t.TempDir(), "--checkpoint-interval", "10ms"}
 	var moments []moment
 	for _, step := range []string{"a checkpoint is prepared", "a checkpoint is written", checkpointStored, publishing, "a checkpoint is committed", "a checkpoint is marked"} {
 		moments = append(moments, moment{step, 1, 0}, moment{step, 2, 0})
@@ -163,12 +165,15 @@ func countingJob(k *topics, in, out string, source []string, sink ...string) str
 
 // countsSurviveKills wants each key's counts to be 1, 2, 3 and so on, so that one lost or doubled anywhere shows.
 func countsSurviveKills(k *topics, in, out string, seeded int) {
-	t, want, sent := k.t, map[string][]string{}, 0
+	t := k.t
+	want := map[string][]string{}
+	sent := 0
 	flags := crashEverywhere(t, countingJob(k, in, out, []string{slowly}), "a transaction is committed", seeded, func() {
 		var records []*kgo.Record
 		for range 500 {
 			key := fmt.Sprint("k", sent%7)
-			records, want[key] = append(records, &kgo.Record{Topic: in, Partition: int32(sent % 3), Value: []byte(key)}), append(want[key], fmt.Sprint(key, ",", len(want[key])+1))
+			records = append(records, &kgo.Record{Topic: in, Partition: int32(sent % 3), Value: []byte(key)})
+			want[key] = append(want[key], fmt.Sprint(key, ",", len(want[key])+1))
 			sent++
 		}
 		k.produce(records...)
@@ -193,7 +198,9 @@ func TestKafkaSurvivesKills(t *testing.T) {
 
 func TestABatchOverwriteResumes(t *testing.T) {
 	t.Parallel()
-	in, out, want := filepath.Join(t.TempDir(), "in.csv"), t.TempDir(), []string{}
+	in := filepath.Join(t.TempDir(), "in.csv")
+	out := t.TempDir()
+	want := []string{}
 	for n := range 3000 {
 		want = append(want, fmt.Sprintln(n))
 	}
@@ -217,10 +224,12 @@ var recordCrash = flag.String("record-crash", "", "write what a killed job leave
 
 // The fixture is what a job left when it was killed between a checkpoint and its commit.
 func TestAReleasedCrashResumes(t *testing.T) {
-	k, want := inProcessTopics(t, kfake.SeedTopics(1, "in")), []string{}
+	k := inProcessTopics(t, kfake.SeedTopics(1, "in"))
+	want := []string{}
 	var numbers []string
 	for n := range 400 {
-		numbers, want = append(numbers, strconv.Itoa(n)), append(want, fmt.Sprintln(n), fmt.Sprintln(n))
+		numbers = append(numbers, strconv.Itoa(n))
+		want = append(want, fmt.Sprintln(n), fmt.Sprintln(n))
 	}
 	k.send("in", 0, numbers...)
 	job := func(more ...string) string {

@@ -17,11 +17,13 @@ import (
 func TestWindowsOverAMillionRows(t *testing.T) {
 	s := serve(t)
 	type total struct{ count, cents int }
-	totals, random := map[string]total{}, rand.New(rand.NewPCG(1, 2))
+	totals := map[string]total{}
+	random := rand.New(rand.NewPCG(1, 2))
 	var csv []byte
 	for i := range 1_000_000 {
 		at := time.UnixMilli(int64(1_700_000_000_000 + i*20 - random.IntN(3000))).UTC()
-		shop, cents := fmt.Sprint("shop", random.IntN(20)), random.IntN(100_000)
+		shop := fmt.Sprint("shop", random.IntN(20))
+		cents := random.IntN(100_000)
 		csv = fmt.Appendf(csv, "%s,%d.%02d,%s\n", shop, cents/100, cents%100, at.Format("2006-01-02 15:04:05.000"))
 		key := at.Format("2006-01-02 15:04") + ":00.000 " + shop
 		totals[key] = total{totals[key].count + 1, totals[key].cents + cents}

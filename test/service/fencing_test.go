@@ -20,7 +20,9 @@ func init() {
 
 // The servers have a store each, as after a split, so that nothing but the shared folder can stop the first.
 func TestAFencedServerCommitsNothing(t *testing.T) {
-	files, data, pid := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "pid")
+	files := t.TempDir()
+	data := t.TempDir()
+	pid := filepath.Join(t.TempDir(), "pid")
 	shared := []string{"state: " + t.TempDir(), "files: [" + files + "]", shortLease}
 	t.Setenv(pidFile, pid)
 	first := spawn(t, append(shared, "data: "+data)...)

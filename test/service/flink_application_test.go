@@ -11,7 +11,8 @@ import (
 
 func TestFlinkBundleRunsAsAStandaloneApplication(t *testing.T) {
 	dir := t.TempDir()
-	bundle, udf := filepath.Join(dir, "job.jar"), writeFile(t, filepath.Join(dir, "udf.jar"), string(udfJar("v1")))
+	bundle := filepath.Join(dir, "job.jar")
+	udf := writeFile(t, filepath.Join(dir, "udf.jar"), string(udfJar("v1")))
 	sql := "SET 'execution.runtime-mode' = 'batch';" + functions + file("middle", "s STRING", dir+"/middle", "csv") + file("two", "s STRING", dir+"/two", "csv") +
 		"INSERT INTO middle SELECT tag(s) FROM t WHERE n = 2; INSERT INTO two SELECT tag(s) FROM middle"
 	sluice(t, 0, sql, "bundle", "-", "--jar", udf, "-o", bundle)
@@ -24,7 +25,8 @@ func TestFlinkBundleRunsAsAStandaloneApplication(t *testing.T) {
 }
 
 func TestFlinkApplicationOnYARN(t *testing.T) {
-	address, y := testservice.YARN(t), newTally(t)
+	address := testservice.YARN(t)
+	y := newTally(t)
 	s := serve(t, brisk[0], "flink: {poll: 500ms, homes: ["+testservice.Install(t, "flink-"+testservice.FlinkVersion())+"]}").withJars()
 	config := object{"yarn.staging-directory": "file://" + t.TempDir(), "jobmanager.memory.process.size": "1g", "taskmanager.memory.process.size": "1g", "env.java.opts.jobmanager": "-XX:TieredStopAtLevel=1", "env.java.opts.taskmanager": "-XX:TieredStopAtLevel=1"}
 	for _, key := range []string{"rest.bind-address", "rest.address", "jobmanager.bind-host", "taskmanager.bind-host", "taskmanager.host"} {

@@ -27,7 +27,8 @@ func finalTable(changes []string) (rows []string) {
 }
 
 func TestFlinkDebugGivesTheRecordedTables(t *testing.T) {
-	s, count := flinkServer(t), 0
+	s := flinkServer(t)
+	count := 0
 	for _, c := range flinkcase.All(t) {
 		if !strings.HasPrefix(c.Name, "pipelines/") {
 			continue
@@ -56,7 +57,8 @@ func TestFlinkDebugSpellsValuesAsTheEmbeddedEngineDoes(t *testing.T) {
 }
 
 func TestFlinkDebugRunsJarsAndWritesNothing(t *testing.T) {
-	s, dir := flinkServer(t, "debug: {cluster: main}"), t.TempDir()
+	s := flinkServer(t, "debug: {cluster: main}")
+	dir := t.TempDir()
 	s.execute(functions + file("dst", "s STRING", dir, "csv"))
 	s.expect(201, "POST jars/udf.jar", udfJar("v2"))
 	equal(t, s.debug(script("INSERT INTO dst /*+ OPTIONS('format' = 'json') */ SELECT tag(word) FROM t, LATERAL TABLE(words(s)) WHERE n = 2")).rows, []string{"+I v2:a", "+I v2:bc"})

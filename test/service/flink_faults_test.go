@@ -37,7 +37,8 @@ type middleman struct {
 }
 
 func newMiddleman(t *testing.T) *middleman {
-	m, flink := &middleman{}, httputil.NewSingleHostReverseProxy(must(url.Parse(testservice.Flink(t).URL)))
+	m := &middleman{}
+	flink := httputil.NewSingleHostReverseProxy(must(url.Parse(testservice.Flink(t).URL)))
 	flink.ErrorLog = log.New(io.Discard, "", 0)
 	m.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		set := m.trap.Load()
@@ -61,19 +62,22 @@ func newMiddleman(t *testing.T) *middleman {
 }
 
 func TestFlinkServerIsKilledAtEachStep(t *testing.T) {
-	m, y := newMiddleman(t), newTally(t)
+	m := newMiddleman(t)
+	y := newTally(t)
 	settings := append([]string{newStore(t), "state: " + t.TempDir()}, brisk...)
 	s := spawn(t, settings...).withFlink(m.URL)
 	// killedAt makes a request, lets its server die at a step of what follows, and leaves the rest to another.
 	killedAt := func(request string, after bool, skip int32, route string, body any) answer {
 		t.Helper()
 		t.Logf("%s: killed at %s (after: %v)", route, request, after)
-		answered, dead := make(chan struct{}), make(chan struct{})
+		answered := make(chan struct{})
+		dead := make(chan struct{})
 		set := &trap{request: request, after: after, spring: func() { <-answered; s.stop(); close(dead) }}
 		set.skip.Store(skip)
 		m.trap.Store(set)
 		a := s.call(route, body)
-		if close(answered); a.status >= 300 {
+		close(answered)
+		if a.status >= 300 {
 			t.Fatal(a.text)
 		}
 		<-dead
@@ -118,7 +122,9 @@ func TestFlinkServerIsKilledAtEachStep(t *testing.T) {
 }
 
 func TestFlinkProcessesAreKilled(t *testing.T) {
-	s, y, cluster := flinkServer(t, "alerts: {restarts: 1, checkpoint: 3s, unreachable: 1s}"), newTally(t), testservice.Flink(t)
+	s := flinkServer(t, "alerts: {restarts: 1, checkpoint: 3s, unreachable: 1s}")
+	y := newTally(t)
+	cluster := testservice.Flink(t)
 	job := "jobs/" + s.expect(201, "POST jobs", y.job(sumByCustomer)).ID
 	first := y.runsAlone(s, job)
 	// checkpointed lets the job take what it has read into a checkpoint, and takes it off the topic.
@@ -147,7 +153,8 @@ func TestFlinkProcessesAreKilled(t *testing.T) {
 }
 
 func TestFlinkSilenceIsNoFailureAndAJobMayComeBack(t *testing.T) {
-	m, y := newMiddleman(t), newTally(t)
+	m := newMiddleman(t)
+	y := newTally(t)
 	s := serve(t, brisk...).withFlink(m.URL)
 	request := y.job(sumByCustomer)
 	request["recovery"] = "never"

@@ -128,7 +128,8 @@ func (y *tally) settles() {
 		for _, record := range y.consumer.PollFetches(ctx).Records() {
 			var row struct{ Total int }
 			_ = json.Unmarshal(record.Value, &row)
-			if y.got[string(record.Key)] = row.Total; row.Total > y.want[string(record.Key)] {
+			y.got[string(record.Key)] = row.Total
+			if row.Total > y.want[string(record.Key)] {
 				y.t.Fatalf("%s has %d, want %d", record.Key, row.Total, y.want[string(record.Key)])
 			}
 		}

@@ -16,7 +16,9 @@ import (
 )
 
 func TestFlinkStopAndRestore(t *testing.T) {
-	s, y, db := flinkServer(t), newTally(t), testservice.MySQL(t).NewDatabase(t)
+	s := flinkServer(t)
+	y := newTally(t)
+	db := testservice.MySQL(t).NewDatabase(t)
 	must(db.Exec("CREATE TABLE customers (id INT PRIMARY KEY, name TEXT); INSERT INTO customers VALUES (0, 'c0'), (1, 'c1'), (2, 'c2'), (3, 'c3'), (4, 'c4')"))
 	s.execute(fmt.Sprintf(`CREATE FUNCTION tag AS 'demo.Tag' USING JAR 'udf.jar'; CREATE TABLE customers (id INT, name STRING) WITH ('connector' = 'jdbc',
 		'url' = 'jdbc:mysql://%s/%s', 'table-name' = 'customers', 'username' = '%s', 'password' = '%s')`, db.Addr, db.Name, db.User, db.Password))
@@ -63,7 +65,8 @@ func TestFlinkStopAndRestore(t *testing.T) {
 }
 
 func TestFlinkUpgrade(t *testing.T) {
-	s, y := flinkServer(t), newTally(t)
+	s := flinkServer(t)
+	y := newTally(t)
 	const filtered = "INSERT INTO totals SELECT CAST(customer AS STRING), SUM(amount) FROM orders WHERE amount > %d GROUP BY CAST(customer AS STRING)"
 	job := "jobs/" + s.expect(201, "POST jobs", y.job(fmt.Sprintf(filtered, -1))).ID
 	y.runsAlone(s, job)
@@ -133,7 +136,8 @@ func TestFlinkScriptsKeepTheirMeaning(t *testing.T) {
 }
 
 func TestFlinkBatchForAScheduler(t *testing.T) {
-	s, dir := flinkServer(t), t.TempDir()
+	s := flinkServer(t)
+	dir := t.TempDir()
 	writeFile(t, dir+"/in.csv", "a,1\nb,2\na,3\n")
 	s.execute(file("src", "k STRING, n INT", dir+"/in.csv", "csv") + "CREATE VIEW sums AS SELECT k, SUM(n) AS n FROM src GROUP BY k")
 	sql := "SET 'execution.runtime-mode' = 'batch';" + file("stage", "k STRING, n INT", dir+"/${day}/stage", "csv") + `INSERT OVERWRITE stage SELECT * FROM sums;
@@ -174,7 +178,9 @@ func TestFlinkMissingJarsAreNamedBeforehand(t *testing.T) {
 }
 
 func TestFlinkAdoption(t *testing.T) {
-	before, s, y := flinkServer(t), flinkServer(t), newTally(t)
+	before := flinkServer(t)
+	s := flinkServer(t)
+	y := newTally(t)
 	theirs := y.runsAlone(before, "jobs/"+before.expect(201, "POST jobs", y.job(sumByCustomer)).ID).EngineID
 	before.stop()
 	route := "POST clusters/main/jobs/" + theirs + "/adopt"
@@ -190,7 +196,8 @@ func TestFlinkAdoption(t *testing.T) {
 }
 
 func TestFlinkLegacyUpsertSinkDropsRetractions(t *testing.T) {
-	s, y := flinkServer(t), newTally(t)
+	s := flinkServer(t)
+	y := newTally(t)
 	sql := fmt.Sprintf(`CREATE TABLE legacy (k INT, n BIGINT) WITH ('connector.type' = 'kafka', 'connector.version' = 'universal', 'connector.topic' = '%s',
 		'connector.properties.bootstrap.servers' = '%s', 'update-mode' = 'upsert', 'format.type' = 'json');
 		INSERT INTO legacy SELECT k, COUNT(*) FROM (VALUES (1), (1)) AS t (k) GROUP BY k`, y.out, y.broker.Addr)

@@ -18,7 +18,8 @@ import (
 // runOutside runs another project's program in a folder that is also its home, and gives what it said.
 func runOutside(t *testing.T, home, program string, args ...string) (string, error) {
 	command := exec.CommandContext(t.Context(), program, args...)
-	command.Dir, command.Env = home, append(os.Environ(), "HOME="+home, "DO_NOT_TRACK=1", "FLINK_CONF_DIR="+home)
+	command.Dir = home
+	command.Env = append(os.Environ(), "HOME="+home, "DO_NOT_TRACK=1", "FLINK_CONF_DIR="+home)
 	testservice.DieWithParent(command)
 	said, err := command.CombinedOutput()
 	_, _ = watched(t, "an outside client's output", io.Discard).Write(said)
@@ -27,7 +28,8 @@ func runOutside(t *testing.T, home, program string, args ...string) (string, err
 
 func TestDbtSeedsBuildsAndTests(t *testing.T) {
 	t.Parallel()
-	s, home := serve(t, brisk...), t.TempDir()
+	s := serve(t, brisk...)
+	home := t.TempDir()
 	address := must(url.Parse(s.url))
 	for name, content := range map[string]string{
 		".dbt/profiles.yml": "config: {send_anonymous_usage_stats: false, use_colors: false}\nshop: {target: dev, outputs: {dev: {type: flink, host: 127.0.0.1, port: " +
@@ -60,7 +62,8 @@ func flinkClientJars(t *testing.T) string {
 }
 
 func TestFlinkSQLClientCreatesInsertsAndQueries(t *testing.T) {
-	s, home := serve(t, append([]string{withLogin + "}"}, brisk...)...).logIn("admin", adminPassword), t.TempDir()
+	s := serve(t, append([]string{withLogin + "}"}, brisk...)...).logIn("admin", adminPassword)
+	home := t.TempDir()
 	t.Setenv("FLINK_REST_CLIENT_HEADERS", "Authorization:Bearer "+s.newToken(object{"workspace": "default"}))
 	writeFile(t, filepath.Join(home, "config.yaml"), "jobmanager.rpc.address: 127.0.0.1\nrest.address: 127.0.0.1\nparallelism.default: 1\n")
 	first := writeFile(t, filepath.Join(home, "init.sql"), "SET 'sql-client.execution.result-mode' = 'tableau';\nSET 'table.dml-sync' = 'true';\nCREATE DATABASE shop;\nUSE shop;\n")

@@ -45,7 +45,8 @@ func (s *session) fetch(statement, format string) (rows []string, last resultset
 	s.t.Helper()
 	for next := s.queue(statement) + "/result/0?rowFormat=" + format; next != ""; next = last.NextResultURI {
 		a := s.call("GET "+next, nil, s.headers...)
-		if last = (resultset.Page{}); a.status != 200 {
+		last = (resultset.Page{})
+		if a.status != 200 {
 			return append(rows, fmt.Sprint(a.status, a.get("errors"))), last
 		} else if err := json.Unmarshal([]byte(a.text), &last); err != nil {
 			s.t.Fatal(err)
@@ -118,7 +119,8 @@ func TestGatewayReadsPathsAsFlinkDoes(t *testing.T) {
 
 func TestGatewaySessionKeepsItsOwnState(t *testing.T) {
 	server := serve(t)
-	s, other := server.openSession(object{"pipeline.name": "first"}), server.openSession(nil)
+	s := server.openSession(object{"pipeline.name": "first"})
+	other := server.openSession(nil)
 	s.ok("CREATE DATABASE shop;", "USE shop", "CREATE TEMPORARY VIEW nums AS SELECT * FROM (VALUES (1), (2)) t(n)", "CREATE VIEW kept AS SELECT 7 AS n",
 		"CREATE TEMPORARY VIEW two AS SELECT nums.n + kept.n AS total FROM nums, kept", "USE default_database",
 		"SET 'execution.runtime-mode' = 'batch'", "SET 'my.password' = 'hunter2'", "SET 'pipeline.name' = 'second'", "RESET 'pipeline.name'")
@@ -165,7 +167,8 @@ func TestGatewayRunsJobs(t *testing.T) {
 	const insert = "INSERT INTO nowhere SELECT n FROM ticks"
 	waiting := s.queue(insert)
 	eventually(t, func() (bool, any) { return len(s.expect(200, "GET jobs?state=running", nil).Items) == 1, nil })
-	skipped, next := s.queue("DROP TABLE nowhere"), s.queue("SHOW TABLES")
+	skipped := s.queue("DROP TABLE nowhere")
+	next := s.queue("SHOW TABLES")
 	s.expect(200, "DELETE "+skipped+"/close", nil)
 	contains(t, s.expect(500, "GET "+skipped+"/status", nil).text, "has no operation")
 	equal(t, s.expect(200, "GET "+next+"/result/0", nil).get("resultType"), any("NOT_READY"))
@@ -241,7 +244,8 @@ func TestGatewaySessionIsReachedThroughAnyServer(t *testing.T) {
 
 func TestGatewaySessionBelongsToItsUserAndIsAudited(t *testing.T) {
 	admin := shared(t)
-	ann, bo := admin.member("ann", "red", "developer", false), admin.member("bo", "red", "admin", true)
+	ann := admin.member("ann", "red", "developer", false)
+	bo := admin.member("bo", "red", "admin", true)
 	admin.in("blue").expect(200, "PUT members/ann", object{"role": "developer"})
 	ann.expect(200, "PUT variables/query", object{"value": "SELECT '${kept}'"})
 	s := ann.openSession(nil, ann.headers...)

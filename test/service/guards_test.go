@@ -18,7 +18,8 @@ func TestForeignPagesAreRefused(t *testing.T) {
 }
 
 func TestTablesStayInTheirFolders(t *testing.T) {
-	s, outside := serve(t), t.TempDir()
+	s := serve(t)
+	outside := t.TempDir()
 	private := writeFile(t, filepath.Join(outside, "private.csv"), "hidden\n")
 	for _, err := range []error{
 		os.Symlink(outside, filepath.Join(s.files, "link")),

@@ -114,7 +114,8 @@ func start(t *testing.T, args ...string) (said *bufio.Reader, kill func() string
 	t.Helper()
 	var log bytes.Buffer
 	command := exec.Command(os.Args[0], args...)
-	command.Env, command.Stderr = append(os.Environ(), beSluice+"=1"), watched(t, "a process's log", &log)
+	command.Env = append(os.Environ(), beSluice+"=1")
+	command.Stderr = watched(t, "a process's log", &log)
 	testservice.DieWithParent(command)
 	stdout := must(command.StdoutPipe())
 	if err := command.Start(); err != nil {
@@ -158,7 +159,8 @@ func serve(t *testing.T, settings ...string) *server {
 		_ = stdout.Close()
 	}()
 	s := &server{t: t, files: files, stop: sync.OnceValue(func() string {
-		if cancel(); <-status != 0 {
+		cancel()
+		if <-status != 0 {
 			t.Errorf("the server failed: %s", &log)
 		}
 		return log.String()
@@ -265,7 +267,8 @@ func (a answer) get(keys ...string) (value any) {
 func (s *server) await(route, state string) (a answer) {
 	s.t.Helper()
 	eventually(s.t, func() (bool, any) {
-		if a = s.expect(200, "GET "+route, nil); a.State != state && slices.Contains([]string{"failed", "finished"}, a.State) {
+		a = s.expect(200, "GET "+route, nil)
+		if a.State != state && slices.Contains([]string{"failed", "finished"}, a.State) {
 			s.t.Fatalf("%s does not become %s: %s", route, state, a.text)
 		}
 		return a.State == state, a.text

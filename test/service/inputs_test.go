@@ -126,9 +126,11 @@ func TestAPausedSessionLosesNothing(t *testing.T) {
 }
 
 func TestADebugRunBecomesATest(t *testing.T) {
-	s, dir := serve(t), t.TempDir()
+	s := serve(t)
+	dir := t.TempDir()
 	s.execute(shopDDL + "CREATE VIEW a_total AS SELECT name, SUM(amount) FROM named GROUP BY name")
-	path, test := writeFile(t, dir+"/totals.sql", "INSERT INTO totals SELECT * FROM a_total"), dir+"/totals.test.yaml"
+	path := writeFile(t, dir+"/totals.sql", "INSERT INTO totals SELECT * FROM a_total")
+	test := dir + "/totals.test.yaml"
 	sluice(t, 0, "", "debug", path, "--server", s.url, "--save-test", test, "--watch", "named", "--input", "orders="+writeFile(t, dir+"/o.csv", ordersCSV),
 		"--input", "customers="+writeFile(t, dir+"/c.jsonl", "{\"id\": 1, \"name\": \"null\"}\r\n\r\n{\"id\": 2, \"name\": \"007\"}"))
 	s.stop()

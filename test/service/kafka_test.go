@@ -159,7 +159,8 @@ func failsPromptly(t *testing.T, sql string, parts ...string) string {
 	t.Helper()
 	began := time.Now()
 	said := sluice(t, 1, sql, "run", "-")
-	if contains(t, said, parts...); time.Since(began) > 15*time.Second {
+	contains(t, said, parts...)
+	if time.Since(began) > 15*time.Second {
 		t.Fatalf("it takes %v to say: %s", time.Since(began), said)
 	}
 	return said
@@ -254,7 +255,8 @@ func TestKafkaReadsSeveralTopics(t *testing.T) {
 }
 
 func TestKafkaFindsNewPartitionsAndTopics(t *testing.T) {
-	s, k := serve(t), inProcessTopics(t, kfake.SeedTopics(1, "in1", "out"))
+	s := serve(t)
+	k := inProcessTopics(t, kfake.SeedTopics(1, "in1", "out"))
 	k.send("in1", 0, "first")
 	s.startEmbedded(k.table("src", "s STRING", "topic-pattern=in.", "format=raw", fromEarliest, "scan.topic-partition-discovery.interval=100ms") +
 		k.table("dst", "s STRING", "topic=out", "format=raw") + "INSERT INTO dst SELECT s FROM src")
@@ -277,7 +279,8 @@ func (k *topics) countsByTen(options ...string) string {
 func TestKafkaWatermarkWaitsForEveryPartition(t *testing.T) {
 	for _, tasks := range []string{"1", "3"} {
 		t.Run(tasks, func(t *testing.T) {
-			s, k := serve(t, "limits: {parallelism: 4}"), inProcessTopics(t, kfake.SeedTopics(2, "in"), kfake.SeedTopics(1, "out"))
+			s := serve(t, "limits: {parallelism: 4}")
+			k := inProcessTopics(t, kfake.SeedTopics(2, "in"), kfake.SeedTopics(1, "out"))
 			k.send("in", 0, "1", "11", "21", "31")
 			job := s.startEmbedded("SET 'parallelism.default' = '" + tasks + "';" + k.countsByTen())
 			s.hasRead(job, 4)
@@ -300,7 +303,8 @@ func readsBacklog(t *testing.T, option string) {
 	k := inProcessTopics(t, kfake.SeedTopics(4, "in"), kfake.SeedTopics(1, "out"))
 	var seconds, want []string
 	for n := range 6000 {
-		if seconds = append(seconds, strconv.Itoa(n)); n%10 == 0 {
+		seconds = append(seconds, strconv.Itoa(n))
+		if n%10 == 0 {
 			want = append(want, fmt.Sprint(n, ",", 10*(3-n/2000)))
 		}
 	}
@@ -313,7 +317,8 @@ func readsBacklog(t *testing.T, option string) {
 }
 
 func TestKafkaIdlePartitionHoldsNothingBack(t *testing.T) {
-	s, k := serve(t), inProcessTopics(t, kfake.SeedTopics(2, "in"), kfake.SeedTopics(1, "out"))
+	s := serve(t)
+	k := inProcessTopics(t, kfake.SeedTopics(2, "in"), kfake.SeedTopics(1, "out"))
 	k.send("in", 0, "1", "2", "11")
 	s.startEmbedded(k.countsByTen("scan.watermark.idle-timeout=500ms"))
 	k.comesTo("out", "1,2")
@@ -450,7 +455,8 @@ func TestKafkaJobOutlivesARestartOfTheBroker(t *testing.T) {
 	port := must(testservice.FreePorts(1))[0]
 	options := []kfake.Opt{kfake.Ports(must(strconv.Atoi(port))), kfake.DataDir(t.TempDir()), kfake.SeedTopics(1, "in", "out")}
 	broker := inProcessBroker(t, options...)
-	s, k := serve(t), topicsAt(t, broker.ListenAddrs()[0])
+	s := serve(t)
+	k := topicsAt(t, broker.ListenAddrs()[0])
 	s.startEmbedded(k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest) + k.table("dst", "s STRING", "topic=out", "format=raw") + "INSERT INTO dst SELECT s FROM src")
 	k.send("in", 0, "before")
 	k.comesTo("out", "before")
@@ -463,7 +469,8 @@ func TestKafkaJobOutlivesARestartOfTheBroker(t *testing.T) {
 
 func TestKafkaSinkGivesUpOnABrokerThatStaysDown(t *testing.T) {
 	broker := inProcessBroker(t, kfake.SeedTopics(1, "out"))
-	s, k := serve(t), topicsAt(t, broker.ListenAddrs()[0])
+	s := serve(t)
+	k := topicsAt(t, broker.ListenAddrs()[0])
 	job := s.startEmbedded("CREATE TABLE src (s STRING) WITH ('connector' = 'datagen');" +
 		k.table("dst", "s STRING", "topic=out", "format=raw", "properties.delivery.timeout.ms=3000", "properties.buffer.memory=100000") + "INSERT INTO dst SELECT s FROM src")
 	eventually(t, func() (bool, any) { return k.values("out") != nil, "no message" })
@@ -488,14 +495,16 @@ func TestKafkaOverTLS(t *testing.T) {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
 	certificate := must(x509.ParseCertificate(must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))))
-	pool, private := x509.NewCertPool(), must(x509.MarshalPKCS8PrivateKey(key))
+	pool := x509.NewCertPool()
+	private := must(x509.MarshalPKCS8PrivateKey(key))
 	pool.AddCert(certificate)
 	k := inProcessTopics(t, kfake.SeedTopics(1, "in"), kfake.TLS(&tls.Config{
 		Certificates: []tls.Certificate{{Certificate: [][]byte{certificate.Raw}, PrivateKey: key}}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: pool,
 	}))
 	const password = "planted-password"
 	var jks strings.Builder
-	store, entry := keystore.New(), keystore.Certificate{Type: "X509", Content: certificate.Raw}
+	store := keystore.New()
+	entry := keystore.Certificate{Type: "X509", Content: certificate.Raw}
 	equal(t, store.SetPrivateKeyEntry("own", keystore.PrivateKeyEntry{PrivateKey: private, CertificateChain: []keystore.Certificate{entry}}, []byte(password)), nil)
 	equal(t, store.Store(&jks, []byte(password)), nil)
 	table := func(options ...string) string {
@@ -504,12 +513,14 @@ func TestKafkaOverTLS(t *testing.T) {
 	stores := func(path, password string) string {
 		return table("properties.ssl.truststore.location="+path, "properties.ssl.truststore.password="+password, "properties.ssl.keystore.location="+path, "properties.ssl.keystore.password="+password)
 	}
-	chain, secret := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw})), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
+	chain := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw}))
+	secret := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
 	for name, content := range map[string]string{
 		"pem": chain + secret, "jks": jks.String(), "p12": string(must(pkcs12.Modern.Encode(key, certificate, nil, password))),
 	} {
 		path := writeFile(t, filepath.Join(t.TempDir(), name), content)
-		if sluice(t, 0, stores(path, password)+"INSERT INTO src VALUES ('"+name+"')", "run", "-"); name != "pem" {
+		sluice(t, 0, stores(path, password)+"INSERT INTO src VALUES ('"+name+"')", "run", "-")
+		if name != "pem" {
 			failsPromptly(t, stores(path, "another")+discardAll, "is its password right?")
 		}
 		contains(t, printedValues(t, stores(path, password), "SELECT s FROM src"), name)

@@ -55,7 +55,8 @@ func TestLoad(t *testing.T) {
 		}
 	}
 	check(open("warm"), "warm")
-	heap, goroutines := liveHeap(), runtime.NumGoroutine()
+	heap := liveHeap()
+	goroutines := runtime.NumGoroutine()
 
 	for round := range *loadRounds {
 		t.Run(strconv.Itoa(round), func(t *testing.T) {

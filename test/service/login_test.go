@@ -67,7 +67,8 @@ func TestStoreThrottlesLoginsOnAllServers(t *testing.T) {
 			}
 		})
 	}
-	if guesses.Wait(); tried.Load() > 2 {
+	guesses.Wait()
+	if tried.Load() > 2 {
 		t.Fatalf("%d passwords were tried", tried.Load())
 	}
 	for ; tried.Load() < 2; tried.Add(1) {
@@ -124,7 +125,8 @@ func TestStoreTokenHasItsBounds(t *testing.T) {
 	admin.in("blue").expect(200, "PUT members/ann", object{"role": "developer"})
 	ann := admin.logIn("ann", "the password of ann")
 	secret := ann.newToken(object{"workspace": "red", "role": "admin"})
-	token, ddl := admin.bearing(secret), script("CREATE DATABASE IF NOT EXISTS d")
+	token := admin.bearing(secret)
+	ddl := script("CREATE DATABASE IF NOT EXISTS d")
 
 	token.expect(200, "POST execute", ddl)
 	contains(t, ann.in("red").expect(200, "GET catalogs/default_catalog/databases", nil).text, `"d"`)

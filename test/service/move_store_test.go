@@ -14,7 +14,8 @@ import (
 )
 
 func TestMoveFromSQLiteToMySQL(t *testing.T) {
-	dir, file := t.TempDir(), filepath.Join(t.TempDir(), "backup.gz")
+	dir := t.TempDir()
+	file := filepath.Join(t.TempDir(), "backup.gz")
 	versions := fixtures()
 	sluice(t, 0, "", storeFlags(storeAt(t, versions[len(versions)-1]), "backup", file)...)
 	sluice(t, 0, "", "restore", file, "--data", dir) // From MySQL to SQLite.
@@ -29,7 +30,8 @@ func TestMoveFromSQLiteToMySQL(t *testing.T) {
 	defer func() { _ = source.Close() }()
 	equal(t, contents(target.DB, goose.DialectMySQL), contents(source, goose.DialectSQLite3))
 	refusal := sluice(t, 1, "", "move-store", target.StoreURL(), "--data", dir)
-	if contains(t, refusal, "has tables already"); strings.Contains(refusal, target.Password) {
+	contains(t, refusal, "has tables already")
+	if strings.Contains(refusal, target.Password) {
 		t.Fatal("the store's password is shown")
 	}
 	serve(t, "store: "+target.StoreURL(), quickLease).holdsFixture()

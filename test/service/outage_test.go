@@ -57,7 +57,8 @@ func (l *link) pass(from io.Reader, to io.WriteCloser) {
 		n, err := from.Read(buffer)
 		l.flowing.RLock()
 		_, _ = to.Write(buffer[:n])
-		if l.flowing.RUnlock(); err != nil {
+		l.flowing.RUnlock()
+		if err != nil {
 			return
 		}
 	}
@@ -102,8 +103,10 @@ func number(db *testservice.Database, query string) (n int) {
 
 func TestJobsOutliveAnOutageOfTheStore(t *testing.T) {
 	t.Parallel() // It mostly waits.
-	database, out := testservice.MySQL(t).NewDatabase(t), testservice.MySQL(t).NewDatabase(t)
-	own, others := newLink(t, database), newLink(t, database)
+	database := testservice.MySQL(t).NewDatabase(t)
+	out := testservice.MySQL(t).NewDatabase(t)
+	own := newLink(t, database)
+	others := newLink(t, database)
 	s := serve(t, own.setting, outageJobs)
 	job := "jobs/" + s.expect(201, "POST jobs", counting(out, "endless", 100000)).ID
 	before := s.await(job, "running")

@@ -70,7 +70,8 @@ func TestLineageJoinsJobsWhereTheyShareData(t *testing.T) {
 	equal(t, json.Unmarshal([]byte(got.text), &graph), nil)
 	names, seen := map[string]string{}, []string{}
 	for i, d := range graph.Datasets {
-		names[d.ID], seen = fmt.Sprint(i), append(seen, fmt.Sprint(d.Name, " ", d.Location, d.Columns))
+		names[d.ID] = fmt.Sprint(i)
+		seen = append(seen, fmt.Sprint(d.Name, " ", d.Location, d.Columns))
 	}
 	equal(t, seen, []string{"orders mysql://127.0.0.1:3306/shop/orders[id price paid]", "out1 kafka://127.0.0.1:1,127.0.0.1:2/paid[id cents]", "b [total]", "b [total]"})
 	equal(t, graph.Datasets[0].Tables, []string{orders.ID})

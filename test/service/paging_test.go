@@ -51,21 +51,26 @@ func TestEveryListHasPages(t *testing.T) {
 				words[i] = known[words[i-1]]
 			}
 		}
-		if route = "GET " + strings.Join(words, "/"); strings.Contains(route, "{") {
+		route = "GET " + strings.Join(words, "/")
+		if strings.Contains(route, "{") {
 			continue // Such as a cluster's jobs, which only Flink can list.
 		}
 		s.expect(400, route+"?limit=1001", nil)
 		s.expect(400, route+"?cursor=*", nil)
-		whole, paged := s.expect(200, route+"?limit=1000", nil).get("items").([]any), []any{}
+		whole := s.expect(200, route+"?limit=1000", nil).get("items").([]any)
+		paged := []any{}
 		size := max(1, len(whole)/5)
 		for cursor, more := "", true; more; more = cursor != "" {
 			page := s.expect(200, route+"?limit="+strconv.Itoa(size)+"&cursor="+url.QueryEscape(cursor), nil)
 			items := page.get("items").([]any)
-			if paged, cursor = append(paged, items...), page.Next; len(items) > size || len(paged) > len(whole) {
+			paged = append(paged, items...)
+			cursor = page.Next
+			if len(items) > size || len(paged) > len(whole) {
 				t.Fatalf("%s gives %d items in a page of %d, and %d of %d in all", route, len(items), size, len(paged), len(whole))
 			}
 		}
-		if equal(t, paged, whole); len(whole) > 1 {
+		equal(t, paged, whole)
+		if len(whole) > 1 {
 			walked++
 		}
 	}

@@ -56,7 +56,8 @@ func newProduction(t *testing.T, files string) *production {
 func (p *production) url() string { return "jdbc:mysql://" + p.db.Addr + "/" + p.db.Name }
 
 func (p *production) state() (state []string) {
-	admin, ctx := kadm.NewClient(p.client), p.t.Context()
+	admin := kadm.NewClient(p.client)
+	ctx := p.t.Context()
 	must(admin.ListEndOffsets(ctx, p.in, p.out)).Each(func(o kadm.ListedOffset) {
 		state = append(state, fmt.Sprint(o.Topic, o.Partition, " ends at ", o.Offset))
 	})
@@ -140,7 +141,8 @@ func TestTablesComeFromLiveSystems(t *testing.T) {
 }
 
 func TestCopiesOfMySQLAreFaithfulAndApart(t *testing.T) {
-	s, db := serve(t), testservice.MySQL(t).NewDatabase(t)
+	s := serve(t)
+	db := testservice.MySQL(t).NewDatabase(t)
 	for _, statement := range []string{
 		"CREATE TABLE a (id INT PRIMARY KEY, f FLOAT, y YEAR) ENGINE = MyISAM", "INSERT INTO a VALUES (1, 16777216, 0), (2, 1.2345678, 2020), (3, 0, 2021)",
 		"CREATE TABLE merged (id INT PRIMARY KEY, f FLOAT, y YEAR) ENGINE = MERGE UNION = (a) INSERT_METHOD = LAST", "CREATE VIEW a_debug AS SELECT * FROM a",
@@ -158,7 +160,8 @@ func TestCopiesOfMySQLAreFaithfulAndApart(t *testing.T) {
 }
 
 func TestTwinsCanLieOnOtherServers(t *testing.T) {
-	brokers, apart := must(kfake.NewCluster(kfake.NumBrokers(1))), testservice.MySQL(t).NewDatabase(t)
+	brokers := must(kfake.NewCluster(kfake.NumBrokers(1)))
+	apart := testservice.MySQL(t).NewDatabase(t)
 	defer brokers.Close()
 	s := serve(t, fmt.Sprintf("debug: {kafka: '%s', mysql: 'jdbc:mysql://%s/%s?user=%s&password=%s'}", brokers.ListenAddrs()[0], apart.Addr, apart.Name, apart.User, apart.Password))
 	p := newProduction(t, s.files)

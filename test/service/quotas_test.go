@@ -16,7 +16,8 @@ const slowTicks = "CREATE TABLE ticks (n INT) WITH ('connector' = 'datagen', 'ro
 func TestQuotas(t *testing.T) {
 	shared := newStore(t)
 	servers := []*server{serve(t, shared, "quotas: {jobs: 4, runs: 2, debug_sessions: 1}"), serve(t, shared, "quotas: {jobs: 4, runs: 2}")}
-	s, idle := servers[0], script(slowTicks+"CREATE TABLE nowhere (n INT) WITH ('connector' = 'blackhole'); INSERT INTO nowhere SELECT n FROM ticks")
+	s := servers[0]
+	idle := script(slowTicks + "CREATE TABLE nowhere (n INT) WITH ('connector' = 'blackhole'); INSERT INTO nowhere SELECT n FROM ticks")
 	var wg sync.WaitGroup
 	var refused atomic.Int64
 	for i := range 8 {
@@ -53,7 +54,8 @@ func TestQuotas(t *testing.T) {
 }
 
 func TestQuotaOfSamples(t *testing.T) {
-	s, k := serve(t, newStore(t), "quotas: {samples: 1}"), inProcessTopics(t, kfake.SeedTopics(1, "in"))
+	s := serve(t, newStore(t), "quotas: {samples: 1}")
+	k := inProcessTopics(t, kfake.SeedTopics(1, "in"))
 	s.execute(k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest, untilLatest))
 	s.runJob("INSERT INTO src VALUES ('a')")
 	take := object{"table": "src"}
@@ -81,7 +83,8 @@ func TestRetention(t *testing.T) {
 	fixture := storeAt(t, 6)
 	count := func(s *server, route string) int { return len(s.expect(200, "GET "+route, nil).Items) }
 	s := serve(t, fixture, "retention: {history: 876000h, samples: 876000h}")
-	jobs, deliveries := s.jobsByName(), "webhooks/"+s.expect(200, "GET webhooks", nil).Items[0].ID+"/deliveries"
+	jobs := s.jobsByName()
+	deliveries := "webhooks/" + s.expect(200, "GET webhooks", nil).Items[0].ID + "/deliveries"
 	equal(t, []int{count(s, jobs["nightly"]+"/runs"), count(s, "samples"), count(s, deliveries)}, []int{2, 1, 3})
 	s.stop()
 

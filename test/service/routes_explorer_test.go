@@ -109,14 +109,16 @@ func (e *explorer) try(v visitor, r apiRoute, path string) (int, string) {
 func (e *explorer) note(path, text string) {
 	var page struct{ Items []object }
 	var single object
-	if _ = json.Unmarshal([]byte(text), &page); page.Items == nil && json.Unmarshal([]byte(text), &single) == nil {
+	_ = json.Unmarshal([]byte(text), &page)
+	if page.Items == nil && json.Unmarshal([]byte(text), &single) == nil {
 		page.Items = []object{single}
 	}
 	for _, item := range page.Items {
 		for _, key := range slices.Sorted(maps.Keys(item)) {
 			value, isText := item[key].(string)
 			if isText && (key == "id" || key == "name" || key == "user" || strings.HasSuffix(key, "Handle")) && !slices.Contains(e.under[path], value) {
-				if e.under[path] = append(e.under[path], value); !slices.Contains(e.all, value) {
+				e.under[path] = append(e.under[path], value)
+				if !slices.Contains(e.all, value) {
 					e.all = append(e.all, value)
 				}
 			}

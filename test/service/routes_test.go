@@ -36,7 +36,8 @@ func TestEveryRouteRefuses(t *testing.T) {
 	owner := root.member("owner", "red", "admin", true)
 	root.in("blue").expect(200, "PUT members/owner", object{"role": "admin", "jars": true})
 	routes := routesOf(root)
-	red, blue := newExplorer(owner, routes, "onlyred", away.URL), newExplorer(owner.in("blue"), routes, "onlyblue", away.URL)
+	red := newExplorer(owner, routes, "onlyred", away.URL)
+	blue := newExplorer(owner.in("blue"), routes, "onlyblue", away.URL)
 	red.furnish(root, data)
 	blue.survey()
 	isRed := func(value string) bool { return slices.Contains(red.all, value) && !slices.Contains(blue.all, value) }
@@ -102,7 +103,9 @@ func TestEveryRouteRefuses(t *testing.T) {
 			}
 			status, text := blue.try(blue.visitor, r, at.path)
 			if slices.ContainsFunc(at.values, isRed) {
-				if tried, refusals = true, refusals+1; !isUnknown(status, text) && (!r.makesByName() || status >= 300) {
+				tried = true
+				refusals = refusals + 1
+				if !isUnknown(status, text) && (!r.makesByName() || status >= 300) {
 					t.Errorf("%s %s answers another workspace with %d, want 404: %s", r.method, at.path, status, text)
 				}
 			} else if shown := slices.IndexFunc(red.all, func(value string) bool { return red.isOwn(value) && strings.Contains(text, value) }); shown >= 0 && r.id != "listAudit" {

@@ -14,7 +14,8 @@ func TestStoreScheduledRunsUseTheirVariablesAndTheFrozenCatalog(t *testing.T) {
 	equal(t, job.State, "stopped")
 	s.execute("ALTER VIEW price AS SELECT 20 AS cents")
 
-	runs, night := "POST jobs/"+job.ID+"/runs?wait=1m", object{"variables": object{"day": "mon"}}
+	runs := "POST jobs/" + job.ID + "/runs?wait=1m"
+	night := object{"variables": object{"day": "mon"}}
 	run := s.expect(201, runs, night, "Idempotency-Key", "mon")
 	equal(t, []any{run.State, run.Report.RowsWritten}, []any{"finished", 1})
 	equal(t, s.expect(201, runs, night, "Idempotency-Key", "mon").ID, run.ID)

@@ -59,7 +59,8 @@ func pinClusters(request *http.Request, address string) {
 		}
 		body = must(json.Marshal(fields))
 	}
-	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	request.Body = io.NopCloser(bytes.NewReader(body))
+	request.ContentLength = int64(len(body))
 }
 
 // furnish gives a server one of each thing, and returns the configuration with which made-up requests can find them.
@@ -126,7 +127,8 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 	t.Cleanup(mock.Close)
 	// With a name as the only allowed host, no other name is even looked up.
 	outside := strings.Replace(mock.URL, "127.0.0.1", "localhost", 1)
-	s, home := serve(t, "allowed_hosts: ['"+strings.TrimPrefix(outside, "http://")+"']"), t.TempDir()
+	s := serve(t, "allowed_hosts: ['"+strings.TrimPrefix(outside, "http://")+"']")
+	home := t.TempDir()
 	contains(t, s.call("POST connections/test", object{"table": "k", "sql": "CREATE TABLE k (n INT) WITH ('connector' = 'jdbc', 'table-name' = 'k', 'url' = 'jdbc:mysql://" +
 		strings.TrimPrefix(mock.URL, "http://") + "/d')"}).text, "may not be reached")
 
@@ -143,7 +145,8 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 		ModifyResponse: func(r *http.Response) error {
 			mu.Lock()
 			defer mu.Unlock()
-			if statuses[r.StatusCode]++; r.StatusCode > 500 || r.StatusCode == 500 && !gatewayPath.MatchString(r.Request.URL.Path) {
+			statuses[r.StatusCode]++
+			if r.StatusCode > 500 || r.StatusCode == 500 && !gatewayPath.MatchString(r.Request.URL.Path) {
 				t.Errorf("%s %s answers %s", r.Request.Method, r.Request.URL, r.Status)
 			}
 			return nil

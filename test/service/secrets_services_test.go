@@ -10,7 +10,8 @@ import (
 )
 
 func TestFlinkGetsNamedSecretsAndItsErrorsHideThem(t *testing.T) {
-	s, db := flinkServer(t), newShop(t, "CREATE TABLE a (n INT); CREATE TABLE b (n INT); INSERT INTO a VALUES (7)")
+	s := flinkServer(t)
+	db := newShop(t, "CREATE TABLE a (n INT); CREATE TABLE b (n INT); INSERT INTO a VALUES (7)")
 	must(db.Exec(fmt.Sprintf("ALTER USER %s IDENTIFIED BY '%s'", db.User, strings.NewReplacer(`\`, `\\`, "'", "''").Replace(awkward))))
 	s.expect(200, "PUT secrets/db", object{"value": awkward, "hosts": []string{db.Addr}})
 	inURL := db.url() + "?user=" + url.QueryEscape(db.User) + "&password=${secret:db}"
@@ -37,7 +38,8 @@ func TestFlinkGetsNamedSecretsAndItsErrorsHideThem(t *testing.T) {
 }
 
 func TestASyncJobUsesSecretsAndVariables(t *testing.T) {
-	s, db := serve(t), newShop(t, "CREATE TABLE src (n INT); CREATE TABLE dst (n INT); INSERT INTO src VALUES (1), (2)")
+	s := serve(t)
+	db := newShop(t, "CREATE TABLE src (n INT); CREATE TABLE dst (n INT); INSERT INTO src VALUES (1), (2)")
 	s.expect(200, "PUT secrets/db", object{"value": db.Password, "hosts": []string{db.Addr}})
 	s.expect(200, "PUT variables/least", object{"value": "2"})
 	job := strings.ReplaceAll(db.copying(object{"where": "n >= ${least}"}, nil, nil), db.Password, "${secret:db}")

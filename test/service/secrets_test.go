@@ -37,7 +37,8 @@ func lockedTopic(t *testing.T) (k *topics, table string) {
 
 // stranger is a port that counts who connects to it.
 func stranger(t *testing.T) (address string, visits *atomic.Int32) {
-	listener, visits := must(net.Listen("tcp", "127.0.0.1:0")), new(atomic.Int32)
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	visits = new(atomic.Int32)
 	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
@@ -149,9 +150,12 @@ func TestNoQueryReadsASecret(t *testing.T) {
 }
 
 func TestStoreRotatesKeysAcrossServers(t *testing.T) {
-	store, dir := newStore(t), t.TempDir()
-	first, second := filepath.Join(dir, "first.key"), filepath.Join(dir, "second.key")
-	a, b := serve(t, store, "secrets: {keys: "+first+"}"), serve(t, store, "secrets: {keys: "+second+"}")
+	store := newStore(t)
+	dir := t.TempDir()
+	first := filepath.Join(dir, "first.key")
+	second := filepath.Join(dir, "second.key")
+	a := serve(t, store, "secrets: {keys: "+first+"}")
+	b := serve(t, store, "secrets: {keys: "+second+"}")
 	_, table := lockedTopic(t)
 	a.execute(table)
 	old := a.expect(200, "PUT secrets/broker", object{"value": awkward}).get("key").(string)
@@ -243,7 +247,8 @@ func TestStoreLimitsTheHostsOfConnectorsAndWebhooks(t *testing.T) {
 	brokers := must(kfake.NewCluster(kfake.NumBrokers(2), kfake.SeedTopics(1, "in")))
 	t.Cleanup(brokers.Close)
 	equal(t, brokers.MoveTopicPartition("in", 0, 1), nil)
-	seed, leader := brokers.ListenAddrs()[0], brokers.ListenAddrs()[1]
+	seed := brokers.ListenAddrs()[0]
+	leader := brokers.ListenAddrs()[1]
 	topic := (&topics{addr: seed}).table("src", "s STRING", "topic=in", "format=raw", fromEarliest, untilLatest)
 	mysql := func(address string) string {
 		return s.connectionProblem("CREATE TABLE m (s STRING)"+withClause("connector=jdbc", "url=jdbc:mysql://"+address+"/d", "table-name=t"), "m")

@@ -139,7 +139,8 @@ func TestShellInATerminal(t *testing.T) {
 		term.leave("\x04")
 
 		kept := string(must(os.ReadFile(history)))
-		if contains(t, kept, "'password' = '******'", "SELECT 6 * 7;\n"); strings.Contains(kept, "hunter2") {
+		contains(t, kept, "'password' = '******'", "SELECT 6 * 7;\n")
+		if strings.Contains(kept, "hunter2") {
 			t.Fatalf("the history has the password:\n%s", kept)
 		}
 		equal(t, must(os.Stat(history)).Mode().Perm(), 0o600)

@@ -34,7 +34,8 @@ type consent struct {
 }
 
 func newProvider(t *testing.T) *provider {
-	p, mux := &provider{key: must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}, http.NewServeMux()
+	p := &provider{key: must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}
+	mux := http.NewServeMux()
 	answer := func(w http.ResponseWriter, status int, body any) {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
@@ -66,7 +67,8 @@ func newProvider(t *testing.T) *provider {
 func (p *provider) consent(s *server, key *ecdsa.PrivateKey, claims object) (browser visitor, back string) {
 	response, _ := visitor{server: s}.send("GET", "/api/v1/login/oidc", nil)
 	contains(s.t, response.Header.Get("Location"), p.URL+"/ask?")
-	asked, code := must(response.Location()).Query(), rand.Text()
+	asked := must(response.Location()).Query()
+	code := rand.Text()
 	all := object{"iss": p.URL, "aud": "sluice", "exp": time.Now().Add(time.Hour).Unix(), "nonce": asked.Get("nonce"), "sub": "1", "email": "Ann@example.com"}
 	maps.Copy(all, claims)
 	p.codes.Store(code, consent{asked, all, key})
@@ -89,7 +91,8 @@ func TestLoginThroughAnIdentityProvider(t *testing.T) {
 	p := newProvider(t)
 	settings := []string{"data: " + t.TempDir(), withLogin + ", oidc: {issuer: " + p.URL + ", client_id: sluice, client_secret: " + clientSecret +
 		", console: 'http://sluice.example', groups: ['*=default:viewer', 'cn=data=default:developer+jars', 'ops=server-admin']}}"}
-	s, other := serve(t, settings...), serve(t, settings...)
+	s := serve(t, settings...)
+	other := serve(t, settings...)
 	admin := s.logIn("admin", adminPassword)
 	logIn := func(claims object) (visitor, string) {
 		browser, back := p.consent(s, p.key, claims)

@@ -46,9 +46,11 @@ var syncedTypes = [][2]string{
 }
 
 func typedShop(t *testing.T, rows int) shop {
-	columns, values := "id BIGINT PRIMARY KEY", "n * 3 - 1000"
+	columns := "id BIGINT PRIMARY KEY"
+	values := "n * 3 - 1000"
 	for i, c := range syncedTypes {
-		columns, values = columns+fmt.Sprintf(", c%d %s", i, c[0]), values+fmt.Sprintf(", IF(n %% 31 = %d, NULL, %s)", i, c[1])
+		columns = columns + fmt.Sprintf(", c%d %s", i, c[0])
+		values = values + fmt.Sprintf(", IF(n %% 31 = %d, NULL, %s)", i, c[1])
 	}
 	return newShop(t, fmt.Sprintf(`CREATE TABLE src (%s) CHARSET utf8mb4; CREATE TABLE dst LIKE src; CREATE TABLE log (what TEXT); SET cte_max_recursion_depth = %d;
 		INSERT INTO src WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %[2]d) SELECT %s FROM numbers`, columns, rows, values))
@@ -86,7 +88,8 @@ func measured(t *testing.T, args ...string) (said string, peak int64) {
 }
 
 func TestSyncCopiesEveryType(t *testing.T) {
-	db, dir := typedShop(t, *syncRows), t.TempDir()
+	db := typedShop(t, *syncRows)
+	dir := t.TempDir()
 	want := db.checksum("src")
 	brackets := object{"preSql": []string{"TRUNCATE dst; INSERT INTO log VALUES ('pre')"}, "postSql": []string{"INSERT INTO log SELECT COUNT(*) FROM dst"}}
 	job := func(reading, setting object) string {
@@ -96,14 +99,16 @@ func TestSyncCopiesEveryType(t *testing.T) {
 	started := time.Now()
 	said, large := measured(t, "run", job(nil, nil))
 	t.Logf("%d rows in %v; the peak memory is %d MiB, and %d MiB for a fifth of them", *syncRows, time.Since(started), large, small)
-	if equal(t, db.checksum("dst"), want); large > small*3/2 {
+	equal(t, db.checksum("dst"), want)
+	if large > small*3/2 {
 		t.Errorf("memory grows with the table: from %d to %d MiB", small, large)
 	}
 
 	// The run is killed twice, each time past a checkpoint, and goes on with another number of channels.
 	must(db.Exec("TRUNCATE dst; TRUNCATE log"))
 	slow := int64(float64(must(strconv.Atoi(figure(t, said, "byteRead")))) / max(3, 2*time.Since(started).Seconds()))
-	folder, written := filepath.Join(dir, "checkpoints"), 0
+	folder := filepath.Join(dir, "checkpoints")
+	written := 0
 	for _, count := range []int{2, 3} {
 		_, kill := start(t, "run", job(object{"splitPk": "id"}, object{"speed": object{"channel": count, "bytes": slow}}), "--checkpoints", folder, "--checkpoint-interval", "100ms")
 		before := written
@@ -142,7 +147,8 @@ func TestSyncChoosesRows(t *testing.T) {
 	contains(t, sluice(t, 1, db.copying(object{"column": []string{"nme"}}, nil, nil), "run", "-"), `column[0]: the database has no column "nme"`)
 
 	convert := exec.Command(os.Args[0], "convert", "-", "--with-passwords")
-	convert.Env, convert.Stdin = append(os.Environ(), beSluice+"=1"), strings.NewReader(db.copying(object{"where": "id = 9"}, object{"column": threeColumns}, nil))
+	convert.Env = append(os.Environ(), beSluice+"=1")
+	convert.Stdin = strings.NewReader(db.copying(object{"where": "id = 9"}, object{"column": threeColumns}, nil))
 	sluice(t, 0, string(must(convert.Output())), "run", "-")
 	equal(t, db.rows("SELECT name FROM dst"), []string{"c"})
 
@@ -217,7 +223,8 @@ func TestSyncKeepsDirtyRecords(t *testing.T) {
 }
 
 func TestSyncNextRunStartsWhereTheLastEnded(t *testing.T) {
-	db, s := newShop(t, fiveRows), serve(t)
+	db := newShop(t, fiveRows)
+	s := serve(t)
 	job := db.copying(object{"increColumn": "id", "startLocation": "0", "where": "id <> ${skip}"}, object{"column": threeColumns}, object{"restore": object{"isRestore": true}})
 	id := s.expect(201, "POST jobs", object{"sql": job, "variables": object{"skip": "0"}, "start": false}).ID
 	run := func(change string, request object) string {
@@ -233,7 +240,8 @@ func TestSyncNextRunStartsWhereTheLastEnded(t *testing.T) {
 }
 
 func TestSyncPollsAndResumes(t *testing.T) {
-	db, s := newShop(t, fiveRows+"DELETE FROM src WHERE id IS NULL; ALTER TABLE dst DROP PRIMARY KEY"), serve(t, "limits: {parallelism: 2}")
+	db := newShop(t, fiveRows+"DELETE FROM src WHERE id IS NULL; ALTER TABLE dst DROP PRIMARY KEY")
+	s := serve(t, "limits: {parallelism: 2}")
 	job := db.copying(object{"increColumn": "id", "splitPk": "id", "polling": true, "pollingInterval": 20}, object{"column": threeColumns, "flushIntervalMills": 20}, object{"speed": object{"channel": 2}, "restore": object{"isStream": true}})
 	id := s.expect(201, "POST jobs", script(job)).ID
 	const copied = "SELECT id FROM dst ORDER BY id"
@@ -278,7 +286,8 @@ func TestSyncResumesByAnyOrderOrRefuses(t *testing.T) {
 }
 
 func TestSyncRunsOnFlink(t *testing.T) {
-	db, s := newShop(t, fiveRows+"ALTER TABLE src ADD flag TINYINT(1) DEFAULT 5"), flinkServer(t)
+	db := newShop(t, fiveRows+"ALTER TABLE src ADD flag TINYINT(1) DEFAULT 5")
+	s := flinkServer(t)
 	writing := object{"column": append(threeColumns[:3:3], "kept"), "writeMode": "update", "allReplace": true}
 	id := s.expect(201, "POST jobs", object{"sql": db.copying(object{"where": "id > 0"}, writing, nil), "cluster": "main"}).ID
 	s.await("jobs/"+id, "finished")

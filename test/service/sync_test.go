@@ -36,7 +36,9 @@ func syncJob(reader, writer, setting object) string { return transformed(reader,
 func transformed(reader object, sql string, writer, setting object) string {
 	content := object{"reader": reader, "writer": writer}
 	if sql != "" {
-		content["transformer"], reader["table"], writer["table"] = object{"transformSql": sql}, object{"tableName": "src"}, object{"tableName": "dst"}
+		content["transformer"] = object{"transformSql": sql}
+		reader["table"] = object{"tableName": "src"}
+		writer["table"] = object{"tableName": "dst"}
 	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
@@ -132,7 +134,8 @@ func TestSyncMistakesArePlacedInTheJSON(t *testing.T) {
 		{`{"job": {"setting": {"speed": {"channel": ${n}}}}}`, "${n}", "job.setting.speed.channel: this variable has no value"},
 	} {
 		said := sluice(t, 1, c.job, "validate", "-")
-		if contains(t, said, ":"+placeOf(c.job, c.at), c.says); strings.Contains(said, "planted") {
+		contains(t, said, ":"+placeOf(c.job, c.at), c.says)
+		if strings.Contains(said, "planted") {
 			t.Errorf("a password is shown: %s", said)
 		}
 	}
@@ -151,7 +154,8 @@ func TestSyncNamesWhatFlinkLacks(t *testing.T) {
 }
 
 func TestSyncJobIsKeptAsJSONWithoutItsPasswords(t *testing.T) {
-	s, job := serve(t), syncJob(unreachableMySQL(t, object{"where": "id > ${least}"}), streamWriter(), nil)
+	s := serve(t)
+	job := syncJob(unreachableMySQL(t, object{"where": "id > ${least}"}), streamWriter(), nil)
 	request := object{"sql": job, "variables": object{"least": "1"}}
 	converted := s.expect(200, "POST convert", request)
 	request["start"] = false
@@ -161,7 +165,8 @@ func TestSyncJobIsKeptAsJSONWithoutItsPasswords(t *testing.T) {
 	s.expect(200, "POST jobs/"+id+"/upgrade", script(strings.Replace(shown, "id >", "id <", 1)))
 	s.expect(422, "POST jobs", object{"sql": shown, "variables": object{"least": "1"}})
 	versions := s.expect(200, "GET jobs/"+id+"/versions", nil)
-	if contains(t, converted.SQL, "'id > 1'"); len(versions.Items) != 2 || strings.Contains(converted.text+versions.text, "planted") {
+	contains(t, converted.SQL, "'id > 1'")
+	if len(versions.Items) != 2 || strings.Contains(converted.text+versions.text, "planted") {
 		t.Errorf("want two versions and no password: %s %s", converted.text, versions.text)
 	}
 }
@@ -228,7 +233,8 @@ func TestSyncChannelsAndRate(t *testing.T) {
 	equal(t, len(slices.Compact(rowsIn(said))), 5000)
 	// At a byte a second the third row is far off, however slow the machine.
 	slow := sluice(t, 0, syncJob(streamOfIDs(5000), streamWriter(), object{"speed": object{"bytes": 1}}), "debug", "-", "--max-time", "300ms", "--format", "ndjson")
-	if contains(t, slow, `"reason":"time`); strings.Contains(slow, `["3"]`) {
+	contains(t, slow, `"reason":"time`)
+	if strings.Contains(slow, `["3"]`) {
 		t.Errorf("the rate is not kept: %.300s", slow)
 	}
 }

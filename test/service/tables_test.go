@@ -43,7 +43,8 @@ func TestImportFromADump(t *testing.T) {
 		"CREATE TABLE `order` (\r\n `ID` bigint unsigned NOT NULL AUTO_INCREMENT COMMENT 'it''s; the key',\r\n `paid` tinyint(1), `n` int unsigned, `price` decimal(12,4), `wide` decimal(50,0)," +
 		" `at` datetime(3), `doc` json, `raw` varbinary(8), `body` blob, `note` text, `place` point, `kind` enum('a','b'), PRIMARY KEY (`id`)) ENGINE=InnoDB COMMENT='订单';\r\n" +
 		"INSERT INTO `order` VALUES (1, 'CREATE TABLE x (; \\' ');\r\nDELIMITER ;;\r\ncreate table other (x int)"
-	s, options := serve(t), object{"url": "jdbc:mysql://127.0.0.1:1/d", "username": "u", "password": "hunter2"}
+	s := serve(t)
+	options := object{"url": "jdbc:mysql://127.0.0.1:1/d", "username": "u", "password": "hunter2"}
 	found := s.expect(200, "POST imports", object{"mysql": dump, "options": options, "save": true, "role": "sink"})
 	equal(t, found.names(), []string{"order", "other"})
 	contains(t, found.text, `column \"wide\" has 50 digits`, "订单", "it''s; the key")

@@ -33,7 +33,8 @@ func TestCommandsManageAServerOverTLS(t *testing.T) {
 	folder := t.TempDir()
 	cert, key := writeCertificate(t, folder)
 	settings := []string{"data: " + t.TempDir(), withLogin + "}", "tls: {cert: " + cert + ", key: " + key + "}"}
-	s, other := serve(t, settings...), serve(t, settings...)
+	s := serve(t, settings...)
+	other := serve(t, settings...)
 	run := func(status int, stdin, command string, more ...string) string {
 		t.Helper()
 		return strings.TrimSpace(sluice(t, status, stdin, append(strings.Fields(command+" --server "+s.url+" --ca "+cert), more...)...))

@@ -59,7 +59,8 @@ func (s *server) jobsByName() map[string]string {
 
 // holdsFixture checks a server for all that scripts/store_fixture.py has put into its store.
 func (s *server) holdsFixture() {
-	t, jobs := s.t, s.jobsByName()
+	t := s.t
+	jobs := s.jobsByName()
 	t.Helper()
 	for name, want := range map[string]string{"finished": `"printed":["+I[42]"]`, "nightly": `"printed":["+I[44]"]`, "stopped": `"state":"stopped"`, "abandoned": `"state":"cancelled"`, "running": `"state":"failed"`} {
 		contains(t, s.expect(200, "GET "+jobs[name]+"?wait=1m", nil).text, want)
@@ -106,7 +107,8 @@ func TestReleasedStoresOpenWhole(t *testing.T) {
 		t.Run(fmt.Sprint(version), func(t *testing.T) {
 			keys := writeFile(t, filepath.Join(t.TempDir(), "keys"), base64.StdEncoding.EncodeToString([]byte("the key of the stores' fixtures.")))
 			s := serve(t, storeAt(t, version), quickLease, "secrets: {keys: "+keys+"}")
-			if s.holdsFixture(); version > 6 {
+			s.holdsFixture()
+			if version > 6 {
 				s.opensSecret(keys)
 				saved := "GET scripts/" + s.expect(200, "GET scripts", nil).Items[0].ID
 				contains(t, s.expect(200, saved, nil).text, "reports/answer", "SELECT n FROM answer")

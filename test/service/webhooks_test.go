@@ -90,7 +90,8 @@ func TestStoreAFailureGoesOutSignedAndIsRetried(t *testing.T) {
 }
 
 func TestAWebhookSignsWithANamedSecret(t *testing.T) {
-	s, receiver := serve(t), newListener(t)
+	s := serve(t)
+	receiver := newListener(t)
 	hook := object{"name": "n", "url": receiver.URL, "secret": "${secret:key}"}
 	contains(t, s.expect(400, "POST webhooks", hook).text, "there is no secret")
 	s.expect(200, "PUT secrets/key", object{"value": "planted-key"})

@@ -10,7 +10,8 @@ import (
 func TestWorkspacesHaveTheirOwnNamesKeysAndFolders(t *testing.T) {
 	state := t.TempDir()
 	admin := shared(t, "state: "+state)
-	red, blue := admin.member("ann", "red", "developer", false), admin.member("bob", "blue", "developer", false)
+	red := admin.member("ann", "red", "developer", false)
+	blue := admin.member("bob", "blue", "developer", false)
 	table := file("t", "s STRING", "t", "csv")
 	for name, v := range map[string]visitor{"red": red, "blue": blue, "default": admin} {
 		v.expect(200, "POST execute", script(table))
@@ -37,7 +38,8 @@ func TestWorkspacesHaveTheirOwnNamesKeysAndFolders(t *testing.T) {
 	running := red.expect(201, "POST jobs", script(endless)).ID
 	red.expect(200, "GET jobs/"+running+"?wait=2m&until=running", nil)
 	red.expect(200, "POST jobs/"+running+"/stop?wait=2m", nil)
-	redState, write := red.expect(200, "GET jobs/"+running+"/savepoints", nil).Items[0].Path, "INSERT INTO t VALUES ('x')"
+	redState := red.expect(200, "GET jobs/"+running+"/savepoints", nil).Items[0].Path
+	write := "INSERT INTO t VALUES ('x')"
 	redState = strings.TrimPrefix(redState, "file://")
 	for _, v := range []visitor{blue, admin} {
 		job := v.expect(200, "GET jobs", nil).Items[0].ID
@@ -72,7 +74,8 @@ func TestStoreArchivedWorkspaceKeepsWhatItHas(t *testing.T) {
 
 func TestCodeOnAClusterNeedsItsOwnRight(t *testing.T) {
 	admin := shared(t)
-	boss, coder := admin.member("ann", "red", "admin", false), admin.member("bob", "red", "developer", true)
+	boss := admin.member("ann", "red", "admin", false)
+	coder := admin.member("bob", "red", "developer", true)
 	cluster := object{"name": "c", "url": admin.url + "/api/no-cluster"}
 	boss.expect(201, "POST clusters", cluster)
 	boss.expect(403, "PATCH clusters/c", object{"config": object{"env.java.opts.all": "-Dx=y"}})
@@ -113,7 +116,8 @@ func TestMetricsShowABoundTokenItsWorkspaceAlone(t *testing.T) {
 	admin.member("ann", "red", "viewer", false)
 	const copyRow = `{"job": {"content": [{"reader": {"name": "streamreader", "parameter": {"sliceRecordCount": [1], "column": [{"name": "n", "type": "id"}]}},
 		"writer": {"name": "streamwriter", "parameter": {}}}]}}`
-	own, other := admin.in("red").expect(201, "POST jobs?wait=2m", script(copyRow)).ID, admin.in("blue").expect(201, "POST jobs?wait=2m", script(copyRow)).ID
+	own := admin.in("red").expect(201, "POST jobs?wait=2m", script(copyRow)).ID
+	other := admin.in("blue").expect(201, "POST jobs?wait=2m", script(copyRow)).ID
 	running := admin.in("blue").expect(201, "POST jobs", script(endless)).ID
 	admin.in("blue").expect(200, "GET jobs/"+running+"?wait=2m&until=running", nil)
 	contains(t, admin.bearing(admin.newToken(object{})).expect(200, "GET /metrics", nil).text, own, other, `sluice_runs{state="running"} 1`)

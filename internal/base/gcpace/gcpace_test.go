@@ -12,7 +12,8 @@ func awaitPercent(t *testing.T, wanted func(uint64) bool) {
 	sample := []metrics.Sample{{Name: "/gc/gogc:percent"}}
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
 		runtime.GC()
-		if metrics.Read(sample); wanted(sample[0].Value.Uint64()) {
+		metrics.Read(sample)
+		if wanted(sample[0].Value.Uint64()) {
 			return
 		}
 	}

@@ -70,7 +70,9 @@ func parseClass(data []byte) (*class, error) {
 
 	sum := sha256.Sum256(data)
 	c := &class{digest: hex.EncodeToString(sum[:8])}
-	c.access, c.name, c.super = r.u2(), r.indirect(r.u2()), r.indirect(r.u2())
+	c.access = r.u2()
+	c.name = r.indirect(r.u2())
+	c.super = r.indirect(r.u2())
 	r.take(2 * r.u2()) // The interfaces.
 	r.repeat(r.u2(), func() { r.readMember() })
 	r.repeat(r.u2(), func() {
@@ -80,7 +82,8 @@ func parseClass(data []byte) (*class, error) {
 	})
 	var own method
 	r.readAttributes(&own)
-	c.signature, c.annotations = own.signature, own.annotations
+	c.signature = own.signature
+	c.annotations = own.annotations
 	if r.damaged {
 		return nil, errors.New("the class file is damaged")
 	}
@@ -144,7 +147,9 @@ func (r *classReader) readPool() {
 }
 
 func (r *classReader) readMember() (m method) {
-	m.access, m.name, m.signature = r.u2(), r.text(), r.text()
+	m.access = r.u2()
+	m.name = r.text()
+	m.signature = r.text()
 	r.readAttributes(&m)
 	return m
 }

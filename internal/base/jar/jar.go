@@ -132,7 +132,8 @@ func unpack(content []byte) (*archive, error) {
 			continue
 		}
 		// The reader fails on an entry that is longer than it declares.
-		if total += file.UncompressedSize64; file.UncompressedSize64 > maxEntrySize || total > maxTotalSize {
+		total += file.UncompressedSize64
+		if file.UncompressedSize64 > maxEntrySize || total > maxTotalSize {
 			return nil, fmt.Errorf("%s: the jar unpacks to more than %d MiB in one entry or %d MiB in all",
 				file.Name, maxEntrySize>>20, maxTotalSize>>20)
 		}
@@ -167,7 +168,8 @@ func readEntry(file *zip.File) ([]byte, error) {
 func providers(list []byte) (names []string) {
 	for line := range strings.Lines(string(list)) {
 		line, _, _ = strings.Cut(line, "#")
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			names = append(names, line)
 		}
 	}

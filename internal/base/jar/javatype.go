@@ -97,7 +97,8 @@ var sqlTypes = map[string]string{
 func (t javaType) sql() string {
 	args := make([]string, len(t.args))
 	for i, arg := range t.args {
-		if args[i] = arg.sql(); args[i] == "" {
+		args[i] = arg.sql()
+		if args[i] == "" {
 			return ""
 		}
 	}

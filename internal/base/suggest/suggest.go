@@ -21,7 +21,9 @@ func Closest(name string, candidates []string) (string, bool) {
 			continue
 		}
 		if d := distance(typed, other); d <= allowed {
-			best, found, allowed = candidate, true, d-1
+			best = candidate
+			found = true
+			allowed = d - 1
 		}
 	}
 	return best, found
@@ -32,7 +34,9 @@ func Closest(name string, candidates []string) (string, bool) {
 func distance(a, b []rune) int {
 	n := len(b) + 1
 	rows := make([]int, 3*n)
-	older, previous, current := rows[:n], rows[n:2*n], rows[2*n:]
+	older := rows[:n]
+	previous := rows[n : 2*n]
+	current := rows[2*n:]
 	for j := range previous {
 		previous[j] = j
 	}

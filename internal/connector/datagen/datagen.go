@@ -47,7 +47,8 @@ func NewSource(scan *plan.Scan, env connector.Env) (connector.Source, error) {
 	}
 	for _, c := range scan.Table.Columns {
 		if spec.GenKind.At(c.Name).Get(options) == "sequence" {
-			start, end := spec.GenStart.At(c.Name).Get(options), spec.GenEnd.At(c.Name).Get(options)
+			start := spec.GenStart.At(c.Name).Get(options)
+			end := spec.GenEnd.At(c.Name).Get(options)
 			if start > end {
 				return nil, fmt.Errorf("the sequence of column %q starts after its end", c.Name)
 			}
@@ -167,7 +168,8 @@ func sequence(t types.Type, start int64) generator {
 
 func appendDecimal(v *vec.Vector, t types.Type, text []byte) {
 	d, err := decimal.Parse(text, int(t.Precision), int(t.Scale))
-	if vec.Append(v, d); err != nil {
+	vec.Append(v, d)
+	if err != nil {
 		v.SetNull(v.Len() - 1)
 	}
 }

@@ -27,7 +27,8 @@ type maker struct {
 
 // random makes the generator of a value that each row has so many times.
 func (m *maker) random(path string, t types.Type, times int64) generator {
-	generate, rate := m.value(path, t, times), spec.GenNullRate.At(path).Get(m.options)
+	generate := m.value(path, t, times)
+	rate := spec.GenNullRate.At(path).Get(m.options)
 	if rate <= 0 || t.NotNull {
 		return generate
 	}
@@ -58,7 +59,8 @@ func (m *maker) length(path string, absent, times int64) int64 {
 	if !set {
 		length = absent
 	}
-	if m.size += length * times; length < 0 || m.size > MaxRowSize {
+	m.size += length * times
+	if length < 0 || m.size > MaxRowSize {
 		m.err = fmt.Errorf("'%s' must not be negative, and a row has at most %d characters and elements", spec.GenLength.At(path).Key, MaxRowSize)
 		return 0
 	}
@@ -107,9 +109,11 @@ func (m *maker) text(path string, t types.Type, times int64) generator {
 	if absent == types.MaxLength {
 		absent = 100
 	}
-	longest, varies := m.length(path, absent, times), spec.GenVarLen.At(path).Get(m.options)
+	longest := m.length(path, absent, times)
+	varies := spec.GenVarLen.At(path).Get(m.options)
 	return func(v *vec.Vector, _ int64) {
-		buf, length := v.BeginBytes(), longest
+		buf := v.BeginBytes()
+		length := longest
 		if varies && longest > 0 {
 			length = 1 + rand.Int64N(longest)
 		}

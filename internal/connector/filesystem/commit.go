@@ -48,7 +48,8 @@ func (s *sink) Prepare(last bool) ([]byte, error) {
 	for p := range s.fresh {
 		fresh = append(fresh, p.name)
 	}
-	if s.prepared.Files = append(s.prepared.Files, fresh...); s.env.Checkpointed {
+	s.prepared.Files = append(s.prepared.Files, fresh...)
+	if s.env.Checkpointed {
 		if err := s.syncFolders(fresh); err != nil {
 			return nil, err
 		}
@@ -61,7 +62,8 @@ func (s *sink) syncFolders(files []string) (err error) {
 	synced := map[string]bool{}
 	for _, name := range files {
 		for dir := filepath.Dir(name); !synced[dir] && err == nil; dir = filepath.Dir(dir) {
-			synced[dir], err = true, checkpoint.Disk{}.SyncDir(filepath.Join(s.root, dir))
+			synced[dir] = true
+			err = checkpoint.Disk{}.SyncDir(filepath.Join(s.root, dir))
 		}
 	}
 	return err
@@ -69,8 +71,10 @@ func (s *sink) syncFolders(files []string) (err error) {
 
 func (s *sink) Commit(context.Context) error {
 	c := s.prepared
-	if clear(s.fresh); s.env.Batch {
-		if s.kept = c.Files; !c.Last {
+	clear(s.fresh)
+	if s.env.Batch {
+		s.kept = c.Files
+		if !c.Last {
 			return nil
 		}
 	}
@@ -197,7 +201,8 @@ func (s *sink) removeUnfinished() error {
 
 func (s *sink) Close(discard bool) {
 	for p := range s.fresh { // The run has ended, and a hidden file does no harm.
-		if _ = p.file.Close(); discard {
+		_ = p.file.Close()
+		if discard {
 			_ = os.Remove(p.hidden)
 		}
 	}

@@ -40,14 +40,20 @@ type records struct {
 func openRecords(path, name string, from progress, config format.Config, env connector.Env, buffer []byte) (_ *records, err error) {
 	r := &records{name: name, buffer: buffer, progress: progress{Offset: from.Offset, Line: max(from.Line, 1)}}
 	warn := func(message string) { env.Warn(fmt.Sprintf("%s, line %d: %s", name, r.Line, message)) }
-	config.Warn, config.Count, config.Midway, config.Pads = warn, env.Count, from.Offset > 0, true
-	if r.decoder, err = format.NewDecoder(config); err != nil {
+	config.Warn = warn
+	config.Count = env.Count
+	config.Midway = from.Offset > 0
+	config.Pads = true
+	r.decoder, err = format.NewDecoder(config)
+	if err != nil {
 		return nil, err
 	}
-	if r.file, err = os.Open(path); err != nil {
+	r.file, err = os.Open(path)
+	if err != nil {
 		return nil, err
 	}
-	switch r.input = r.file; filepath.Ext(path) {
+	r.input = r.file
+	switch filepath.Ext(path) {
 	case ".gz", ".gzip":
 		r.input, err = gzip.NewReader(r.file)
 	case ".bz2", ".xz", ".zst", ".deflate", ".snappy":
@@ -62,7 +68,8 @@ func openRecords(path, name string, from progress, config format.Config, env con
 	switch rest, marked := bytes.CutPrefix(r.rest, []byte(diag.BOM)); {
 	case config.Midway:
 	case marked:
-		r.rest, r.Offset = rest, int64(len(diag.BOM))
+		r.rest = rest
+		r.Offset = int64(len(diag.BOM))
 		warn("the file starts with a byte order mark, which is skipped; Flink may read it as part of the first value")
 	case config.Name != "raw" && (bytes.HasPrefix(rest, []byte("\xff\xfe")) || bytes.HasPrefix(rest, []byte("\xfe\xff"))):
 		err = errors.New("the file is in UTF-16; save it as UTF-8")
@@ -99,7 +106,9 @@ func (r *records) fill() error {
 	kept := copy(r.buffer, r.rest)
 	for kept < len(r.buffer) && !r.ended {
 		n, err := r.input.Read(r.buffer[kept:])
-		if kept, r.ended = kept+n, errors.Is(err, io.EOF); err != nil && !r.ended {
+		kept = kept + n
+		r.ended = errors.Is(err, io.EOF)
+		if err != nil && !r.ended {
 			return err
 		}
 	}
@@ -120,9 +129,11 @@ func (r *records) read(b *vec.Batch, limit int) (err error) {
 		case len(r.rest) == 0:
 			return io.EOF
 		default:
-			length, used = len(bytes.TrimSuffix(r.rest, []byte("\r"))), len(r.rest)
+			length = len(bytes.TrimSuffix(r.rest, []byte("\r")))
+			used = len(r.rest)
 		}
-		if err = r.decoder.Decode(r.rest[:length], b); err == nil {
+		err = r.decoder.Decode(r.rest[:length], b)
+		if err == nil {
 			r.Line += r.decoder.Lines(r.rest[:length])
 			r.rest, r.Offset, consumed = r.rest[used:], r.Offset+int64(used), consumed+used
 		}

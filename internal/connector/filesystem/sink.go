@@ -87,10 +87,13 @@ func (s *sink) create(folder string, task int) (*part, error) {
 	defer s.mu.Unlock()
 	name := fmt.Sprintf("part-%s-%d-%d", s.run, task, s.count)
 	p := &part{name: folder + name, hidden: hiddenName(filepath.Join(dir, name)), opened: time.Now()}
-	if p.file, err = os.OpenFile(p.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o640); err != nil {
+	p.file, err = os.OpenFile(p.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o640)
+	if err != nil {
 		return nil, err
 	}
-	p.buffer, s.fresh[p], s.folders[folder] = bufio.NewWriterSize(p.file, 64<<10), true, true
+	p.buffer = bufio.NewWriterSize(p.file, 64<<10)
+	s.fresh[p] = true
+	s.folders[folder] = true
 	s.count++
 	return p, nil
 }
@@ -113,7 +116,8 @@ func (w *writer) Write(_ context.Context, b *vec.Batch) (err error) {
 	w.stored = b.Pick(w.stored[:0], w.table.stored)
 	now := time.Now()
 	for i, kind := range b.Kinds {
-		if w.record, err = w.encoder.Encode(w.record[:0], w.stored, i, kind); err != nil {
+		w.record, err = w.encoder.Encode(w.record[:0], w.stored, i, kind)
+		if err != nil {
 			return err
 		}
 		p, err := w.partFor(b, i)
@@ -121,10 +125,13 @@ func (w *writer) Write(_ context.Context, b *vec.Batch) (err error) {
 			return err
 		}
 		w.record = append(w.record, '\n')
-		if _, err = p.buffer.Write(w.record); err != nil {
+		_, err = p.buffer.Write(w.record)
+		if err != nil {
 			return err
 		}
-		if p.size, p.lastUsed = p.size+int64(len(w.record)), now; p.size >= w.maxSize {
+		p.size = p.size + int64(len(w.record))
+		p.lastUsed = now
+		if p.size >= w.maxSize {
 			if err := w.finish(string(w.folder), true); err != nil {
 				return err
 			}
@@ -154,7 +161,8 @@ func (w *writer) locate(b *vec.Batch, i int) {
 
 func (w *writer) partFor(b *vec.Batch, i int) (p *part, err error) {
 	w.locate(b, i)
-	if p = w.open[string(w.folder)]; p != nil {
+	p = w.open[string(w.folder)]
+	if p != nil {
 		return p, nil
 	}
 	if len(w.open) >= MaxOpenFiles {
@@ -163,7 +171,8 @@ func (w *writer) partFor(b *vec.Batch, i int) (p *part, err error) {
 			return nil, err
 		}
 	}
-	if p, err = w.create(string(w.folder), w.task); err == nil {
+	p, err = w.create(string(w.folder), w.task)
+	if err == nil {
 		w.open[string(w.folder)] = p
 	}
 	return p, err
@@ -174,12 +183,14 @@ func (w *writer) finish(folder string, rolled bool) error {
 	p := w.open[folder]
 	delete(w.open, folder)
 	err := errors.Join(p.buffer.Flush(), p.file.Sync(), p.file.Close())
-	if p.buffer = nil; err != nil || !rolled || w.env.Batch || w.env.Checkpointed {
+	p.buffer = nil
+	if err != nil || !rolled || w.env.Batch || w.env.Checkpointed {
 		return err
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if err = w.publish(p.name); err == nil {
+	err = w.publish(p.name)
+	if err == nil {
 		delete(w.fresh, p)
 	}
 	return err

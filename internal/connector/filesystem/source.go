@@ -131,7 +131,8 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
 			return err
 		}
 	}
-	r.decoded.Cols, r.decoded.Kinds = r.decoded.Cols[:0], b.Kinds
+	r.decoded.Cols = r.decoded.Cols[:0]
+	r.decoded.Kinds = b.Kinds
 	for k, v := range b.Cols {
 		if r.constants[k] == nil {
 			r.decoded.Cols = append(r.decoded.Cols, v)
@@ -156,7 +157,8 @@ func (r *reader) Close() error {
 		return nil
 	}
 	closing := r.records
-	r.records, r.buffer = nil, closing.buffer
+	r.records = nil
+	r.buffer = closing.buffer
 	return closing.file.Close()
 }
 
@@ -169,7 +171,8 @@ func (r *reader) open(f *file, b *vec.Batch) (err error) {
 		case k >= len(r.scan.Fields):
 			r.constants[k] = metadata(r.scan.Metadata[k-len(r.scan.Fields)], f, v.Type())
 		case slices.Contains(r.PartitionKeys, r.scan.Fields[k]):
-			if r.constants[k], err = r.partition(f.path, r.Columns[r.scan.Fields[k]]); err != nil {
+			r.constants[k], err = r.partition(f.path, r.Columns[r.scan.Fields[k]])
+			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}

@@ -52,7 +52,8 @@ func Decode(rows string, columns []types.Field, warn func(string)) (*vec.Batch, 
 	if err := checkTypes(columns); err != nil {
 		return nil, err
 	}
-	b, number := vec.NewBatch(types.Of(columns)), 0
+	b := vec.NewBatch(types.Of(columns))
+	number := 0
 	decoder, err := format.NewDecoder(format.Config{
 		Name: "json", Columns: columns, Read: plan.Range(0, len(columns)), Warn: func(message string) { warn(fmt.Sprintf("row %d: %s", number, message)) },
 	})

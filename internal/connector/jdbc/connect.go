@@ -41,10 +41,14 @@ func configure(options spec.Options) (*mysql.Config, error) {
 	parameters, _ := url.ParseQuery(query) // What it cannot read is none of the few that matter here.
 	config := mysql.NewConfig()
 	inURL, _ := u.User.Password()
-	config.Net, config.Addr, config.DBName = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306")), strings.TrimPrefix(u.Path, "/")
+	config.Net = "tcp"
+	config.Addr = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
+	config.DBName = strings.TrimPrefix(u.Path, "/")
 	config.User = cmp.Or(spec.JDBCUser.Get(options), parameters.Get("user"), u.User.Username())
 	config.Passwd = cmp.Or(spec.JDBCPassword.Get(options), parameters.Get("password"), inURL)
-	config.Timeout, config.InterpolateParams, config.Logger = connectTimeout, true, &mysql.NopLogger{}
+	config.Timeout = connectTimeout
+	config.InterpolateParams = true
+	config.Logger = &mysql.NopLogger{}
 	switch mode := strings.ToUpper(parameters.Get("sslMode")); {
 	case mode == "DISABLED", mode == "" && parameters.Get("useSSL") == "false":
 	case strings.HasPrefix(mode, "VERIFY"), parameters.Get("verifyServerCertificate") == "true":
@@ -69,7 +73,8 @@ func connect(ctx context.Context, env connector.Env, options spec.Options, readO
 	}
 	config.DialFunc = access.Dial
 	// The server would otherwise drop a scan that back-pressure holds up for a minute.
-	if config.Params = map[string]string{"net_write_timeout": "86400"}; readOnly {
+	config.Params = map[string]string{"net_write_timeout": "86400"}
+	if readOnly {
 		config.Params["transaction_read_only"] = "1"
 	}
 	connector, err := mysql.NewConnector(config)
@@ -146,11 +151,13 @@ func (d *database) rows(ctx context.Context, query string, args ...any) (all [][
 	defer func() { _ = rows.Close() }()
 	names, err := rows.Columns()
 	for err == nil && rows.Next() {
-		fields, targets := make([][]byte, len(names)), make([]any, len(names))
+		fields := make([][]byte, len(names))
+		targets := make([]any, len(names))
 		for i := range targets {
 			targets[i] = &fields[i]
 		}
-		err, all = rows.Scan(targets...), append(all, fields)
+		err = rows.Scan(targets...)
+		all = append(all, fields)
 	}
 	return all, d.explain(cmp.Or(err, rows.Err()))
 }

@@ -71,7 +71,8 @@ func appendString(dst, text []byte) []byte {
 		if at < 0 {
 			return append(append(dst, text...), '\'')
 		}
-		dst, text = append(append(dst, text[:at]...), "''"...), text[at+1:]
+		dst = append(append(dst, text[:at]...), "''"...)
+		text = text[at+1:]
 	}
 }
 

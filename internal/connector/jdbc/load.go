@@ -102,7 +102,8 @@ func (w *loader) store(ctx context.Context, l *load) error {
 		w.roundTrip += (time.Since(asked) - w.roundTrip) / 4
 		defer func() { _ = tx.Rollback() }()
 		w.refused = 0
-		if err = w.run(ctx, tx, w.remove, l.text, removed); err == nil {
+		err = w.run(ctx, tx, w.remove, l.text, removed)
+		if err == nil {
 			err = w.run(ctx, tx, w.insert, l.text, written)
 		}
 		if err != nil {

@@ -49,7 +49,8 @@ func NewFinder(ctx context.Context, scan *plan.Scan, keys []int, env connector.E
 		f.limits = limits
 		f.cache, _ = simplelru.NewLRU(math.MaxInt, func(_ string, c *cached) { f.weight -= int64(max(len(c.rows), 1)) }) // Only a size below 1 fails.
 	}
-	if f.database, err = open(ctx, env, t, scan.Fields, true); err != nil {
+	f.database, err = open(ctx, env, t, scan.Fields, true)
+	if err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -70,7 +71,8 @@ func (f *finder) Find(ctx context.Context, key []*vec.Vector, row int) ([][]byte
 		return c.rows, nil
 	}
 	rows, err := f.ask(ctx, key, row)
-	if f.cache.Remove(string(f.key)); err == nil && (rows != nil || f.limits.Missing) {
+	f.cache.Remove(string(f.key))
+	if err == nil && (rows != nil || f.limits.Missing) {
 		f.cache.Add(string(f.key), &cached{rows, now, now})
 		f.weight += int64(max(len(rows), 1))
 	}
@@ -94,7 +96,8 @@ func (f *finder) ask(ctx context.Context, key []*vec.Vector, row int) (encoded [
 		}
 		defer func() { _ = rows.Close() }()
 		for err == nil && rows.Next() {
-			if err = rows.Scan(f.targets...); err == nil {
+			err = rows.Scan(f.targets...)
+			if err == nil {
 				err = f.appendRow(f.found)
 			}
 		}

@@ -117,9 +117,11 @@ func (o ordering) after(literals []string) string {
 	same := ""
 	for i, c := range o.columns {
 		if literals[i] == "NULL" {
-			choices, same = append(choices, same+c.value()+" IS NOT NULL"), same+c.value()+" IS NULL AND "
+			choices = append(choices, same+c.value()+" IS NOT NULL")
+			same = same + c.value() + " IS NULL AND "
 		} else {
-			choices, same = append(choices, same+c.value()+" > "+literals[i]), same+c.value()+" = "+literals[i]+" AND "
+			choices = append(choices, same+c.value()+" > "+literals[i])
+			same = same + c.value() + " = " + literals[i] + " AND "
 		}
 	}
 	return "(" + strings.Join(choices, " OR ") + ")"

@@ -39,14 +39,16 @@ func (s *source) divide(ctx context.Context, d *database, table *spec.Descriptio
 	options := s.scan.Table.Options
 	conditions := []string{"TRUE"}
 	if column, split := spec.JDBCSplitColumn.Lookup(options); split {
-		low, high := big.NewInt(spec.JDBCSplitLow.Get(options)), big.NewInt(spec.JDBCSplitHigh.Get(options))
+		low := big.NewInt(spec.JDBCSplitLow.Get(options))
+		high := big.NewInt(spec.JDBCSplitHigh.Get(options))
 		bounds := evenBounds(low, high, min(spec.JDBCSplitCount.Get(options), 1<<16))
 		conditions = nil
 		for i, next := range bounds[1:] {
 			conditions = append(conditions, fmt.Sprintf("%s BETWEEN %v AND %v", ast.Backtick(column), bounds[i], new(big.Int).Sub(next, big.NewInt(1))))
 		}
 	} else if name := spec.JDBCSplitKey.Get(options); name != "" && readers > 1 {
-		if conditions, err = s.split(ctx, d, orderColumn{name, storedType(table, name)}, readers); err != nil {
+		conditions, err = s.split(ctx, d, orderColumn{name, storedType(table, name)}, readers)
+		if err != nil {
 			return all, err
 		}
 	}
@@ -99,7 +101,8 @@ func (s *source) split(ctx context.Context, d *database, by orderColumn, count i
 // bound keeps the shares of an incremental read above its start and, unless it polls, within the present
 // maximum. All then end at one place, even though each is read at a time of its own.
 func (s *source) bound(ctx context.Context, d *database, all *division) error {
-	options, by := s.scan.Table.Options, s.order.columns[0]
+	options := s.scan.Table.Options
+	by := s.order.columns[0]
 	all.Start = cmp.Or(spec.JDBCReached.Get(options), spec.JDBCStart.Get(options))
 	starts := []string{all.Start}
 	if spec.JDBCReached.Get(options) == "" || !by.collated() {
@@ -115,16 +118,19 @@ func (s *source) bound(ctx context.Context, d *database, all *division) error {
 	var lower []string
 	for i, part := range all.Shares {
 		condition := "TRUE"
-		if part.Reached = strings.TrimSpace(starts[i%len(starts)]); part.Reached != "" {
+		part.Reached = strings.TrimSpace(starts[i%len(starts)])
+		if part.Reached != "" {
 			start, err := by.location(part.Reached)
 			if err != nil {
 				return err
 			}
 			condition = by.value() + above + start
 		}
-		part.Where, lower = append(part.Where, condition), append(lower, condition)
+		part.Where = append(part.Where, condition)
+		lower = append(lower, condition)
 	}
-	if all.End = all.Start; s.poll > 0 {
+	all.End = all.Start
+	if s.poll > 0 {
 		return nil
 	}
 	found, err := d.rows(ctx, "SELECT MAX("+by.value()+") FROM "+narrowed(s.scan.Table, "("+strings.Join(lower, " OR ")+")"))

@@ -80,7 +80,8 @@ func (s *sink) insertion() statement {
 	var names, updates []string
 	for _, c := range s.Columns {
 		name := ast.Backtick(c.Name)
-		if names = append(names, name); s.mode() == spec.WriteMerge {
+		names = append(names, name)
+		if s.mode() == spec.WriteMerge {
 			updates = append(updates, name+" = IFNULL(VALUES("+name+"), "+name+")")
 		} else {
 			updates = append(updates, name+" = VALUES("+name+")")
@@ -186,7 +187,8 @@ func (w *writer) send(ctx context.Context) error {
 		return err
 	}
 	w.sent, w.filling = w.filling, w.sent
-	w.filling.text, w.filling.changes = w.filling.text[:0], w.filling.changes[:0]
+	w.filling.text = w.filling.text[:0]
+	w.filling.changes = w.filling.changes[:0]
 	clear(w.at)
 	ctx, w.cancel = context.WithCancel(ctx)
 	w.outcome = make(chan error, 1)
@@ -196,7 +198,8 @@ func (w *writer) send(ctx context.Context) error {
 
 func (w *writer) await() (err error) {
 	if w.outcome != nil {
-		err, w.outcome = <-w.outcome, nil
+		err = <-w.outcome
+		w.outcome = nil
 		w.cancel()
 	}
 	return err

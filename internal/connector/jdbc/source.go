@@ -69,7 +69,8 @@ func relation(t *plan.Table) string {
 // narrowed is the rows of a relation that meet some conditions. It has no subquery of its own, whose * would
 // need the right to read every column.
 func narrowed(t *plan.Table, conditions ...string) string {
-	if conditions = slices.DeleteFunc(slices.Clone(conditions), func(condition string) bool { return condition == "TRUE" }); len(conditions) == 0 {
+	conditions = slices.DeleteFunc(slices.Clone(conditions), func(condition string) bool { return condition == "TRUE" })
+	if len(conditions) == 0 {
 		return relation(t)
 	}
 	return relation(t) + " WHERE " + strings.Join(conditions, " AND ")
@@ -108,7 +109,9 @@ func (s *source) prepare(ctx context.Context, d *database, readers int) error {
 		return fmt.Errorf("table %s: %w", tableOf(t), err)
 	}
 	if t.Part != nil {
-		if s.order, s.Shares = (ordering{}), s.Shares[:1]; spec.JDBCSplitColumn.Get(t.Options) != "" {
+		s.order = (ordering{})
+		s.Shares = s.Shares[:1]
+		if spec.JDBCSplitColumn.Get(t.Options) != "" {
 			s.Shares[0].Where = nil
 		}
 		return nil
@@ -124,7 +127,8 @@ func (s *source) prepare(ctx context.Context, d *database, readers int) error {
 		}
 	}
 	s.env.Ledger.Note(func(t *connector.Transfer) {
-		if t.ExpectedRows += expected; s.Start+s.End != "" {
+		t.ExpectedRows += expected
+		if s.Start+s.End != "" {
 			t.StartLocation, t.EndLocation = s.Start, s.End
 		}
 	})
@@ -133,11 +137,13 @@ func (s *source) prepare(ctx context.Context, d *database, readers int) error {
 
 // query reads what is left of a share. The columns of the order follow the scan's own.
 func (s *source) query(part *share) (string, error) {
-	t, conditions := s.scan.Table, slices.Clone(part.Where)
+	t := s.scan.Table
+	conditions := slices.Clone(part.Where)
 	if part.After != nil {
 		conditions = append(conditions, s.order.after(part.After))
 	}
-	list, from := selectList(t, s.scan.Fields), narrowed(t, conditions...)
+	list := selectList(t, s.scan.Fields)
+	from := narrowed(t, conditions...)
 	if t.Part != nil {
 		if from != relation(t) {
 			from = "(SELECT * FROM " + from + ") AS " + tableOf(t)
@@ -194,7 +200,8 @@ func (s *source) Open(ctx context.Context, task connector.Task) (connector.Reade
 	if err != nil {
 		return nil, err
 	}
-	if s.once.Do(func() { s.err = s.prepare(ctx, d, task.Count) }); s.err != nil {
+	s.once.Do(func() { s.err = s.prepare(ctx, d, task.Count) })
+	if s.err != nil {
 		return nil, errors.Join(s.err, d.Close())
 	}
 	r := &reader{database: d, fetcher: newFetcher(s.scan, len(s.order.columns)), source: s, count: task.Count, stop: func() {}, last: make([][]byte, len(s.order.columns))}
@@ -216,12 +223,14 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
 			return err
 		}
 		ctx, r.stop = context.WithCancel(ctx)
-		if r.rows, err = r.QueryContext(ctx, query); err != nil {
+		r.rows, err = r.QueryContext(ctx, query)
+		if err != nil {
 			return r.explain(err)
 		}
 	}
 	ended, err := r.take(b, limit)
-	if r.settle(); ended && err == nil {
+	r.settle()
+	if ended && err == nil {
 		r.endShare()
 	}
 	return err
@@ -237,9 +246,11 @@ func (r *reader) finish() error {
 
 // take appends rows. Where rows may be equal in the order, it stops only between two that are not.
 func (r *reader) take(b *vec.Batch, limit int) (ended bool, err error) {
-	order, key := r.source.order, r.fields[len(r.fields)-len(r.last):]
+	order := r.source.order
+	key := r.fields[len(r.fields)-len(r.last):]
 	for taken, full := 0, false; ; taken++ {
-		if full = full || taken >= limit || taken%16 == 1 && b.Size() >= maxBatchBytes; full && (order.unique || order.columns == nil) {
+		full = full || taken >= limit || taken%16 == 1 && b.Size() >= maxBatchBytes
+		if full && (order.unique || order.columns == nil) {
 			return false, nil
 		}
 		if !r.ahead {
@@ -249,7 +260,8 @@ func (r *reader) take(b *vec.Batch, limit int) (ended bool, err error) {
 				return false, err
 			}
 		}
-		if r.ahead = full; full {
+		r.ahead = full
+		if full {
 			if tied := (key[0] == nil) == (r.last[0] == nil) && bytes.Equal(key[0], r.last[0]); !tied {
 				return false, nil
 			} else if taken%16 == 1 && b.Size() >= maxTiedBytes {
@@ -260,7 +272,8 @@ func (r *reader) take(b *vec.Batch, limit int) (ended bool, err error) {
 		}
 		r.ahead, r.moved = false, true
 		for i, field := range key {
-			if r.last[i] = append(r.last[i][:0], field...); field == nil {
+			r.last[i] = append(r.last[i][:0], field...)
+			if field == nil {
 				r.last[i] = nil
 			} else if r.last[i] == nil {
 				r.last[i] = []byte{}
@@ -281,8 +294,12 @@ func (r *reader) settle() {
 	if !r.moved {
 		return
 	}
-	part, order := r.shares[0], r.source.order
-	r.moved, part.Order, part.After, part.Stuck = false, order.names(), nil, ""
+	part := r.shares[0]
+	order := r.source.order
+	r.moved = false
+	part.Order = order.names()
+	part.After = nil
+	part.Stuck = ""
 	for i, c := range order.columns {
 		part.After = append(part.After, c.literal(r.last[i]))
 	}
@@ -299,10 +316,14 @@ func (r *reader) settle() {
 func (r *reader) endShare() {
 	r.stop()
 	ended := r.shares[0]
-	if r.rows, r.shares = nil, r.shares[1:]; r.source.poll == 0 {
+	r.rows = nil
+	r.shares = r.shares[1:]
+	if r.source.poll == 0 {
 		return
 	}
-	if r.shares, r.polled = append(r.shares, ended), r.polled+1; r.polled == len(r.shares) {
+	r.shares = append(r.shares, ended)
+	r.polled = r.polled + 1
+	if r.polled == len(r.shares) {
 		r.polled, r.due = 0, time.Now().Add(r.source.poll)
 	}
 }
@@ -313,7 +334,8 @@ func (r *reader) Position() ([]byte, error) {
 
 // Close drops the connection first, since closing the rows would read the rest of them.
 func (r *reader) Close() error {
-	if r.stop(); r.rows != nil {
+	r.stop()
+	if r.rows != nil {
 		_ = r.rows.Close() // It reports the dropped connection.
 	}
 	return r.database.Close()

@@ -38,7 +38,8 @@ func CreateTwin(ctx context.Context, env connector.Env, original, twin *plan.Tab
 	// An engine such as MERGE or FEDERATED would pass the twin's rows on to other tables, and so would a view.
 	const plain = "\n) ENGINE=InnoDB"
 	columns, options, _ := strings.Cut(columns, "\n)")
-	if _, err = d.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS "+tableOf(twin)+" (\n"+constraint.ReplaceAllString(columns, "")+plain+charset.FindString(options)); err != nil {
+	_, err = d.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS "+tableOf(twin)+" (\n"+constraint.ReplaceAllString(columns, "")+plain+charset.FindString(options))
+	if err != nil {
 		return d.explain(err)
 	}
 	made, err := Definitions(ctx, env, twin.Options, []string{spec.JDBCTable.Get(twin.Options)})
@@ -59,7 +60,8 @@ func FillTwin(ctx context.Context, env connector.Env, original, twin *plan.Table
 		WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression = '' ORDER BY ordinal_position`, spec.JDBCTable.Get(original.Options))
 	var names, reads, values []string
 	for _, c := range columns {
-		name, kind := ast.Backtick(string(c[0])), string(c[1])
+		name := ast.Backtick(string(c[0]))
+		kind := string(c[1])
 		read, value := name, "?"
 		switch kind {
 		case "char", "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set", "json":
@@ -69,10 +71,13 @@ func FillTwin(ctx context.Context, env connector.Env, original, twin *plan.Table
 		case "year": // As a number, 0000 would come back as 2000.
 			read = "CONCAT(" + name + ")"
 		}
-		names, reads, values = append(names, name), append(reads, read), append(values, value)
+		names = append(names, name)
+		reads = append(reads, read)
+		values = append(values, value)
 	}
 	query, refused := restrict(strings.Join(reads, ", "), tableOf(original), original, part)
-	if err = cmp.Or(err, refused); err != nil {
+	err = cmp.Or(err, refused)
+	if err != nil {
 		return 0, err
 	}
 	rows, err := from.rows(ctx, query)
@@ -91,7 +96,8 @@ func FillTwin(ctx context.Context, env connector.Env, original, twin *plan.Table
 	defer func() { _ = tx.Rollback() }()
 	replace := "REPLACE INTO " + tableOf(twin) + " (" + strings.Join(names, ", ") + ") VALUES "
 	// The copy keeps an id or a date of zero.
-	if _, err = tx.ExecContext(ctx, "SET SESSION sql_mode = 'NO_AUTO_VALUE_ON_ZERO'"); err == nil {
+	_, err = tx.ExecContext(ctx, "SET SESSION sql_mode = 'NO_AUTO_VALUE_ON_ZERO'")
+	if err == nil {
 		err = insertAll(ctx, tx, replace, "("+strings.Join(values, ", ")+")", rows)
 	}
 	if err == nil {
@@ -107,7 +113,8 @@ func insertAll(ctx context.Context, tx *sql.Tx, head, tuple string, rows [][][]b
 		count, size := 0, 0
 		for ; count < min(len(rows), maxStatementRows) && size < maxStatementBytes; count++ {
 			for _, field := range rows[count] {
-				fields, size = append(fields, field), size+20+len(field)
+				fields = append(fields, field)
+				size = size + 20 + len(field)
 			}
 		}
 		if _, err := tx.ExecContext(ctx, head+strings.Repeat(tuple+", ", count-1)+tuple, fields...); err != nil {

@@ -58,7 +58,8 @@ func (w *buffer) Write(ctx context.Context, b *vec.Batch) error {
 		w.key = vec.EncodeRow(w.key[:0], keys, i)
 		at, known := w.at[string(w.key)]
 		if !known {
-			if at = len(w.changes); at == 0 {
+			at = len(w.changes)
+			if at == 0 {
 				w.since = time.Now()
 			}
 			w.at[string(w.key)], w.changes = at, slices.Grow(w.changes, 1)[:at+1] // An earlier change leaves its room.

@@ -58,7 +58,8 @@ func connect(ctx context.Context, options spec.Options, env connector.Env, more 
 	protocol := strings.ToUpper(cmp.Or(c.properties["security.protocol"], "PLAINTEXT"))
 	var secure *tls.Config
 	if strings.HasSuffix(protocol, "SSL") {
-		if secure, err = tlsConfig(c.properties, env.Files); err != nil {
+		secure, err = tlsConfig(c.properties, env.Files)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -70,10 +71,12 @@ func connect(ctx context.Context, options spec.Options, env connector.Env, more 
 		}
 		opts = append(opts, kgo.SASL(login))
 	}
-	if c.Client, err = kgo.NewClient(append(opts, more...)...); err != nil {
+	c.Client, err = kgo.NewClient(append(opts, more...)...)
+	if err != nil {
 		return nil, fmt.Errorf("the Kafka options are wrong: %w", err)
 	}
-	if c.admin, err = kadm.NewClient(c.Client), c.ping(ctx); err != nil {
+	c.admin, err = kadm.NewClient(c.Client), c.ping(ctx)
+	if err != nil {
 		c.Close()
 		return nil, err
 	}
@@ -118,7 +121,8 @@ func mechanism(properties spec.Options) (sasl.Mechanism, error) {
 	for _, m := range spec.LoginField.FindAllStringSubmatch(properties["sasl.jaas.config"], -1) {
 		login[m[1]] = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\n`, "\n", `\r`, "\r").Replace(m[2]) + m[3] + m[4]
 	}
-	user, password := login["username"], login["password"]
+	user := login["username"]
+	password := login["password"]
 	switch name := strings.ToUpper(cmp.Or(properties["sasl.mechanism"], "GSSAPI")); {
 	case !slices.Contains(spec.KafkaMechanisms, name):
 		return nil, fmt.Errorf("the embedded engine has no SASL mechanism %s", name)

@@ -45,7 +45,8 @@ func newConsumer(ctx context.Context, options spec.Options, env connector.Env) (
 func (c *consumer) add(spans map[partition]span) {
 	assigned := map[string]map[int32]kgo.Offset{}
 	for p, s := range spans {
-		if c.partitions, c.spans, c.open = append(c.partitions, p), append(c.spans, s), append(c.open, s.next < s.end); s.next >= s.end {
+		c.partitions, c.spans, c.open = append(c.partitions, p), append(c.spans, s), append(c.open, s.next < s.end)
+		if s.next >= s.end {
 			continue
 		}
 		if assigned[p.topic] == nil {
@@ -70,7 +71,8 @@ func (c *consumer) next(ctx context.Context, limit int) (number int, records []*
 			if len(p.Records) > 0 {
 				c.fetched = append(c.fetched, p.Records)
 				s := &c.spans[slices.Index(c.partitions, partition{p.Topic, p.Partition})]
-				if s.written = p.HighWatermark; c.readsCommitted() {
+				s.written = p.HighWatermark
+				if c.readsCommitted() {
 					s.written = p.LastStableOffset
 				}
 			}
@@ -80,14 +82,16 @@ func (c *consumer) next(ctx context.Context, limit int) (number int, records []*
 		return 0, nil, err
 	}
 	// The partitions take turns, so that none runs far ahead in event time.
-	records, c.fetched = c.fetched[0], c.fetched[1:]
+	records = c.fetched[0]
+	c.fetched = c.fetched[1:]
 	if len(records) > limit {
 		records, c.fetched = records[:limit], append(c.fetched, records[limit:])
 	}
 	p := partition{records[0].Topic, records[0].Partition}
 	number = slices.Index(c.partitions, p)
 	s := &c.spans[number]
-	if s.next = min(records[len(records)-1].Offset+1, s.end); s.next == s.end && c.open[number] {
+	s.next = min(records[len(records)-1].Offset+1, s.end)
+	if s.next == s.end && c.open[number] {
 		c.open[number] = false
 		c.PauseFetchPartitions(map[string][]int32{p.topic: {p.number}})
 	}
@@ -110,7 +114,8 @@ func readPart(ctx context.Context, options spec.Options, env connector.Env, part
 		return nil, err
 	}
 	// reached is the latest time of a partition so far, by which its records keep their order.
-	reached, order := map[int]time.Time{}, map[*kgo.Record]time.Time{}
+	reached := map[int]time.Time{}
+	order := map[*kgo.Record]time.Time{}
 	trim := func() {
 		slices.SortStableFunc(all, func(a, b *kgo.Record) int { return order[a].Compare(order[b]) })
 		if extra := len(all) - int(part.Rows); extra > 0 && part.Rows > 0 {
@@ -127,7 +132,8 @@ func readPart(ctx context.Context, options spec.Options, env connector.Env, part
 	c.add(spans)
 	for heard := time.Now(); slices.Contains(c.open, true); {
 		number, records, err := c.next(ctx, math.MaxInt)
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+		err = cmp.Or(err, context.Cause(ctx))
+		if err != nil {
 			return nil, err
 		}
 		if len(records) > 0 {
@@ -139,7 +145,8 @@ func readPart(ctx context.Context, options spec.Options, env connector.Env, part
 			if r.Timestamp.After(reached[number]) {
 				reached[number] = r.Timestamp
 			}
-			all, order[r] = append(all, r), reached[number]
+			all = append(all, r)
+			order[r] = reached[number]
 		}
 		if len(all) > 2*int(part.Rows) {
 			trim()

@@ -33,17 +33,20 @@ func newDecoder(scan *plan.Scan, env connector.Env) (_ *decoder, err error) {
 	key, value := halves(scan.Table)
 	for k, column := range scan.Fields {
 		if at := slices.Index(value.columns, column); at >= 0 {
-			value.Read, d.inValue = append(value.Read, at), append(d.inValue, k)
+			value.Read = append(value.Read, at)
+			d.inValue = append(d.inValue, k)
 		}
 		if at := slices.Index(key.columns, column); at >= 0 {
-			key.Read, d.inKey = append(key.Read, at), append(d.inKey, k)
+			key.Read = append(key.Read, at)
+			d.inKey = append(d.inKey, k)
 			d.keys.Cols = append(d.keys.Cols, vec.New(scan.Table.Columns[column].Type))
 		}
 	}
 	warn := func(message string) { env.Warn(d.place() + ": " + message) }
 	key.Warn, key.Count, value.Warn, value.Count, d.valueFormat = warn, env.Count, warn, env.Count, value.Name
 	if key.columns != nil {
-		if d.key, err = format.NewDecoder(key.Config); err != nil {
+		d.key, err = format.NewDecoder(key.Config)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -57,7 +60,8 @@ func (d *decoder) place() string {
 
 // decode appends the rows of records. After an error, b has those of the records before it.
 func (d *decoder) decode(records []*kgo.Record, b *vec.Batch) error {
-	d.values.Cols, d.values.Kinds = b.Pick(d.values.Cols[:0], d.inValue), b.Kinds
+	d.values.Cols = b.Pick(d.values.Cols[:0], d.inValue)
+	d.values.Kinds = b.Kinds
 	defer func() { b.Kinds = d.values.Kinds }()
 	for _, d.current = range records {
 		if err := d.record(d.current, b); err != nil {
@@ -68,7 +72,8 @@ func (d *decoder) decode(records []*kgo.Record, b *vec.Batch) error {
 }
 
 func (d *decoder) record(r *kgo.Record, b *vec.Batch) error {
-	if d.keys.Reset(); d.key != nil && r.Key != nil {
+	d.keys.Reset()
+	if d.key != nil && r.Key != nil {
 		if err := d.key.Decode(r.Key, &d.keys); err != nil {
 			return fmt.Errorf("its key: %w", err)
 		}
@@ -124,7 +129,8 @@ func (d *decoder) metadata(v *vec.Vector, key string, r *kgo.Record) {
 	case "timestamp-type":
 		v.AppendString([...]string{"NoTimestampType", "CreateTime", "LogAppendTime"}[r.Attrs.TimestampType()+1])
 	case "leader-epoch":
-		if vec.Append(v, int64(r.LeaderEpoch)); r.LeaderEpoch < 0 {
+		vec.Append(v, int64(r.LeaderEpoch))
+		if r.LeaderEpoch < 0 {
 			v.SetNull(v.Len() - 1)
 		}
 	case "headers":
@@ -133,7 +139,8 @@ func (d *decoder) metadata(v *vec.Vector, key string, r *kgo.Record) {
 				continue
 			}
 			v.Child(0).AppendString(h.Key)
-			if v.Child(1).AppendBytes(h.Value); h.Value == nil {
+			v.Child(1).AppendBytes(h.Value)
+			if h.Value == nil {
 				v.Child(1).SetNull(v.Child(1).Len() - 1)
 			}
 		}

@@ -50,11 +50,13 @@ func (c *cluster) offsets(ctx context.Context, all []partition, mode string, mil
 func (c *cluster) askOffsets(ctx context.Context, all []partition, mode string, millis int64, specific map[int32]int64) (map[partition]int64, error) {
 	found, topics := map[partition]int64{}, []string{}
 	for _, p := range all {
-		found[p], topics = -1, append(topics, p.topic)
+		found[p] = -1
+		topics = append(topics, p.topic)
 	}
 	var listed kadm.ListedOffsets
 	var err error
-	switch topics = slices.Compact(topics); {
+	topics = slices.Compact(topics)
+	switch {
 	case len(all) == 0:
 	case mode == "earliest-offset":
 		listed, err = c.admin.ListStartOffsets(ctx, topics...)
@@ -66,7 +68,8 @@ func (c *cluster) askOffsets(ctx context.Context, all []partition, mode string, 
 		listed, err = c.admin.ListOffsetsAfterMilli(ctx, millis, topics...)
 	case spec.KafkaGroup.Get(c.options) != "": // Flink fills in specific offsets with the group's.
 		var committed kadm.OffsetResponses
-		if committed, err = c.admin.FetchOffsets(ctx, spec.KafkaGroup.Get(c.options)); errors.Is(err, kerr.GroupIDNotFound) {
+		committed, err = c.admin.FetchOffsets(ctx, spec.KafkaGroup.Get(c.options))
+		if errors.Is(err, kerr.GroupIDNotFound) {
 			err = nil
 		}
 		err = cmp.Or(err, committed.Error())
@@ -111,12 +114,19 @@ func (c *cluster) ends(ctx context.Context, all []partition, mode string, millis
 // findSpans says what is to be read of each partition: the part, if there is one, or else what the options say.
 func (c *cluster) findSpans(ctx context.Context, all []partition, part *plan.Part) (map[partition]span, error) {
 	o := c.options
-	startMode, startTime, endMode, endTime := spec.KafkaStartMode.Get(o), spec.KafkaStartTime.Get(o), spec.KafkaEndMode.Get(o), spec.KafkaEndTime.Get(o)
+	startMode := spec.KafkaStartMode.Get(o)
+	startTime := spec.KafkaStartTime.Get(o)
+	endMode := spec.KafkaEndMode.Get(o)
+	endTime := spec.KafkaEndTime.Get(o)
 	if spec.ConnectorName.Get(o) == spec.UpsertKafka {
 		startMode = "earliest-offset"
 	}
 	if part != nil {
-		if startMode, startTime, endMode, endTime = "timestamp", part.From, "timestamp", part.To; part.To == 0 {
+		startMode = "timestamp"
+		startTime = part.From
+		endMode = "timestamp"
+		endTime = part.To
+		if part.To == 0 {
 			endMode = "latest-offset"
 		}
 	}
@@ -135,7 +145,9 @@ func (c *cluster) findSpans(ctx context.Context, all []partition, part *plan.Par
 		return found
 	}
 	// These come second, so that a start in a growing partition is not beyond its end.
-	first, last, written := look("earliest-offset"), look("latest-offset"), look(uncommittedEnd)
+	first := look("earliest-offset")
+	last := look("latest-offset")
+	written := look(uncommittedEnd)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,8 @@ func (r *reader) Position() ([]byte, error) {
 	places := []place{}
 	for i, p := range r.partitions {
 		s := r.spans[i]
-		if places = append(places, place{p.topic, p.number, s.next, nil}); s.end != endless {
+		places = append(places, place{p.topic, p.number, s.next, nil})
+		if s.end != endless {
 			places[i].End = &s.end
 		}
 	}

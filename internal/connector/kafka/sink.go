@@ -55,12 +55,15 @@ type encoder struct {
 
 func newEncoder(op *plan.Sink) (e *encoder, err error) {
 	e = &encoder{op: op, topics: spec.KafkaTopics.Get(op.Table.Options)}
-	if e.key, e.value = halves(op.Table); e.key.columns != nil {
-		if e.keys, err = format.NewEncoder(e.key.Config); err != nil {
+	e.key, e.value = halves(op.Table)
+	if e.key.columns != nil {
+		e.keys, err = format.NewEncoder(e.key.Config)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if e.pattern, err = spec.WholeMatch(spec.KafkaTopicPattern.Get(op.Table.Options)); err == nil {
+	e.pattern, err = spec.WholeMatch(spec.KafkaTopicPattern.Get(op.Table.Options))
+	if err == nil {
 		e.values, err = format.NewEncoder(e.value.Config)
 	}
 	return e, err
@@ -79,17 +82,21 @@ func (e *encoder) half(with format.Encoder, name string, cols []*vec.Vector, i i
 }
 
 func (e *encoder) encode(b *vec.Batch, emit func(*kgo.Record)) (err error) {
-	keys, values, connector := b.Pick(nil, e.key.columns), b.Pick(nil, e.value.columns), e.op.Table.Connector
+	keys := b.Pick(nil, e.key.columns)
+	values := b.Pick(nil, e.value.columns)
+	connector := e.op.Table.Connector
 	records := make([]kgo.Record, b.Len())
 	for i, kind := range b.Kinds {
 		if connector == spec.LegacyUpsertKafka && !kind.Adds() {
 			continue
 		}
 		r := &records[i]
-		if r.Key, err = e.half(e.keys, e.key.Name, keys, i, vec.Insert); err == nil && (connector != spec.UpsertKafka || kind.Adds()) {
+		r.Key, err = e.half(e.keys, e.key.Name, keys, i, vec.Insert)
+		if err == nil && (connector != spec.UpsertKafka || kind.Adds()) {
 			r.Value, err = e.half(e.values, e.value.Name, values, i, kind)
 		}
-		if err = cmp.Or(err, e.address(r, b, i)); err != nil {
+		err = cmp.Or(err, e.address(r, b, i))
+		if err != nil {
 			return err
 		}
 		emit(r)
@@ -211,7 +218,8 @@ func (w *writer) Write(ctx context.Context, b *vec.Batch) error {
 	timer := time.AfterFunc(w.patience, w.giveUp)
 	var waiting atomic.Int64
 	settle := func(r *kgo.Record, err error) {
-		if w.settle(r, err); waiting.Add(-1) == 0 {
+		w.settle(r, err)
+		if waiting.Add(-1) == 0 {
 			timer.Stop()
 		}
 	}

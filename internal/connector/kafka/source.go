@@ -68,7 +68,8 @@ type partReader struct {
 
 func (r *partReader) Read(_ context.Context, b *vec.Batch, limit int) error {
 	some := r.records[:min(limit, len(r.records))]
-	if r.records = r.records[len(some):]; len(some) == 0 {
+	r.records = r.records[len(some):]
+	if len(some) == 0 {
 		return io.EOF
 	}
 	return r.decode(some, b)
@@ -142,7 +143,8 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) 
 		r.measure(ctx)
 	}
 	var records []*kgo.Record
-	if r.last, records, err = r.next(ctx, limit); err != nil {
+	r.last, records, err = r.next(ctx, limit)
+	if err != nil {
 		return err
 	}
 	return r.decode(records, b)
@@ -158,7 +160,8 @@ func (r *reader) tolerate(err error) {
 // measure finds how far behind the reader is, and so also notices brokers that are gone.
 func (r *reader) measure(ctx context.Context) {
 	ends, err := r.offsets(ctx, r.partitions, "latest-offset", 0, nil)
-	if r.measured = time.Now(); ctx.Err() != nil {
+	r.measured = time.Now()
+	if ctx.Err() != nil {
 		return
 	}
 	var lag int64

@@ -21,8 +21,10 @@ import (
 func tlsConfig(properties spec.Options, files connector.Files) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	trusted, err := readStore(properties, "truststore", files)
-	if trusted = append(trusted, properties["ssl.truststore.certificates"]...); len(trusted) > 0 {
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(trusted) {
+	trusted = append(trusted, properties["ssl.truststore.certificates"]...)
+	if len(trusted) > 0 {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(trusted) {
 			err = errors.New("the truststore holds no certificate")
 		}
 	}
@@ -30,7 +32,8 @@ func tlsConfig(properties spec.Options, files connector.Files) (*tls.Config, err
 		return nil, err
 	}
 	own, err := readStore(properties, "keystore", files)
-	if own = append(own, properties["ssl.keystore.certificate.chain"]+"\n"+properties["ssl.keystore.key"]...); len(own) > 1 && err == nil {
+	own = append(own, properties["ssl.keystore.certificate.chain"]+"\n"+properties["ssl.keystore.key"]...)
+	if len(own) > 1 && err == nil {
 		config.Certificates = make([]tls.Certificate, 1)
 		config.Certificates[0], err = tls.X509KeyPair(own, own)
 	}
@@ -51,7 +54,8 @@ func tlsConfig(properties spec.Options, files connector.Files) (*tls.Config, err
 
 // readStore gives a keystore or a truststore as PEM, whether it is that, JKS or PKCS12.
 func readStore(properties spec.Options, store string, files connector.Files) (text []byte, err error) {
-	path, password := properties["ssl."+store+".location"], properties["ssl."+store+".password"]
+	path := properties["ssl."+store+".location"]
+	password := properties["ssl."+store+".password"]
 	if path == "" {
 		return nil, nil
 	}

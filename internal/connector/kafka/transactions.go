@@ -72,7 +72,8 @@ func (s *transactionalSink) producer(ctx context.Context, task, turn int) (*writ
 	}
 	ctx, cancel := context.WithTimeout(ctx, w.patience)
 	defer cancel()
-	if _, _, err = w.ProducerID(ctx); err != nil {
+	_, _, err = w.ProducerID(ctx)
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the transactional id %q (see also 'properties.transaction.timeout.ms'): %w", id, w.explain(err)), w.Close())
 	}
 	return w, nil
@@ -84,7 +85,8 @@ func (s *transactionalSink) Open(ctx context.Context, task connector.Task) (_ co
 	s.writers = append(s.writers, a)
 	s.mu.Unlock()
 	for turn := range a.producers {
-		if a.producers[turn], err = s.producer(ctx, task.Index, turn); err != nil {
+		a.producers[turn], err = s.producer(ctx, task.Index, turn)
+		if err != nil {
 			return nil, err
 		}
 		// What a task that is gone has left open would hold up every reader until it times out.
@@ -166,7 +168,8 @@ func (s *transactionalSink) Recover(ctx context.Context, prepared []byte, commit
 	if err := json.Unmarshal(prepared, &pending); err != nil {
 		return err
 	}
-	if s.earlier = pending.Tasks; committed || len(pending.Open) == 0 {
+	s.earlier = pending.Tasks
+	if committed || len(pending.Open) == 0 {
 		return nil
 	}
 	c, err := connect(ctx, s.op.Table.Options, s.env, firstProtocol())
@@ -187,7 +190,10 @@ func (c *cluster) commitAgain(ctx context.Context, t transaction) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*answerTimeout)
 	defer cancel()
 	request := kmsg.NewPtrEndTxnRequest()
-	request.TransactionalID, request.ProducerID, request.ProducerEpoch, request.Commit = t.ID, t.Producer, t.Epoch, true
+	request.TransactionalID = t.ID
+	request.ProducerID = t.Producer
+	request.ProducerEpoch = t.Epoch
+	request.Commit = true
 	for {
 		response, err := request.RequestWith(ctx, c.Client)
 		if err == nil {

@@ -51,7 +51,8 @@ func FillTwin(ctx context.Context, original, twin *plan.Table, part plan.Part, e
 func Send(ctx context.Context, t *plan.Table, messages []Message, env connector.Env) error {
 	records := make([]*kgo.Record, len(messages))
 	for i, m := range messages {
-		if records[i] = (&kgo.Record{Topic: spec.KafkaTopics.Get(t.Options)[0]}); m.Key != nil {
+		records[i] = (&kgo.Record{Topic: spec.KafkaTopics.Get(t.Options)[0]})
+		if m.Key != nil {
 			records[i].Key = []byte(*m.Key)
 		}
 		if m.Value != nil {

@@ -86,7 +86,8 @@ func AppendJava(dst []byte, v *vec.Vector, t types.Type, i int) []byte {
 	case t.IsTimestamp():
 		stamp := v.Timestamps()[i]
 		dst = append(calendar.AppendDate(dst, calendar.FloorDiv(stamp.Millis, calendar.Day)), 'T')
-		if dst = appendClock(dst, stamp, t.Kind == types.KindTimestamp); t.Kind == types.KindTimestampLTZ {
+		dst = appendClock(dst, stamp, t.Kind == types.KindTimestamp)
+		if t.Kind == types.KindTimestampLTZ {
 			dst = append(dst, 'Z')
 		}
 		return dst
@@ -96,7 +97,8 @@ func AppendJava(dst []byte, v *vec.Vector, t types.Type, i int) []byte {
 		brackets := map[bool]string{true: "[]", false: "{}"}[t.Kind == types.KindArray]
 		dst = append(dst, brackets[0])
 		for e, end := v.Range(i); e < end; e++ {
-			if dst = AppendJava(dst, v.Child(0), t.Key(), e); t.Kind != types.KindArray {
+			dst = AppendJava(dst, v.Child(0), t.Key(), e)
+			if t.Kind != types.KindArray {
 				dst = AppendJava(append(dst, '='), v.Child(1), t.Value(), e)
 			}
 			dst = append(dst, ", "...)
@@ -113,7 +115,8 @@ func appendClock(dst []byte, t vec.Timestamp, short bool) []byte {
 	for unit := int64(1e9); nanos%unit != 0; unit /= 1000 {
 		digits += 3
 	}
-	if dst = calendar.AppendFraction(calendar.AppendTime(dst, t.Millis), nanos, digits); short && digits == 0 {
+	dst = calendar.AppendFraction(calendar.AppendTime(dst, t.Millis), nanos, digits)
+	if short && digits == 0 {
 		return bytes.TrimSuffix(dst, []byte(":00"))
 	}
 	return dst

@@ -32,7 +32,8 @@ func Steers(key, value string) bool {
 func Addresses(options Options) (addresses []string, unclear string) {
 	for _, key := range sortedKeys(options) {
 		// A reference has a colon, and is never part of a host.
-		name, value := meaning(options, key), reference.ReplaceAllString(options[key], "x")
+		name := meaning(options, key)
+		value := reference.ReplaceAllString(options[key], "x")
 		var found []string
 		plain := true
 		switch {
@@ -45,7 +46,8 @@ func Addresses(options Options) (addresses []string, unclear string) {
 			port := cmp.Or(options[addressKey.ReplaceAllString(key, "port")], usualPorts[ConnectorName.Get(options)])
 			found, plain = hostsOfList(value, port)
 		}
-		if addresses = append(addresses, found...); !plain {
+		addresses = append(addresses, found...)
+		if !plain {
 			unclear = cmp.Or(unclear, key)
 		}
 	}
@@ -59,12 +61,14 @@ func hostsOfURLs(value string) (addresses []string, plain bool) {
 	}
 	// A list may begin with hosts that have no scheme.
 	if before := strings.TrimSpace(value[:starts[0][0]]); strings.HasSuffix(before, ",") || strings.HasSuffix(before, ";") {
-		if addresses, plain = hostsOfList(before, ""); !plain {
+		addresses, plain = hostsOfList(before, "")
+		if !plain {
 			return nil, false
 		}
 	}
 	for i, m := range starts {
-		scheme, rest := strings.TrimPrefix(strings.ToLower(value[m[2]:m[3]]), "jdbc:"), value[m[1]:]
+		scheme := strings.TrimPrefix(strings.ToLower(value[m[2]:m[3]]), "jdbc:")
+		rest := value[m[1]:]
 		if i+1 < len(starts) {
 			rest = value[m[1]:starts[i+1][0]]
 		}

@@ -107,7 +107,8 @@ func randomOptions(path string, t types.Type) []Option {
 func datagenRules(c *check) {
 	c.setBounded(GenRows.isSet(c.Options), "set '"+GenRows.Key+"'")
 	for _, column := range c.Columns {
-		kind, t := GenKind.At(column.Name), column.Type
+		kind := GenKind.At(column.Name)
+		t := column.Type
 		if kind.Get(c.Options) == "sequence" {
 			c.match.Bounded = true
 			if !countable(t) && t.Kind != types.KindBoolean && t.Kind != types.KindDate && t.Kind != types.KindTime {
@@ -141,7 +142,8 @@ func adviceOnFieldKey(rest string, columns []types.Field, keys []string) string 
 	var found types.Type
 	for _, column := range columns {
 		walkGenerated(column.Name, column.Type, func(p string, t types.Type) {
-			if paths = append(paths, p); p == path {
+			paths = append(paths, p)
+			if p == path {
 				found = t
 			}
 		})

@@ -28,7 +28,8 @@ func IsKafka(connector string) bool {
 // Twin gives the options of a table's twin, or nil if it can have none. It lies beside the table, unless there
 // are brokers or a database for twins. It is read from its start, and with bounded set, to its present end.
 func Twin(options Options, brokers, database string, bounded bool) Options {
-	twin, name := maps.Clone(options), ConnectorName.Get(options)
+	twin := maps.Clone(options)
+	name := ConnectorName.Get(options)
 	drop := func(prefixes ...string) {
 		maps.DeleteFunc(twin, func(key, _ string) bool {
 			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
@@ -37,7 +38,8 @@ func Twin(options Options, brokers, database string, bounded bool) Options {
 	switch {
 	case name == jdbc.Name && jdbcDialect(JDBCURL.Get(options)) == "mysql" && !JDBCQuery.isSet(options):
 		drop("scan.partition.", embeddedPrefix+"sink.", JDBCPoll.Key) // A sink's statements are about the table itself.
-		if twin[JDBCTable.Key] += TwinSuffix; database != "" {
+		twin[JDBCTable.Key] += TwinSuffix
+		if database != "" {
 			drop(JDBCUser.Key, JDBCPassword.Key)
 			twin[JDBCURL.Key] = database
 		}

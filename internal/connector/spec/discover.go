@@ -119,7 +119,8 @@ func Discover(t Table, role Role, ctx Context) (*Match, []Problem) {
 	problems := make([]Problem, len(c.problems))
 	for i, p := range c.problems {
 		if legacy, translated := c.written[p.Key]; translated && (p.At == AtKey || p.At == AtValue) {
-			if p.Key = legacy; p.At == AtKey {
+			p.Key = legacy
+			if p.At == AtKey {
 				p.Fix = ""
 			}
 		}
@@ -134,7 +135,8 @@ func Discover(t Table, role Role, ctx Context) (*Match, []Problem) {
 
 func (c *check) run() {
 	for _, step := range []func(){c.translateLegacy, c.selectConnector} {
-		if step(); c.failed() {
+		step()
+		if c.failed() {
 			return
 		}
 	}
@@ -142,7 +144,8 @@ func (c *check) run() {
 		return
 	}
 	for _, step := range []func(){c.checkRole, c.checkOptions, c.applyRules, c.checkMetadata} {
-		if step(); c.failed() {
+		step()
+		if c.failed() {
 			return
 		}
 	}
@@ -174,15 +177,19 @@ func (c *check) needsFlink(format string, args ...any) {
 func (c *check) selectConnector() {
 	name, set := ConnectorName.Lookup(c.Options)
 	key := ConnectorName.Key
-	c.match.Connector, c.connector = name, connectorNamed(name)
+	c.match.Connector = name
+	c.connector = connectorNamed(name)
 	switch {
 	case !set:
 		c.missingConnector()
 	case c.connector != nil:
 	case slices.Contains(wellKnownConnectors, name) || c.registered(name):
 		c.warn(diag.Unverified, AtValue, key, "the options of connector '%s' are not checked; Flink will judge them", name)
-		c.match.Unverified, c.match.Bounded, c.match.Lookup = true, c.Batch, true
-		c.match.Overwrite, c.match.Partitioning = true, true
+		c.match.Unverified = true
+		c.match.Bounded = c.Batch
+		c.match.Lookup = true
+		c.match.Overwrite = true
+		c.match.Partitioning = true
 		c.match.Changelog = c.permissiveChangelog()
 		c.needsFlink("connector '%s' runs only on Flink", name)
 	default:

@@ -88,7 +88,8 @@ func jdbcEmbeddedRules(c *check) {
 		}
 	}
 	if interval, polls := JDBCPoll.Lookup(c.Options); polls && c.role == Scan {
-		if c.setBounded(false, "remove '"+JDBCPoll.Key+"'"); JDBCBelowMax.Get(c.Options) {
+		c.setBounded(false, "remove '"+JDBCPoll.Key+"'")
+		if JDBCBelowMax.Get(c.Options) {
 			c.conflict(JDBCBelowMax.Key, JDBCPoll.Key)
 		} else if interval < time.Millisecond {
 			c.badValue(JDBCPoll.Key, "longer than zero")

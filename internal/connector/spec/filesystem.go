@@ -66,7 +66,8 @@ var filesystem = Connector{
 func filesystemRules(c *check) {
 	stored := slices.DeleteFunc(slices.Clone(c.Columns), func(f types.Field) bool { return slices.Contains(c.PartitionKeys, f.Name) })
 	c.match.Changelog = c.formatOf(FileFormat, stored)
-	c.match.Overwrite, c.match.Partitioning = true, true
+	c.match.Overwrite = true
+	c.match.Partitioning = true
 	c.setBounded(!FileMonitorInterval.isSet(c.Options), "remove '"+FileMonitorInterval.Key+"'")
 
 	path := FilePath.Get(c.Options)
@@ -88,7 +89,8 @@ func filesystemRules(c *check) {
 	}
 	c.atLeast(sinkParallelism, 1)
 	for policy := range strings.SplitSeq(FileCommitPolicy.Get(c.Options), ",") {
-		switch policy = strings.ToLower(policy); {
+		policy = strings.ToLower(policy)
+		switch {
 		case policy == "metastore" && len(c.PartitionKeys) > 0 && !c.Batch:
 			c.fail(diag.InvalidOptionValue, AtValue, FileCommitPolicy.Key, "'%s' = 'metastore' needs a Hive table", FileCommitPolicy.Key).
 				hint("use 'success-file'")

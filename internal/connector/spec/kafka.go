@@ -102,7 +102,8 @@ var legacyUpsertKafka = Connector{
 		"It is what 'update-mode' = 'upsert' translates to. On Flink, Sluice adds it to the job.",
 	Roles: Scan | Sink, Embedded: true, Options: kafkaOptions, Metadata: kafkaMetadata,
 	rules: func(c *check) {
-		if kafkaRules(c); c.role == Sink {
+		kafkaRules(c)
+		if c.role == Sink {
 			c.match.Changelog = types.AllChanges
 		}
 	},
@@ -206,7 +207,8 @@ func upsertKafkaRules(c *check) {
 	if sharedKafkaRules(c) != types.Insert && !c.match.Unverified {
 		c.badValue(kafkaValueFormat.Key, "a format of plain rows, such as 'json'")
 	}
-	if c.match.Changelog = types.UpdateAfter | types.Delete; c.role == Sink {
+	c.match.Changelog = types.UpdateAfter | types.Delete
+	if c.role == Sink {
 		c.match.Changelog |= types.Insert
 	}
 	if (UpsertFlushRows.Get(c.Options) > 0) != (UpsertFlushInterval.Get(c.Options) > 0) {
@@ -280,7 +282,8 @@ func checkPosition(c *check, mode Typed[string], timestamp, specific Option) {
 	case "timestamp":
 		c.needs(mode, timestamp)
 	case "specific-offsets":
-		if c.needs(mode, specific); len(KafkaTopics.Get(c.Options)) != 1 {
+		c.needs(mode, specific)
+		if len(KafkaTopics.Get(c.Options)) != 1 {
 			c.fail(diag.ConflictingOptions, AtValue, mode.Key, "'%s' = 'specific-offsets' needs a single 'topic'", mode.Key)
 		}
 	case "group-offsets":

@@ -74,7 +74,8 @@ func (c *check) translateLegacy() {
 	c.written = map[string]string{}
 	t := &translation{check: c, left: maps.Clone(c.Options), modern: Options{}}
 	t.translate(kind)
-	c.Options, c.match.Legacy = t.modern, true
+	c.Options = t.modern
+	c.match.Legacy = true
 	if !c.failed() {
 		advice := "the modern form is " + withClause(Mask(t.modern))
 		c.warn(diag.LegacyOptions, AtKey, legacyType, "these are legacy descriptor options, which Sluice translates for Flink 2").hint("%s", advice)

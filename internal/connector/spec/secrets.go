@@ -114,7 +114,8 @@ func Mask(options Options) Options {
 
 // Unmask returns the options with the secret that they had before, wherever a value is as Mask showed it.
 func Unmask(options, before Options) Options {
-	whole, shown := maps.Clone(options), Mask(before)
+	whole := maps.Clone(options)
+	shown := Mask(before)
 	for key, value := range options {
 		if had, known := before[key]; known && value == shown[key] {
 			whole[key] = had

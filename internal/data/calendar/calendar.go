@@ -63,7 +63,8 @@ func AddMonths(millis, months int64) int64 {
 // MonthsBetween counts the whole months from one time to another. As in Flink, it counts between the
 // dates, and takes one off if they are whole months apart and to is earlier in its day, even going back.
 func MonthsBetween(from, to int64) int64 {
-	fromTime, toTime := FloorMod(from, Day), FloorMod(to, Day)
+	fromTime := FloorMod(from, Day)
+	toTime := FloorMod(to, Day)
 	months := monthsBetweenDates(from-fromTime, to-toTime)
 	if toTime < fromTime && AddMonths(from-fromTime, months) == to-toTime {
 		months--
@@ -126,7 +127,8 @@ func FromLocal(t vec.Timestamp, zone *time.Location) vec.Timestamp {
 
 // Instants gives the first and the last instant at which clocks show a time.
 func Instants(wall int64, zone *time.Location) (first, last int64) {
-	before, after := offsetAt(wall-Day, zone), offsetAt(wall+Day, zone)
+	before := offsetAt(wall-Day, zone)
+	after := offsetAt(wall+Day, zone)
 	first, last = wall-before, wall-after
 	if before == after || offsetAt(last, zone) != after {
 		return first, first

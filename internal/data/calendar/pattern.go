@@ -40,7 +40,8 @@ func CompileSimple(pattern string) (*Pattern, error) {
 func compile(pattern string, simple bool, letters, lacking string) (*Pattern, error) {
 	p := &Pattern{simple: simple}
 	for rest := pattern; rest != ""; {
-		c, size := rest[0], 1
+		c := rest[0]
+		size := 1
 		switch {
 		case c|0x20 >= 'a' && c|0x20 <= 'z':
 			if strings.IndexByte(lacking, c) >= 0 {
@@ -53,11 +54,13 @@ func compile(pattern string, simple bool, letters, lacking string) (*Pattern, er
 			p.parts = append(p.parts, part{letter: c, count: size})
 		case c == '\'':
 			for size < len(rest) && (rest[size] != '\'' || size > 1 && strings.HasPrefix(rest[size:], "''")) {
-				if size++; rest[size-1] == '\'' {
+				size++
+				if rest[size-1] == '\'' {
 					size++
 				}
 			}
-			if size++; size > len(rest) {
+			size++
+			if size > len(rest) {
 				return nil, fmt.Errorf("a quote is not closed in the date pattern %q", pattern)
 			}
 			p.parts = append(p.parts, part{text: cmp.Or(strings.ReplaceAll(rest[1:size-1], "''", "'"), "'")})
@@ -177,7 +180,8 @@ func (p *Pattern) field(x part, t time.Time) int64 {
 	var n int
 	switch x.letter {
 	case 'u':
-		if n = t.Year(); p.simple {
+		n = t.Year()
+		if p.simple {
 			n = int(t.Weekday()+6)%7 + 1
 		}
 	case 'y':

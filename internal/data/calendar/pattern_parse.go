@@ -51,7 +51,8 @@ func (p *Pattern) Parse(text string) (Parsed, bool) {
 		}
 	}
 	if r.twelveHour {
-		if r.hour %= 12; r.afternoon {
+		r.hour %= 12
+		if r.afternoon {
 			r.hour += 12
 		}
 	}
@@ -90,7 +91,8 @@ func (p *Pattern) read(r *reading, x part, reserved int) {
 		p.readNumber(r, x, reserved)
 	case x.letter == 0:
 		rest, found := strings.CutPrefix(r.rest, x.text)
-		r.rest, r.failed = rest, !found
+		r.rest = rest
+		r.failed = !found
 	case x.letter == 'M' || x.letter == 'L':
 		r.month = 1 + p.readName(r, x, 12, func(i int) string { return time.Month(i + 1).String() })
 	case x.letter == 'E' || x.letter == 'e':
@@ -101,7 +103,8 @@ func (p *Pattern) read(r *reading, x part, reserved int) {
 		name := zoneText.FindString(r.rest)
 		var err error
 		r.zone, err = Zone(name)
-		r.rest, r.failed = r.rest[len(name):], name == "" || err != nil
+		r.rest = r.rest[len(name):]
+		r.failed = name == "" || err != nil
 	}
 }
 
@@ -126,7 +129,9 @@ func (p *Pattern) readNumber(r *reading, x part, reserved int) {
 	least, most := x.count, x.count
 	switch {
 	case p.simple:
-		if r.rest, least = strings.TrimLeft(r.rest, " \t"), 1; reserved == 0 {
+		r.rest = strings.TrimLeft(r.rest, " \t")
+		least = 1
+		if reserved == 0 {
 			most = 9
 		}
 	case x.letter != 'S' && (x.count == 1 || x.letter == 'D'):
@@ -162,9 +167,11 @@ func (p *Pattern) readNumber(r *reading, x part, reserved int) {
 		if !p.isYear(x.letter) {
 			return
 		}
-		if r.year = n; x.count <= 2 && before-len(r.rest) == 2 && (p.simple || x.count == 2) {
+		r.year = n
+		if x.count <= 2 && before-len(r.rest) == 2 && (p.simple || x.count == 2) {
 			// SimpleDateFormat takes the century that ends twenty years from now.
-			if r.year += 2000; p.simple && r.year > time.Now().Year()+20 {
+			r.year += 2000
+			if p.simple && r.year > time.Now().Year()+20 {
 				r.year -= 100
 			}
 		}

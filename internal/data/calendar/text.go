@@ -13,7 +13,8 @@ func appendPadded(dst []byte, n int64, width int) []byte {
 		return append(dst, '0'+byte(n)/10, '0'+byte(n)%10)
 	}
 	if n < 0 {
-		dst, n = append(dst, '-'), -n
+		dst = append(dst, '-')
+		n = -n
 	}
 	for limit := int64(10); width > 1; limit, width = min(limit, math.MaxInt64/10)*10, width-1 {
 		if n < limit {
@@ -66,7 +67,8 @@ func (s *scanner) number(least, most int) int {
 	for ; i < len(s.rest) && i < most && s.rest[i]-'0' < 10; i++ {
 		n = n*10 + int(s.rest[i]-'0')
 	}
-	s.rest, s.failed = s.rest[i:], s.failed || i < least
+	s.rest = s.rest[i:]
+	s.failed = s.failed || i < least
 	return n
 }
 
@@ -103,9 +105,12 @@ func ParseDate(text string) (int64, bool) {
 		text = text[:space]
 	}
 	s := scanner{rest: strings.Trim(text, " ")}
-	y, m, d := s.number(1, 9), 1, 1
+	y := s.number(1, 9)
+	m := 1
+	d := 1
 	if s.accept('-') {
-		if m = s.number(1, 9); s.accept('-') {
+		m = s.number(1, 9)
+		if s.accept('-') {
 			d = s.number(1, 9)
 		}
 	}
@@ -122,16 +127,22 @@ func ParseTime(text string) (int64, bool) {
 		if !ok {
 			return 0, false
 		}
-		if offset = size; text[at] == '-' {
+		offset = size
+		if text[at] == '-' {
 			offset = -size
 		}
 		text = text[:at]
 	}
 	s := scanner{rest: text}
-	hour, minute, second, nanos := s.number(1, 9), 0, 0, int64(0)
+	hour := s.number(1, 9)
+	minute := 0
+	second := 0
+	nanos := int64(0)
 	if s.accept(':') {
-		if minute = s.number(1, 9); s.accept(':') {
-			if second = s.number(1, 9); s.accept('.') {
+		minute = s.number(1, 9)
+		if s.accept(':') {
+			second = s.number(1, 9)
+			if s.accept('.') {
 				nanos = s.fraction(0, 9)
 			}
 		}
@@ -144,7 +155,9 @@ func ParseTime(text string) (int64, bool) {
 // from 29 to 31 that the month lacks is its last.
 func ParseTimestamp(text string) (vec.Timestamp, bool) {
 	s := scanner{rest: text}
-	y, m, d := s.number(4, 4), s.after('-', 1), s.after('-', 1)
+	y := s.number(4, 4)
+	m := s.after('-', 1)
+	d := s.after('-', 1)
 	if d > 28 && d <= 31 {
 		d = min(d, MonthLength(y, m))
 	}
@@ -152,7 +165,8 @@ func ParseTimestamp(text string) (vec.Timestamp, bool) {
 	var millis, nanos int64
 	if s.accept(' ') {
 		var valid bool
-		if millis, valid = clock(s.number(1, 2), s.after(':', 1), s.after(':', 1)); s.accept('.') {
+		millis, valid = clock(s.number(1, 2), s.after(':', 1), s.after(':', 1))
+		if s.accept('.') {
 			nanos = s.fraction(0, 9)
 		}
 		ok = ok && (valid || millis == Day && nanos == 0)
@@ -171,9 +185,13 @@ func ParseISODate(text string) (int64, bool) {
 // if short is set.
 func ParseISOTime(text string, short bool) (int64, bool) {
 	s := scanner{rest: text}
-	hour, minute, second, nanos := s.number(2, 2), s.after(':', 2), 0, int64(0)
+	hour := s.number(2, 2)
+	minute := s.after(':', 2)
+	second := 0
+	nanos := int64(0)
 	if !short || s.rest != "" {
-		if second = s.after(':', 2); s.accept('.') {
+		second = s.after(':', 2)
+		if s.accept('.') {
 			nanos = s.fraction(0, 9)
 		}
 	}

@@ -59,7 +59,8 @@ func (d Dec) small() bool { return d.Hi == int64(d.Lo)>>63 }
 
 // Fits reports whether d has at most precision digits.
 func (d Dec) Fits(precision int) bool {
-	m, limit := d.Abs(), &pow10[precision]
+	m := d.Abs()
+	limit := &pow10[precision]
 	return uint64(m.Hi) < limit[1] || uint64(m.Hi) == limit[1] && m.Lo < limit[0]
 }
 
@@ -187,7 +188,8 @@ func Round(d Dec, from, places int, mode Rounding, precision, scale int) (Dec, b
 		return Rescale(d, from, precision, scale)
 	}
 	places = max(places, -MaxPrecision-1)
-	negative, m := d.Hi < 0, magnitude(d)
+	negative := d.Hi < 0
+	m := magnitude(d)
 	kept := m.scaleDown(from-places, mode == HalfUp)
 	if mode == Floor && negative || mode == Ceiling && !negative {
 		if back, _ := kept.scaleUp(from - places); back != m {

@@ -43,7 +43,8 @@ func rounded(x *big.Rat, scale int) string {
 // to38Digits rounds x to 38 significant digits.
 func to38Digits(x *big.Rat) *big.Rat {
 	text := strings.TrimPrefix(x.FloatString(200), "-")
-	first, point := strings.IndexAny(text, "123456789"), strings.Index(text, ".")
+	first := strings.IndexAny(text, "123456789")
+	point := strings.Index(text, ".")
 	places := MaxPrecision - (point - first)
 	if first > point {
 		places--
@@ -58,7 +59,9 @@ func to38Digits(x *big.Rat) *big.Rat {
 func TestArithmeticAgreesWithExactFractions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for range 50 {
-			a, b, scale := drawOperand(t), drawOperand(t), rapid.IntRange(0, MaxPrecision).Draw(t, "result scale")
+			a := drawOperand(t)
+			b := drawOperand(t)
+			scale := rapid.IntRange(0, MaxPrecision).Draw(t, "result scale")
 			check := func(name string, op func(Dec, int, Dec, int, int, int) (Dec, bool), want *big.Rat) {
 				got := "overflow"
 				if d, ok := op(a.dec, a.scale, b.dec, b.scale, MaxPrecision, scale); ok {

@@ -23,8 +23,10 @@ func Append(dst []byte, d Dec, scale int) []byte {
 	for n := 0; low != 0 || high[0] != 0 || n <= scale; n++ {
 		at--
 		buf[at] = byte('0' + low%10)
-		if low /= 10; n == wordDigits-1 {
-			low, high[0] = high[0], 0
+		low /= 10
+		if n == wordDigits-1 {
+			low = high[0]
+			high[0] = 0
 		}
 	}
 	point := len(buf) - scale
@@ -80,7 +82,8 @@ func parseDigits(text []byte) (m wide, scale int, rest []byte, ok bool) {
 		default:
 			scale--
 		}
-		if ok = true; inFraction {
+		ok = true
+		if inFraction {
 			scale++
 		}
 	}

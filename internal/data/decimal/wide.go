@@ -55,7 +55,8 @@ func (w wide) mul(m uint64) (wide, bool) {
 	for i := range w {
 		hi, lo := bits.Mul64(w[i], m)
 		sum, c := bits.Add64(lo, carry, 0)
-		w[i], carry = sum, hi+c
+		w[i] = sum
+		carry = hi + c
 	}
 	return w, carry == 0
 }
@@ -82,7 +83,8 @@ func (w wide) divide(d wide) (quotient, rest wide) {
 	top := d[1]<<shift | d[0]>>(64-shift)
 	for i := len(w) - 1; i >= 0; i-- {
 		rest = wide{w[i], rest[0], rest[1]}
-		hi, lo := rest[2]<<shift|rest[1]>>(64-shift), rest[1]<<shift|rest[0]>>(64-shift)
+		hi := rest[2]<<shift | rest[1]>>(64-shift)
+		lo := rest[1]<<shift | rest[0]>>(64-shift)
 		guess := ^uint64(0)
 		if hi < top {
 			guess, _ = bits.Div64(hi, lo, top)
@@ -92,7 +94,8 @@ func (w wide) divide(d wide) (quotient, rest wide) {
 			guess--
 			product = product.sub(d)
 		}
-		quotient[i], rest = guess, rest.sub(product)
+		quotient[i] = guess
+		rest = rest.sub(product)
 	}
 	return quotient, rest
 }

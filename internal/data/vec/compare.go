@@ -102,7 +102,8 @@ func (v *Vector) encodeAscending(dst []byte, i int) []byte {
 	case Bytes:
 		rest := v.BytesAt(i)
 		for zero := bytes.IndexByte(rest, 0); zero >= 0; zero = bytes.IndexByte(rest, 0) {
-			dst, rest = append(append(dst, rest[:zero+1]...), 1), rest[zero+1:]
+			dst = append(append(dst, rest[:zero+1]...), 1)
+			rest = rest[zero+1:]
 		}
 		return append(append(dst, rest...), 0, 0)
 	case Struct:

@@ -64,7 +64,8 @@ func (v *Vector) copiedNulls(src *Vector, n int) bool {
 
 // appendOffsets copies the ends of rows [from, to), and returns what they span in src.
 func (v *Vector) appendOffsets(src *Vector, from, to int) (start, end int) {
-	start, end = int(src.offsets[from]), int(src.offsets[to])
+	start = int(src.offsets[from])
+	end = int(src.offsets[to])
 	shift := offset(int(v.offsets[len(v.offsets)-1])+end-start) - int32(end)
 	for _, o := range src.offsets[from+1 : to+1] {
 		v.offsets = append(v.offsets, o+shift)
@@ -130,7 +131,8 @@ func gather[T Fixed](v, src *Vector, sel []int32) {
 	base := v.n
 	v.extend(len(sel) * v.width)
 	v.n += len(sel)
-	from, to := Values[T](src), Values[T](v)[base:]
+	from := Values[T](src)
+	to := Values[T](v)[base:]
 	for k, i := range sel {
 		to[k] = from[i]
 	}
@@ -154,16 +156,19 @@ func (v *Vector) gatherVariable(src *Vector, sel []int32) {
 
 // gatherBytes copies rows that lie side by side in one go.
 func (v *Vector) gatherBytes(from Strings, sel []int32) {
-	data, offsets := v.data, slices.Grow(v.offsets, len(sel))
+	data := v.data
+	offsets := slices.Grow(v.offsets, len(sel))
 	var start, end int32
 	for _, i := range sel {
 		if from.Offsets[i] != end {
-			data, start = append(data, from.Data[start:end]...), from.Offsets[i]
+			data = append(data, from.Data[start:end]...)
+			start = from.Offsets[i]
 		}
 		end = from.Offsets[i+1]
 		offsets = append(offsets, offset(len(data)+int(end-start)))
 	}
-	v.data, v.offsets = append(data, from.Data[start:end]...), offsets
+	v.data = append(data, from.Data[start:end]...)
+	v.offsets = offsets
 	v.n += len(sel)
 }
 

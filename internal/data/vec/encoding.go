@@ -86,7 +86,8 @@ func DecodeRow(src []byte, cols []*Vector) []byte {
 
 // Decode appends the first field of src, and returns the rest.
 func (v *Vector) Decode(src []byte) []byte {
-	tag, src := src[0], src[1:]
+	tag := src[0]
+	src = src[1:]
 	if tag == tagNull {
 		v.AppendNull()
 		return src
@@ -122,7 +123,8 @@ func (v *Vector) Decode(src []byte) []byte {
 
 func (v *Vector) decodePair(src []byte, both bool) []byte {
 	x, src := cutUvarint(src)
-	first, second := unzigzag(x), int64(0)
+	first := unzigzag(x)
+	second := int64(0)
 	if both {
 		x, src = cutUvarint(src)
 		second = unzigzag(x)
@@ -141,7 +143,8 @@ func (v *Vector) decodePair(src []byte, both bool) []byte {
 func SkipRow(src []byte, cols []*Vector) []byte {
 	for _, v := range cols {
 		tag := src[0]
-		switch src = src[1:]; {
+		src = src[1:]
+		switch {
 		case tag == tagNull, v.layout == Bool:
 		case v.layout == Float64:
 			src = src[8:]
@@ -149,7 +152,8 @@ func SkipRow(src []byte, cols []*Vector) []byte {
 			src = SkipRow(src, v.children)
 		default:
 			var n uint64
-			switch n, src = cutUvarint(src); {
+			n, src = cutUvarint(src)
+			switch {
 			case v.layout == Bytes:
 				src = src[n:]
 			case v.layout == List:

@@ -22,9 +22,11 @@ func Hash(key []byte) uint64 {
 	var a, b uint64
 	switch n := len(key); {
 	case n >= 8:
-		a, b = binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[n-8:])
+		a = binary.LittleEndian.Uint64(key)
+		b = binary.LittleEndian.Uint64(key[n-8:])
 	case n >= 4:
-		a, b = uint64(binary.LittleEndian.Uint32(key)), uint64(binary.LittleEndian.Uint32(key[n-4:]))
+		a = uint64(binary.LittleEndian.Uint32(key))
+		b = uint64(binary.LittleEndian.Uint32(key[n-4:]))
 	case n > 0:
 		a = uint64(key[0]) | uint64(key[n/2])<<8 | uint64(key[n-1])<<16
 	}

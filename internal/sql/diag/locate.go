@@ -34,7 +34,8 @@ func NewLocator(text string) *Locator {
 	at := mark{len(text) - len(strings.TrimPrefix(text, BOM)), Position{1, 1}}
 	marks := []mark{at}
 	for at.offset < len(text) {
-		c, size := text[at.offset], 1
+		c := text[at.offset]
+		size := 1
 		if c >= utf8.RuneSelf {
 			_, size = utf8.DecodeRuneInString(text[at.offset:])
 		}
@@ -91,7 +92,8 @@ type Range struct {
 
 // Range locates a span.
 func (l *Locator) Range(s Span) Range {
-	start, end := l.Position(s.Start), l.Position(max(s.Start, s.End))
+	start := l.Position(s.Start)
+	end := l.Position(max(s.Start, s.End))
 	return Range{start.Line, start.Column, end.Line, end.Column}
 }
 

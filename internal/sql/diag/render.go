@@ -23,7 +23,8 @@ func (l *Locator) Render(file string, d Located) string {
 	fmt.Fprintf(&b, "%s:%d:%d: %s: %s [%s]\n", file, d.Line, d.Column, d.Severity, Printable(d.Message), d.Code)
 
 	column := func(c int) int { return l.Offset(Position{d.Line, c}) }
-	first, last := max(1, d.Column-excerptReach), d.Column+excerptReach
+	first := max(1, d.Column-excerptReach)
+	last := d.Column + excerptReach
 	end := last
 	if d.EndLine == d.Line {
 		end = min(max(d.EndColumn, d.Column), last)

@@ -37,7 +37,8 @@ func call(span diag.Span, name string, mayBeEmpty bool, args []*Expr) (*Expr, *d
 	c := &fn.Call{Name: f.Name, Args: make([]fn.Arg, len(args)), MayBeEmpty: mayBeEmpty}
 	e := &Expr{Op: OpCall, Name: f.Name, Args: args, Span: span}
 	for i, a := range args {
-		switch c.Args[i] = a.arg(); a.Type.Kind {
+		c.Args[i] = a.arg()
+		switch a.Type.Kind {
 		case types.KindInvalid:
 			return Invalid(span), nil
 		case types.KindUnknown:
@@ -51,7 +52,8 @@ func call(span diag.Span, name string, mayBeEmpty bool, args []*Expr) (*Expr, *d
 	if err != nil {
 		return Invalid(span), refusal(span, f, args, err)
 	}
-	if e.Type = t; f.Name != "PROCTIME" {
+	e.Type = t
+	if f.Name != "PROCTIME" {
 		e.Type.Time = types.NoTime
 	}
 	for i, a := range args {
@@ -129,7 +131,8 @@ func Cast(span diag.Span, how string, e *Expr, t types.Type) (*Expr, *diag.Diagn
 		}
 		return Invalid(span), &d
 	}
-	if t = t.WithNotNull(from.NotNull && how != fn.TryCast); e.IsNull() {
+	t = t.WithNotNull(from.NotNull && how != fn.TryCast)
+	if e.IsNull() {
 		return Null(t).At(span), nil
 	}
 	return &Expr{Op: OpCall, Name: how, Type: t, Args: []*Expr{e}, Span: span}, nil

@@ -53,7 +53,8 @@ func Compile(env fn.Env, exprs ...*Expr) (*Program, error) {
 func (p *Program) Eval(cols []*vec.Vector, n int) ([]*vec.Vector, error) {
 	for i, root := range p.roots {
 		var err error
-		if p.results[i], err = root(input{cols, n}, nil); err != nil {
+		p.results[i], err = root(input{cols, n}, nil)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +79,8 @@ func compileAll(env fn.Env, exprs []*Expr) ([]node, error) {
 	nodes := make([]node, len(exprs))
 	for i, e := range exprs {
 		var err error
-		if nodes[i], err = compile(env, e); err != nil {
+		nodes[i], err = compile(env, e)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -119,7 +121,8 @@ func repeated(e *Expr) node {
 	var one, out *vec.Vector
 	return func(in input, _ []uint64) (*vec.Vector, error) {
 		if out == nil {
-			one, out = e.Vector(), vec.New(e.Type)
+			one = e.Vector()
+			out = vec.New(e.Type)
 		}
 		if missing := in.n - out.Len(); missing > 0 {
 			out.AppendRepeat(one, 0, missing)
@@ -143,7 +146,8 @@ func compileCall(env fn.Env, e *Expr, args []node) (node, error) {
 	if err != nil {
 		return nil, &Error{e.Span, e.Name, err}
 	}
-	rows, out := &fn.Rows{Args: make([]*vec.Vector, len(args))}, vec.New(e.Type)
+	rows := &fn.Rows{Args: make([]*vec.Vector, len(args))}
+	out := vec.New(e.Type)
 	return func(in input, skip []uint64) (*vec.Vector, error) {
 		rows.N, rows.Skip = in.n, append(rows.Skip[:0], skip...)
 		for i, arg := range args {
@@ -151,7 +155,8 @@ func compileCall(env fn.Env, e *Expr, args []node) (node, error) {
 			if err != nil {
 				return nil, err
 			}
-			if rows.Args[i] = v; v != nil && !f.SeesNulls {
+			rows.Args[i] = v
+			if v != nil && !f.SeesNulls {
 				rows.Skip = union(rows.Skip, v.Nulls())
 			}
 		}

@@ -26,7 +26,8 @@ func (b *bitmap) reset(from []uint64, n int) {
 }
 
 func junctionNode(e *Expr, args []node) node {
-	decisive, out := e.Name == "OR", vec.New(types.Boolean)
+	decisive := e.Name == "OR"
+	out := vec.New(types.Boolean)
 	var decided bitmap
 	return func(in input, skip []uint64) (*vec.Vector, error) {
 		decided.reset(skip, in.n)
@@ -46,7 +47,8 @@ func junctionNode(e *Expr, args []node) node {
 		}
 		dst := out.Bools()
 		for i := range dst {
-			if dst[i] = decided.has(i) == decisive; decided.has(i) {
+			dst[i] = decided.has(i) == decisive
+			if decided.has(i) {
 				out.ClearNull(i)
 			}
 		}
@@ -57,7 +59,8 @@ func junctionNode(e *Expr, args []node) node {
 // choiceNode picks each row's value from one argument: the result after the first condition that
 // holds, or for COALESCE, the first that is not NULL. The last argument takes the rest.
 func choiceNode(e *Expr, args []node) node {
-	conditional, out := e.Name == "CASE" || e.Name == "IF", vec.New(e.Type)
+	conditional := e.Name == "CASE" || e.Name == "IF"
+	out := vec.New(e.Type)
 	var decided, others bitmap
 	var picks []*vec.Vector
 	return func(in input, skip []uint64) (*vec.Vector, error) {

@@ -12,7 +12,8 @@ import (
 func Format(e *Expr, name func(column int) string) string {
 	args := make([]string, len(e.Args))
 	for i, a := range e.Args {
-		if args[i] = Format(a, name); a.infix() && (e.infix() || e.Op == OpField) {
+		args[i] = Format(a, name)
+		if a.infix() && (e.infix() || e.Op == OpField) {
 			args[i] = "(" + args[i] + ")"
 		}
 	}

@@ -105,7 +105,8 @@ func Interval(span diag.Span, text, from, to string, precision int) (*Expr, *dia
 	number := func(name string) (value, scaled int64) {
 		digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
 		value, err := strconv.ParseInt(digits, 10, 64)
-		rest, valid = rest[len(digits):], valid && err == nil
+		rest = rest[len(digits):]
+		valid = valid && err == nil
 		months, millis := fn.UnitLength(name)
 		return value, value * (months + millis)
 	}
@@ -116,13 +117,16 @@ func Interval(span diag.Span, text, from, to string, precision int) (*Expr, *dia
 			var found bool
 			rest, found = strings.CutPrefix(rest, field.separator)
 			value, scaled := number(field.name)
-			total, valid, last = total+scaled, valid && found && value < field.limit, field.name
+			total = total + scaled
+			valid = valid && found && value < field.limit
+			last = field.name
 		}
 		started = started || field.name == from
 	}
 	if fraction, ok := strings.CutPrefix(rest, "."); ok && last == "SECOND" && fraction != "" && strings.Trim(fraction, "0123456789") == "" {
 		millis, _ := strconv.ParseInt((fraction + "00")[:3], 10, 64)
-		total, rest = total+millis, ""
+		total = total + millis
+		rest = ""
 	}
 	if !valid || rest != "" {
 		return badLiteral(span, "'%s' is not a valid interval of %s", text, unit)

@@ -195,9 +195,12 @@ func decimalArithmetic(c *Call) Kernel {
 	op := map[string]func(decimal.Dec, int, decimal.Dec, int, int, int) (decimal.Dec, bool){
 		"+": decimal.Add, "-": decimal.Add, "*": decimal.Mul, "/": decimal.Div, "MOD": decimal.Mod,
 	}[c.Name]
-	s1, s2 := int(c.Args[0].Type.Scale), int(c.Args[1].Type.Scale)
+	s1 := int(c.Args[0].Type.Scale)
+	s2 := int(c.Args[1].Type.Scale)
 	precision, scale := digits(c.Result)
-	subtracts, divides, whole := c.Name == "-", c.Name == "/" || c.Name == "MOD", c.Result.IsInteger()
+	subtracts := c.Name == "-"
+	divides := c.Name == "/" || c.Name == "MOD"
+	whole := c.Result.IsInteger()
 	return func(in *Rows, out *vec.Vector) error {
 		out.Resize(in.N)
 		b := in.Args[1].Decimals()
@@ -242,7 +245,8 @@ func shiftTime(r *row) {
 	if r.Args[0].Type.IsInterval() {
 		at, by = 1, 0
 	}
-	amount, months := r.int(by), r.Args[by].Type.Kind == types.KindIntervalYearMonth
+	amount := r.int(by)
+	months := r.Args[by].Type.Kind == types.KindIntervalYearMonth
 	if r.Name == "-" {
 		amount = -amount
 	}

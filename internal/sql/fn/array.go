@@ -85,7 +85,8 @@ func init() {
 // withElement converts the second argument to the type of the first one's elements.
 func withElement(result Rule) Rule {
 	return func(c *Call) (types.Type, error) {
-		element, given := c.Args[0].Type.Elem(), c.Args[1].Type
+		element := c.Args[0].Type.Elem()
+		given := c.Args[1].Type
 		if !CanAssign(given, element) {
 			return types.Invalid, fmt.Errorf("the array's elements are %s, and this one is %s", element.WithNotNull(false), given.WithNotNull(false))
 		}
@@ -127,7 +128,8 @@ func slice(r *row) []cell {
 		}
 		return max(n, 1)
 	}
-	first, last := position(r.int(1)), min(position(r.intOr(2, size)), size)
+	first := position(r.int(1))
+	last := min(position(r.intOr(2, size)), size)
 	if first > last {
 		return nil
 	}

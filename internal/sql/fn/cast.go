@@ -116,7 +116,8 @@ func (c caster) converter(from, to types.Type) converter {
 }
 
 func (c caster) toString(from, to types.Type) converter {
-	length, padding := int(to.Precision), byte(0)
+	length := int(to.Precision)
+	padding := byte(0)
 	if to.IsText() {
 		padding = ' '
 	}
@@ -135,9 +136,11 @@ func (c caster) toString(from, to types.Type) converter {
 			if length > MaxValueBytes && isFixed(to) {
 				return fmt.Errorf("%s is longer than the limit of %d MiB", to, MaxValueBytes>>20)
 			}
-			kept, count := min(len(buf)-start, length), len(buf)-start
+			kept := min(len(buf)-start, length)
+			count := len(buf) - start
 			if to.IsText() {
-				kept, count = runeOffset(view(buf[start:]), length), utf8.RuneCount(buf[start:])
+				kept = runeOffset(view(buf[start:]), length)
+				count = utf8.RuneCount(buf[start:])
 			}
 			for buf = buf[:start+kept]; isFixed(to) && count < length; count++ {
 				buf = append(buf, padding)
@@ -165,7 +168,8 @@ func (c caster) toNested(from, to types.Type) converter {
 		parts = append(parts, c.converter(types.Int, types.Int))
 	}
 	return func(src *vec.Vector, i int, dst *vec.Vector) error {
-		start, end := i, i+1
+		start := i
+		end := i + 1
 		if to.Kind != types.KindRow {
 			start, end = src.Range(i)
 		}

@@ -76,7 +76,8 @@ func convertNumber(src *vec.Vector, from types.Type, i int, dst *vec.Vector, to 
 		} else if from.Kind == types.KindDecimal {
 			d, fits = decimal.Rescale(src.Decimals()[i], int(from.Scale), int(to.Precision), int(to.Scale))
 		}
-		if vec.Append(dst, d); !fits {
+		vec.Append(dst, d)
+		if !fits {
 			dst.SetNull(dst.Len() - 1)
 		}
 	case to.IsApproximate():

@@ -59,7 +59,8 @@ func init() {
 				return gives(types.Array(types.Row(types.Field{Name: "key", Type: t.Key()}, types.Field{Name: "value", Type: t.Value()})))(c)
 			}, "map"),
 			Prepare: perRow(func(r *row) {
-				entry, values := r.out.Child(0), r.cells(0, 1)
+				entry := r.out.Child(0)
+				values := r.cells(0, 1)
 				for e, key := range r.cells(0, 0) {
 					key.appendTo(entry.Child(0))
 					values[e].appendTo(entry.Child(1))
@@ -169,7 +170,8 @@ func onlyElementType(c *Call) (types.Type, error) {
 }
 
 func itemType(c *Call) (types.Type, error) {
-	t, index := c.Args[0].Type, c.Args[1]
+	t := c.Args[0].Type
+	index := c.Args[1]
 	if t.Kind == types.KindArray {
 		if n, known := index.Int(); known && n < 1 {
 			return types.Invalid, fmt.Errorf("an array's index starts at 1, and this one is %d", n)
@@ -213,7 +215,8 @@ func textToMap(r *row) {
 		var pieces []string
 		done := 0
 		for _, m := range found {
-			pieces, done = append(pieces, s[done:m[0]]), m[1]
+			pieces = append(pieces, s[done:m[0]])
+			done = m[1]
 		}
 		return append(pieces, s[done:])
 	}
@@ -231,7 +234,8 @@ func textToMap(r *row) {
 		values[pieces[0]] = pieces
 	}
 	for _, key := range HashOrder(keys, func(key string) string { return key }) {
-		if r.out.Child(0).AppendString(key); len(values[key]) > 1 {
+		r.out.Child(0).AppendString(key)
+		if len(values[key]) > 1 {
 			r.out.Child(1).AppendString(values[key][1])
 		} else {
 			r.out.Child(1).AppendNull()

@@ -71,7 +71,8 @@ func extreme(name string, sign int, doc string, list ...string) Function {
 }
 
 func comparisonType(c *Call) (types.Type, error) {
-	if c.inferNulls(); c.Args[0].Type.Kind == types.KindNull {
+	c.inferNulls()
+	if c.Args[0].Type.Kind == types.KindNull {
 		return c.mismatch()
 	}
 	a, b := c.Args[0].Type, c.Args[1].Type
@@ -122,7 +123,9 @@ func comparisonKernel(c *Call, accepted uint8) Kernel {
 		return map2(func(a, b vec.Timestamp) bool { return holds(a.Cmp(b)) })
 	case vec.Bytes:
 		return func(in *Rows, out *vec.Vector) error {
-			dst, a, b := results[bool](in, out), in.Args[0].Strings(), in.Args[1].Strings()
+			dst := results[bool](in, out)
+			a := in.Args[0].Strings()
+			b := in.Args[1].Strings()
 			for i := range dst {
 				dst[i] = holds(bytes.Compare(a.At(i), b.At(i)))
 			}
@@ -140,7 +143,8 @@ func comparisonKernel(c *Call, accepted uint8) Kernel {
 
 func compareOrdered[T int64 | float64](accepted uint8) Kernel {
 	return func(in *Rows, out *vec.Vector) error {
-		dst, b := results[bool](in, out), vec.Values[T](in.Args[1])
+		dst := results[bool](in, out)
+		b := vec.Values[T](in.Args[1])
 		for i, a := range vec.Values[T](in.Args[0]) {
 			outcome := uint8(unordered)
 			switch {
@@ -160,7 +164,9 @@ func compareOrdered[T int64 | float64](accepted uint8) Kernel {
 func nullSafe(compare Kernel, same bool) Kernel {
 	return func(in *Rows, out *vec.Vector) error {
 		err := compare(in, out)
-		a, b, dst := in.Args[0], in.Args[1], out.Bools()
+		a := in.Args[0]
+		b := in.Args[1]
+		dst := out.Bools()
 		for i := range dst {
 			if a.IsNull(i) || b.IsNull(i) {
 				dst[i] = (a.IsNull(i) == b.IsNull(i)) == same
@@ -186,9 +192,11 @@ func prepareIn(c *Call) (Kernel, error) {
 			return
 		}
 		key = r.in[0].Encode(key[:0], r.i)
-		found, unknown := constants[string(key)], false
+		found := constants[string(key)]
+		unknown := false
 		for _, k := range computed {
-			found, unknown = found || vec.Compare(r.in[0], r.i, r.in[k], r.i) == 0, unknown || r.null(k)
+			found = found || vec.Compare(r.in[0], r.i, r.in[k], r.i) == 0
+			unknown = unknown || r.null(k)
 		}
 		if found || !unknown {
 			r.setBool(found)

@@ -169,8 +169,10 @@ var urlParts = regexp.MustCompile(`(?s)^(?P<PROTOCOL>(?i:https?|ftp|file|mailto)
 	`(?P<HOST>\[[^\]]*\]|[^/?#:]*)(?::\d*)?))?(?P<FILE>(?P<PATH>(?:/[^?#]*|[^/?#:][^?#]*)?)(?:\?(?P<QUERY>[^#]*))?)(?:#(?P<REF>.*))?$`)
 
 func parseURL(r *row) {
-	s, part := trimControls(r.text(0)), r.text(1)
-	m, group := urlParts.FindStringSubmatchIndex(s), urlParts.SubexpIndex(part)
+	s := trimControls(r.text(0))
+	part := r.text(1)
+	m := urlParts.FindStringSubmatchIndex(s)
+	group := urlParts.SubexpIndex(part)
 	switch {
 	case m == nil || group < 0 || r.has(2) && part != "QUERY":
 	case m[2*group] < 0:

@@ -57,11 +57,14 @@ func bucketOrder[T any](list []T, hash func(T) int32) []T {
 func binaryHash(s string) int32 {
 	h := uint32(42)
 	for rest := []byte(s); len(rest) > 0; {
-		word, size := uint32(int8(rest[0])), 1
+		word := uint32(int8(rest[0]))
+		size := 1
 		if len(rest) >= 4 {
-			word, size = binary.LittleEndian.Uint32(rest), 4
+			word = binary.LittleEndian.Uint32(rest)
+			size = 4
 		}
-		h, rest = bits.RotateLeft32(h^bits.RotateLeft32(word*0xcc9e2d51, 15)*0x1b873593, 13)*5+0xe6546b64, rest[size:]
+		h = bits.RotateLeft32(h^bits.RotateLeft32(word*0xcc9e2d51, 15)*0x1b873593, 13)*5 + 0xe6546b64
+		rest = rest[size:]
 	}
 	h ^= uint32(len(s))
 	h = (h ^ h>>16) * 0x85ebca6b

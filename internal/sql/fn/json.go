@@ -216,7 +216,8 @@ func jsonQuery(r *row, p *jsonPath, found any, err error) {
 		if err != nil || !p.lax {
 			behaviour = r.Args[4].Symbol
 		}
-		if found = map[string]any{"EMPTY ARRAY": []any{}, "EMPTY OBJECT": map[string]any{}}[behaviour]; behaviour == "ERROR" {
+		found = map[string]any{"EMPTY ARRAY": []any{}, "EMPTY OBJECT": map[string]any{}}[behaviour]
+		if behaviour == "ERROR" {
 			r.err = cmp.Or(err, errWrongShape)
 		}
 	}

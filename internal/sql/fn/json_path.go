@@ -38,9 +38,11 @@ var (
 )
 
 func compilePath(source string) (*jsonPath, error) {
-	p, rest := &jsonPath{definite: true}, source
+	p := &jsonPath{definite: true}
+	rest := source
 	if m := pathMode.FindStringSubmatch(source); m != nil {
-		p.lax, rest = strings.EqualFold(m[1], "lax"), m[2]
+		p.lax = strings.EqualFold(m[1], "lax")
+		rest = m[2]
 	}
 	for rest = strings.TrimPrefix(strings.TrimSpace(rest), "$"); rest != ""; {
 		m := pathElement.FindStringSubmatch(rest)
@@ -56,7 +58,8 @@ func compilePath(source string) (*jsonPath, error) {
 		}
 		step.deep = m[1] == ".."
 		p.definite = p.definite && !step.deep && len(step.names)+len(step.indexes) == 1
-		p.steps, rest = append(p.steps, step), rest[len(m[0]):]
+		p.steps = append(p.steps, step)
+		rest = rest[len(m[0]):]
 	}
 	return p, nil
 }
@@ -80,7 +83,8 @@ func compileStep(name, bracketed string) (step pathStep, err error) {
 	default:
 		for text := range strings.SplitSeq(bracketed, ",") {
 			index, bad := strconv.Atoi(strings.TrimSpace(text))
-			step.indexes, err = append(step.indexes, index), cmp.Or(err, bad)
+			step.indexes = append(step.indexes, index)
+			err = cmp.Or(err, bad)
 		}
 	}
 	return step, err
@@ -91,14 +95,16 @@ func (p *jsonPath) find(document any) (any, error) {
 	if document == nil {
 		return nil, errNoValue
 	}
-	found, single := []any{document}, true
+	found := []any{document}
+	single := true
 	for _, step := range p.steps {
 		next := []any{}
 		for _, v := range found {
 			next = step.apply(next, v)
 		}
 		// A strict path must exist as far as its first wildcard.
-		if single = single && !step.deep && len(step.names)+len(step.indexes) == 1; single && len(next) == 0 && !p.lax {
+		single = single && !step.deep && len(step.names)+len(step.indexes) == 1
+		if single && len(next) == 0 && !p.lax {
 			return nil, errNoValue
 		}
 		found = next
@@ -135,7 +141,8 @@ func (s pathStep) apply(dst []any, v any) []any {
 				dst = append(dst, v[i])
 			}
 		}
-		if children = v; s.span != nil {
+		children = v
+		if s.span != nil {
 			for i := max(position(s.span[0]), 0); i < min(position(s.span[1]), len(v)); i++ {
 				dst = append(dst, v[i])
 			}

@@ -26,7 +26,8 @@ func AppendJSONString(dst []byte, s string) []byte {
 		if c >= ' ' && c != '"' && c != '\\' {
 			continue
 		}
-		dst, done = append(dst, s[done:i]...), i+1
+		dst = append(dst, s[done:i]...)
+		done = i + 1
 		if at := strings.IndexByte("\"\\\b\f\n\r\t", c); at >= 0 {
 			dst = append(dst, '\\', `"\bfnrt`[at])
 		} else {
@@ -80,7 +81,8 @@ func bigDecimalText(number string) string {
 		return number
 	}
 	whole, fraction, _ := strings.Cut(mantissa, ".")
-	sign, digits := number[:len(number)-len(unsigned)], cmp.Or(strings.TrimLeft(whole+fraction, "0"), "0")
+	sign := number[:len(number)-len(unsigned)]
+	digits := cmp.Or(strings.TrimLeft(whole+fraction, "0"), "0")
 	scale := len(fraction) - int(exponent)
 	if magnitude := len(digits) - 1 - scale; scale < 0 || magnitude < -6 {
 		return fmt.Sprintf("%s%sE%+d", sign, strings.TrimSuffix(digits[:1]+"."+digits[1:], "."), magnitude)

@@ -48,7 +48,8 @@ func map1[A, R vec.Fixed](f func(A) R) Kernel {
 // map2 is map1 for two arguments.
 func map2[A, B, R vec.Fixed](f func(A, B) R) Kernel {
 	return func(in *Rows, out *vec.Vector) error {
-		dst, b := results[R](in, out), vec.Values[B](in.Args[1])
+		dst := results[R](in, out)
+		b := vec.Values[B](in.Args[1])
 		for i, a := range vec.Values[A](in.Args[0]) {
 			dst[i] = f(a, b[i])
 		}

@@ -118,13 +118,15 @@ func prepareWhole(mode decimal.Rounding, floats func(float64) float64) func(*Cal
 
 func roundedType(c *Call) (types.Type, error) {
 	t, _ := likeFirst(c)
-	places, known := int64(0), true
+	places := int64(0)
+	known := true
 	if len(c.Args) == 2 {
 		places, known = c.Args[1].Int()
 	}
 	if t.Kind == types.KindDecimal && known && places < int64(t.Scale) {
 		scale := int32(max(places, 0))
-		t.Precision, t.Scale = min(t.Precision-t.Scale+1+scale, types.MaxDecimalPrecision), scale
+		t.Precision = min(t.Precision-t.Scale+1+scale, types.MaxDecimalPrecision)
+		t.Scale = scale
 	}
 	return t, nil
 }
@@ -189,10 +191,12 @@ func (g *javaRandom) below(bound int64) int64 {
 // random prepares a function whose first argument is a seed when it has seeded arguments.
 func random(seeded int, draw func(*row, *javaRandom)) func(*Call) (Kernel, error) {
 	return func(c *Call) (Kernel, error) {
-		g, started := javaRandom(rand.Uint64()), false
+		g := javaRandom(rand.Uint64())
+		started := false
 		return perRow(func(r *row) {
 			if len(r.in) == seeded && (!started || !c.Args[0].known()) {
-				g, started = javaRandom(r.int(0)^randomMultiplier), true
+				g = javaRandom(r.int(0) ^ randomMultiplier)
+				started = true
 			}
 			draw(r, &g)
 		})(c)

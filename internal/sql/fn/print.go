@@ -92,7 +92,8 @@ func (p printer) appendList(dst []byte, v *vec.Vector, t types.Type, i int) []by
 		if e > start {
 			dst = append(dst, ", "...)
 		}
-		if dst = p.append(dst, v.Child(0), t.Key(), e); t.Kind != types.KindArray {
+		dst = p.append(dst, v.Child(0), t.Key(), e)
+		if t.Kind != types.KindArray {
 			dst = p.append(append(dst, '='), v.Child(1), t.Value(), e)
 		}
 	}
@@ -121,7 +122,8 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 	case math.IsInf(f, 1):
 		return append(dst, "Infinity"...)
 	case size == 0 || size >= 1e-3 && size < 1e7:
-		if dst = strconv.AppendFloat(dst, f, 'f', -1, bitSize); f == math.Trunc(f) {
+		dst = strconv.AppendFloat(dst, f, 'f', -1, bitSize)
+		if f == math.Trunc(f) {
 			dst = append(dst, ".0"...)
 		}
 		return dst
@@ -141,9 +143,12 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 // those that lie well below the precision of its type.
 func appendLargeWhole(dst []byte, n int64, bitSize int) []byte {
 	if n < 0 {
-		dst, n = append(dst, '-'), -n
+		dst = append(dst, '-')
+		n = -n
 	}
-	precision, dropped, unit := 53, 0, int64(1)
+	precision := 53
+	dropped := 0
+	unit := int64(1)
 	if bitSize == 32 {
 		precision = 24
 	}

@@ -58,11 +58,13 @@ func printf(r *row) {
 		if err != nil {
 			precision = -1
 		}
-		if valid = valid && k >= 1 && r.has(k) && m[5] != "" && r.fits(int64(max(width, precision)), 1); !valid {
+		valid = valid && k >= 1 && r.has(k) && m[5] != "" && r.fits(int64(max(width, precision)), 1)
+		if !valid {
 			return ""
 		}
 		var s string
-		if s, valid = r.convert(k, m[5][0]|0x20, m[2], precision); m[5][0] < 'a' {
+		s, valid = r.convert(k, m[5][0]|0x20, m[2], precision)
+		if m[5][0] < 'a' {
 			s = strings.ToUpper(s)
 		}
 		return padField(s, m[2], width)

@@ -55,9 +55,13 @@ func init() {
 				if re == nil {
 					return
 				}
-				buf, s, done, found := r.out.BeginBytes(), r.text(0), 0, r.find(re, -1)
+				buf := r.out.BeginBytes()
+				s := r.text(0)
+				done := 0
+				found := r.find(re, -1)
 				for i := 0; i < len(found) && r.fits(int64(len(found)), len(r.text(2))); i++ {
-					buf, done = append(append(buf, s[done:found[i][0]]...), r.text(2)...), found[i][1]
+					buf = append(append(buf, s[done:found[i][0]]...), r.text(2)...)
+					done = found[i][1]
 				}
 				r.out.EndBytes(append(buf, s[done:]...))
 			})},
@@ -111,7 +115,9 @@ func prepareLike(c *Call) (Kernel, error) {
 		return perRow(matchSQLPattern)(c)
 	}
 	pieces := strings.Split(pattern, "%")
-	first, middle, last := pieces[0], pieces[1:len(pieces)-1], pieces[len(pieces)-1]
+	first := pieces[0]
+	middle := pieces[1 : len(pieces)-1]
+	last := pieces[len(pieces)-1]
 	return perRow(func(r *row) {
 		rest, ok := strings.CutPrefix(r.text(0), first)
 		for i := 0; i < len(middle) && ok; i++ {
@@ -138,7 +144,8 @@ func matchSQLPattern(r *row) {
 	re, err := compile(r, 1, source, func(s string) (*regexp.Regexp, error) {
 		return compileSQLPattern(s, r.has(2) || backslash, r.Name == "LIKE")
 	})
-	if r.err = err; err == nil {
+	r.err = err
+	if err == nil {
 		r.setBool(re.MatchString(r.text(0)))
 	}
 }
@@ -148,19 +155,24 @@ var sqlClasses = strings.NewReplacer("[:ALPHA:]", "[:alpha:]", "[:UPPER:]", "[:u
 
 // compileSQLPattern translates the pattern of LIKE or SIMILAR TO, led by its escape character if escaped.
 func compileSQLPattern(pattern string, escaped, like bool) (*regexp.Regexp, error) {
-	runes, escape, operators := []rune(pattern), rune(-1), ""
+	runes := []rune(pattern)
+	escape := rune(-1)
+	operators := ""
 	if escaped {
-		escape, runes = runes[0], runes[1:]
+		escape = runes[0]
+		runes = runes[1:]
 	}
 	if !like {
-		runes, operators = []rune(sqlClasses.Replace(string(runes))), "[]()|^-+*?{}.:,"
+		runes = []rune(sqlClasses.Replace(string(runes)))
+		operators = "[]()|^-+*?{}.:,"
 	}
 	var b strings.Builder
 	inClass := 0
 	for i := 0; i < len(runes); i++ {
 		switch c := runes[i]; {
 		case c == escape:
-			if i++; i == len(runes) || runes[i] != escape && !strings.ContainsRune("%_"+operators, runes[i]) {
+			i++
+			if i == len(runes) || runes[i] != escape && !strings.ContainsRune("%_"+operators, runes[i]) {
 				return nil, fmt.Errorf("the escape character %q must come before %%, _ or itself", escape)
 			}
 			fmt.Fprintf(&b, `\x{%x}`, runes[i])

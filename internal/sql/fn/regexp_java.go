@@ -59,7 +59,8 @@ func compileRegexp(source string) (*javaRegexp, error) {
 func translateRegexp(source string) (string, error) {
 	var b strings.Builder
 	var groups []string
-	inClass, dotAll := false, dotAllFlag.MatchString(source)
+	inClass := false
+	dotAll := dotAllFlag.MatchString(source)
 	class := func(members string, negated bool) {
 		switch {
 		case inClass:

@@ -30,10 +30,13 @@ func perRow(f func(r *row)) func(*Call) (Kernel, error) {
 	return func(c *Call) (Kernel, error) {
 		r := &row{Call: c}
 		return func(in *Rows, out *vec.Vector) error {
-			r.in, r.out, r.err = in.Args, out, nil
+			r.in = in.Args
+			r.out = out
+			r.err = nil
 			for r.i = 0; r.i < in.N; r.i++ {
 				if !in.Skips(r.i) {
-					if f(r); r.err != nil {
+					f(r)
+					if r.err != nil {
 						return r.err
 					}
 				}

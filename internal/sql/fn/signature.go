@@ -72,7 +72,8 @@ func (c *Call) mismatch() (types.Type, error) {
 }
 
 func (c *Call) fit(params []param) bool {
-	n, last := len(c.Args), len(params)-1
+	n := len(c.Args)
+	last := len(params) - 1
 	if n < len(params) && !params[n].optional || n > len(params) && (last < 0 || !params[last].repeating) {
 		return false
 	}

@@ -12,7 +12,8 @@ import (
 // runeOffset is where s's first n characters end.
 func runeOffset(s string, n int) int {
 	for i := range s {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return i
 		}
 	}
@@ -31,7 +32,8 @@ func concat(r *row) {
 	buf := r.out.BeginBytes()
 	start := len(buf)
 	for k := range r.in {
-		if buf = append(buf, r.text(k)...); !r.fits(1, len(buf)-start) {
+		buf = append(buf, r.text(k)...)
+		if !r.fits(1, len(buf)-start) {
 			return
 		}
 	}
@@ -42,18 +44,21 @@ func concatSeparated(r *row) {
 	if r.null(0) {
 		return
 	}
-	buf, separator := r.out.BeginBytes(), ""
+	buf := r.out.BeginBytes()
+	separator := ""
 	start := len(buf)
 	for k := 1; k < len(r.in) && r.fits(1, len(buf)-start); k++ {
 		if !r.null(k) {
-			buf, separator = append(append(buf, separator...), r.text(k)...), r.text(0)
+			buf = append(append(buf, separator...), r.text(k)...)
+			separator = r.text(0)
 		}
 	}
 	r.out.EndBytes(buf)
 }
 
 func initCap(s string) string {
-	out, inWord := []byte(s), false
+	out := []byte(s)
+	inWord := false
 	for i, c := range out {
 		letter := c|0x20 >= 'a' && c|0x20 <= 'z'
 		if letter && inWord {
@@ -67,12 +72,15 @@ func initCap(s string) string {
 }
 
 func substring(r *row) {
-	s, start, length := r.text(0), r.int(1), r.intOr(2, math.MaxInt32)
+	s := r.text(0)
+	start := r.int(1)
+	length := r.intOr(2, math.MaxInt32)
 	if length < 0 || max(start, length) > math.MaxInt32 {
 		return
 	}
 	if start < 0 {
-		if start += int64(utf8.RuneCountInString(s)) + 1; start < 1 {
+		start += int64(utf8.RuneCountInString(s)) + 1
+		if start < 1 {
 			length = 0
 		}
 	}
@@ -81,8 +89,10 @@ func substring(r *row) {
 }
 
 func overlay(r *row) {
-	s, other := utf16.Encode([]rune(r.text(0))), r.text(1)
-	start, length := r.int(2), r.intOr(3, int64(utf16Length(other)))
+	s := utf16.Encode([]rune(r.text(0)))
+	other := r.text(1)
+	start := r.int(2)
+	length := r.intOr(3, int64(utf16Length(other)))
 	if start <= 0 || start > int64(len(s)) {
 		r.setArg(0)
 		return
@@ -113,14 +123,19 @@ func locate(r *row) {
 }
 
 func instr(r *row) {
-	s, part, start, occurrence := r.text(0), r.text(1), int(r.intOr(2, 1)), r.intOr(3, 1)
+	s := r.text(0)
+	part := r.text(1)
+	start := int(r.intOr(2, 1))
+	occurrence := r.intOr(3, 1)
 	if occurrence <= 0 {
 		r.fail("the occurrence must be positive, and is %d", occurrence)
 		return
 	}
 	backward := start < 0
 	if backward {
-		s, part, start = reverse(s), reverse(part), -start
+		s = reverse(s)
+		part = reverse(part)
+		start = -start
 	}
 	at := min(start, 1)
 	for ; occurrence > 0 && at > 0 && part != ""; occurrence, start = occurrence-1, at+1 {
@@ -160,7 +175,9 @@ func translate(r *row) {
 
 // pad counts UTF-16 units, as Flink does here.
 func pad(r *row) {
-	length, s, padding := int(r.int(1)), utf16.Encode([]rune(r.text(0))), utf16.Encode([]rune(r.text(2)))
+	length := int(r.int(1))
+	s := utf16.Encode([]rune(r.text(0)))
+	padding := utf16.Encode([]rune(r.text(2)))
 	if length < 0 || len(padding) == 0 || !r.fits(int64(length), 2) {
 		return
 	}
@@ -179,7 +196,8 @@ func pad(r *row) {
 }
 
 func splitIndex(r *row) {
-	s, index := r.text(0), r.int(2)
+	s := r.text(0)
+	index := r.int(2)
 	var separator string
 	if r.Args[1].Type.IsText() {
 		separator = r.text(1)
@@ -209,7 +227,8 @@ func appendReplaced(dst []byte, s, part, other string) []byte {
 		return append(dst, strings.ReplaceAll(s, part, other)...)
 	}
 	for at := strings.Index(s, part); at >= 0; at = strings.Index(s, part) {
-		dst, s = append(append(dst, s[:at]...), other...), s[at+len(part):]
+		dst = append(append(dst, s[:at]...), other...)
+		s = s[at+len(part):]
 	}
 	return append(dst, s...)
 }

@@ -15,7 +15,8 @@ import (
 func init() {
 	now := func(name string, t types.Type, volatility Volatility, doc string) Function {
 		f := Function{Name: name, Syntax: name + "()", Doc: doc, Volatility: volatility, Type: takes(notNull(t), ""), Prepare: readClock(volatility)}
-		if f.Bare = strings.HasPrefix(name, "LOCAL") || strings.HasPrefix(name, "CURRENT_") && volatility == PerQuery; f.Bare {
+		f.Bare = strings.HasPrefix(name, "LOCAL") || strings.HasPrefix(name, "CURRENT_") && volatility == PerQuery
+		if f.Bare {
 			f.Syntax = name
 		}
 		return f
@@ -70,7 +71,8 @@ func init() {
 		Function{Name: "TIMESTAMPDIFF", Syntax: "TIMESTAMPDIFF(unit, from, to)", Doc: "Counts the whole units from one time to another.",
 			Examples: examples("TIMESTAMPDIFF(DAY, DATE '2024-02-01', DATE '2024-03-01')", "29"), Type: takes(timestampDiffType, "keyword datetime datetime"),
 			Prepare: perRow(func(r *row) {
-				from, to := r.instant(1).Millis, r.instant(2).Millis
+				from := r.instant(1).Millis
+				to := r.instant(2).Millis
 				if unit := timeUnits[r.Args[0].Symbol]; unit.months > 0 {
 					r.setInt(calendar.MonthsBetween(from, to) / unit.months)
 				} else {
@@ -104,7 +106,8 @@ func (e Env) now(volatility Volatility) int64 {
 func readClock(volatility Volatility) func(*Call) (Kernel, error) {
 	return func(c *Call) (Kernel, error) {
 		convert := caster{printer: printer{zone: c.Env.Location()}}.toDateTime(types.TimestampLTZ(3), c.Result)
-		instant, value := vec.New(types.TimestampLTZ(3)), vec.New(c.Result)
+		instant := vec.New(types.TimestampLTZ(3))
+		value := vec.New(c.Result)
 		instant.Resize(1)
 		return func(in *Rows, out *vec.Vector) error {
 			instant.Timestamps()[0].Millis = c.Env.now(volatility)

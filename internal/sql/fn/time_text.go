@@ -148,7 +148,8 @@ func prepareDateFormat(c *Call) (Kernel, error) {
 		if t := r.timestamp(0).Millis; t < from || t >= to {
 			dateFormat(r)
 			from = t - calendar.FloorMod(t, grain)
-			last, to = append(last[:0], r.out.BytesAt(r.i)...), from+grain
+			last = append(last[:0], r.out.BytesAt(r.i)...)
+			to = from + grain
 			return
 		}
 		r.out.AppendBytes(last)
@@ -162,7 +163,8 @@ func dateFormat(r *row) {
 		}
 		return
 	}
-	p, zone := r.pattern(1, "", calendar.Compile), time.UTC
+	p := r.pattern(1, "", calendar.Compile)
+	zone := time.UTC
 	if r.Args[0].Type.Kind == types.KindTimestampLTZ {
 		zone = r.Env.Location()
 	}
@@ -210,7 +212,8 @@ func textToInstant(r *row) {
 		r.fail("%s is not a time in the form %s", excerpt(r.text(0)), defaultPattern)
 	}
 	zone, err := compile(r, 2, r.textOr(2, "UTC"), calendar.Zone)
-	if r.err = cmp.Or(r.err, err); ok && r.err == nil {
+	r.err = cmp.Or(r.err, err)
+	if ok && r.err == nil {
 		r.setTimestamp(calendar.Truncate(calendar.FromLocal(t, zone), 3))
 	}
 }

@@ -19,7 +19,8 @@ type AggCall struct {
 // CallColumns lists the columns that calls read.
 func CallColumns(calls ...AggCall) (columns []int) {
 	for _, c := range calls {
-		if columns = append(columns, c.Args...); c.Filter != nil {
+		columns = append(columns, c.Args...)
+		if c.Filter != nil {
 			columns = append(columns, *c.Filter)
 		}
 	}

@@ -38,7 +38,8 @@ func Range(first, end int) []int {
 func (n *Node) Project(span diag.Span, exprs []*expr.Expr, names ...string) *Node {
 	columns := make([]types.Field, len(exprs))
 	for i, e := range exprs {
-		switch columns[i].Type = e.Type; {
+		columns[i].Type = e.Type
+		switch {
 		case i < len(names):
 			columns[i].Name = names[i]
 		case e.Op == expr.OpColumn && e.Depth == 0:

@@ -116,7 +116,8 @@ var (
 	}}
 
 	boolean = valueType[bool]{name: "boolean", choices: []string{"true", "false"}, parse: func(s string) (bool, error) {
-		if s = strings.ToLower(s); s != "true" && s != "false" {
+		s = strings.ToLower(s)
+		if s != "true" && s != "false" {
 			return false, errors.New("expected 'true' or 'false'")
 		}
 		return s == "true", nil

@@ -19,21 +19,25 @@ func Format(text string) (string, diag.List) {
 	}
 	src, _ := Expand(text, nil)
 	p := newParser(&Source{Text: text, Uses: src.Uses})
-	if p.statements(); p.diags.HasErrors() {
+	p.statements()
+	if p.diags.HasErrors() {
 		return text, p.diags.Sorted()
 	}
 	// The parser gives up at a variable, so it reads once more with a name in the place of each. Where a
 	// variable stands for something else, the rest of its statement keeps its letter case.
 	for i := range p.tokens {
 		if p.tokens[i].Kind == Variable {
-			p.tokens[i].Kind, p.pos = QuotedName, 0
+			p.tokens[i].Kind = QuotedName
+			p.pos = 0
 		}
 	}
 	p.statements()
-	tokens, code := Tokens(text), 0
+	tokens := Tokens(text)
+	code := 0
 	for i, t := range tokens {
 		if t.Kind != Comment {
-			tokens[i], code = p.tokens[code], code+1
+			tokens[i] = p.tokens[code]
+			code = code + 1
 			tokens[i].Kind = t.Kind
 		}
 	}
@@ -85,18 +89,21 @@ func (f *formatter) script() {
 		for ; from < first && !strings.ContainsAny(f.gap(from), "\r\n"); from++ {
 			f.write(from, false) // A comment after the last statement stays on its line.
 		}
-		if inSet = inSet && f.key(first) != "END"; len(f.out) > 0 && !inSet && f.key(first) != "END" {
+		inSet = inSet && f.key(first) != "END"
+		if len(f.out) > 0 && !inSet && f.key(first) != "END" {
 			f.out = append(f.out, '\n')
 		}
 		indent := map[bool]int{true: 2}[inSet]
-		if f.newline(indent); f.key(first) == "SET" || f.key(first) == "RESET" {
+		f.newline(indent)
+		if f.key(first) == "SET" || f.key(first) == "RESET" {
 			for i := from; i <= to; i++ {
 				f.write(i, i > first+1 && f.gap(i) == "" && f.key(i) != "=" && f.key(i-1) != "=")
 			}
 		} else {
 			f.clauses(from, to+1, indent)
 		}
-		inSet, from = inSet || f.key(to) == "BEGIN" || f.key(first) == "BEGIN", to+1
+		inSet = inSet || f.key(to) == "BEGIN" || f.key(first) == "BEGIN"
+		from = to + 1
 	}
 }
 
@@ -127,7 +134,8 @@ func (f *formatter) next(i int) int {
 		case key == ")" || key == "]" || key == "*/" || depth > 0 && f.isAngle(i, ">"):
 			depth--
 		}
-		if i++; depth <= 0 || i >= len(f.tokens) {
+		i++
+		if depth <= 0 || i >= len(f.tokens) {
 			return i
 		}
 	}
@@ -138,7 +146,8 @@ func (f *formatter) isAngle(i int, key string) bool { return f.key(i) == key && 
 
 func (f *formatter) clauses(from, to, indent int) {
 	for start, i := from, from; start < to; {
-		if i = min(f.next(i), to); i == to || f.startsClause(i) {
+		i = min(f.next(i), to)
+		if i == to || f.startsClause(i) {
 			if start > from {
 				f.newline(indent)
 			}
@@ -154,7 +163,8 @@ func (f *formatter) fits(from, to, column int) bool {
 		if t := f.tokens[i]; t.Kind == Comment && i < to-1 || i > from && (f.key(i) == "SELECT" || f.key(i) == "PATTERN") {
 			return false
 		}
-		if column += len(f.tokens[i].Text); f.spaced(i) {
+		column += len(f.tokens[i].Text)
+		if f.spaced(i) {
 			column++
 		}
 	}
@@ -165,7 +175,8 @@ func (f *formatter) fits(from, to, column int) bool {
 func (f *formatter) clause(from, to, indent int) {
 	long := !f.fits(from, to, indent)
 	list := long && slices.Contains([]string{"SELECT", "VALUES", "MEASURES", "DEFINE"}, f.key(from))
-	head, between := from+1, false
+	head := from + 1
+	between := false
 	for head < to && (f.key(head) == "DISTINCT" || f.key(head) == "/*+") {
 		head = f.next(head)
 	}
@@ -250,7 +261,8 @@ func (f *formatter) write(i int, attached bool) {
 	case !attached && f.spaced(i):
 		f.out = append(f.out, ' ')
 	}
-	if f.broken = false; t.keyword && t.Kind == Word {
+	f.broken = false
+	if t.keyword && t.Kind == Word {
 		t.Text = t.Key
 	}
 	f.out = append(f.out, t.Text...)

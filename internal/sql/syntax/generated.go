@@ -9,7 +9,8 @@ import (
 // IsSyncJob reports whether a text is the JSON of a sync job, and not SQL.
 func IsSyncJob(text string) bool {
 	for text = strings.TrimPrefix(text, diag.BOM); ; {
-		switch text = strings.TrimLeft(text, " \t\r\n"); {
+		text = strings.TrimLeft(text, " \t\r\n")
+		switch {
 		case strings.HasPrefix(text, "//"):
 			_, text, _ = strings.Cut(text, "\n")
 		case strings.HasPrefix(text, "/*"):

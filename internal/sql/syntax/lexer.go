@@ -72,7 +72,8 @@ func lex(src *Source, keepComments bool) ([]Token, diag.List) {
 		return first.tokens, first.diags
 	}
 	second.blamed = first.suspect
-	if second.run(); second.ranOff {
+	second.run()
+	if second.ranOff {
 		return first.tokens, first.diags
 	}
 	return second.tokens, second.diags
@@ -335,7 +336,8 @@ func (l *lexer) foreign(i int) int {
 		end = i + len(l.text[i:]) - len(strings.TrimLeftFunc(l.text[i:], isNamePart))
 		start := i
 		if last := len(l.tokens) - 1; last >= 0 && l.tokens[last].Kind == Word && l.tokens[last].end() == i {
-			start, l.tokens = int(l.tokens[last].offset), l.tokens[:last]
+			start = int(l.tokens[last].offset)
+			l.tokens = l.tokens[:last]
 		}
 		quoted := ast.Backtick(l.text[start:end])
 		l.report(start, end, fmt.Sprintf("a name with %q in it needs backticks", string(r)), "write "+quoted, quoted)

@@ -8,9 +8,11 @@ import (
 // objectKind reads [TEMPORARY [SYSTEM]] and the kind of object; temporaries lists those that may be.
 func (p *parser) objectKind(temporaries ...string) (object ast.Object, temporary, system bool) {
 	objects := []string{"TABLE", "VIEW", "FUNCTION", "DATABASE", "CATALOG"}
-	if temporary = p.accept("TEMPORARY"); temporary {
+	temporary = p.accept("TEMPORARY")
+	if temporary {
 		objects = temporaries
-		if system = p.accept("SYSTEM"); system {
+		system = p.accept("SYSTEM")
+		if system {
 			objects = []string{"FUNCTION"}
 		}
 	}
@@ -22,7 +24,8 @@ func (p *parser) drop() ast.Stmt {
 	p.expect("DROP")
 	n := &ast.Drop{}
 	n.Object, n.Temporary, n.System = p.objectKind("TABLE", "VIEW", "FUNCTION")
-	n.IfExists, n.Name = p.accept("IF", "EXISTS"), p.name()
+	n.IfExists = p.accept("IF", "EXISTS")
+	n.Name = p.name()
 	n.Cascade = n.Object == ast.DatabaseObject && p.acceptAny("CASCADE", "RESTRICT") == "CASCADE"
 	n.Span = p.since(start)
 	return n

@@ -159,7 +159,8 @@ func (p *parser) specialArgs(c *ast.Call, key string) bool {
 		add(p.timeUnit())
 		must("FROM")
 	case "FLOOR", "CEIL", "CEILING":
-		if add(p.expr()); p.accept("TO") {
+		add(p.expr())
+		if p.accept("TO") {
 			add(p.timeUnit())
 		}
 	case "TIMESTAMPADD", "TIMESTAMPDIFF":
@@ -232,7 +233,8 @@ func (p *parser) jsonPathClauses() *ast.JSONClauses {
 		c.Returning = p.dataType()
 	}
 	if with := p.acceptAny("WITH", "WITHOUT"); with != "" {
-		if c.Wrapper = with; with == "WITH" {
+		c.Wrapper = with
+		if with == "WITH" {
 			c.Wrapper = cmp.Or(p.acceptAny("CONDITIONAL", "UNCONDITIONAL"), "UNCONDITIONAL")
 		}
 		p.accept("ARRAY")
@@ -250,7 +252,8 @@ func (p *parser) jsonPathClauses() *ast.JSONClauses {
 			b.Default = p.expr()
 		}
 		b.Span = p.since(start)
-		if p.expect("ON"); p.expectAny("EMPTY", "ERROR") == "EMPTY" {
+		p.expect("ON")
+		if p.expectAny("EMPTY", "ERROR") == "EMPTY" {
 			c.OnEmpty = b
 		} else {
 			c.OnError = b
@@ -271,7 +274,8 @@ func (p *parser) jsonMembers(c *ast.Call, pairs bool) {
 		}
 		c.Args = append(c.Args, p.expr())
 	}
-	if c.JSON.OnNull = p.acceptAny("NULL", "ABSENT"); c.JSON.OnNull != "" {
+	c.JSON.OnNull = p.acceptAny("NULL", "ABSENT")
+	if c.JSON.OnNull != "" {
 		p.expect("ON", "NULL")
 	}
 }
@@ -291,7 +295,8 @@ func (p *parser) window() *ast.Window {
 	}
 	if from, unit := p.pos, p.acceptAny("ROWS", "RANGE"); unit != "" {
 		between := p.accept("BETWEEN")
-		if w.Frame = (&ast.Frame{Rows: unit == "ROWS", Lower: p.bound()}); between {
+		w.Frame = (&ast.Frame{Rows: unit == "ROWS", Lower: p.bound()})
+		if between {
 			p.expect("AND")
 			w.Frame.Upper = p.bound()
 		}
@@ -314,11 +319,15 @@ func (p *parser) bound() *ast.Bound {
 	start := p.pos
 	b := &ast.Bound{Kind: ast.CurrentRow}
 	if !p.accept("CURRENT", "ROW") {
-		before, after := ast.UnboundedPreceding, ast.UnboundedFollowing
+		before := ast.UnboundedPreceding
+		after := ast.UnboundedFollowing
 		if !p.accept("UNBOUNDED") {
-			b.Offset, before, after = p.exprAbove(precMember), ast.Preceding, ast.Following
+			b.Offset = p.exprAbove(precMember)
+			before = ast.Preceding
+			after = ast.Following
 		}
-		if b.Kind = after; p.expectAny("PRECEDING", "FOLLOWING") == "PRECEDING" {
+		b.Kind = after
+		if p.expectAny("PRECEDING", "FOLLOWING") == "PRECEDING" {
 			b.Kind = before
 		}
 	}
@@ -328,7 +337,8 @@ func (p *parser) bound() *ast.Bound {
 
 func (p *parser) orderItem() *ast.OrderItem {
 	n := &ast.OrderItem{X: p.expr()}
-	if n.Desc = p.acceptAny("ASC", "DESC") == "DESC"; p.accept("NULLS") {
+	n.Desc = p.acceptAny("ASC", "DESC") == "DESC"
+	if p.accept("NULLS") {
 		n.Nulls = p.expectAny("FIRST", "LAST")
 	}
 	n.Span = p.extend(n.X)

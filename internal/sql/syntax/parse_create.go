@@ -28,18 +28,21 @@ func (p *parser) create() ast.Stmt {
 	case "CATALOG":
 		n := &ast.CreateCatalog{IfNotExists: lenient, Name: p.ident()}
 		p.partial = n
-		n.Comment, n.Options = p.comment(), p.with()
+		n.Comment = p.comment()
+		n.Options = p.with()
 		n.Span = p.since(start)
 		return n
 	case "DATABASE":
 		n := &ast.CreateDatabase{IfNotExists: lenient, Name: p.name()}
 		p.partial = n
-		n.Comment, n.Options = p.comment(), p.with()
+		n.Comment = p.comment()
+		n.Options = p.with()
 		n.Span = p.since(start)
 		return n
 	case "VIEW":
 		n := &ast.CreateView{Temporary: temporary, IfNotExists: lenient, Name: p.name()}
-		if p.partial = n; p.at("(") {
+		p.partial = n
+		if p.at("(") {
 			n.Columns = p.identList()
 		}
 		n.Comment = p.comment()
@@ -50,7 +53,8 @@ func (p *parser) create() ast.Stmt {
 	case "FUNCTION":
 		n := &ast.CreateFunction{Temporary: temporary, System: system, IfNotExists: lenient, Name: p.name()}
 		p.partial = n
-		if n.Class, n.Language = p.functionClass(); p.accept("USING") {
+		n.Class, n.Language = p.functionClass()
+		if p.accept("USING") {
 			n.Jars = commaList(p, func() *ast.String {
 				p.expect("JAR")
 				return p.str()
@@ -75,7 +79,8 @@ func (p *parser) queryWithText() (ast.Query, string) {
 
 func (p *parser) functionClass() (class *ast.String, language string) {
 	p.expect("AS")
-	if class = p.str(); p.accept("LANGUAGE") {
+	class = p.str()
+	if p.accept("LANGUAGE") {
 		language = p.expectAny("JAVA", "SCALA", "PYTHON", "SQL")
 	}
 	return class, language
@@ -113,7 +118,8 @@ func (p *parser) tableDefinition(n *ast.CreateTable) {
 	n.Options = p.with()
 	switch start := p.pos; {
 	case !n.Replace && n.ColumnOrder == nil && p.accept("LIKE"):
-		if n.Like = (&ast.TableLike{Source: p.name()}); p.accept("(") {
+		n.Like = (&ast.TableLike{Source: p.name()})
+		if p.accept("(") {
 			for !p.accept(")") {
 				n.Like.Options = append(n.Like.Options, p.likeOption())
 			}
@@ -141,10 +147,12 @@ func (p *parser) distribution(start int) *ast.Distribution {
 	n := &ast.Distribution{}
 	if !p.at("INTO") {
 		p.expect("BY")
-		n.Kind, n.Columns = p.acceptAny("HASH", "RANGE"), p.identList()
+		n.Kind = p.acceptAny("HASH", "RANGE")
+		n.Columns = p.identList()
 	}
 	if p.accept("INTO") {
-		if n.Buckets = p.integer(); n.Buckets == 0 {
+		n.Buckets = p.integer()
+		if n.Buckets == 0 {
 			p.fail(diag.Errorf(diag.SyntaxError, p.tokens[p.pos-1].Span, "a table needs at least one bucket"))
 		}
 		p.expect("BUCKETS")
@@ -177,7 +185,8 @@ func (p *parser) schemaItem(s *ast.Schema, positioned bool) {
 	default:
 		c := p.column(s)
 		if positioned {
-			if c.First = p.accept("FIRST"); !c.First && p.accept("AFTER") {
+			c.First = p.accept("FIRST")
+			if !c.First && p.accept("AFTER") {
 				c.After = p.ident()
 			}
 		}
@@ -197,13 +206,15 @@ func (p *parser) constraint(column *ast.Ident) *ast.Constraint {
 	if p.accept("CONSTRAINT") {
 		n.Name = p.ident()
 	}
-	if n.Unique = p.expectAny("PRIMARY", "UNIQUE") == "UNIQUE"; !n.Unique {
+	n.Unique = p.expectAny("PRIMARY", "UNIQUE") == "UNIQUE"
+	if !n.Unique {
 		p.expect("KEY")
 	}
 	if column == nil {
 		n.Columns = p.identList()
 	}
-	if n.NotEnforced = p.accept("NOT", "ENFORCED"); !n.NotEnforced {
+	n.NotEnforced = p.accept("NOT", "ENFORCED")
+	if !n.NotEnforced {
 		p.accept("ENFORCED")
 	}
 	n.Span = p.since(start)
@@ -216,7 +227,8 @@ func (p *parser) column(s *ast.Schema) *ast.Column {
 		c.Expr = p.expr()
 	} else {
 		c.Type = p.dataType()
-		if c.Metadata = p.accept("METADATA"); c.Metadata {
+		c.Metadata = p.accept("METADATA")
+		if c.Metadata {
 			if p.accept("FROM") {
 				c.MetadataKey = p.str()
 			}

@@ -29,7 +29,8 @@ func (p *parser) fail(d diag.Diagnostic) {
 func alternatives(keys []string) string {
 	shown := make([]string, len(keys))
 	for i, key := range keys {
-		if shown[i] = key; !ast.IsLetter(rune(key[0])) {
+		shown[i] = key
+		if !ast.IsLetter(rune(key[0])) {
 			shown[i] = strconv.Quote(key)
 		}
 	}

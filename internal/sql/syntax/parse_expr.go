@@ -33,7 +33,8 @@ func (p *parser) exprAbove(level int) ast.Expr {
 
 func (p *parser) prefixed() ast.Expr {
 	start := p.pos
-	op, level := p.tok().Key, precSign
+	op := p.tok().Key
+	level := precSign
 	switch {
 	case op == "-" && p.peek(1).Kind == Number:
 		p.next()
@@ -114,7 +115,8 @@ func (p *parser) operators(x ast.Expr, above int) ast.Expr {
 			for p.accept(n.Op) {
 				n.Args = append(n.Args, p.exprAbove(level))
 			}
-			n.Span, x = p.extend(x), n
+			n.Span = p.extend(x)
+			x = n
 		case precIs:
 			x = p.is(x)
 		case precMember:
@@ -131,11 +133,13 @@ func (p *parser) binary(left ast.Expr, level int) ast.Expr {
 	p.accept(op)
 	switch op {
 	case "!=", "==":
-		at, meant := p.since(start), map[string]string{"!=": "<>", "==": "="}[op]
+		at := p.since(start)
+		meant := map[string]string{"!=": "<>", "==": "="}[op]
 		p.report(diag.Errorf(diag.SyntaxError, at, "Flink SQL has no %s operator", op).WithHint("write %s", meant).WithFix(at, meant))
 		op = meant
 	case "IS":
-		if op = "IS DISTINCT FROM"; p.accept("NOT") {
+		op = "IS DISTINCT FROM"
+		if p.accept("NOT") {
 			op = "IS NOT DISTINCT FROM"
 		}
 		p.expect("DISTINCT", "FROM")
@@ -155,7 +159,8 @@ func (p *parser) binary(left ast.Expr, level int) ast.Expr {
 func (p *parser) is(x ast.Expr) ast.Expr {
 	p.expect("IS")
 	n := &ast.Is{X: x, Not: p.accept("NOT")}
-	if n.What = p.expectAny("NULL", "TRUE", "FALSE", "UNKNOWN", "JSON", "EMPTY"); n.What == "JSON" {
+	n.What = p.expectAny("NULL", "TRUE", "FALSE", "UNKNOWN", "JSON", "EMPTY")
+	if n.What == "JSON" {
 		n.What += " " + cmp.Or(p.acceptAny("VALUE", "OBJECT", "ARRAY", "SCALAR"), "VALUE")
 	}
 	n.Span = p.extend(x)
@@ -202,14 +207,16 @@ func (p *parser) listOrQuery() (list []ast.Expr, q ast.Query) {
 	}
 	list = p.exprList()
 	if sub, ok := list[0].(*ast.Subquery); ok && len(list) == 1 {
-		list, q = nil, p.queryFrom(sub.Query)
+		list = nil
+		q = p.queryFrom(sub.Query)
 	}
 	p.closeList(")")
 	return list, q
 }
 
 func (p *parser) primary() ast.Expr {
-	start, t := p.pos, p.tok()
+	start := p.pos
+	t := p.tok()
 	switch t.Kind {
 	case Number:
 		return p.numberLiteral(start, "")
@@ -243,7 +250,9 @@ func (p *parser) primary() ast.Expr {
 
 // keywordPrimary reads an expression that starts with a keyword of its own, or returns nil.
 func (p *parser) keywordPrimary() ast.Expr {
-	start, t, after := p.pos, p.tok(), p.peek(1).Key
+	start := p.pos
+	t := p.tok()
+	after := p.peek(1).Key
 	switch t.Key {
 	case "NULL":
 		p.accept(t.Key)
@@ -289,7 +298,8 @@ func (p *parser) collection() ast.Expr {
 	n := &ast.Collection{Kind: p.expectAny("ARRAY", "MAP", "MULTISET")}
 	switch {
 	case p.at("("):
-		if n.Args, n.Query = p.listOrQuery(); n.Query == nil {
+		n.Args, n.Query = p.listOrQuery()
+		if n.Query == nil {
 			p.fail(diag.Errorf(diag.SyntaxError, p.since(start), "the elements of %s go in square brackets", n.Kind))
 		}
 	case !p.accept("[", "]"):

@@ -23,9 +23,11 @@ func (p *parser) joins(left ast.TableExpr) ast.TableExpr {
 			n.Kind = ast.CommaJoin
 		case word == "OUTER" || word == "CROSS" && p.at("APPLY"):
 			p.expect("APPLY")
-			n.Kind, applied = joinKinds[word], true
+			n.Kind = joinKinds[word]
+			applied = true
 		case word != "" || n.Natural || p.at("JOIN"):
-			if n.Kind = joinKinds[word]; n.Kind != ast.InnerJoin && n.Kind != ast.CrossJoin {
+			n.Kind = joinKinds[word]
+			if n.Kind != ast.InnerJoin && n.Kind != ast.CrossJoin {
 				p.accept("OUTER")
 			}
 			p.expect("JOIN")
@@ -37,7 +39,8 @@ func (p *parser) joins(left ast.TableExpr) ast.TableExpr {
 		n.R = p.table()
 		switch {
 		case applied:
-			if makeLateral(n.R); n.Kind == ast.LeftJoin {
+			makeLateral(n.R)
+			if n.Kind == ast.LeftJoin {
 				n.On = &ast.Literal{Span: n.OpSpan, Kind: ast.BoolLit, Value: "TRUE"}
 			}
 		case n.Kind == ast.CommaJoin:
@@ -46,7 +49,8 @@ func (p *parser) joins(left ast.TableExpr) ast.TableExpr {
 		case p.accept("USING"):
 			n.Using = p.identList()
 		}
-		n.Span, left = p.extend(left), n
+		n.Span = p.extend(left)
+		left = n
 	}
 }
 
@@ -75,7 +79,8 @@ func (p *parser) tableSuffix(t ast.TableExpr) ast.TableExpr {
 		if p.at("(") {
 			n.Columns = p.identList()
 		}
-		n.Span, t = p.extend(t), n
+		n.Span = p.extend(t)
+		t = n
 	}
 	return p.opaqueClause(t, "TABLESAMPLE")
 }

@@ -43,10 +43,12 @@ func (p *parser) stringLiteral() *ast.Literal {
 	switch prefix {
 	case "X":
 		var raw []byte
-		if raw, err = hex.DecodeString(strings.Join(strings.Fields(value), "")); err != nil {
+		raw, err = hex.DecodeString(strings.Join(strings.Fields(value), ""))
+		if err != nil {
 			err = errors.New("a binary literal needs an even number of hexadecimal digits")
 		}
-		l.Kind, l.Value = ast.BinaryLit, string(raw)
+		l.Kind = ast.BinaryLit
+		l.Value = string(raw)
 	case "U&":
 		escape := `\`
 		if p.accept("UESCAPE") {
@@ -56,7 +58,8 @@ func (p *parser) stringLiteral() *ast.Literal {
 	case "E":
 		l.Value, err = unescapeC(value)
 	}
-	if l.Span = p.since(start); err != nil {
+	l.Span = p.since(start)
+	if err != nil {
 		p.report(diag.Errorf(diag.InvalidLiteral, l.Span, "%v", err))
 	}
 	return l
@@ -73,18 +76,21 @@ func unescapeUnicode(text, escape string) (string, error) {
 	var units []uint16
 	for {
 		plain, rest, found := strings.Cut(text, escape)
-		if units = append(units, utf16.Encode([]rune(plain))...); !found {
+		units = append(units, utf16.Encode([]rune(plain))...)
+		if !found {
 			return string(utf16.Decode(units)), nil
 		}
 		if after, doubled := strings.CutPrefix(rest, escape); doubled {
-			units, text = append(units, utf16.Encode([]rune(escape))...), after
+			units = append(units, utf16.Encode([]rune(escape))...)
+			text = after
 			continue
 		}
 		unit, err := strconv.ParseUint(rest[:min(4, len(rest))], 16, 16)
 		if err != nil || len(rest) < 4 {
 			return "", fmt.Errorf("%s must be followed by four hexadecimal digits", escape)
 		}
-		units, text = append(units, uint16(unit)), rest[4:]
+		units = append(units, uint16(unit))
+		text = rest[4:]
 	}
 }
 
@@ -100,7 +106,8 @@ func unescapeC(text string) (string, error) {
 			r, size = utf8.DecodeRuneInString(text[1:])
 			rest = text[1+size:]
 		}
-		out, text = append(out, r), rest
+		out = append(out, r)
+		text = rest
 	}
 	return string(out), nil
 }
@@ -163,13 +170,15 @@ func (p *parser) intervalUnit() *ast.IntervalUnit {
 	start := p.pos
 	u := &ast.IntervalUnit{From: p.unitWord(intervalUnits), Precision: -1, Fraction: -1}
 	if p.accept("(") {
-		if u.Precision = p.integer(); u.From == "SECOND" && p.accept(",") {
+		u.Precision = p.integer()
+		if u.From == "SECOND" && p.accept(",") {
 			u.Fraction = p.integer()
 		}
 		p.expect(")")
 	}
 	if ends := intervalEnds[u.From]; ends != nil && p.accept("TO") {
-		if u.To = p.unitWord(ends); u.To == "SECOND" && p.accept("(") {
+		u.To = p.unitWord(ends)
+		if u.To == "SECOND" && p.accept("(") {
 			u.Fraction = p.integer()
 			p.expect(")")
 		}

@@ -22,7 +22,8 @@ func (p *parser) match(table ast.TableExpr) ast.TableExpr {
 			return m
 		})
 	}
-	if n.AllRows = p.accept("ALL", "ROWS"); n.AllRows || p.accept("ONE", "ROW") {
+	n.AllRows = p.accept("ALL", "ROWS")
+	if n.AllRows || p.accept("ONE", "ROW") {
 		p.expect("PER", "MATCH")
 	}
 	if p.at("AFTER") {
@@ -68,7 +69,8 @@ func (p *parser) matchSkip() *ast.MatchSkip {
 		n.Kind = ast.SkipPastLastRow
 	case p.accept("NEXT", "ROW"):
 	default:
-		if n.Kind = ast.SkipToLast; p.acceptAny("FIRST", "LAST") == "FIRST" {
+		n.Kind = ast.SkipToLast
+		if p.acceptAny("FIRST", "LAST") == "FIRST" {
 			n.Kind = ast.SkipToFirst
 		}
 		n.Variable = p.ident()
@@ -109,7 +111,8 @@ func (p *parser) patternFactor() *ast.Pattern {
 	case p.accept("?"):
 		n.Max = 1
 	case p.peek(1).Key != "-" && p.accept("{"):
-		if n.Min = -1; !p.at(",") {
+		n.Min = -1
+		if !p.at(",") {
 			n.Min = p.integer()
 		}
 		if !p.accept(",") {
@@ -135,10 +138,12 @@ func (p *parser) patternPrimary() *ast.Pattern {
 		p.expect(")")
 		return n
 	case p.accept("{", "-"):
-		n.Kind, n.Items = ast.PatternExclude, []*ast.Pattern{p.pattern()}
+		n.Kind = ast.PatternExclude
+		n.Items = []*ast.Pattern{p.pattern()}
 		p.expect("-", "}")
 	case p.accept("PERMUTE"):
-		n.Kind, n.Items = ast.PatternPermute, parenList(p, p.pattern)
+		n.Kind = ast.PatternPermute
+		n.Items = parenList(p, p.pattern)
 	default:
 		n.Variable = p.ident()
 	}

@@ -58,7 +58,8 @@ func (p *parser) setOperations(q ast.Query, term func() ast.Query, ops ...string
 		n := &ast.SetOp{Op: op, All: p.acceptAny("ALL", "DISTINCT") == "ALL", L: q}
 		n.OpSpan = p.since(start)
 		n.R = term()
-		n.Span, q = p.extend(q), n
+		n.Span = p.extend(q)
+		q = n
 	}
 }
 
@@ -69,7 +70,8 @@ func (p *parser) ordered(q ast.Query) ast.Query {
 		n.OrderBy = commaList(p, p.orderItem)
 	}
 	if p.accept("LIMIT") && !p.accept("ALL") {
-		if n.Limit = p.rowCount(); p.at(",") {
+		n.Limit = p.rowCount()
+		if p.at(",") {
 			d := diag.Errorf(diag.SyntaxError, p.tok().Span, "Flink SQL has no LIMIT start, count").WithHint("write LIMIT count OFFSET start")
 			if start, count := p.tokens[p.pos-1], p.peek(1); count.Kind == Number {
 				d = d.WithFix(start.To(count.Span), count.Text+" OFFSET "+start.Text)
@@ -124,7 +126,8 @@ func (p *parser) queryTerm() ast.Query {
 func (p *parser) valuesRow() *ast.Row {
 	start := p.pos
 	var args []ast.Expr
-	if p.accept("ROW"); p.at("(") {
+	p.accept("ROW")
+	if p.at("(") {
 		args = parenList(p, p.expr)
 	} else {
 		args = []ast.Expr{p.expr()}

@@ -62,13 +62,15 @@ func (p *parser) show() ast.Stmt {
 	n := &ast.Show{What: p.expectAny("CATALOGS", "DATABASES", "TABLES", "VIEWS", "COLUMNS", "FUNCTIONS", "USER", "PARTITIONS", "JARS", "CURRENT", "CREATE")}
 	switch n.What {
 	case "CREATE":
-		object, name := ast.Object(p.expectAny("TABLE", "VIEW", "CATALOG")), p.name()
+		object := ast.Object(p.expectAny("TABLE", "VIEW", "CATALOG"))
+		name := p.name()
 		return &ast.ShowCreate{Span: p.since(start), Object: object, Name: name}
 	case "CURRENT":
 		n.What += " " + p.expectAny("CATALOG", "DATABASE")
 	case "JARS":
 	case "PARTITIONS":
-		if n.In = p.name(); p.at("PARTITION") {
+		n.In = p.name()
+		if p.at("PARTITION") {
 			n.Partition = p.partition()
 		}
 	default:
@@ -104,7 +106,8 @@ func (p *parser) describeStatement(start int) ast.Stmt {
 	if p.peek(1).isName() || p.peek(1).Key == "EXTENDED" {
 		n.Object = ast.Object(cmp.Or(p.acceptAny("CATALOG", "DATABASE"), "TABLE"))
 	}
-	n.Extended, n.Name = p.accept("EXTENDED"), p.name()
+	n.Extended = p.accept("EXTENDED")
+	n.Name = p.name()
 	n.Span = p.since(start)
 	return n
 }

@@ -21,7 +21,8 @@ func (p *parser) statements() []Statement {
 			p.diags.Add(diag.Errorf(diag.LimitExceeded, p.tok().Span, "reading stops here, after %d errors", MaxErrors))
 			return statements
 		}
-		start, errors := p.pos, len(p.diags)
+		start := p.pos
+		errors := len(p.diags)
 		p.partial, p.inserts = nil, nil
 		var node ast.Stmt
 		complete := p.try(func() {
@@ -142,7 +143,8 @@ func (p *parser) insert() *ast.Insert {
 	if t := p.tok(); t.Key == "TABLE" && p.peek(1).isName() {
 		p.fail(diag.Errorf(diag.SyntaxError, t.Span, "Flink's INSERT has no word TABLE").WithHint("remove it").WithFix(t.Span, ""))
 	}
-	n.Table, n.Hints = p.name(), p.hints()
+	n.Table = p.name()
+	n.Hints = p.hints()
 	if p.at("PARTITION") {
 		n.Partition = p.partition()
 	}
@@ -188,19 +190,23 @@ func (p *parser) statementSet(start int) *ast.StatementSet {
 			insert := p.insert()
 			text := p.fragment(from)
 			// A set holds only the INSERTs that were read well, so that those can be checked.
-			if p.expect(";"); !slices.ContainsFunc(p.diags[before:], misleads) {
-				n.Inserts, p.inserts = append(n.Inserts, insert), append(p.inserts, text)
+			p.expect(";")
+			if !slices.ContainsFunc(p.diags[before:], misleads) {
+				n.Inserts = append(n.Inserts, insert)
+				p.inserts = append(p.inserts, text)
 			} else {
 				complete = false
 			}
 		}) {
-			if complete = false; p.tok().Key != "END" || p.peek(1).Key != ";" && p.peek(1).Kind != EOF {
+			complete = false
+			if p.tok().Key != "END" || p.peek(1).Key != ";" && p.peek(1).Kind != EOF {
 				p.skipStatement()
 				p.accept(";")
 			}
 		}
 	}
-	if n.Span = p.since(start); !complete {
+	n.Span = p.since(start)
+	if !complete {
 		panic(bailout{})
 	}
 	if len(n.Inserts) == 0 {
@@ -231,7 +237,8 @@ func (p *parser) explain() ast.Stmt {
 	default:
 		n.Stmt = p.query()
 	}
-	n.Span, p.partial = p.since(start), n
+	n.Span = p.since(start)
+	p.partial = n
 	return n
 }
 

@@ -30,7 +30,8 @@ func (p *parser) dataType() *ast.Type {
 	t := p.baseType()
 	for {
 		t.Span = p.since(start)
-		if t.NotNull = p.accept("NOT", "NULL"); !t.NotNull {
+		t.NotNull = p.accept("NOT", "NULL")
+		if !t.NotNull {
 			p.accept("NULL")
 		}
 		collection := p.acceptAny("ARRAY", "MULTISET")
@@ -51,7 +52,8 @@ func (p *parser) baseType() *ast.Type {
 	switch t.Name {
 	case "ARRAY", "MULTISET", "MAP":
 		p.angle("<")
-		if t.Elems = []*ast.Type{p.dataType()}; t.Name == "MAP" {
+		t.Elems = []*ast.Type{p.dataType()}
+		if t.Name == "MAP" {
 			p.expect(",")
 			t.Elems = append(t.Elems, p.dataType())
 		}
@@ -89,7 +91,8 @@ func (p *parser) rowFields() []*ast.Field {
 
 func (p *parser) field() *ast.Field {
 	f := &ast.Field{Name: p.ident()}
-	if f.Type = p.dataType(); p.tok().Kind == String {
+	f.Type = p.dataType()
+	if p.tok().Kind == String {
 		f.Comment = p.str()
 	}
 	f.Span = p.extend(f.Name)
@@ -113,7 +116,8 @@ func (p *parser) atomicType(t *ast.Type) {
 		}
 	}
 	if start := p.pos; p.at("(") {
-		if t.Params = parenList(p, p.integer); len(t.Params) > word.params {
+		t.Params = parenList(p, p.integer)
+		if len(t.Params) > word.params {
 			d := diag.Errorf(diag.SyntaxError, p.since(start), "%s takes no more than %d parameters", t.Name, word.params)
 			if word.params == 0 {
 				d = diag.Errorf(diag.SyntaxError, d.Span, "%s takes no width in Flink", t.Name).WithHint("remove it").WithFix(d.Span, "")

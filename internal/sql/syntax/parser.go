@@ -39,7 +39,9 @@ func newParser(src *Source) *parser {
 
 // try runs a rule, and reports whether it got to its end.
 func (p *parser) try(rule func()) (ok bool) {
-	depth, stacked, inMatch := p.depth, p.stacked, p.inMatch
+	depth := p.depth
+	stacked := p.stacked
+	inMatch := p.inMatch
 	defer func() {
 		if ok {
 			return
@@ -47,7 +49,9 @@ func (p *parser) try(rule func()) (ok bool) {
 		if r := recover(); r != (bailout{}) {
 			panic(r)
 		}
-		p.depth, p.stacked, p.inMatch = depth, stacked, inMatch
+		p.depth = depth
+		p.stacked = stacked
+		p.inMatch = inMatch
 	}()
 	rule()
 	return true
@@ -98,7 +102,8 @@ func (p *parser) want(key string, ahead int) {
 	}
 	if ahead == 0 {
 		if p.wantedAt != p.pos {
-			p.wanted, p.wantedAt = p.wanted[:0], p.pos
+			p.wanted = p.wanted[:0]
+			p.wantedAt = p.pos
 		}
 		p.wanted = append(p.wanted, key)
 	}
@@ -140,17 +145,22 @@ func (p *parser) expectAny(keys ...string) string {
 
 // nest enters a rule that may contain itself; the caller defers leave.
 func (p *parser) nest() (stacked int) {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		p.fail(diag.Errorf(diag.LimitExceeded, p.tok().Span, "this is nested deeper than the limit of %d levels", MaxNesting))
 	}
 	return p.stacked
 }
 
-func (p *parser) leave(stacked int) { p.depth, p.stacked = p.depth-1, stacked }
+func (p *parser) leave(stacked int) {
+	p.depth = p.depth - 1
+	p.stacked = stacked
+}
 
 // stack counts one more operator on top of those before it.
 func (p *parser) stack() {
-	if p.stacked++; p.stacked > MaxChain {
+	p.stacked++
+	if p.stacked > MaxChain {
 		p.fail(diag.Errorf(diag.LimitExceeded, p.tok().Span, "this chain is longer than the limit of %d operators", MaxChain))
 	}
 }

@@ -119,7 +119,8 @@ func parseWhole[N any](text string, rule func(*parser) N, failed N) (N, diag.Lis
 	p := newParser(&Source{Text: text})
 	var node N
 	if !p.try(func() {
-		if node = rule(p); p.tok().Kind != EOF {
+		node = rule(p)
+		if p.tok().Kind != EOF {
 			p.unexpected("the end")
 		}
 	}) {

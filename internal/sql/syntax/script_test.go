@@ -23,7 +23,8 @@ func TestSplitting(t *testing.T) {
 		for _, separator := range []string{";", ";;\n\n", " -- it's\n; /* ; */ "} {
 			var texts, want, got []string
 			for _, s := range statements {
-				texts, want = append(texts, s.text), append(want, s.class+": "+strings.ReplaceAll(s.text, "\n", newline))
+				texts = append(texts, s.text)
+				want = append(want, s.class+": "+strings.ReplaceAll(s.text, "\n", newline))
 			}
 			text := "\ufeff" + strings.ReplaceAll(strings.Join(texts, separator), "\n", newline)
 			script := syntax.Parse(text, nil)

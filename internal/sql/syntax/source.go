@@ -57,7 +57,8 @@ func Expand(text string, variables map[string]string) (*Source, diag.List) {
 		copied = origin.End
 	}
 	for i := 0; i < len(text); {
-		c, size := text[i], 1
+		c := text[i]
+		size := 1
 		switch {
 		case c == quote:
 			quote = 0
@@ -169,7 +170,8 @@ func (s *Source) Origins(start, end, at int) (origins diag.Origins) {
 	for shift := at - start; start < end; {
 		next := end
 		if i := sort.Search(len(s.splices), func(i int) bool { return s.splices[i].end > start }); i < len(s.splices) {
-			if next = min(s.splices[i].start, end); next <= start {
+			next = min(s.splices[i].start, end)
+			if next <= start {
 				next = min(s.splices[i].end, end)
 			}
 		}

@@ -91,7 +91,8 @@ func Load(disk FS, path string) (*Snapshot, error) {
 		return nil, fmt.Errorf("there is no checkpoint or savepoint at %s", path)
 	} else if err == nil && info.IsDir() {
 		folder := path
-		if path, err = Newest(disk, folder); path == "" && err == nil {
+		path, err = Newest(disk, folder)
+		if path == "" && err == nil {
 			return nil, fmt.Errorf("the folder %s holds no checkpoint or savepoint of the embedded engine", folder)
 		}
 	}

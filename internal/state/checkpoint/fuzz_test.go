@@ -24,7 +24,8 @@ func FuzzDecode(f *testing.F) {
 				s.State(instance)
 			}
 		}
-		if s.data[len(data)/2] ^= 1; s.decode() == nil {
+		s.data[len(data)/2] ^= 1
+		if s.decode() == nil {
 			t.Fatal("a changed bit goes unnoticed")
 		}
 	})

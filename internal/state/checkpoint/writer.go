@@ -61,11 +61,14 @@ func (w *Writer) Complete(m *Manifest) (path string, err error) {
 		return "", err
 	}
 	w.Add(binary.LittleEndian.AppendUint64(manifest, uint64(len(manifest))))
-	if w.Add(binary.LittleEndian.AppendUint32(nil, w.checksum)); w.err == nil {
-		w.err, w.file = errors.Join(w.file.Sync(), w.file.Close()), nil
+	w.Add(binary.LittleEndian.AppendUint32(nil, w.checksum))
+	if w.err == nil {
+		w.err = errors.Join(w.file.Sync(), w.file.Close())
+		w.file = nil
 	}
 	f := w.folder
-	if path = filepath.Join(f.Path, name(w.Number)); w.err == nil {
+	path = filepath.Join(f.Path, name(w.Number))
+	if w.err == nil {
 		slog.Debug("a checkpoint is written")
 		w.err = f.Disk.Rename(w.draft(), path)
 	}

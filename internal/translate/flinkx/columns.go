@@ -38,7 +38,8 @@ func (t *translator) columns(v *value) (columns []column) {
 	for i, item := range items {
 		c := column{name: item.text, at: item}
 		if item.kind == object {
-			c.name, c.kind = t.text(item.get("name")), flinkType(t.text(item.get("type")))
+			c.name = t.text(item.get("name"))
+			c.kind = flinkType(t.text(item.get("type")))
 		} else if item.kind != scalar || item.text == "" || item.text == "*" {
 			t.bad(item, `a column is a name or an object, and "*" stands alone`)
 		}
@@ -174,17 +175,21 @@ func (t *translator) fromText(c column, sql string) column {
 	}
 	convert := func(word string) string { return word + "(" + usual + " AS " + c.kind + ")" }
 	if pattern.given() {
-		if sql = usual; !isDated(c.kind) {
+		sql = usual
+		if !isDated(c.kind) {
 			c.kind = "TIMESTAMP(3)"
 		}
 		// What does not fit the pattern would be NULL. The plain cast takes it in the usual form, or fails.
-		parsed, plain := "TO_TIMESTAMP("+sql+", "+literal(t.text(pattern))+")", convert
+		parsed := "TO_TIMESTAMP(" + sql + ", " + literal(t.text(pattern)) + ")"
+		plain := convert
 		convert = func(word string) string {
 			return "CASE WHEN " + parsed + " IS NULL THEN " + plain(word) + " ELSE " + cast(parsed, c.kind) + " END"
 		}
 	}
-	if c.value = sql; c.kind != text {
-		if c.value = convert("CAST"); !c.isConstant() && c.kind != "BYTES" {
+	c.value = sql
+	if c.kind != text {
+		c.value = convert("CAST")
+		if !c.isConstant() && c.kind != "BYTES" {
 			t.faults = append(t.faults, fault{c, sql + " IS NOT NULL AND " + convert("TRY_CAST") + " IS NULL"})
 		}
 	}
@@ -197,7 +202,8 @@ func (t *translator) fromText(c column, sql string) column {
 // formatted applies a column's "format" to a date.
 func (t *translator) formatted(c column) column {
 	if pattern := c.at.get("format"); pattern.given() && isDated(c.kind) {
-		c.value, c.kind = "DATE_FORMAT("+cast(c.value, "TIMESTAMP(6)")+", "+literal(t.text(pattern))+")", text
+		c.value = "DATE_FORMAT(" + cast(c.value, "TIMESTAMP(6)") + ", " + literal(t.text(pattern)) + ")"
+		c.kind = text
 	}
 	return c
 }

@@ -19,7 +19,8 @@ func (t *translator) textFiles(side *table, parameter *value) string {
 		t.report(diag.Error, diag.UnknownFormat, at, "Sluice reads and writes only the fileType text")
 	}
 	at := t.require(parameter.get("path"))
-	path, system := t.text(at), t.text(parameter.get("defaultFS"))
+	path := t.text(at)
+	system := t.text(parameter.get("defaultFS"))
 	if folder := t.text(parameter.get("fileName")); folder != "" {
 		path = strings.TrimSuffix(path, "/") + "/" + folder
 	}
@@ -56,7 +57,8 @@ func (t *translator) hdfsReader(in *input, parameter *value) {
 	if at := parameter.get("filterRegex"); at.given() {
 		in.set(spec.FilePathPattern.Key, ".*/(?:"+t.text(at)+")", at)
 	}
-	in.columns, in.filter = []column{{name: "line", kind: text, at: parameter}}, "`line` <> ''"
+	in.columns = []column{{name: "line", kind: text, at: parameter}}
+	in.filter = "`line` <> ''"
 	columns := t.columns(parameter.get("column"))
 	if columns == nil && parameter.get("column").given() {
 		columns = t.writersColumns(parameter.get("column"))
@@ -88,7 +90,8 @@ func (t *translator) hdfsWriter(out *output, parameter *value, _ *input) {
 	if at := parameter.get("compress"); at.given() && !strings.EqualFold(at.text, "none") {
 		t.bad(at, "Sluice writes text files without compression")
 	}
-	if out.fields = distinct(t.columns(parameter.get("column"))); out.fields == nil && t.query.given() {
+	out.fields = distinct(t.columns(parameter.get("column")))
+	if out.fields == nil && t.query.given() {
 		t.listedColumns(parameter)
 	}
 	full := t.texts(parameter.get("fullColumnName"))
@@ -100,7 +103,8 @@ func (t *translator) hdfsWriter(out *output, parameter *value, _ *input) {
 		if listed := parts; full != nil {
 			parts = make([]string, len(full))
 			for i, wanted := range full {
-				if parts[i] = hiveNull; find(fields, wanted) >= 0 {
+				parts[i] = hiveNull
+				if find(fields, wanted) >= 0 {
 					parts[i] = listed[find(fields, wanted)]
 				}
 			}

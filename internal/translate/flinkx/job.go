@@ -46,9 +46,12 @@ func (t *Translation) Explain(d diag.Diagnostic) diag.Diagnostic {
 		return d
 	}
 	if t.guessed && d.Severity == diag.Error && d.Code != diag.Unsupported && d.Code != diag.SyntaxError {
-		d.Severity, d.Code, d.Hint = diag.Warning, diag.Unverified, "this may be no mistake, since the job leaves the types of columns to the database"
+		d.Severity = diag.Warning
+		d.Code = diag.Unverified
+		d.Hint = "this may be no mistake, since the job leaves the types of columns to the database"
 	}
-	d.Message, d.Fix = withPath(t.root.innermost(d.Span), d.Message), nil
+	d.Message = withPath(t.root.innermost(d.Span), d.Message)
+	d.Fix = nil
 	return d
 }
 
@@ -107,7 +110,8 @@ func Translate(request Request) *Translation {
 		return result
 	}
 	root, problem := parseJSON(source)
-	if result.root = root; problem != nil {
+	result.root = root
+	if problem != nil {
 		result.Diagnostics.Add(*problem)
 		return result
 	}
@@ -117,13 +121,15 @@ func Translate(request Request) *Translation {
 	}
 	if in, out := t.job(root); !t.failed {
 		if s := t.script(in, out, false); !t.failed {
-			result.Source, result.Masked = syntax.Generated(s.text.String(), s.origins), t.script(in, out, true).text.String()
+			result.Source = syntax.Generated(s.text.String(), s.origins)
+			result.Masked = t.script(in, out, true).text.String()
 		}
 	}
 	for _, d := range t.problems {
 		result.Diagnostics.Add(*d)
 	}
-	result.Diagnostics, result.guessed = result.Diagnostics.Sorted(), t.guessed && t.query.given()
+	result.Diagnostics = result.Diagnostics.Sorted()
+	result.guessed = t.guessed && t.query.given()
 	return result
 }
 
@@ -133,9 +139,12 @@ func (t *translator) job(root *value) (*input, *output) {
 	t.query = t.object(t.content.get("transformer")).get("transformSql")
 	t.failed = t.failed || t.content.kind != object
 	t.readSettings()
-	reader, writer := t.object(t.require(t.content.get("reader"))), t.object(t.require(t.content.get("writer")))
-	from, to := t.plugin(reader, "reader", "source"), t.plugin(writer, "writer", "sink")
-	in, out := &input{table: table{at: reader}}, &output{table: table{at: writer}}
+	reader := t.object(t.require(t.content.get("reader")))
+	writer := t.object(t.require(t.content.get("writer")))
+	from := t.plugin(reader, "reader", "source")
+	to := t.plugin(writer, "writer", "sink")
+	in := &input{table: table{at: reader}}
+	out := &output{table: table{at: writer}}
 	if parameter := t.object(t.require(reader.get("parameter"))); from != "" && parameter.kind == object {
 		in.set(spec.ConnectorName.Key, "", reader.get("name"))
 		readers[from](t, in, parameter)
@@ -158,7 +167,8 @@ func (t *translator) plugin(side *value, suffixes ...string) string {
 		if connector, ok := strings.CutSuffix(written, suffix); ok {
 			connector = strings.ToLower(connector)
 			aliases := map[string]string{"tidb": "mysql", "kafka09": "kafka", "kafka10": "kafka", "kafka11": "kafka"}
-			if connector = cmp.Or(aliases[connector], connector); readers[connector] != nil {
+			connector = cmp.Or(aliases[connector], connector)
+			if readers[connector] != nil {
 				return connector
 			}
 		}
@@ -169,7 +179,8 @@ func (t *translator) plugin(side *value, suffixes ...string) string {
 			known = append(known, connector+suffixes[0])
 		}
 		d := t.report(diag.Error, diag.UnknownConnector, at, "Sluice has no %s plugin %q", suffixes[0], written)
-		if d.Hint = "it has " + strings.Join(known, ", "); !strings.HasPrefix(written, "binlog") {
+		d.Hint = "it has " + strings.Join(known, ", ")
+		if !strings.HasPrefix(written, "binlog") {
 			if near, ok := suggest.Closest(written, known); ok {
 				d.Hint += "; did you mean " + strconv.Quote(near) + "?"
 			}
@@ -207,7 +218,8 @@ func (t *translator) checkQuery() {
 	for _, problem := range problems {
 		d := t.report(problem.Severity, problem.Code, t.query, "%s", problem.Message)
 		start := max(min(problem.Span.Start, len(source.Text)-1), 0)
-		if d.Hint = problem.Hint; source.Text != "" {
+		d.Hint = problem.Hint
+		if source.Text != "" {
 			d.Span = source.Origin(start, min(max(problem.Span.End, start+1), len(source.Text)))
 		}
 	}

@@ -84,7 +84,8 @@ type jsonParser struct {
 func parseJSON(source *syntax.Source) (*value, *diag.Diagnostic) {
 	p := &jsonParser{Source: source, at: len(source.Text) - len(strings.TrimPrefix(source.Text, diag.BOM))}
 	root := p.value(nil, "", 0)
-	if p.skip(); p.at < len(p.Text) {
+	p.skip()
+	if p.at < len(p.Text) {
 		p.fail(root, diag.SyntaxError, "there is more text after the job's closing brace")
 	}
 	return root, p.problem
@@ -114,7 +115,8 @@ func (p *jsonParser) skip() {
 }
 
 func (p *jsonParser) take(mark string) bool {
-	if p.skip(); !strings.HasPrefix(p.Text[p.at:], mark) {
+	p.skip()
+	if !strings.HasPrefix(p.Text[p.at:], mark) {
 		return false
 	}
 	p.at += len(mark)
@@ -176,9 +178,11 @@ func (p *jsonParser) word(v *value) {
 	case !json.Valid([]byte(rest)):
 		p.fail(v, diag.SyntaxError, "expected a value: a string in double quotes, a number, true, false, null, a list or an object")
 	case rest == "null":
-		v.kind, p.at = absent, p.at+len(rest)
+		v.kind = absent
+		p.at = p.at + len(rest)
 	default:
-		v.text, p.at = rest, p.at+len(rest)
+		v.text = rest
+		p.at = p.at + len(rest)
 	}
 }
 
@@ -197,12 +201,14 @@ func (p *jsonParser) string(in *value, each func(rune, diag.Span)) string {
 			p.at++
 			return text.String()
 		case '\\':
-			if r, size = unescape(p.Text[p.at:]); size == 0 {
+			r, size = unescape(p.Text[p.at:])
+			if size == 0 {
 				p.fail(in, diag.SyntaxError, `this is no escape of JSON; write a backslash as \\`)
 				return ""
 			}
 		}
-		if text.WriteRune(r); each != nil {
+		text.WriteRune(r)
+		if each != nil {
 			each(r, p.Origin(p.at, p.at+size))
 		}
 		p.at += size

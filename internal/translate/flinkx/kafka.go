@@ -34,8 +34,10 @@ func (t *translator) kafkaReader(in *input, parameter *value) {
 	message := column{name: "message", kind: text, value: "`message`", at: parameter}
 	isJSON := t.choice(parameter.get("codec"), "text", "json", "plain") == "json"
 	columns := distinct(t.columns(parameter.get("column")))
-	if in.columns = []column{message}; columns == nil {
-		in.fields, in.whole = in.columns, isJSON
+	in.columns = []column{message}
+	if columns == nil {
+		in.fields = in.columns
+		in.whole = isJSON
 	}
 	for _, c := range columns {
 		in.fields = append(in.fields, t.field(c, func(c column) column {
@@ -45,7 +47,8 @@ func (t *translator) kafkaReader(in *input, parameter *value) {
 			}
 			var choices []string
 			if isJSON {
-				if choices = append(choices, "JSON_VALUE(`message`, "+path+")"); c.kind == text || c.kind == "" {
+				choices = append(choices, "JSON_VALUE(`message`, "+path+")")
+				if c.kind == text || c.kind == "" {
 					choices = append(choices, "JSON_QUERY(`message`, "+path+")")
 				}
 			}
@@ -71,7 +74,8 @@ func (t *translator) startOffsets(in *input, parameter *value) {
 	if at := parameter.get("groupId"); at.given() {
 		in.set(spec.KafkaGroup.Key, t.text(at), at)
 	}
-	at, options := parameter.get("mode"), in.optionMap()
+	at := parameter.get("mode")
+	options := in.optionMap()
 	mode := t.choice(at, spec.KafkaStartMode.Values...)
 	switch {
 	case mode == "timestamp":
@@ -93,10 +97,12 @@ func (t *translator) startOffsets(in *input, parameter *value) {
 
 func (t *translator) kafkaWriter(out *output, parameter *value, in *input) {
 	t.topic(&out.table, parameter.get("topic"), parameter.get("producerSettings"))
-	if out.fields = distinct(t.columns(parameter.get("tableFields"))); out.fields != nil {
+	out.fields = distinct(t.columns(parameter.get("tableFields")))
+	if out.fields != nil {
 		out.store = func(fields []column) []column {
 			for i, c := range fields {
-				fields[i].value, fields[i].kind = asText(c.value, c.kind), text
+				fields[i].value = asText(c.value, c.kind)
+				fields[i].kind = text
 			}
 			return fields
 		}
@@ -119,7 +125,8 @@ func (t *translator) kafkaWriter(out *output, parameter *value, in *input) {
 		out.set("key.fields", strings.Join(t.texts(at), ";"), at)
 	}
 	if at := parameter.get("dataCompelOrder"); t.boolean(at, false) {
-		if out.set(spec.KafkaPartitioner.Key, "fixed", at); max(t.readers, t.writers) > 1 {
+		out.set(spec.KafkaPartitioner.Key, "fixed", at)
+		if max(t.readers, t.writers) > 1 {
 			t.bad(at, "rows keep their order only with one channel")
 		}
 	}

@@ -20,7 +20,8 @@ func (t *translator) database(side *table, parameter *value, needsTable bool) {
 	if !isMySQL && at.given() {
 		t.bad(at, "this must look like jdbc:mysql://host:3306/database")
 	}
-	named, schema := connection.get("table"), t.text(connection.get("schema"))
+	named := connection.get("table")
+	schema := t.text(connection.get("schema"))
 	if needsTable || len(t.list(named)) > 0 {
 		named = t.first(named, "table")
 		side.name = strings.ReplaceAll(t.text(named), "`", "")
@@ -28,7 +29,8 @@ func (t *translator) database(side *table, parameter *value, needsTable bool) {
 	if before, after, qualified := strings.Cut(side.name, "."); qualified {
 		schema, side.name = before, after
 	}
-	if host, _, _ = strings.Cut(host, "/"); schema != "" {
+	host, _, _ = strings.Cut(host, "/")
+	if schema != "" {
 		url = "jdbc:mysql://" + host + "/" + schema
 	}
 	parameters := []string{query}
@@ -38,14 +40,17 @@ func (t *translator) database(side *table, parameter *value, needsTable bool) {
 	if t.Flink { // Java's driver would give these as a BOOLEAN and a DATE.
 		parameters = append(parameters, "tinyInt1isBit=false", "yearIsDateType=false")
 	}
-	if query = strings.TrimPrefix(strings.Join(parameters, "&"), "&"); query != "" {
+	query = strings.TrimPrefix(strings.Join(parameters, "&"), "&")
+	if query != "" {
 		url += "?" + query
 	}
 	side.set(spec.JDBCURL.Key, url, at)
 	side.set(spec.JDBCTable.Key, cmp.Or(side.name, "query"), named)
-	user, password := parameter.get("username"), parameter.get("password")
+	user := parameter.get("username")
+	password := parameter.get("password")
 	if !user.given() && connection.get("username").given() {
-		user, password = connection.get("username"), connection.get("password")
+		user = connection.get("username")
+		password = connection.get("password")
 	}
 	side.set(spec.JDBCUser.Key, t.text(t.require(user)), user)
 	side.set(spec.JDBCPassword.Key, t.text(password), password)
@@ -78,7 +83,8 @@ func (t *translator) describe(side *table, at *value, lacking string, vital bool
 // mysqlColumns reads a plugin's columns, and completes them from the database if there is a need or a wish.
 func (t *translator) mysqlColumns(side *table, parameter *value, typed, wish bool) (columns []column, key []string) {
 	at := t.require(parameter.get("column"))
-	if columns = t.columns(at); at.kind == list && len(at.items) == 0 {
+	columns = t.columns(at)
+	if at.kind == list && len(at.items) == 0 {
 		t.bad(at, `this must list the columns, or be ["*"]`)
 	}
 	lacking := ""
@@ -126,29 +132,34 @@ func (t *translator) storedType(mysql string) string {
 
 func (t *translator) mysqlReader(in *input, parameter *value) {
 	query := parameter.get("customSql")
-	if t.database(&in.table, parameter, !query.given()); query.given() {
+	t.database(&in.table, parameter, !query.given())
+	if query.given() {
 		in.set(spec.JDBCQuery.Key, t.mysqlQuery(query), query)
 	}
 	condition := t.mysqlCondition(parameter.get("where"))
 	columns, _ := t.mysqlColumns(&in.table, parameter, true, true)
 	listed := columns
 	if columns == nil { // Only a check goes on without them, and any that fit the writer will do.
-		if columns = t.writersColumns(parameter.get("column")); columns == nil {
+		columns = t.writersColumns(parameter.get("column"))
+		if columns == nil {
 			columns = []column{{name: "f0", at: parameter.get("column")}}
 		}
 	}
 	for _, c := range columns {
 		in.fields = append(in.fields, t.field(c, func(c column) column {
-			if c.kind = cmp.Or(c.kind, text); find(in.columns, c.name) < 0 {
+			c.kind = cmp.Or(c.kind, text)
+			if find(in.columns, c.name) < 0 {
 				in.columns = append(in.columns, c)
 			}
-			if c.value = name(in.columns[find(in.columns, c.name)].name); c.kind == text && c.at.get("parseFormat").given() {
+			c.value = name(in.columns[find(in.columns, c.name)].name)
+			if c.kind == text && c.at.get("parseFormat").given() {
 				return t.fromText(c, c.value)
 			}
 			return t.formatted(c)
 		}))
 	}
-	if in.fields = distinct(in.fields); in.columns == nil {
+	in.fields = distinct(in.fields)
+	if in.columns == nil {
 		t.bad(parameter.get("column"), "at least one column must be the table's")
 	}
 	if condition != nil && t.Flink {
@@ -177,8 +188,10 @@ func (t *translator) columnNamed(at *value, listed []column) string {
 }
 
 func (t *translator) split(in *input, parameter *value, listed []column) {
-	at, strategy := parameter.get("splitPk"), parameter.get("splitStrategy")
-	key, by := t.columnNamed(at, listed), t.choice(strategy, "range", "mod")
+	at := parameter.get("splitPk")
+	strategy := parameter.get("splitStrategy")
+	key := t.columnNamed(at, listed)
+	by := t.choice(strategy, "range", "mod")
 	numeric := find(listed, key) < 0 || listed[find(listed, key)].kind == "" || isNumeric(listed[find(listed, key)].kind)
 	switch {
 	case key == "" && t.readers > 1:
@@ -187,7 +200,8 @@ func (t *translator) split(in *input, parameter *value, listed []column) {
 		t.bad(at, "rows can be split only by a number, and %q is none", key).Hint = "name a numeric column, or set speed.readerChannel to 1"
 	case key == "" || !numeric:
 	case !t.Flink:
-		if in.set(spec.JDBCSplitKey.Key, key, at); by == "mod" {
+		in.set(spec.JDBCSplitKey.Key, key, at)
+		if by == "mod" {
 			in.set(spec.JDBCSplitBy.Key, by, strategy)
 		}
 	case t.readers > 1:
@@ -196,11 +210,15 @@ func (t *translator) split(in *input, parameter *value, listed []column) {
 }
 
 func (t *translator) increment(in *input, parameter *value, listed []column) {
-	at, start, below, polling := parameter.get("increColumn"), parameter.get("startLocation"), parameter.get("useMaxFunc"), parameter.get("polling")
+	at := parameter.get("increColumn")
+	start := parameter.get("startLocation")
+	below := parameter.get("useMaxFunc")
+	polling := parameter.get("polling")
 	if !at.given() && start.given() {
 		at = parameter.get("splitPk")
 	}
-	polls, belowMax := t.boolean(polling, false), t.boolean(below, false)
+	polls := t.boolean(polling, false)
+	belowMax := t.boolean(below, false)
 	if !at.given() {
 		if start.given() {
 			t.ignored(start, "this has no effect without increColumn")
@@ -209,7 +227,8 @@ func (t *translator) increment(in *input, parameter *value, listed []column) {
 		}
 		return
 	}
-	if in.set(spec.JDBCIncrement.Key, t.columnNamed(at, listed), at); start.given() {
+	in.set(spec.JDBCIncrement.Key, t.columnNamed(at, listed), at)
+	if start.given() {
 		if count := int64(strings.Count(t.text(start), ",") + 1); count != 1 && count != t.readers {
 			t.bad(start, "this must be one value, or one for each of the %d channels", t.readers)
 		}
@@ -227,8 +246,10 @@ func (t *translator) increment(in *input, parameter *value, listed []column) {
 }
 
 func (t *translator) order(in *input, parameter *value, listed []column) {
-	at, restore := parameter.get("orderByColumn"), t.setting.get("restore")
-	named, index := restore.get("restoreColumnName"), restore.get("restoreColumnIndex")
+	at := parameter.get("orderByColumn")
+	restore := t.setting.get("restore")
+	named := restore.get("restoreColumnName")
+	index := restore.get("restoreColumnIndex")
 	switch indexed := t.integer(index, -1, -1) >= 0; {
 	case !t.restores() || t.Flink:
 	case named.given() && indexed && listed != nil && !strings.EqualFold(t.columnNamed(index, listed), named.text):
@@ -264,7 +285,8 @@ func (t *translator) mysqlWriter(out *output, parameter *value, _ *input) {
 			t.report(diag.Error, diag.RepeatedColumn, c.at, "column %q is listed twice", c.name)
 		}
 	}
-	if out.fields = fields; keyed {
+	out.fields = fields
+	if keyed {
 		if key == nil {
 			key = primary
 		}
@@ -279,8 +301,10 @@ func (t *translator) mysqlWriter(out *output, parameter *value, _ *input) {
 	if mode != spec.WriteInsert && (mode != spec.WriteUpdate || out.key == nil) {
 		out.set(spec.JDBCWriteMode.Key, mode, at)
 	}
-	batch, interval := parameter.get("batchSize"), parameter.get("flushIntervalMills")
-	if out.set(spec.JDBCFlushRows.Key, itoa(t.integer(batch, defaultBatch, 1)), batch); interval.given() {
+	batch := parameter.get("batchSize")
+	interval := parameter.get("flushIntervalMills")
+	out.set(spec.JDBCFlushRows.Key, itoa(t.integer(batch, defaultBatch, 1)), batch)
+	if interval.given() {
 		out.set(spec.JDBCFlushInterval.Key, itoa(t.integer(interval, 0, 0))+" ms", interval)
 	}
 	t.statements(out, spec.JDBCBeforeWrite.Key, parameter.get("preSql"))

@@ -63,7 +63,8 @@ func (s *script) create(t *table, within diag.Span, mask bool) {
 		s.write(t.at.span, "\n)")
 	}
 	for i, o := range t.options {
-		if s.write(t.at.span, separator(i, " WITH (", ","), "\n  "); mask {
+		s.write(t.at.span, separator(i, " WITH (", ","), "\n  ")
+		if mask {
 			o.value = spec.MaskValue(o.key, o.value)
 		}
 		s.write(o.at.span, ast.QuoteString(o.key), " = ", ast.QuoteString(o.value))
@@ -74,7 +75,8 @@ func (s *script) create(t *table, within diag.Span, mask bool) {
 // selection writes the list of a SELECT.
 func (s *script) selection(columns []column) {
 	for i, c := range columns {
-		if s.write(c.at.span, separator(i, "", ","), "\n  ", c.value); c.value != name(c.name) {
+		s.write(c.at.span, separator(i, "", ","), "\n  ", c.value)
+		if c.value != name(c.name) {
 			s.write(c.at.span, " AS ", name(c.name))
 		}
 	}

@@ -25,17 +25,20 @@ func (t *translator) readSettings() {
 		return inherited
 	}
 	all := channels(speed.get("channel"), 1)
-	t.readers, t.writers = channels(speed.get("readerChannel"), all), channels(speed.get("writerChannel"), all)
+	t.readers = channels(speed.get("readerChannel"), all)
+	t.writers = channels(speed.get("writerChannel"), all)
 
 	limit := t.object(t.setting.get("errorLimit"))
-	record, percentage := limit.get("record"), limit.get("percentage")
+	record := limit.get("record")
+	percentage := limit.get("percentage")
 	most := t.integer(record, 0, anyInteger)
 	share, err := strconv.ParseFloat(strings.TrimSpace(percentage.text), 64)
 	if percentage.given() && (err != nil || !(share >= 0 && share <= 100)) {
 		t.bad(percentage, "this must be a number from 0 to 100")
 	}
 	if reached, err := strconv.ParseInt(t.Settings[dirtyRowsKey], 10, 64); err == nil && !record.given() && !percentage.given() && reached != 0 {
-		record, most = &value{kind: scalar, text: "set", span: t.content.span}, reached-1
+		record = &value{kind: scalar, text: "set", span: t.content.span}
+		most = reached - 1
 	}
 	if record.given() && most == 0 || percentage.given() && share == 0 {
 		return // The first error fails the job, as in any script.

@@ -19,7 +19,8 @@ func (t *translator) script(in *input, out *output, mask bool) *script {
 		all = t.content.parent.parent.span
 	}
 	t.declareReader(s, in, mask)
-	sink, verb := out.table, "INSERT INTO "
+	sink := out.table
+	verb := "INSERT INTO "
 	if out.overwrite {
 		verb = "INSERT OVERWRITE "
 	}
@@ -30,11 +31,13 @@ func (t *translator) script(in *input, out *output, mask bool) *script {
 		s.write(all, "\n;\n")
 		return s
 	}
-	if sink.columns = t.pair(in, out); out.store != nil {
+	sink.columns = t.pair(in, out)
+	if out.store != nil {
 		sink.columns = out.store(sink.columns)
 	}
 	s.create(&sink, out.at.span, mask)
-	if s.write(all, ";\n\n"); t.faults != nil {
+	s.write(all, ";\n\n")
+	if t.faults != nil {
 		s.write(all, "EXECUTE STATEMENT SET BEGIN\n\n")
 		defer t.divertFaults(s, in, out, all)
 	}
@@ -42,7 +45,8 @@ func (t *translator) script(in *input, out *output, mask bool) *script {
 	s.write(out.at.span, name(out.name))
 	s.write(all, "\nSELECT")
 	s.selection(sink.columns)
-	if s.write(all, "\nFROM "); !t.query.given() {
+	s.write(all, "\nFROM ")
+	if !t.query.given() {
 		s.write(in.at.span, name(in.name))
 		s.write(all, ";\n")
 		return s
@@ -65,7 +69,8 @@ func (t *translator) declareReader(s *script, in *input, mask bool) {
 		source.name += "_raw"
 	}
 	s.create(&source, in.at.span, mask)
-	if s.write(in.at.span, ";\n\n"); plain {
+	s.write(in.at.span, ";\n\n")
+	if plain {
 		return
 	}
 	from := name(source.name)
@@ -101,7 +106,8 @@ func (t *translator) pair(in *input, out *output) []column {
 		return nil
 	}
 	for i, from := range in.fields {
-		fields[i].kind, fields[i].value = from.kind, name(from.name)
+		fields[i].kind = from.kind
+		fields[i].value = name(from.name)
 		fields[i] = t.formatted(fields[i])
 	}
 	return fields

@@ -19,12 +19,14 @@ func (t *translator) streamReader(in *input, parameter *value) {
 	rate := parameter.get("permitsPerSecond")
 	in.set(spec.GenRate.Key, itoa(cmp.Or(t.integer(rate, 0, 0), unlimitedRate)), rate)
 	rows := t.streamRows(parameter.get("sliceRecordCount"))
-	if in.endless = rows == endlessRows; !in.endless {
+	in.endless = rows == endlessRows
+	if !in.endless {
 		in.set(spec.GenRows.Key, itoa(rows), parameter.get("sliceRecordCount"))
 	}
 	for _, c := range distinct(t.listedColumns(parameter)) {
 		in.fields = append(in.fields, t.field(c, func(c column) column {
-			switch c.kind = cmp.Or(c.kind, text); {
+			c.kind = cmp.Or(c.kind, text)
+			switch {
 			case strings.EqualFold(c.at.get("type").text, "id"):
 				in.set(spec.GenKind.At(c.name).Key, "sequence", c.at)
 				in.set(spec.GenStart.At(c.name).Key, "1", c.at)

@@ -24,7 +24,8 @@ func Substitute(text string, variables map[string]string) (source *syntax.Source
 			unknown = append(unknown, use)
 		} else if out.Len() <= syntax.MaxScriptBytes { // Past that, the text is refused anyway.
 			out.WriteString(text[done:m[0]])
-			origins, done = append(origins, diag.Origin{Part: diag.Span{Start: out.Len(), End: out.Len() + len(with)}, From: use.Span}), m[1]
+			origins = append(origins, diag.Origin{Part: diag.Span{Start: out.Len(), End: out.Len() + len(with)}, From: use.Span})
+			done = m[1]
 			out.WriteString(with)
 		}
 	}

@@ -87,7 +87,8 @@ func (q *block) groupingSets(x ast.Expr) (sets [][]int) {
 	}
 	sets = [][]int{nil}
 	for _, x := range n.Items {
-		keys, extended := q.keySet(x), sets[:1]
+		keys := q.keySet(x)
+		extended := sets[:1]
 		if n.Kind == "CUBE" && len(sets) <= MaxGroupingSets {
 			extended = sets
 		}
@@ -186,7 +187,8 @@ func (b *binder) aggregateCall(n *ast.Call, name string, c *context, bind func(i
 func (q *block) addCall(a *aggregateCall, t types.Type, at diag.Span) *expr.Expr {
 	index := slices.IndexFunc(q.calls, a.same)
 	if index < 0 {
-		index, q.calls = len(q.calls), append(q.calls, a)
+		index = len(q.calls)
+		q.calls = append(q.calls, a)
 	}
 	return slot(aggregateSlot, index, t, at)
 }
@@ -242,10 +244,12 @@ func (q *block) group(n *ast.Select) {
 	var results []*aggregateCall
 	for _, a := range q.calls {
 		if a.call != nil {
-			calls, results = append(calls, q.planCall(a, p)), append(results, a)
+			calls = append(calls, q.planCall(a, p))
+			results = append(results, a)
 		}
 	}
-	keys, at := plan.Range(0, len(q.keys)), n.Span
+	keys := plan.Range(0, len(q.keys))
+	at := n.Span
 	if n.GroupBy != nil {
 		at = n.GroupBy[0].Pos().To(n.GroupBy[len(n.GroupBy)-1].Pos())
 	}
@@ -254,11 +258,13 @@ func (q *block) group(n *ast.Select) {
 	if q.window != nil {
 		window := q.window.Window
 		window.Time = p.column(q.window.time)
-		windowed.Window, op = &window, windowed
+		windowed.Window = &window
+		op = windowed
 	}
 	input := q.node.Project(at, p.values)
 	if len(q.sets) > 1 {
-		input, q.setColumn = q.expand(input), len(keys)
+		input = q.expand(input)
+		q.setColumn = len(keys)
 		keys = append(keys, len(p.values))
 		windowed.Keys = keys
 	}
@@ -279,7 +285,8 @@ func (q *block) group(n *ast.Select) {
 	if op == nil {
 		op = &plan.Aggregate{Keys: keys, Calls: calls}
 	}
-	q.node, q.grouped = plan.New(op, columns, at, input), true
+	q.node = plan.New(op, columns, at, input)
+	q.grouped = true
 	q.node.StateTTL = stateTTL(n.Hints, q.input)
 }
 
@@ -291,7 +298,8 @@ func (q *block) expand(input *plan.Node) *plan.Node {
 		row := append(input.Identity(), expr.Int(int64(number), types.BigInt))
 		for k := range q.keys {
 			if !slices.Contains(set, k) {
-				row[k], columns[k].Type.NotNull = expr.Null(row[k].Type), false
+				row[k] = expr.Null(row[k].Type)
+				columns[k].Type.NotNull = false
 			}
 		}
 		op.Projections = append(op.Projections, row)
@@ -326,7 +334,8 @@ func (q *block) groupingValue(keys []int) *expr.Expr {
 	for number, set := range q.sets {
 		var value int64
 		for _, k := range keys {
-			if value <<= 1; !slices.Contains(set, k) {
+			value <<= 1
+			if !slices.Contains(set, k) {
 				value++
 			}
 		}

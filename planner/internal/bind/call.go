@@ -31,7 +31,8 @@ func FlinkOnlyFunctions() []string { return flinkOnlyFunctions }
 
 func (b *binder) function(n *ast.Call, c *context) *expr.Expr {
 	name := strings.ToUpper(n.Name.String())
-	builtin, user := fn.Lookup(name), b.Catalog.Function(n.Name)
+	builtin := fn.Lookup(name)
+	user := b.Catalog.Function(n.Name)
 	if builtin != nil && builtin.Operator && n.Name.Last().Quoted {
 		builtin = nil
 	}

@@ -37,13 +37,15 @@ func (l *lifting) lift(n *plan.Node) (*plan.Node, []*expr.Expr) {
 	if l.plain[n] || l.failed {
 		return n, nil
 	}
-	inputs, conditions := make([]*plan.Node, len(n.Inputs)), make([][]*expr.Expr, len(n.Inputs))
+	inputs := make([]*plan.Node, len(n.Inputs))
+	conditions := make([][]*expr.Expr, len(n.Inputs))
 	lifted := 0
 	for i, input := range n.Inputs {
 		inputs[i], conditions[i] = l.lift(input)
 		lifted += len(conditions[i])
 	}
-	if l.plain[n] = lifted == 0 && !correlated(plan.Expressions(n.Op)...); l.plain[n] {
+	l.plain[n] = lifted == 0 && !correlated(plan.Expressions(n.Op)...)
+	if l.plain[n] {
 		return n, nil
 	}
 	switch op := n.Op.(type) {
@@ -99,7 +101,8 @@ func liftCalc(n *plan.Node, op *plan.Calc, input *plan.Node, below []*expr.Expr)
 }
 
 func liftJoin(n *plan.Node, op *plan.Join, inputs []*plan.Node, below [][]*expr.Expr) (*plan.Node, []*expr.Expr) {
-	width, newWidth := len(n.Inputs[0].Columns), len(inputs[0].Columns)
+	width := len(n.Inputs[0].Columns)
+	newWidth := len(inputs[0].Columns)
 	moved := func(e *expr.Expr) *expr.Expr {
 		return expr.Renumber(e, func(i int) int {
 			if i < width {

@@ -244,24 +244,28 @@ func (b *binder) overlaps(at diag.Span, periods ...*expr.Expr) *expr.Expr {
 		if !p.IsCall("ROW") || len(p.Args) != 2 || !p.Args[0].Type.IsDateTime() {
 			return b.errorf(diag.InvalidArguments, p.Span, "OVERLAPS takes periods, written (start, end) or (start, interval)")
 		}
-		from, to := b.repeated(p.Args[0], 4), b.repeated(p.Args[1], 2)
+		from := b.repeated(p.Args[0], 4)
+		to := b.repeated(p.Args[1], 2)
 		if to.Type.IsInterval() {
 			to = b.call(at, "+", from, to)
 		}
-		starts[i], ends[i] = b.call(at, "LEAST", from, to), b.call(at, "GREATEST", from, to)
+		starts[i] = b.call(at, "LEAST", from, to)
+		ends[i] = b.call(at, "GREATEST", from, to)
 	}
 	return b.call(at, "AND", b.call(at, ">=", ends[0], starts[1]), b.call(at, ">=", ends[1], starts[0]))
 }
 
 func (b *binder) is(n *ast.Is, c *context) *expr.Expr {
-	x, what := b.expr(n.X, c), n.What
+	x := b.expr(n.X, c)
+	what := n.What
 	switch {
 	case what == "EMPTY":
 		return b.errorf(diag.NotInFlink, n.Span, "Flink has no IS EMPTY; compare CARDINALITY(...) with 0")
 	case strings.HasPrefix(what, "JSON"):
 		return b.negated(n.Not, b.call(n.Span, "IS "+what, x))
 	case what == "UNKNOWN":
-		if what = "NULL"; b.call(n.Span, "IS TRUE", x).Op == expr.OpInvalid {
+		what = "NULL"
+		if b.call(n.Span, "IS TRUE", x).Op == expr.OpInvalid {
 			return expr.Invalid(n.Span)
 		}
 	}
@@ -272,7 +276,9 @@ func (b *binder) is(n *ast.Is, c *context) *expr.Expr {
 }
 
 func (b *binder) between(n *ast.Between, c *context) *expr.Expr {
-	x, low, high := b.repeated(b.expr(n.X, c), 2), b.expr(n.Low, c), b.expr(n.High, c)
+	x := b.repeated(b.expr(n.X, c), 2)
+	low := b.expr(n.Low, c)
+	high := b.expr(n.High, c)
 	within := func(low, high *expr.Expr) *expr.Expr {
 		above := b.call(n.Span, ">=", x, low)
 		if above.Op == expr.OpInvalid {
@@ -281,7 +287,8 @@ func (b *binder) between(n *ast.Between, c *context) *expr.Expr {
 		return b.call(n.Span, "AND", above, b.call(n.Span, "<=", x, high))
 	}
 	if n.Symmetric {
-		low, high = b.repeated(low, 2), b.repeated(high, 2)
+		low = b.repeated(low, 2)
+		high = b.repeated(high, 2)
 		return b.call(n.Span, "OR", within(low, high), within(high, low))
 	}
 	return within(low, high)

@@ -28,12 +28,15 @@ func unaliased(t ast.TableExpr) (ast.TableExpr, *ast.Aliased) {
 }
 
 func (b *binder) aliased(r Relation, t ast.TableExpr, alias *ast.Aliased, around *scope) (*plan.Node, *scope) {
-	name, at := "", t.Pos()
+	name := ""
+	at := t.Pos()
 	if ref, ok := t.(*ast.TableRef); ok {
 		name = ref.Name.Last().Name
 	}
 	if alias != nil {
-		r, name, at = b.renamed(r, alias.Columns), alias.Alias.Name, alias.Alias.Span
+		r = b.renamed(r, alias.Columns)
+		name = alias.Alias.Name
+		at = alias.Alias.Span
 	}
 	return r.Node, newScope(around, r, name, at)
 }
@@ -137,7 +140,8 @@ func (b *binder) unnest(n *ast.Unnest, c *context) (*plan.Correlate, Relation) {
 	case t.Kind == types.KindMap:
 		columns = []types.Field{{Name: "KEY", Type: t.Key()}, {Name: "VALUE", Type: t.Value()}}
 	case t.Kind == types.KindArray || t.Kind == types.KindMultiset:
-		if columns = spread(t.Elem()); t.Elem().Kind != types.KindRow {
+		columns = spread(t.Elem())
+		if t.Elem().Kind != types.KindRow {
 			if name, ok := n.Args[0].(*ast.Name); ok {
 				columns[0].Name = name.Last().Name
 			}

@@ -48,7 +48,8 @@ func (b *binder) join(n *ast.Join, around *scope, hints []*ast.Hint) (*plan.Node
 	}
 	switch {
 	case correlate != nil:
-		if correlate.Outer = j.kind == plan.Left; correlate.Outer && !condition.IsTrue() && !condition.Type.IsUnchecked() {
+		correlate.Outer = j.kind == plan.Left
+		if correlate.Outer && !condition.IsTrue() && !condition.Type.IsUnchecked() {
 			b.errorf(diag.InvalidJoin, n.On.Pos(), "a left join with a table function takes only ON TRUE")
 		}
 		q.node = plan.New(correlate, result.columns, n.R.Pos(), j.left)
@@ -81,12 +82,14 @@ func (b *binder) joinRight(j *joining, around *scope, hints []*ast.Hint) (correl
 			correlate, r = b.correlate(n, j.leftScope)
 		}
 	case *ast.DerivedTable:
-		if lateral = n.Lateral; lateral {
+		lateral = n.Lateral
+		if lateral {
 			r = b.relation(n, j.leftScope.inner())
 		}
 	case *ast.TableRef:
 		if n.AsOf != nil {
-			asOf, r = b.asOf(n.AsOf, j.leftScope), b.table(n, around)
+			asOf = b.asOf(n.AsOf, j.leftScope)
+			r = b.table(n, around)
 		}
 	}
 	if r.Node == nil {
@@ -128,8 +131,10 @@ func (q *block) joinCondition(j *joining) (condition *expr.Expr, merged [][2]int
 		name := &ast.Name{Span: id.Span, Parts: []*ast.Ident{id}}
 		left, right := *j.leftScope, *j.rightScope
 		left.outer, right.outer = nil, nil
-		l, r := q.column(name, &left), expr.Shift(q.column(name, &right), len(left.columns))
-		if tests = append(tests, q.call(id.Span, "=", l, r)); !tests[len(tests)-1].Type.IsUnchecked() {
+		l := q.column(name, &left)
+		r := expr.Shift(q.column(name, &right), len(left.columns))
+		tests = append(tests, q.call(id.Span, "=", l, r))
+		if !tests[len(tests)-1].Type.IsUnchecked() {
 			merged = append(merged, [2]int{l.Index, r.Index})
 		}
 	}
@@ -165,7 +170,8 @@ func (b *binder) mergeColumns(node *plan.Node, s *scope, pairs [][2]int, at diag
 	for _, pair := range pairs {
 		e := b.call(at, "COALESCE", node.Column(pair[0]), node.Column(pair[1]))
 		s.visible = slices.DeleteFunc(s.visible, func(i int) bool { return i == pair[0] || i == pair[1] })
-		first, values = append(first, len(s.columns)), append(values, e)
+		first = append(first, len(s.columns))
+		values = append(values, e)
 		s.columns = append(slices.Clip(s.columns), types.Field{Name: s.columns[pair[0]].Name, Type: e.Type})
 	}
 	s.visible = append(first, s.visible...)

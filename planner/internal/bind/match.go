@@ -45,12 +45,14 @@ func (b *binder) match(n *ast.Match, around *scope) Relation {
 	}
 	for _, x := range n.PartitionBy {
 		if i, ok := key(x); ok {
-			op.Partition, columns = append(op.Partition, i), append(columns, in.columns[i])
+			op.Partition = append(op.Partition, i)
+			columns = append(columns, in.columns[i])
 		}
 	}
 	for k, o := range n.OrderBy {
 		if i, ok := key(o.X); ok {
-			if op.Order = append(op.Order, sortKey(o, i)); k == 0 {
+			op.Order = append(op.Order, sortKey(o, i))
+			if k == 0 {
 				m.time = in.columns[i].Type
 			}
 		}
@@ -72,7 +74,8 @@ func (b *binder) match(n *ast.Match, around *scope) Relation {
 	c.clause = "MEASURES"
 	for _, measure := range n.Measures {
 		e := b.value(measure.X, c)
-		op.Measures, columns = append(op.Measures, e), append(columns, types.Field{Name: measure.Alias.Name, Type: e.Type})
+		op.Measures = append(op.Measures, e)
+		columns = append(columns, types.Field{Name: measure.Alias.Name, Type: e.Type})
 	}
 	return Relation{Node: plan.New(op, columns, n.Pattern.Span, input)}
 }
@@ -101,14 +104,16 @@ func (b *binder) matchClauses(n *ast.Match, m *matchContext) bool {
 	}
 	if n.Within != nil {
 		within := b.expr(n.Within, &context{scope: &scope{}, clause: "WITHIN"})
-		if m.op.Within, _ = within.AsInt(); within.Type.Kind == types.KindIntervalYearMonth {
+		m.op.Within, _ = within.AsInt()
+		if within.Type.Kind == types.KindIntervalYearMonth {
 			return refuse(n.Within.Span, "WITHIN cannot be measured in MONTH or YEAR")
 		}
 	}
 	if n.Skip != nil {
 		m.op.Skip = [...]plan.Skip{plan.SkipToNextRow, plan.SkipPastLastRow, plan.SkipToFirst, plan.SkipToLast}[n.Skip.Kind]
 		if v := n.Skip.Variable; v != nil {
-			if m.op.SkipTo = v.Name; !m.has(v.Name) {
+			m.op.SkipTo = v.Name
+			if !m.has(v.Name) {
 				return refuse(v.Span, "the pattern has no variable %s", v.Name)
 			}
 		}
@@ -117,12 +122,14 @@ func (b *binder) matchClauses(n *ast.Match, m *matchContext) bool {
 }
 
 func (b *binder) patternSteps(p *ast.Pattern, m *matchContext) bool {
-	step, variable := plan.PatternStep{Min: 1, Max: 1}, p
+	step := plan.PatternStep{Min: 1, Max: 1}
+	variable := p
 	switch p.Kind {
 	case ast.PatternSequence:
 		return !slices.ContainsFunc(p.Items, func(item *ast.Pattern) bool { return !b.patternSteps(item, m) })
 	case ast.PatternRepeat:
-		step, variable = plan.PatternStep{Min: max(p.Min, 0), Max: p.Max, Reluctant: p.Reluctant}, p.Items[0]
+		step = plan.PatternStep{Min: max(p.Min, 0), Max: p.Max, Reluctant: p.Reluctant}
+		variable = p.Items[0]
 	}
 	switch {
 	case variable.Kind != ast.PatternVariable:
@@ -140,9 +147,11 @@ func (b *binder) patternSteps(p *ast.Pattern, m *matchContext) bool {
 }
 
 func (b *binder) matchColumn(n *ast.Name, c *context) *expr.Expr {
-	m, variable := c.match, ""
+	m := c.match
+	variable := ""
 	if first := n.Parts[0].Name; len(n.Parts) > 1 && m.has(first) {
-		variable, n = first, &ast.Name{Span: n.Span, Parts: n.Parts[1:]}
+		variable = first
+		n = &ast.Name{Span: n.Span, Parts: n.Parts[1:]}
 	}
 	e := b.column(n, c.scope)
 	if m.reading == nil {
@@ -161,28 +170,33 @@ func isMatchRead(name string, builtin *fn.Function) bool {
 }
 
 func (b *binder) matchRead(n *ast.Call, name string, c *context) *expr.Expr {
-	m, r := c.match, plan.MatchRead{Function: name}
+	m := c.match
+	r := plan.MatchRead{Function: name}
 	if m.reading != nil {
 		return b.errorf(diag.InvalidPattern, n.Span, "%s cannot stand inside %s", name, m.reading.Function)
 	}
 	written := n.Args
 	if len(written) == 1 && name == "COUNT" {
 		if star, ok := written[0].(*ast.Star); ok {
-			if written = nil; star.Qualifier != nil {
+			written = nil
+			if star.Qualifier != nil {
 				r.Variable = star.Qualifier.String()
 			}
 		}
 	}
-	m.reading, m.named = &r, false
+	m.reading = &r
+	m.named = false
 	r.Args = b.values(written, c)
 	m.reading = nil
 	switch name {
 	case plan.ReadRowTime:
-		r.Args, r.Type = nil, types.Type{Kind: m.time.Kind, Precision: 3, NotNull: true, Time: types.RowTime}
+		r.Args = nil
+		r.Type = types.Type{Kind: m.time.Kind, Precision: 3, NotNull: true, Time: types.RowTime}
 	case plan.ReadProcTime:
 		r.Type = types.TimestampLTZ(3).WithNotNull(true).WithTime(types.ProcTime)
 	case plan.ReadFirst, plan.ReadLast:
-		offset, constant := int64(0), len(r.Args) == 1
+		offset := int64(0)
+		constant := len(r.Args) == 1
 		if len(r.Args) == 2 {
 			offset, constant = r.Args[1].AsInt()
 		}
@@ -201,7 +215,9 @@ func (b *binder) matchRead(n *ast.Call, name string, c *context) *expr.Expr {
 				return m.read(plan.MatchRead{Function: part.Name, Variable: r.Variable, Args: part.Args, Type: part.Type}, n.Span)
 			})
 		}
-		r.Function, r.Args, r.Type = e.Name, e.Args, e.Type
+		r.Function = e.Name
+		r.Args = e.Args
+		r.Type = e.Type
 	}
 	return m.read(r, n.Span)
 }

@@ -36,8 +36,11 @@ func (b *binder) over(n *ast.Call, a *aggregateCall, c *context, bind func(*cont
 	if n.Filter != nil {
 		return b.errorf(diag.NotInFlink, n.Filter.Pos(), "Flink has no FILTER with OVER; aggregate a CASE instead")
 	}
-	q, inner := c.block, *c
-	inner.overs, inner.clause, inner.aliases = false, "another OVER", nil
+	q := c.block
+	inner := *c
+	inner.overs = false
+	inner.clause = "another OVER"
+	inner.aliases = nil
 	w := q.resolveWindow(n.Over)
 	o := &overCall{aggregateCall: a, partition: b.values(w.PartitionBy, &inner), span: n.Span}
 	for _, key := range w.OrderBy {
@@ -56,7 +59,8 @@ func (b *binder) over(n *ast.Call, a *aggregateCall, c *context, bind func(*cont
 	}
 	index := slices.IndexFunc(q.overs, func(other *overCall) bool { return o.same(other.aggregateCall) && o.sameWindow(other) })
 	if index < 0 {
-		index, q.overs = len(q.overs), append(q.overs, o)
+		index = len(q.overs)
+		q.overs = append(q.overs, o)
 	}
 	return slot(overSlot, index, a.call.Type, n.Span)
 }
@@ -150,9 +154,12 @@ func (q *block) buildOvers() {
 			for k, e := range o.order {
 				op.Order[k].Column = p.column(q.lower(e))
 			}
-			i, ops, members = len(ops), append(ops, op), append(members, nil)
+			i = len(ops)
+			ops = append(ops, op)
+			members = append(members, nil)
 		}
-		ops[i].Calls, members[i] = append(ops[i].Calls, q.planCall(o.aggregateCall, p)), append(members[i], o)
+		ops[i].Calls = append(ops[i].Calls, q.planCall(o.aggregateCall, p))
+		members[i] = append(members[i], o)
 	}
 	q.node = q.node.Project(q.overs[0].span, p.values)
 	for i, op := range ops {

@@ -57,7 +57,8 @@ func (b *binder) renamed(r Relation, list []*ast.Ident) Relation {
 		return r
 	}
 	at := list[0].To(list[len(list)-1].Span)
-	values, names := r.Node.Identity(), make([]string, len(list))
+	values := r.Node.Identity()
+	names := make([]string, len(list))
 	if len(values) != len(list) && !r.Open {
 		b.errorf(diag.ColumnCount, at, "the list names %d columns, and the table has %d", len(list), len(values))
 	}
@@ -65,7 +66,8 @@ func (b *binder) renamed(r Relation, list []*ast.Ident) Relation {
 		values = slices.Repeat([]*expr.Expr{unknown(at)}, len(list))
 	}
 	for i, id := range list {
-		if names[i] = id.Name; slices.Contains(names[:i], id.Name) {
+		names[i] = id.Name
+		if slices.Contains(names[:i], id.Name) {
 			b.errorf(diag.RepeatedColumn, id.Span, "the list names %q twice", id.Name)
 			return b.opaque(at)
 		}
@@ -78,7 +80,8 @@ func (b *binder) setOperation(n *ast.SetOp, around *scope) Relation {
 	terms := []ast.Query{n.R}
 	first := n.L
 	for l, ok := first.(*ast.SetOp); ok && n.Op == "UNION" && l.Op == n.Op && l.All == n.All; l, ok = first.(*ast.SetOp) {
-		terms, first = append(terms, l.R), l.L
+		terms = append(terms, l.R)
+		first = l.L
 	}
 	terms = append(terms, first)
 	slices.Reverse(terms)
@@ -126,17 +129,20 @@ func (b *binder) widen(columns []types.Field, others []types.Type, what string, 
 		if err != nil {
 			b.errorf(diag.TypeMismatch, spanOf(c), "column %d of this %s: %v", c+1, what, err)
 		}
-		if columns[c].Type = t; t.SameValues(old) {
+		columns[c].Type = t
+		if t.SameValues(old) {
 			columns[c].Type.Time = old.Time
 		}
 	}
 }
 
 func converted(n *plan.Node, columns []types.Field) *plan.Node {
-	values, changed := n.Identity(), false
+	values := n.Identity()
+	changed := false
 	for i, v := range values {
 		if !v.Type.SameValues(columns[i].Type) {
-			values[i], changed = expr.Convert(v, columns[i].Type), true
+			values[i] = expr.Convert(v, columns[i].Type)
+			changed = true
 		}
 	}
 	if !changed {
@@ -158,8 +164,11 @@ func (b *binder) valuesQuery(n *ast.Values, around *scope) Relation {
 		rowTypes := make([]types.Type, len(row.Args))
 		for k, x := range row.Args {
 			e := b.value(x, c)
-			if rows[i], rowTypes[k] = append(rows[i], e), e.Type; i == 0 {
-				columns, r.Spans = append(columns, types.Field{Name: generatedName(k), Type: e.Type}), append(r.Spans, x.Pos())
+			rows[i] = append(rows[i], e)
+			rowTypes[k] = e.Type
+			if i == 0 {
+				columns = append(columns, types.Field{Name: generatedName(k), Type: e.Type})
+				r.Spans = append(r.Spans, x.Pos())
 			}
 		}
 		b.widen(columns, rowTypes, "VALUES", func(k int) diag.Span { return row.Args[k].Pos() })

@@ -61,9 +61,12 @@ func (s *scope) inner() *scope { return &scope{outer: s, common: s.common} }
 
 // joined puts the columns of right after those of s.
 func (s *scope) joined(right *scope, kind plan.JoinKind) *scope {
-	j, offset := *s, len(s.columns)
+	j := *s
+	offset := len(s.columns)
 	j.columns = plan.JoinColumns(kind, s.columns, right.columns)
-	j.tables, j.visible, j.hidden = slices.Clone(s.tables), slices.Clone(s.visible), slices.Clone(s.hidden)
+	j.tables = slices.Clone(s.tables)
+	j.visible = slices.Clone(s.visible)
+	j.hidden = slices.Clone(s.hidden)
 	for _, t := range right.tables {
 		t.first, t.end = t.first+offset, t.end+offset
 		j.tables = append(j.tables, t)
@@ -107,16 +110,19 @@ func (s *scope) qualifier(parts []*ast.Ident, spare int) (t *table, used int) {
 // column resolves a name, with the fields that follow it.
 func (b *binder) column(name *ast.Name, in *scope) *expr.Expr {
 	for s, depth := in, 0; s != nil; s, depth = s.outer, depth+1 {
-		among, open := s.visible, s.isOpen()
+		among := s.visible
+		open := s.isOpen()
 		t, used := s.qualifier(name.Parts, 1)
 		if t != nil {
-			among, open = plan.Range(t.first, t.end), t.open
+			among = plan.Range(t.first, t.end)
+			open = t.open
 		}
 		id := name.Parts[used]
 		found := s.named(id.Name, among)
 		switch {
 		case len(found) == 0 && t != nil && !open && len(s.named(name.Parts[0].Name, s.visible)) == 1:
-			found, used = s.named(name.Parts[0].Name, s.visible), 0 // A row that is named like its table.
+			found = s.named(name.Parts[0].Name, s.visible)
+			used = 0 // A row that is named like its table.
 		case len(found) == 0 && open:
 			return unknown(name.Span)
 		case len(found) == 0 && t != nil:
@@ -159,7 +165,8 @@ func (b *binder) ambiguous(id *ast.Ident, s *scope, found []int) *expr.Expr {
 	if len(found) == 1 || s.owner(found[0]).name == "" {
 		return b.report(d.WithHint("several columns have this name; give each its own with AS"))
 	}
-	first, second := ast.QuoteName(s.owner(found[0]).name, id.Name), ast.QuoteName(s.owner(found[1]).name, id.Name)
+	first := ast.QuoteName(s.owner(found[0]).name, id.Name)
+	second := ast.QuoteName(s.owner(found[1]).name, id.Name)
 	return b.report(d.WithHint("say which you mean, as in %s or %s", first, second))
 }
 

@@ -45,7 +45,8 @@ type item struct {
 }
 
 func (b *binder) selectBlock(n *ast.Select, order *ast.Ordered, around *scope, ordered bool) Relation {
-	node, in := oneRow(n.Span), around
+	node := oneRow(n.Span)
+	in := around
 	if n.From != nil {
 		node, in = b.from(n.From, around, n.Hints)
 	}
@@ -66,11 +67,13 @@ func (b *binder) selectFrom(n *ast.Select, order *ast.Ordered, node *plan.Node, 
 	if n.Having != nil {
 		having = b.condition(n.Having, &context{scope: in, clause: "HAVING", block: q, aggregates: true})
 	}
-	if c.aliases = items; n.Qualify != nil {
+	c.aliases = items
+	if n.Qualify != nil {
 		c.clause = "QUALIFY"
 		qualify = q.qualify(n.Qualify, &c)
 	}
-	c.clause, c.aggregates = "ORDER BY", n.GroupBy != nil || having != nil || len(q.calls) > 0
+	c.clause = "ORDER BY"
+	c.aggregates = n.GroupBy != nil || having != nil || len(q.calls) > 0
 	values, keys := q.sortKeys(order, n.Distinct, items, open, &c)
 
 	if n.GroupBy != nil || having != nil || len(q.calls) > 0 {
@@ -86,10 +89,12 @@ func (b *binder) selectFrom(n *ast.Select, order *ast.Ordered, node *plan.Node, 
 	r := Relation{Open: open}
 	names := r.uniqueNames(items)
 	values = expr.Map(values, q.lower)
-	if r.Node = q.node.Project(n.Span, values, names...); n.Distinct {
+	r.Node = q.node.Project(n.Span, values, names...)
+	if n.Distinct {
 		r.Node = r.Node.Distinct(n.Span)
 	}
-	if r.Node = b.sorted(r.Node, order, keys, ordered); len(values) > len(items) {
+	r.Node = b.sorted(r.Node, order, keys, ordered)
+	if len(values) > len(items) {
 		r.Node = r.Node.Project(n.Span, r.Node.Identity()[:len(items)])
 	}
 	return r
@@ -98,7 +103,9 @@ func (b *binder) selectFrom(n *ast.Select, order *ast.Ordered, node *plan.Node, 
 // uniqueNames numbers the repeats among the names of items, as Flink does: first those that * gave,
 // then all. It notes their spans.
 func (r *Relation) uniqueNames(items []item) []string {
-	names, expansion, all := make([]string, len(items)), newNameSet(), newNameSet()
+	names := make([]string, len(items))
+	expansion := newNameSet()
+	all := newNameSet()
 	for i, it := range items {
 		if it.starred {
 			it.name = expansion.add(it.name)
@@ -108,7 +115,8 @@ func (r *Relation) uniqueNames(items []item) []string {
 			}
 			expansion.taken[it.name] = true
 		}
-		names[i], r.Spans = all.add(it.name), append(r.Spans, it.span)
+		names[i] = all.add(it.name)
+		r.Spans = append(r.Spans, it.span)
 	}
 	return names
 }
@@ -134,7 +142,9 @@ func (q *block) items(n *ast.Select, c *context) (items []item, open bool) {
 	for _, written := range n.Items {
 		if star, ok := written.X.(*ast.Star); ok {
 			expanded, incomplete := q.star(star, n.From != nil || len(q.input.tables) > 0)
-			if items, open = append(items, expanded...), open || incomplete; len(items) > MaxColumns {
+			items = append(items, expanded...)
+			open = open || incomplete
+			if len(items) > MaxColumns {
 				q.errorf(diag.LimitExceeded, star.Span, "the query has more than the limit of %d columns", MaxColumns)
 				return nil, true
 			}
@@ -159,7 +169,8 @@ func (q *block) items(n *ast.Select, c *context) (items []item, open bool) {
 
 func (q *block) star(n *ast.Star, hasFrom bool) (items []item, open bool) {
 	s := q.input
-	among, open := s.visible, s.isOpen()
+	among := s.visible
+	open = s.isOpen()
 	switch {
 	case !hasFrom:
 		q.errorf(diag.UnknownTable, n.Span, "* needs a FROM clause")
@@ -169,7 +180,8 @@ func (q *block) star(n *ast.Star, hasFrom bool) (items []item, open bool) {
 		if used != len(n.Qualifier.Parts) {
 			return q.rowStar(n)
 		}
-		among, open = plan.Range(t.first, t.end), t.open
+		among = plan.Range(t.first, t.end)
+		open = t.open
 	}
 	for _, i := range among {
 		if !slices.Contains(s.hidden, i) {
@@ -247,7 +259,8 @@ func (q *block) lower(e *expr.Expr) *expr.Expr {
 func (q *block) sortKeys(order *ast.Ordered, distinct bool, items []item, open bool, c *context) (values []*expr.Expr, keys []plan.SortKey) {
 	var aliases []types.Field
 	for _, it := range items {
-		if values = append(values, it.value); order.OrderBy != nil {
+		values = append(values, it.value)
+		if order.OrderBy != nil {
 			aliases = append(aliases, types.Field{Name: it.name, Type: it.value.Type})
 		}
 	}
@@ -257,7 +270,8 @@ func (q *block) sortKeys(order *ast.Ordered, distinct bool, items []item, open b
 		column := slices.IndexFunc(values, func(v *expr.Expr) bool { return expr.Equal(v, e) })
 		if l, ok := o.X.(*ast.Literal); ok && l.Kind == ast.IntLit {
 			position, _ := e.AsInt()
-			if column = int(position - 1); position < 1 || position > int64(len(items)) {
+			column = int(position - 1)
+			if position < 1 || position > int64(len(items)) {
 				if !open {
 					q.errorf(diag.InvalidOrder, o.Span, "ORDER BY %d is not one of the %d columns", position, len(items))
 				}
@@ -268,7 +282,8 @@ func (q *block) sortKeys(order *ast.Ordered, distinct bool, items []item, open b
 			if distinct && !e.Type.IsUnchecked() {
 				q.errorf(diag.InvalidOrder, o.X.Pos(), "with DISTINCT, ORDER BY can only use what the select list has")
 			}
-			column, values = len(values), append(values, e)
+			column = len(values)
+			values = append(values, e)
 		}
 		keys = append(keys, sortKey(o, column))
 	}
@@ -291,7 +306,8 @@ func (b *binder) sorted(node *plan.Node, order *ast.Ordered, keys []plan.SortKey
 		}
 		return n
 	}
-	op, at := &plan.Sort{Order: keys}, order.Span
+	op := &plan.Sort{Order: keys}
+	at := order.Span
 	if order.OrderBy != nil {
 		at = order.OrderBy[0].To(order.Span)
 	}

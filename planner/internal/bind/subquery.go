@@ -37,12 +37,14 @@ func (b *binder) subquery(s *subquery, operand ast.Expr, q ast.Query, c *context
 		return b.errorf(diag.InvalidSubquery, s.span, "a subquery cannot stand in %s", c.clause)
 	}
 	if operand != nil {
-		if s.operands = []*expr.Expr{b.value(operand, c)}; s.operands[0].IsCall("ROW") && s.kind == inQuery {
+		s.operands = []*expr.Expr{b.value(operand, c)}
+		if s.operands[0].IsCall("ROW") && s.kind == inQuery {
 			s.operands = s.operands[0].Args
 		}
 	}
 	r := b.query(q, c.scope.inner(), false)
-	s.node, s.typ = r.Node, types.Boolean.WithNotNull(true)
+	s.node = r.Node
+	s.typ = types.Boolean.WithNotNull(true)
 	switch want := max(len(s.operands), 1); {
 	case s.kind == existsQuery:
 	case r.Open:
@@ -107,7 +109,8 @@ func (q *block) joinWith(s *subquery, kind plan.JoinKind, right *plan.Node, cond
 func (q *block) semiJoin(e *expr.Expr) bool {
 	kind := plan.Semi
 	if e.IsCall("NOT") {
-		kind, e = plan.Anti, e.Args[0]
+		kind = plan.Anti
+		e = e.Args[0]
 	}
 	if e.Op != expr.OpColumn || e.Depth != subquerySlot {
 		return false
@@ -172,7 +175,8 @@ func (q *block) attach(s *subquery) *expr.Expr {
 		default:
 			e = q.attachComparison(s)
 		}
-		s.result, s.grouped = e.WithType(s.typ), q.grouped
+		s.result = e.WithType(s.typ)
+		s.grouped = q.grouped
 	}
 	return s.result
 }
@@ -191,7 +195,8 @@ func (q *block) attachScalar(s *subquery) *expr.Expr {
 // attachComparison gives IN or SOME its three values: TRUE with a match, else NULL if a NULL was compared.
 func (q *block) attachComparison(s *subquery) *expr.Expr {
 	operands, columns := expr.Map(s.operands, q.lower), plan.Range(0, len(s.operands))
-	zero, valueType := expr.Int(0, types.BigInt), s.node.Columns[0].Type.WithNotNull(false)
+	zero := expr.Int(0, types.BigInt)
+	valueType := s.node.Columns[0].Type.WithNotNull(false)
 	var found *expr.Expr
 	if s.kind == inQuery {
 		keyed := plan.New(&plan.Aggregate{Keys: columns}, s.node.Columns, s.span, s.node)

@@ -88,7 +88,8 @@ func (b *binder) nullableType(t *ast.Type) types.Type {
 }
 
 func (b *binder) rowType(defs []*ast.Field) types.Type {
-	fields, seen := make([]types.Field, len(defs)), map[string]bool{}
+	fields := make([]types.Field, len(defs))
+	seen := map[string]bool{}
 	for i, def := range defs {
 		if seen[def.Name.Name] {
 			return b.errorf(diag.RepeatedColumn, def.Name.Span, "the row has two fields named %q", def.Name.Name).Type

@@ -33,7 +33,8 @@ type Signature struct {
 func (s Signature) String() string {
 	names := make([]string, len(s.Args))
 	for i, t := range s.Args {
-		if names[i] = t.String(); t.IsUnchecked() {
+		names[i] = t.String()
+		if t.IsUnchecked() {
 			names[i] = jar.AnyType
 		}
 	}
@@ -62,10 +63,12 @@ func mayPass(from, to types.Type) bool {
 
 // external is a call of a user's function. Its type is Unknown unless the signatures leave no doubt.
 func (b *binder) external(n *ast.Call, f *Function, c *context) *expr.Expr {
-	args, named := make([]*expr.Expr, len(n.Args)), false
+	args := make([]*expr.Expr, len(n.Args))
+	named := false
 	for i, x := range n.Args {
 		if arg, ok := x.(*ast.NamedArg); ok {
-			x, named = arg.Value, true
+			x = arg.Value
+			named = true
 		}
 		args[i] = b.expr(x, c)
 	}
@@ -121,7 +124,8 @@ func (b *binder) userTable(n *ast.Call, f *Function, c *context) Relation {
 	if f.Kind != jar.Table && f.Kind != jar.Unknown && f.Kind != jar.Scalar { // Flink joins a scalar function as one row.
 		b.errorf(diag.MisplacedCall, n.Name.Span, "%s is not a table function", n.Name)
 	} else if t := b.external(n, f, c).Type; !t.IsUnchecked() {
-		r.Node.Columns, r.Open = spread(t), false
+		r.Node.Columns = spread(t)
+		r.Open = false
 	}
 	return r
 }

@@ -35,7 +35,8 @@ func isGroupWindow(name string) bool {
 
 // windowOf reads the intervals of a window.
 func (b *binder) windowOf(kind plan.WindowKind, at diag.Span, intervals []*expr.Expr) plan.Window {
-	w, names := plan.Window{Kind: kind}, windowLengths[kind]
+	w := plan.Window{Kind: kind}
+	names := windowLengths[kind]
 	if len(intervals) < len(names) || len(intervals) > len(names)+1 || kind == plan.Session && len(intervals) > 1 {
 		b.errorf(diag.InvalidWindow, at, "after its time column, %s takes the intervals %s", kind, strings.Join(names, " and "))
 		return w
@@ -76,7 +77,8 @@ func (q *block) bindGroupWindow(n *ast.Call) {
 	}
 	q.window = &groupWindow{q.windowOf(kind, n.Span, args[1:]), args[0], args}
 	name := ast.SQL(n.Args[0])
-	if q.checkWindowTime(kind, name, args[0]); args[0].Type.IsTimestamp() && args[0].Type.Time == types.NoTime && !q.Settings.Batch() {
+	q.checkWindowTime(kind, name, args[0])
+	if args[0].Type.IsTimestamp() && args[0].Type.Time == types.NoTime && !q.Settings.Batch() {
 		q.report(plan.NotTimeAttribute(args[0].Span, string(kind), strings.Trim(name, "`")))
 	}
 }
@@ -111,7 +113,9 @@ func (b *binder) windowArguments(n *ast.Call, kind plan.WindowKind) []ast.Expr {
 	args := make([]ast.Expr, max(len(names), len(n.Args)))
 	for i, x := range n.Args {
 		if named, ok := x.(*ast.NamedArg); ok {
-			if i, x = slices.Index(names, named.Name.Name), named.Value; i < 0 {
+			i = slices.Index(names, named.Name.Name)
+			x = named.Value
+			if i < 0 {
 				b.errorf(diag.InvalidWindow, named.Name.Span, "%s has no parameter %s; it has %s", kind, named.Name.Name, strings.Join(names, ", "))
 				return nil
 			}
@@ -144,7 +148,8 @@ func (b *binder) windowTable(n *ast.Call, kind plan.WindowKind, around *scope) R
 	w := b.windowOf(kind, n.Span, b.values(args[2:], &context{scope: &scope{}, clause: "a window's length"}))
 	w.Time = timeColumn.Index
 	for _, e := range b.values(partition, &context{scope: in, clause: "PARTITION BY"}) {
-		if w.Partition = append(w.Partition, e.Index); kind != plan.Session {
+		w.Partition = append(w.Partition, e.Index)
+		if kind != plan.Session {
 			b.errorf(diag.InvalidWindow, e.Span, "only SESSION takes PARTITION BY")
 		}
 	}

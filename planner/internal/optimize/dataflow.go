@@ -57,11 +57,13 @@ func scanKey(scan *plan.Scan) string {
 }
 
 func (s *sharing) nameOf(scan plan.Scan) string {
-	key, table := scanKey(&scan), *scan.Table
+	key := scanKey(&scan)
+	table := *scan.Table
 	if name, known := s.names[key]; known {
 		return name
 	}
-	table.Options, scan.Table = spec.Mask(table.Options), &table
+	table.Options = spec.Mask(table.Options)
+	scan.Table = &table
 	name := scanKey(&scan)
 	for slices.Contains(slices.Collect(maps.Values(s.names)), name) {
 		name += "'"
@@ -83,7 +85,8 @@ func (s *sharing) widen(n *plan.Node, scan *plan.Scan) {
 	columns := append(picked(scan.Table.Columns, op.Fields), wide.Columns[len(old.Fields):]...)
 	for i, m := range scan.Metadata {
 		if !slices.Contains(op.Metadata, m) {
-			op.Metadata, columns = append(op.Metadata, m), append(columns, n.Columns[len(scan.Fields)+i])
+			op.Metadata = append(op.Metadata, m)
+			columns = append(columns, n.Columns[len(scan.Fields)+i])
 		}
 	}
 	wide.Op, wide.Columns = op, columns
@@ -98,7 +101,8 @@ func (s *sharing) read(n *plan.Node, scan *plan.Scan) *plan.Node {
 	}
 	columns := append(selection(all.Fields).all(scan.Fields), mapped(scan.Metadata, func(m string) int { return len(all.Fields) + slices.Index(all.Metadata, m) })...)
 	c := *n
-	c.Op, c.Inputs = &plan.Calc{Projections: wide.Pick(columns)}, []*plan.Node{wide}
+	c.Op = &plan.Calc{Projections: wide.Pick(columns)}
+	c.Inputs = []*plan.Node{wide}
 	c.Exchanges = exchanges(&c)
 	return s.intern(&c)
 }

@@ -144,13 +144,15 @@ func describe(n *plan.Node, name func(column int) string) string {
 		t.add(cmp.Or(when(op.Frame.Rows, "rows"), "range"), frameBound(op.Frame.Lower), frameBound(op.Frame.Upper))
 		t.calls(op.Calls)
 	case *plan.Sort:
-		if t.order(op.Order); op.Limit != nil {
+		t.order(op.Order)
+		if op.Limit != nil {
 			t.addf("rows", "%d after %d", *op.Limit, op.Offset)
 		}
 	case *plan.Rank:
 		t.columns("partitionBy", op.Partition...)
 		t.window(nil, op.Window)
-		if t.order(op.Order); op.LastColumn != nil {
+		t.order(op.Order)
+		if op.LastColumn != nil {
 			t.addf("ranks", "%d to %s", op.First, name(*op.LastColumn))
 		} else {
 			t.addf("ranks", "%d to %d", op.First, op.Last)

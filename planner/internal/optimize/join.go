@@ -104,7 +104,8 @@ func (o *optimizer) findKeys(j *joining) {
 		}
 		if left.Type.Kind == types.KindDecimal && left.Type.Scale != right.Type.Scale { // Keys are compared by their encoding.
 			t := types.Decimal(types.MaxDecimalPrecision, int(max(left.Type.Scale, right.Type.Scale)))
-			left, right = expr.Convert(left, t), expr.Convert(right, t)
+			left = expr.Convert(left, t)
+			right = expr.Convert(right, t)
 		}
 		j.Keys = append(j.Keys, plan.JoinKey{Left: column(0, left), Right: column(1, right), NullSafe: c.Name != "="})
 		return true
@@ -135,7 +136,8 @@ func (j *joining) timeTerm(e *expr.Expr) (column int, offset int64, ok bool) {
 	if by.Type.Kind == types.KindIntervalYearMonth {
 		length = calendar.AddMonths(0, length) // Flink measures months from 1970.
 	}
-	if column, offset, ok = j.timeTerm(moved); e.Name == "-" {
+	column, offset, ok = j.timeTerm(moved)
+	if e.Name == "-" {
 		length = -length
 	}
 	return column, offset + length, ok && constant
@@ -168,13 +170,16 @@ func (j *joining) findInterval() {
 			rest = append(rest, c)
 			continue
 		}
-		interval.LeftTime, interval.RightTime = left, right-j.width
+		interval.LeftTime = left
+		interval.RightTime = right - j.width
 		distance := rightOffset - leftOffset + map[string]int64{"<": -1, ">": 1}[op]
 		if op[0] != '<' {
-			interval.Lower, bounds = distance, bounds+1
+			interval.Lower = distance
+			bounds = bounds + 1
 		}
 		if op[0] != '>' {
-			interval.Upper, bounds = distance, bounds+1
+			interval.Upper = distance
+			bounds = bounds + 1
 		}
 	}
 	if bounds != 2 || interval.Lower == math.MinInt64 || interval.Upper == math.MaxInt64 || !j.Kind.KeepsRight() {
@@ -183,12 +188,14 @@ func (j *joining) findInterval() {
 	if l, r := j.columnType(interval.LeftTime), j.columnType(interval.RightTime+j.width); l.Kind != r.Kind {
 		refuse(diag.Errorf(diag.InvalidJoin, j.logical.Span, "an interval join needs times of one type, and these are %s and %s", l.Kind, r.Kind))
 	}
-	j.Interval, j.rest = &interval, rest
+	j.Interval = &interval
+	j.rest = rest
 }
 
 // findWindows looks for keys that equate the start and the end of the same windows.
 func (o *optimizer) findWindows(j *joining) {
-	left, right := o.windows[j.sides[0]], o.windows[j.sides[1]]
+	left := o.windows[j.sides[0]]
+	right := o.windows[j.sides[1]]
 	if left == nil || !left.same(right) {
 		return
 	}
@@ -205,6 +212,7 @@ func (o *optimizer) findWindows(j *joining) {
 	if r, _ := right.attach(windows.RightKeys()); l != nil {
 		o.checkAttached(j.logical, left, j.sides[0], "a join of windows")
 		o.checkAttached(j.logical, right, j.sides[1], "a join of windows")
-		j.Keys, j.Windows = rest, &[2]plan.Attached{*l, *r}
+		j.Keys = rest
+		j.Windows = &[2]plan.Attached{*l, *r}
 	}
 }

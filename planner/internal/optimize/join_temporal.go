@@ -41,7 +41,8 @@ func (o *optimizer) temporalJoin(j *joining, leftTime int) {
 	fail := func(hint, format string, args ...any) {
 		refuse(diag.Errorf(diag.InvalidTemporalJoin, j.logical.Span, format, args...).WithHint("%s", hint))
 	}
-	left, right := j.sides[0].Columns[leftTime], j.sides[1]
+	left := j.sides[0].Columns[leftTime]
+	right := j.sides[1]
 	name := tableName(right)
 	rightTime := slices.IndexFunc(right.Columns, func(c types.Field) bool { return c.Type.Time == types.RowTime })
 	key := slices.IndexFunc(right.UpsertKeys, func(key []int) bool { return subset(key, j.RightKeys()) })
@@ -70,7 +71,8 @@ func (o *optimizer) temporalJoin(j *joining, leftTime int) {
 	for i := range j.Keys { // Flink finds the versions by their key, be that NULL or not.
 		j.Keys[i].NullSafe = true
 	}
-	j.AsOf, j.sides[1] = &plan.AsOf{LeftTime: leftTime, RightTime: rightTime}, o.withoutUpdateBefore(right)
+	j.AsOf = &plan.AsOf{LeftTime: leftTime, RightTime: rightTime}
+	j.sides[1] = o.withoutUpdateBefore(right)
 }
 
 // lookupJoin plans FOR SYSTEM_TIME AS OF a processing time.
@@ -98,7 +100,8 @@ func (o *optimizer) lookupJoin(j *joining) *plan.Node {
 		if !ok || !c.IsCall("=") || source(expr.Inline(r, op.Calc.Projections)) < 0 {
 			return false
 		}
-		op.Keys, computed = append(op.Keys, plan.JoinKey{Left: j.width + len(computed), Right: op.Calc.Projections[r.Index].Index}), append(computed, l)
+		op.Keys = append(op.Keys, plan.JoinKey{Left: j.width + len(computed), Right: op.Calc.Projections[r.Index].Index})
+		computed = append(computed, l)
 		return true
 	})
 	filters := expr.Conjuncts(op.Calc.Filter)
@@ -110,7 +113,8 @@ func (o *optimizer) lookupJoin(j *joining) *plan.Node {
 	for _, c := range filters { // Failing that, a constant is the key.
 		for i := 0; op.Keys == nil && c.IsCall("=") && i < len(c.Args); i++ {
 			if column, value := c.Args[i], c.Args[1-i]; column.Op == expr.OpColumn && expr.Columns(value) == nil && expr.Deterministic(value) {
-				op.Keys, computed = []plan.JoinKey{{Left: j.width, Right: column.Index}}, []*expr.Expr{value}
+				op.Keys = []plan.JoinKey{{Left: j.width, Right: column.Index}}
+				computed = []*expr.Expr{value}
 			}
 		}
 	}

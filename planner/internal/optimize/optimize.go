@@ -43,7 +43,8 @@ func Query(sink *plan.Node, values settings.Values) (root *plan.Node, diags diag
 		switch r := recover().(type) {
 		case nil:
 		case refusal:
-			root, diags = nil, diag.List{r.Diagnostic}
+			root = nil
+			diags = diag.List{r.Diagnostic}
 		default:
 			panic(r)
 		}

@@ -141,7 +141,8 @@ func (o *optimizer) changelog(n *plan.Node) types.Changelog {
 	case *plan.WindowAggregate:
 		return types.Insert
 	case *plan.Aggregate:
-		if updates = true; kinds.InsertOnly() && !o.batch {
+		updates = true
+		if kinds.InsertOnly() && !o.batch {
 			return types.AllChanges &^ types.Delete
 		}
 	case *plan.Normalize, *plan.Materialize:
@@ -274,7 +275,8 @@ func (o *optimizer) setStateTTL(n *plan.Node) {
 			ttls[i] = hinted
 		}
 	}
-	if n.StateTTL = ttls; slices.Max(ttls) == 0 {
+	n.StateTTL = ttls
+	if slices.Max(ttls) == 0 {
 		n.StateTTL = nil
 	}
 	if what != "" && slices.Contains(ttls, 0) && unbounded(n) && !slices.ContainsFunc(o.diags, func(d diag.Diagnostic) bool { return d.Code == diag.EndlessState }) {

@@ -39,7 +39,8 @@ func (s selection) order(keys []plan.SortKey) []plan.SortKey {
 
 func (s selection) calls(calls []plan.AggCall) []plan.AggCall {
 	return mapped(calls, func(c plan.AggCall) plan.AggCall {
-		if c.Args = s.all(c.Args); c.Filter != nil {
+		c.Args = s.all(c.Args)
+		if c.Filter != nil {
 			c.Filter = new(s.at(*c.Filter))
 		}
 		return c
@@ -55,7 +56,8 @@ func (s selection) window(w plan.Window) plan.Window {
 func neededCalls(calls []plan.AggCall, first int, needed selection) (kept []plan.AggCall, columns []int) {
 	for i, c := range calls {
 		if _, found := slices.BinarySearch(needed, first+i); found {
-			kept, columns = append(kept, c), append(columns, first+i)
+			kept = append(kept, c)
+			columns = append(columns, first+i)
 		}
 	}
 	return kept, columns
@@ -115,14 +117,16 @@ func (o *optimizer) pruneOperator(n *plan.Node, needed selection) (op plan.Op, i
 	case *plan.Expand:
 		rows := mapped(old.Projections, func(row []*expr.Expr) []*expr.Expr { return picked(row, needed) })
 		use(expr.Columns(slices.Concat(rows...)...))
-		op, has = &plan.Expand{Projections: mapped(rows, func(row []*expr.Expr) []*expr.Expr { return expr.Map(row, used.expr) })}, needed
+		op = &plan.Expand{Projections: mapped(rows, func(row []*expr.Expr) []*expr.Expr { return expr.Map(row, used.expr) })}
+		has = needed
 	case *plan.Correlate:
 		pass(expr.Columns(old.Args...))
 		op = &plan.Correlate{Function: old.Function, Args: expr.Map(old.Args, used.expr), Ordinality: old.Ordinality, Outer: old.Outer}
 	case *plan.Aggregate:
 		calls, columns := neededCalls(old.Calls, len(old.Keys), needed)
 		use(old.Keys, plan.CallColumns(calls...))
-		op, has = &plan.Aggregate{Keys: used.all(old.Keys), Calls: used.calls(calls)}, selecting(plan.Range(0, len(old.Keys)), columns)
+		op = &plan.Aggregate{Keys: used.all(old.Keys), Calls: used.calls(calls)}
+		has = selecting(plan.Range(0, len(old.Keys)), columns)
 	case *plan.WindowAggregate:
 		use(old.Keys, plan.CallColumns(old.Calls...), []int{old.Window.Time})
 		op = &plan.WindowAggregate{Keys: used.all(old.Keys), Calls: used.calls(old.Calls), Properties: old.Properties, Window: new(used.window(*old.Window))}
@@ -141,18 +145,23 @@ func (o *optimizer) pruneOperator(n *plan.Node, needed selection) (op plan.Op, i
 		if old.LastColumn != nil {
 			last = []int{*old.LastColumn}
 		}
-		if pass(old.Partition, plan.SortColumns(old.Order), last); last != nil {
+		pass(old.Partition, plan.SortColumns(old.Order), last)
+		if last != nil {
 			rank.LastColumn = new(used.at(last[0]))
 		}
-		if rank.Numbered = slices.Contains(needed, len(n.Input().Columns)); !rank.Numbered {
+		rank.Numbered = slices.Contains(needed, len(n.Input().Columns))
+		if !rank.Numbered {
 			has = used
 		}
-		rank.Partition, rank.Order, op = used.all(old.Partition), used.order(old.Order), &rank
+		rank.Partition = used.all(old.Partition)
+		rank.Order = used.order(old.Order)
+		op = &rank
 	case *plan.Join:
 		return o.pruneJoin(n, old, needed)
 	case *plan.Match:
 		use(plan.Range(0, len(n.Input().Columns)))
-		op, has = old, plan.Range(0, len(n.Columns))
+		op = old
+		has = plan.Range(0, len(n.Columns))
 	}
 	return op, inputs, has
 }
@@ -231,7 +240,8 @@ func merged(n *plan.Node) *plan.Node {
 
 // inlined joins a Calc with the one below it.
 func inlined(n *plan.Node) *plan.Node {
-	upper, lower := n.Op.(*plan.Calc), n.Input().Op.(*plan.Calc)
+	upper := n.Op.(*plan.Calc)
+	lower := n.Input().Op.(*plan.Calc)
 	op := &plan.Calc{Projections: expr.Map(upper.Projections, func(e *expr.Expr) *expr.Expr { return expr.Inline(e, lower.Projections) })}
 	if filter := expr.And(lower.Filter, expr.Inline(upper.Filter, lower.Projections)); !filter.IsTrue() {
 		op.Filter = filter

@@ -21,7 +21,8 @@ func (o *optimizer) fold(e *expr.Expr) *expr.Expr { return expr.Fold(e, o.env) }
 
 // push copies n into a tree whose rows satisfy the conditions, each applied as early as it can be.
 func (o *optimizer) push(n *plan.Node, conditions []*expr.Expr) *plan.Node {
-	if o.copied++; o.copied > MaxOperators {
+	o.copied++
+	if o.copied > MaxOperators {
 		refuse(diag.Errorf(diag.LimitExceeded, n.Span, "with its views spelt out, the query has more than the limit of %d operators", MaxOperators))
 	}
 	var below, above []*expr.Expr
@@ -66,9 +67,11 @@ func (o *optimizer) push(n *plan.Node, conditions []*expr.Expr) *plan.Node {
 		if o.batch {
 			return o.push(n.Input(), conditions)
 		}
-		result, above = with(n, op, o.push(n.Input(), nil)), conditions
+		result = with(n, op, o.push(n.Input(), nil))
+		above = conditions
 	default:
-		result, above = with(n, op, mapped(n.Inputs, func(input *plan.Node) *plan.Node { return o.push(input, nil) })...), conditions
+		result = with(n, op, mapped(n.Inputs, func(input *plan.Node) *plan.Node { return o.push(input, nil) })...)
+		above = conditions
 	}
 	return result.Filter(n.Span, above...)
 }
@@ -100,7 +103,8 @@ func factored(e *expr.Expr) (conjuncts []*expr.Expr) {
 		rests := expr.Map(c.Args, func(branch *expr.Expr) *expr.Expr {
 			return expr.And(slices.DeleteFunc(expr.Conjuncts(branch), in(shared))...)
 		})
-		if conjuncts = append(conjuncts, shared...); !slices.ContainsFunc(rests, (*expr.Expr).IsTrue) {
+		conjuncts = append(conjuncts, shared...)
+		if !slices.ContainsFunc(rests, (*expr.Expr).IsTrue) {
 			conjuncts = append(conjuncts, expr.Or(rests...))
 		}
 	}
@@ -170,7 +174,9 @@ func (o *optimizer) pushJoin(n *plan.Node, op *plan.Join, conditions []*expr.Exp
 
 // lowerSetOp spells INTERSECT and EXCEPT with joins and aggregates.
 func lowerSetOp(n *plan.Node, op *plan.SetOp) *plan.Node {
-	left, right, width := n.Inputs[0], n.Inputs[1], len(n.Columns)
+	left := n.Inputs[0]
+	right := n.Inputs[1]
+	width := len(n.Columns)
 	if !op.All {
 		join := &plan.Join{Kind: plan.Semi}
 		if op.Except {
@@ -182,7 +188,8 @@ func lowerSetOp(n *plan.Node, op *plan.SetOp) *plan.Node {
 		return left.Join(n.Span, join, right).Distinct(n.Span)
 	}
 	count := types.BigInt.WithNotNull(true)
-	left, right = left.Extend(n.Span, expr.Bool(true), expr.Bool(false)), right.Extend(n.Span, expr.Bool(false), expr.Bool(true))
+	left = left.Extend(n.Span, expr.Bool(true), expr.Bool(false))
+	right = right.Extend(n.Span, expr.Bool(false), expr.Bool(true))
 	both := plan.New(&plan.Union{}, slices.Concat(n.Columns, left.Columns[width:]), n.Span, left, right)
 	counted := plan.New(&plan.Aggregate{Keys: plan.Range(0, width), Calls: []plan.AggCall{
 		{Function: "COUNT", Filter: new(width), Type: count}, {Function: "COUNT", Filter: new(width + 1), Type: count},

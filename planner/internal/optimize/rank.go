@@ -15,7 +15,8 @@ var mirrored = map[string]string{"=": "=", "<": ">", "<=": ">=", ">": "<", ">=":
 // recogniseRank turns a ranking function whose number the conditions bound into a top-N. It gives the
 // conditions that remain.
 func (o *optimizer) recogniseRank(n *plan.Node, conditions []*expr.Expr) (*plan.Node, []*expr.Expr) {
-	over, number := n.Op.(*plan.Over), len(n.Input().Columns)
+	over := n.Op.(*plan.Over)
+	number := len(n.Input().Columns)
 	if o.batch || len(over.Calls) != 1 || !slices.Contains([]string{"ROW_NUMBER", "RANK", "DENSE_RANK"}, over.Calls[0].Function) {
 		return n, conditions
 	}
@@ -50,7 +51,9 @@ func bound(rank *plan.Rank, c *expr.Expr, number int) bool {
 	if c.Op != expr.OpCall || mirrored[c.Name] == "" {
 		return false
 	}
-	op, left, right := c.Name, c.Args[0], c.Args[1]
+	op := c.Name
+	left := c.Args[0]
+	right := c.Args[1]
 	if source(right) == number {
 		op, left, right = mirrored[op], right, left
 	}

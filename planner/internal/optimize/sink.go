@@ -41,7 +41,8 @@ func (o *optimizer) sink(n, input *plan.Node) *plan.Node {
 		if !keyed {
 			o.warnOfKeys(n, table, input)
 		}
-		input, keyed = o.add(n, &plan.Materialize{Keys: table.PrimaryKey}, input), true
+		input = o.add(n, &plan.Materialize{Keys: table.PrimaryKey}, input)
+		keyed = true
 	}
 	if !table.Changelog.Has(types.UpdateBefore) && (keyed || table.PrimaryKey == nil) {
 		input = o.withoutUpdateBefore(input)

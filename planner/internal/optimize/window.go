@@ -22,7 +22,8 @@ func (w *windowColumns) attach(columns []int) (*plan.Attached, []int) {
 	find := func(p plan.WindowProperty) int {
 		return slices.IndexFunc(columns, func(c int) bool { return w.roles[c] == p })
 	}
-	start, end := find(plan.WindowStart), find(plan.WindowEnd)
+	start := find(plan.WindowStart)
+	end := find(plan.WindowEnd)
 	if start < 0 || end < 0 {
 		return nil, nil
 	}
@@ -131,7 +132,8 @@ func (o *optimizer) aggregate(n *plan.Node, op *plan.Aggregate, input *plan.Node
 	if w.window.Kind == plan.Hop && w.window.Size%w.window.Step != 0 {
 		refuse(diag.Errorf(diag.InvalidWindow, n.Span, "to aggregate by HOP, its size must be a whole number of its slides"))
 	}
-	windowed, source := &plan.WindowAggregate{Keys: keys, Calls: op.Calls, Attached: attached}, input
+	windowed := &plan.WindowAggregate{Keys: keys, Calls: op.Calls, Attached: attached}
+	source := input
 	if bare := o.withoutWindows(input, w, windowed); bare != nil {
 		source = bare
 	} else if w.time.Time == types.ProcTime || w.window.Kind == plan.Session {
@@ -159,7 +161,8 @@ func (o *optimizer) aggregate(n *plan.Node, op *plan.Aggregate, input *plan.Node
 	for i, key := range op.Keys {
 		if role := w.roles[key]; role != "" {
 			result.roles[len(order)] = role
-			order, windowed.Properties = append(order, i), append(windowed.Properties, role)
+			order = append(order, i)
+			windowed.Properties = append(windowed.Properties, role)
 		}
 	}
 	node := o.add(plan.New(windowed, picked(n.Columns, order), n.Span), windowed, source)
@@ -178,7 +181,8 @@ func (o *optimizer) withoutWindows(input *plan.Node, w *windowColumns, op *plan.
 	if !ok {
 		return nil
 	}
-	source, old := calc.Input().Input(), calc.Op.(*plan.Calc)
+	source := calc.Input().Input()
+	old := calc.Op.(*plan.Calc)
 	used := selecting(op.Keys, plan.CallColumns(op.Calls...))
 	bare := &plan.Calc{Filter: old.Filter, Projections: append(picked(old.Projections, used), source.Column(table.Window.Time))}
 	if slices.ContainsFunc(plan.Expressions(bare), func(e *expr.Expr) bool { return !within(e, 0, len(source.Columns)) }) {
@@ -188,7 +192,8 @@ func (o *optimizer) withoutWindows(input *plan.Node, w *windowColumns, op *plan.
 		return nil
 	}
 	window := table.Window
-	window.Time, window.Partition = len(used), nil
+	window.Time = len(used)
+	window.Partition = nil
 	op.Keys, op.Calls, op.Window, op.Attached = used.all(op.Keys), used.calls(op.Calls), &window, nil
 	return o.add(plan.New(bare, append(picked(input.Columns, used), source.Columns[table.Window.Time]), input.Span), bare, source)
 }

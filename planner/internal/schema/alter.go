@@ -68,7 +68,8 @@ func (b Builder) placeColumn(t *Table, c Column, def *ast.Column, modify bool) {
 	at := len(t.Columns)
 	switch {
 	case modify:
-		if at = b.Find(t, def.Name); at < 0 {
+		at = b.Find(t, def.Name)
+		if at < 0 {
 			return
 		}
 		if def.Comment == nil {

@@ -21,7 +21,8 @@ type strategies map[string]string
 // CreateLike builds the table and the options of CREATE TABLE LIKE base.
 func (b Builder) CreateLike(def *ast.CreateTable, base *catalog.Object) (*Table, map[string]string) {
 	how := b.strategies(def.Like.Options)
-	t, own := b.draft(base.Table, def.Like.Source.Span), b.declared(def)
+	t := b.draft(base.Table, def.Like.Source.Span)
+	own := b.declared(def)
 	t.Columns = slices.DeleteFunc(t.Columns, func(c Column) bool { return how[feature(c)] == excluding })
 	for _, c := range own.Columns {
 		b.mergeColumn(t, c, how)

@@ -156,7 +156,8 @@ func (b Builder) columns(defs []*ast.Column) ([]Column, []*ast.Column) {
 			continue
 		}
 		seen[def.Name.Name] = true
-		columns, kept = append(columns, b.column(def)), append(kept, def)
+		columns = append(columns, b.column(def))
+		kept = append(kept, def)
 	}
 	return columns, kept
 }
@@ -225,12 +226,14 @@ func (t *Table) Marked() []types.Field {
 
 // Values computes every column from the values of the Inputs.
 func (t *Table) Values(inputs []*expr.Expr) []*expr.Expr {
-	values, next := make([]*expr.Expr, len(t.Columns)), 0
+	values := make([]*expr.Expr, len(t.Columns))
+	next := 0
 	for i, c := range t.Columns {
 		if c.Computed != nil {
 			values[i] = expr.Inline(c.Value, inputs)
 		} else {
-			values[i], next = inputs[next], next+1
+			values[i] = inputs[next]
+			next = next + 1
 		}
 	}
 	return values

@@ -44,10 +44,13 @@ func Fields(t reflect.Type) []Field {
 		field := Field{StructField: f, Key: cmp.Or(key, f.Name), Place: Body, Required: !strings.Contains(options, "omit")}
 		for _, place := range []Place{Path, Query, Header} {
 			if key, ok := f.Tag.Lookup(string(place)); ok {
-				field.Key, field.Place, field.Required = key, place, place == Path
+				field.Key = key
+				field.Place = place
+				field.Required = place == Path
 			}
 		}
-		if field.Choices = Choices(f.Type); f.Tag.Get("enum") != "" {
+		field.Choices = Choices(f.Type)
+		if f.Tag.Get("enum") != "" {
 			field.Choices = strings.Split(f.Tag.Get("enum"), ",")
 		}
 		if field.Key != "-" {

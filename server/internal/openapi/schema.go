@@ -32,7 +32,8 @@ type schemas struct {
 func (n Naming) nameOf(spelling string) string {
 	generic, argument, isGeneric := strings.Cut(strings.TrimSuffix(spelling, "]"), "[")
 	pkg, name, _ := strings.Cut(path.Base(generic), ".")
-	switch name = capitalised(name); {
+	name = capitalised(name)
+	switch {
 	case isGeneric:
 		name = n.nameOf(argument) + name
 	case !n.Bare[pkg]:

@@ -156,13 +156,16 @@ func logicalType(t types.Type) LogicalType {
 	case types.KindTime, types.KindTimestamp, types.KindTimestampLTZ:
 		l.Precision = &t.Precision
 	case types.KindIntervalYearMonth, types.KindIntervalDayTime:
-		if l.Precision, l.Resolution = &t.Precision, strings.ReplaceAll(t.Name, " ", "_"); t.Kind == types.KindIntervalDayTime {
+		l.Precision = &t.Precision
+		l.Resolution = strings.ReplaceAll(t.Name, " ", "_")
+		if t.Kind == types.KindIntervalDayTime {
 			l.FractionalPrecision = &t.Scale
 		}
 	case types.KindArray, types.KindMultiset:
 		l.ElementType = new(logicalType(t.Key()))
 	case types.KindMap:
-		l.KeyType, l.ValueType = new(logicalType(t.Key())), new(logicalType(t.Value()))
+		l.KeyType = new(logicalType(t.Key()))
+		l.ValueType = new(logicalType(t.Value()))
 	case types.KindRow:
 		l.Fields = []RowField{}
 		for _, f := range t.Fields {

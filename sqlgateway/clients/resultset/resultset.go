@@ -72,7 +72,8 @@ func (s *Set) await(ctx context.Context, condition func() bool) error {
 		case <-changed:
 		case <-ctx.Done():
 		}
-		if s.mu.Lock(); ctx.Err() != nil {
+		s.mu.Lock()
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}
@@ -128,7 +129,13 @@ func (s *Set) End(failure error) {
 
 // Discard drops the rows, and has every fetch fail.
 func (s *Set) Discard(why error) {
-	s.change(func() { s.ended, s.failure, s.waiting, s.size, s.last = true, why, nil, 0, Chunk{} })
+	s.change(func() {
+		s.ended = true
+		s.failure = why
+		s.waiting = nil
+		s.size = 0
+		s.last = Chunk{}
+	})
 }
 
 // State says whether rows can be fetched, and why the statement has failed, if it has.
@@ -157,8 +164,12 @@ func (s *Set) Fetch(ctx context.Context, token int64, patience time.Duration) (C
 	}
 	// The first page is a payload even if it is empty, as clients expect.
 	chunk := Chunk{Header: s.header, Rows: s.waiting, Warnings: s.warnings, End: s.ended && len(s.waiting) == 0 && token > 0}
-	if s.waiting, s.size, s.warnings = nil, 0, nil; !chunk.End {
-		s.next, s.last = s.next+1, chunk
+	s.waiting = nil
+	s.size = 0
+	s.warnings = nil
+	if !chunk.End {
+		s.next = s.next + 1
+		s.last = chunk
 	}
 	s.notify()
 	return chunk, nil

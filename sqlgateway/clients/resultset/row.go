@@ -32,7 +32,8 @@ func (r Row) size() int {
 	const overhead = 32
 	size := overhead
 	for i, field := range r.Fields {
-		if size += overhead + len(r.nested[i]); field != nil {
+		size += overhead + len(r.nested[i])
+		if field != nil {
 			size += len(*field)
 		}
 	}
@@ -49,7 +50,8 @@ func Rows(b *vec.Batch, columns []types.Field, zone *time.Location) []Row {
 				continue
 			}
 			t := columns[k].Type
-			if row.Fields[k] = new(textAt(v, t, i, zone)); t.IsNested() {
+			row.Fields[k] = new(textAt(v, t, i, zone))
+			if t.IsNested() {
 				if row.nested == nil {
 					row.nested = map[int]json.RawMessage{}
 				}
@@ -71,7 +73,9 @@ func appendValue(dst []byte, v *vec.Vector, t types.Type, i int, zone *time.Loca
 	} else if !t.IsNested() {
 		return appendScalar(dst, textAt(v, t, i, zone), t)
 	}
-	brackets, start, end := "{}", 0, len(t.Fields)
+	brackets := "{}"
+	start := 0
+	end := len(t.Fields)
 	if t.Kind == types.KindArray {
 		brackets = "[]"
 	}
@@ -109,7 +113,8 @@ func appendScalar(dst []byte, text string, t types.Type) []byte {
 			text = base64.StdEncoding.EncodeToString(raw)
 		}
 	case types.KindTimestamp, types.KindTimestampLTZ:
-		if text = strings.Replace(text, " ", "T", 1); strings.Contains(text, ".") {
+		text = strings.Replace(text, " ", "T", 1)
+		if strings.Contains(text, ".") {
 			text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
 		}
 		if t.Kind == types.KindTimestampLTZ {

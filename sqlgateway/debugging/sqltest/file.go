@@ -90,7 +90,8 @@ func appendJSON(dst []byte, node *yaml.Node) (_ []byte, err error) {
 			dst = append(fn.AppendJSONString(dst, child.Value), ':')
 			continue
 		}
-		if dst, err = appendJSON(dst, child); err != nil {
+		dst, err = appendJSON(dst, child)
+		if err != nil {
 			return nil, err
 		}
 		dst = append(dst, ',')

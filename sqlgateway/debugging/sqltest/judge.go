@@ -29,7 +29,8 @@ var number = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
 func spell(columns []debug.Column, fields []*string) Row {
 	row := []byte("{")
 	for i, field := range fields {
-		switch row = append(fn.AppendJSONString(row, columns[i].Name), ": "...); {
+		row = append(fn.AppendJSONString(row, columns[i].Name), ": "...)
+		switch {
 		case field == nil:
 			row = append(row, "null"...)
 		case number.MatchString(*field):
@@ -86,7 +87,8 @@ func compare(want []Row, table *debug.Table) (lines []string, err error) {
 		surplus[string(row)]++
 	}
 	for _, row := range want {
-		if row, err = respell(row, table.Columns); err != nil {
+		row, err = respell(row, table.Columns)
+		if err != nil {
 			return nil, err
 		}
 		surplus[string(row)]--

@@ -57,7 +57,9 @@ func (m *MySQLServer) execAsRoot(ctx context.Context, statements string) error {
 
 func (m *MySQLServer) open(user, password, name string) (*sql.DB, error) {
 	config := mysql.NewConfig()
-	config.Net, config.Addr, config.DBName = "tcp", m.Addr, name
+	config.Net = "tcp"
+	config.Addr = m.Addr
+	config.DBName = name
 	config.User, config.Passwd = user, password
 	config.MultiStatements = true
 	connector, err := mysql.NewConnector(config)

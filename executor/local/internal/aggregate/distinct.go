@@ -18,8 +18,10 @@ type distinct struct {
 
 // follow takes the next mark in the bags of the call before, if there is one and they have a bit to spare.
 func (d *distinct) follow(before *distinct) {
-	if d.mark = 1; before != nil && before.mark<<1 > 0 {
-		d.seen, d.mark = before.seen, before.mark<<1
+	d.mark = 1
+	if before != nil && before.mark<<1 > 0 {
+		d.seen = before.seen
+		d.mark = before.mark << 1
 	}
 }
 

@@ -62,7 +62,8 @@ func (e *extreme[T]) merge(dst, src state.Slot) {
 }
 
 func (e *extreme[T]) result(s state.Slot, out *vec.Vector) error {
-	if vec.Append(out, e.of[s].value); !e.of[s].set {
+	vec.Append(out, e.of[s].value)
+	if !e.of[s].set {
 		out.SetNull(out.Len() - 1)
 	}
 	return nil

@@ -65,7 +65,8 @@ type sum[T int64 | float64 | decimal.Dec] struct {
 
 func (a *sum[T]) add(s state.Slot, args []*vec.Vector, i int, sign int64) {
 	if t := &a.of[s]; !args[0].IsNull(i) {
-		t.sum, t.count = a.plus(t.sum, vec.Values[T](args[0])[i], sign), t.count+sign
+		t.sum = a.plus(t.sum, vec.Values[T](args[0])[i], sign)
+		t.count = t.count + sign
 	}
 }
 

@@ -47,7 +47,8 @@ func loadValue[T vec.Fixed](r *state.Reader, value *T) {
 	case *float64:
 		*v = math.Float64frombits(uint64(r.Int()))
 	case *decimal.Dec:
-		v.Lo, v.Hi = uint64(r.Int()), r.Int()
+		v.Lo = uint64(r.Int())
+		v.Hi = r.Int()
 	case *vec.Timestamp:
 		v.Millis, v.Nanos = r.Int(), r.Int()
 	}
@@ -83,7 +84,8 @@ func (e *extreme[T]) save(w *state.Writer, s state.Slot) {
 }
 
 func (e *extreme[T]) load(r *state.Reader, s state.Slot) {
-	if e.of[s].set = r.Int() != 0; e.of[s].set {
+	e.of[s].set = r.Int() != 0
+	if e.of[s].set {
 		loadValue(r, &e.of[s].value)
 	}
 }

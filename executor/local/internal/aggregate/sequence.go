@@ -39,25 +39,33 @@ func newSequence(call plan.AggCall, args []types.Type, retracts bool) accumulato
 	}
 	switch call.Function {
 	case "FIRST_VALUE":
-		q.skipsNull, q.finish, q.window = 0, onlyValue, func(rows [][]byte) [][]byte { return rows[:min(len(rows), 1)] }
+		q.skipsNull = 0
+		q.finish = onlyValue
+		q.window = func(rows [][]byte) [][]byte { return rows[:min(len(rows), 1)] }
 	case "LAST_VALUE":
-		q.skipsNull, q.finish, q.window = 0, onlyValue, func(rows [][]byte) [][]byte { return rows[max(len(rows)-1, 0):] }
+		q.skipsNull = 0
+		q.finish = onlyValue
+		q.window = func(rows [][]byte) [][]byte { return rows[max(len(rows)-1, 0):] }
 	case "SINGLE_VALUE":
 		q.finish = onlyValue
 	case "LAG":
-		q.finish, q.window = lagged, q.lagWindow
+		q.finish = lagged
+		q.window = q.lagWindow
 	case "LISTAGG":
-		q.skipsNull, q.finish = 0, joinedText
+		q.skipsNull = 0
+		q.finish = joinedText
 	case "ARRAY_AGG":
 		q.finish = gatheredArray
 	case "JSON_ARRAYAGG":
 		q.finish = jsonArray
 	case "JSON_OBJECTAGG":
-		if q.finish = jsonObject; call.IgnoreNulls {
+		q.finish = jsonObject
+		if call.IgnoreNulls {
 			q.skipsNull = 1
 		}
 	case "PERCENTILE":
-		q.skipsNull, q.finish = 0, percentiles
+		q.skipsNull = 0
+		q.finish = percentiles
 	default:
 		return nil
 	}
@@ -94,7 +102,8 @@ func (q *sequence) add(s state.Slot, args []*vec.Vector, i int, sign int64) {
 
 func (q *sequence) push(s state.Slot, rows ...[]byte) {
 	q.account(1, rows...)
-	if q.of[s] = append(q.of[s], rows...); !q.forgets {
+	q.of[s] = append(q.of[s], rows...)
+	if !q.forgets {
 		return
 	}
 	if kept := q.window(q.of[s]); len(kept) < len(q.of[s]) {
@@ -158,7 +167,8 @@ func lagged(rows *vec.Batch, out *vec.Vector) error {
 }
 
 func joinedText(rows *vec.Batch, out *vec.Vector) error {
-	buf, separator := out.BeginBytes(), []byte(",")
+	buf := out.BeginBytes()
+	separator := []byte(",")
 	for i := range rows.Len() {
 		if len(rows.Cols) > 1 {
 			separator = rows.Cols[1].BytesAt(i)
@@ -192,7 +202,8 @@ func jsonArray(rows *vec.Batch, out *vec.Vector) error {
 }
 
 func jsonObject(rows *vec.Batch, out *vec.Vector) error {
-	keys, order := rows.Cols[0], plan.Range(0, rows.Len())
+	keys := rows.Cols[0]
+	order := plan.Range(0, rows.Len())
 	slices.SortFunc(order, func(i, j int) int { return vec.Compare(keys, i, keys, j) })
 	buf := append(out.BeginBytes(), '{')
 	for n, i := range order {
@@ -206,7 +217,8 @@ func jsonObject(rows *vec.Batch, out *vec.Vector) error {
 }
 
 func percentiles(rows *vec.Batch, out *vec.Vector) error {
-	values, order := rows.Cols[0].Float64s(), plan.Range(0, rows.Len())
+	values := rows.Cols[0].Float64s()
+	order := plan.Range(0, rows.Len())
 	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(values[i], values[j]) })
 	ends := make([]int64, len(order)) // How many values there are up to each, with its frequency.
 	var total int64
@@ -225,7 +237,10 @@ func percentiles(rows *vec.Batch, out *vec.Vector) error {
 		n, _ := slices.BinarySearch(ends, int64(position)+1)
 		return values[order[n]]
 	}
-	fractions, from, to, dst := rows.Cols[1], 0, 1, out
+	fractions := rows.Cols[1]
+	from := 0
+	to := 1
+	dst := out
 	if out.Layout() == vec.List {
 		from, to = fractions.Range(0)
 		fractions, dst = fractions.Child(0), out.Child(0)

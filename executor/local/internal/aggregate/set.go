@@ -49,7 +49,8 @@ func New(calls []plan.AggCall, columns []types.Type, retracts bool) (*Set, error
 		}
 		if call.Distinct || call.Function == "APPROX_COUNT_DISTINCT" {
 			d := &distinct{accumulator: a, seen: &state.Bags{}, scratch: vec.NewBatch(args)}
-			if a = d; call.Function == "COUNT" && !retracts {
+			a = d
+			if call.Function == "COUNT" && !retracts {
 				key := fmt.Sprint(call.Args)
 				d.follow(counts[key])
 				counts[key] = d
@@ -82,7 +83,8 @@ func newAccumulator(call plan.AggCall, args []types.Type, retracts bool) accumul
 // Bind chooses the columns that Add reads.
 func (s *Set) Bind(b *vec.Batch) {
 	for k, call := range s.calls {
-		if s.args[k] = b.Pick(s.args[k][:0], call.Args); call.Filter != nil {
+		s.args[k] = b.Pick(s.args[k][:0], call.Args)
+		if call.Filter != nil {
 			s.filters[k] = b.Cols[*call.Filter]
 		}
 	}

@@ -33,7 +33,8 @@ func Find(old, next *plan.Dataflow) Estate {
 		}
 		heir = after[i]
 		after = slices.Delete(after, i, i+1)
-		if e.Heirs[heir.ID] = a.Node; a.rows != heir.rows && matters(a.Node) {
+		e.Heirs[heir.ID] = a.Node
+		if a.rows != heir.rows && matters(a.Node) {
 			e.Refiltered = append(e.Refiltered, heir.Node)
 		}
 		return heir
@@ -111,25 +112,30 @@ func WithoutOptions(d *plan.Dataflow) *plan.Dataflow {
 		c.Options = nil
 		return &c
 	}
-	out, copies := &plan.Dataflow{Settings: d.Settings}, map[*plan.Node]*plan.Node{}
+	out := &plan.Dataflow{Settings: d.Settings}
+	copies := map[*plan.Node]*plan.Node{}
 	for _, n := range d.Nodes {
 		c := *n
 		switch op := n.Op.(type) {
 		case *plan.Scan:
 			scan := *op
-			scan.Table, c.Op = bare(op.Table), &scan
+			scan.Table = bare(op.Table)
+			c.Op = &scan
 		case *plan.Sink:
 			sink := *op
-			sink.Table, c.Op = bare(op.Table), &sink
+			sink.Table = bare(op.Table)
+			c.Op = &sink
 		case *plan.LookupJoin:
 			join := *op
-			join.Scan.Table, c.Op = bare(op.Scan.Table), &join
+			join.Scan.Table = bare(op.Scan.Table)
+			c.Op = &join
 		}
 		c.Inputs = nil
 		for _, input := range n.Inputs {
 			c.Inputs = append(c.Inputs, copies[input])
 		}
-		copies[n], out.Nodes = &c, append(out.Nodes, &c)
+		copies[n] = &c
+		out.Nodes = append(out.Nodes, &c)
 	}
 	return out
 }

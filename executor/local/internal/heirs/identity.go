@@ -111,10 +111,13 @@ func (in inputs) meaning(e *expr.Expr) string {
 
 // passOn identifies a node with no state.
 func (x *identity) passOn(in inputs) {
-	x.state, x.rows, x.columns = in.states[0], in.rows[0], slices.Clone(in.columns)
+	x.state = in.states[0]
+	x.rows = in.rows[0]
+	x.columns = slices.Clone(in.columns)
 	switch op := x.Op.(type) {
 	case *plan.Calc:
-		if x.columns = nil; op.Filter != nil {
+		x.columns = nil
+		if op.Filter != nil {
 			x.rows = digest(x.rows, in.meaning(op.Filter))
 		}
 		for _, e := range op.Projections {
@@ -124,7 +127,8 @@ func (x *identity) passOn(in inputs) {
 	case *plan.WindowTable:
 		x.addColumns(in.windowOf(&op.Window), len(in.columns))
 	case *plan.Union:
-		x.state, x.rows = digest(in.states), digest(in.rows)
+		x.state = digest(in.states)
+		x.rows = digest(in.rows)
 		x.addColumns(digest(in.columns), 0)
 	case *plan.Expand:
 		x.addColumns(digest(op, in.columns), 0)
@@ -151,7 +155,8 @@ func (in inputs) windowOf(w *plan.Window) string {
 func (in inputs) groupsOf(keys []int, calls []plan.AggCall) string {
 	parts := []any{in.pick(keys...)}
 	for _, c := range calls {
-		if parts = append(parts, c.Function, c.Distinct, c.IgnoreNulls, in.pick(c.Args...)); c.Filter != nil {
+		parts = append(parts, c.Function, c.Distinct, c.IgnoreNulls, in.pick(c.Args...))
+		if c.Filter != nil {
 			parts = append(parts, in.pick(*c.Filter))
 		}
 	}

@@ -24,7 +24,8 @@ func newConstraints(c *Context, op *plan.Constraints) (_ Operator, err error) {
 	if op.Length == "TRIM_PAD" {
 		values := make([]*expr.Expr, len(c.Node.Columns))
 		for i, column := range c.Node.Columns {
-			if values[i] = c.Node.Column(i); hasLength(column.Type) {
+			values[i] = c.Node.Column(i)
+			if hasLength(column.Type) {
 				unbounded := column.Type
 				unbounded.Precision = types.MaxLength
 				values[i] = expr.Convert(expr.Column(i, unbounded), column.Type)
@@ -44,7 +45,8 @@ func (k *constraints) Process(_ int, b *vec.Batch) error {
 	var failure error
 	for i := 0; i < b.Len() && failure == nil; i++ {
 		var keep bool
-		if keep, failure = k.check(b, i); keep {
+		keep, failure = k.check(b, i)
+		if keep {
 			k.selection = append(k.selection, int32(i))
 		}
 	}
@@ -53,7 +55,8 @@ func (k *constraints) Process(_ int, b *vec.Batch) error {
 
 func (k *constraints) check(b *vec.Batch, i int) (keep bool, err error) {
 	for c := range k.Node.Columns {
-		column, v := &k.Node.Columns[c], b.Cols[c]
+		column := &k.Node.Columns[c]
+		v := b.Cols[c]
 		switch t := &column.Type; {
 		case !v.IsNull(i):
 			if k.Length != "ERROR" || !hasLength(*t) {

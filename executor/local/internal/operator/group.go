@@ -25,7 +25,8 @@ func newGroups(c *Context, calls []plan.AggCall, retracts bool) (groups, error) 
 func (g *groups) Size() int64 { return g.Set.Size() + g.keys.Size() + state.SizeOf(g.rows) }
 
 func (g *groups) open(key []byte) (s state.Slot, added bool) {
-	if s, added = g.keys.Insert(key); added {
+	s, added = g.keys.Insert(key)
+	if added {
 		g.rows = state.Grow(g.rows, s)
 		g.rows[s] = 0
 		g.Reset(s)
@@ -97,9 +98,11 @@ func (a *groupAggregate) Process(_ int, b *vec.Batch) error {
 				return err
 			}
 		case added:
-			a.changed, a.owed[s] = append(a.changed, s), owesInsert
+			a.changed = append(a.changed, s)
+			a.owed[s] = owesInsert
 		case a.owed[s] == owesNothing:
-			a.changed, a.owed[s] = append(a.changed, s), owesUpdate
+			a.changed = append(a.changed, s)
+			a.owed[s] = owesUpdate
 		}
 	}
 	for _, s := range a.changed {

@@ -23,7 +23,8 @@ type joiner struct {
 func newJoin(c *Context, op *plan.Join) (_ Operator, err error) {
 	j := &joiner{Context: c, op: op, keys: [2]keyer{{columns: op.LeftKeys()}, {columns: op.RightKeys()}}}
 	for side, input := range c.Node.Inputs {
-		j.rows[side], j.nulls[side] = wholeRow(input), bytes.Repeat(fn.NullValue, len(input.Columns))
+		j.rows[side] = wholeRow(input)
+		j.nulls[side] = bytes.Repeat(fn.NullValue, len(input.Columns))
 	}
 	pairs := vec.NewBatch(append(c.Node.Inputs[left].Types(), c.Node.Inputs[right].Types()...))
 	j.condition, err = newCondition(c, op.Condition, pairs, len(j.rows[left].columns))

@@ -26,7 +26,8 @@ func (j *bufferedJoin) Process(side int, b *vec.Batch) error {
 	for i := range b.Kinds {
 		key, matchable := j.key(side, b, i)
 		due := EndOfTime
-		if j.id = append(j.id[:0], key...); j.op.Windows != nil {
+		j.id = append(j.id[:0], key...)
+		if j.op.Windows != nil {
 			due = j.clocks[side].closing(j.clocks[side].timeOf(b, i))
 			j.id = b.Cols[j.op.Windows[side].Start].Encode(j.id, i)
 		}

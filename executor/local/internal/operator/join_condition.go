@@ -34,7 +34,8 @@ func newCondition(c *Context, e *expr.Expr, pairs *vec.Batch, leftWidth int) (*c
 
 // decode adds one side of a pair.
 func (t *condition) decode(side int, row []byte) {
-	cols, next := t.halves[side], 0
+	cols := t.halves[side]
+	next := 0
 	for _, column := range t.reads[side] {
 		row = cols[column].Decode(vec.SkipRow(row, cols[next:column]))
 		next = column + 1

@@ -86,7 +86,8 @@ func (j *intervalJoin) due(side int, entry state.Slot) int64 {
 
 func (j *intervalJoin) expire(now int64) error {
 	for timer, _ := j.timers.Pop(now); timer != state.None; timer, _ = j.timers.Pop(now) {
-		side, entry := int(timer%2), timer/2
+		side := int(timer % 2)
+		entry := timer / 2
 		row, _ := splitTime(j.sides[side].Item(entry))
 		for n := j.sides[side].Count(entry); n > 0 && j.sides[side].partners[entry] == 0; n-- {
 			j.emitUnmatched(vec.Insert, side, row)

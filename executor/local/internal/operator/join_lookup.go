@@ -37,7 +37,8 @@ func NewLookupJoin(c *Context, op *plan.LookupJoin, finder connector.Finder) (Op
 		joiner: &joiner{Context: c, op: &plan.Join{Kind: op.Kind, Keys: op.Keys}},
 		Finder: finder, lookup: op, fetched: vec.NewBatch(columns), kept: vec.NewBatch(columns),
 	}
-	j.rows[left], j.nulls[right] = wholeRow(input), bytes.Repeat(fn.NullValue, len(op.Calc.Projections))
+	j.rows[left] = wholeRow(input)
+	j.nulls[right] = bytes.Repeat(fn.NullValue, len(op.Calc.Projections))
 	var failures [3]error
 	j.filter, failures[0] = c.Compile(cmp.Or(op.Calc.Filter, expr.Bool(true)))
 	j.projections, failures[1] = c.Compile(op.Calc.Projections...)
@@ -51,7 +52,8 @@ func NewLookupJoin(c *Context, op *plan.LookupJoin, finder connector.Finder) (Op
 func (j *lookupJoin) Process(_ int, b *vec.Batch) error {
 	key := b.Pick(nil, j.op.LeftKeys())
 	for i, kind := range b.Kinds {
-		if j.candidates = j.candidates[:0]; !slices.ContainsFunc(key, func(v *vec.Vector) bool { return v.IsNull(i) }) {
+		j.candidates = j.candidates[:0]
+		if !slices.ContainsFunc(key, func(v *vec.Vector) bool { return v.IsNull(i) }) {
 			if err := j.fetch(key, i); err != nil {
 				return err
 			}
@@ -73,7 +75,8 @@ func (j *lookupJoin) fetch(key []*vec.Vector, i int) error {
 		vec.DecodeRow(row, j.fetched.Cols)
 		j.fetched.EndRow(vec.Insert)
 	}
-	if j.selection, err = j.filter.Select(j.selection[:0], j.fetched.Cols, len(rows)); len(j.selection) == 0 {
+	j.selection, err = j.filter.Select(j.selection[:0], j.fetched.Cols, len(rows))
+	if len(j.selection) == 0 {
 		return err
 	}
 	j.kept.Reset()

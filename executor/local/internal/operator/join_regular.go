@@ -12,7 +12,8 @@ type regularJoin struct{ joinState }
 func newRegularJoin(j *joiner) Operator {
 	r := &regularJoin{joinState{joiner: j}}
 	for side, input := range j.Node.Inputs {
-		if r.sides[side].expiry.TTL = j.TTL(side); j.TTL(side) == 0 && input.Changelog.InsertOnly() {
+		r.sides[side].expiry.TTL = j.TTL(side)
+		if j.TTL(side) == 0 && input.Changelog.InsertOnly() {
 			r.sides[side].OnlyGrow()
 		}
 	}
@@ -26,7 +27,8 @@ func (j *regularJoin) Process(side int, b *vec.Batch) error {
 		}
 	}
 	return j.meet(side, b, nil, func(i int, key state.Slot, matches []state.Slot) {
-		kind, row := b.Kinds[i], j.rows[side].of(b, i)
+		kind := b.Kinds[i]
+		row := j.rows[side].of(b, i)
 		if j.op.Kind.KeepsRight() && j.keepsUnmatched(side) {
 			kind = plain(kind)
 		}

@@ -68,7 +68,8 @@ func (s *joinState) meet(side int, b *vec.Batch, near func(i int, item []byte) b
 				end++
 			}
 			take(from, key, s.entries[start:end])
-			from, start = from+1, end
+			from = from + 1
+			start = end
 		}
 		for _, key := range s.slots {
 			if key != state.None {
@@ -81,7 +82,9 @@ func (s *joinState) meet(side int, b *vec.Batch, near func(i int, item []byte) b
 
 func (s *joinState) findCandidates(side int, b *vec.Batch, from, to int, near func(i int, item []byte) bool) {
 	other := &s.sides[1-side]
-	s.slots, s.askers, s.entries = s.slots[:0], s.askers[:0], s.entries[:0]
+	s.slots = s.slots[:0]
+	s.askers = s.askers[:0]
+	s.entries = s.entries[:0]
 	for i := from; i < to && len(s.entries) < pairsAtOnce; i++ {
 		slot := state.None
 		if key, matchable := s.key(side, b, i); matchable {
@@ -106,7 +109,8 @@ func (s *joinState) keepMatches(side int, b *vec.Batch) (err error) {
 	}
 	s.matches, err = s.condition.test(s.matches[:0], len(s.entries))
 	for k, m := range s.matches {
-		s.askers[k], s.entries[k] = s.askers[m], s.entries[m]
+		s.askers[k] = s.askers[m]
+		s.entries[k] = s.entries[m]
 	}
 	s.askers, s.entries = s.askers[:len(s.matches)], s.entries[:len(s.matches)]
 	return err

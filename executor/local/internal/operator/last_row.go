@@ -54,7 +54,8 @@ func (m *materialize) Process(_ int, b *vec.Batch) error {
 			continue
 		}
 		m.scratch = pack(m.scratch[:0], 0, row)
-		if m.rows.Append(s, m.scratch); added {
+		m.rows.Append(s, m.scratch)
+		if added {
 			m.Out.Row(vec.Insert, row)
 		} else {
 			m.Out.Row(vec.UpdateAfter, row)
@@ -68,14 +69,17 @@ func (m *materialize) retract(s state.Slot, row []byte) {
 	found, wasNewest := false, false
 	m.scratch = m.scratch[:0]
 	for _, live := range unpack(m.rows.Value(s)) {
-		if wasNewest = !found && bytes.Equal(live, row); wasNewest {
+		wasNewest = !found && bytes.Equal(live, row)
+		if wasNewest {
 			found = true
 		} else {
-			m.scratch, newest = pack(m.scratch, 0, live), live
+			m.scratch = pack(m.scratch, 0, live)
+			newest = live
 		}
 	}
 	if len(m.scratch) == 0 {
-		if m.rows.Remove(s); found {
+		m.rows.Remove(s)
+		if found {
 			m.Out.Row(vec.Delete, row)
 		}
 		return
@@ -105,7 +109,8 @@ func (d *deduplicate) Process(_ int, b *vec.Batch) error {
 	d.rows.Expire(d.Now)
 	waits := d.Node.Changelog.InsertOnly() && !d.time.processing
 	for i := range b.Kinds {
-		key, t := d.key.of(b, i), d.time.timeOf(b, i)
+		key := d.key.of(b, i)
+		t := d.time.timeOf(b, i)
 		if waits && t < d.Watermark {
 			d.LateRows++
 			continue
@@ -117,16 +122,19 @@ func (d *deduplicate) Process(_ int, b *vec.Batch) error {
 				continue
 			}
 			var since int64
-			if old, since = splitTime(d.rows.Value(s)); d.keepLast != (t >= since) {
+			old, since = splitTime(d.rows.Value(s))
+			if d.keepLast != (t >= since) {
 				continue
 			}
 		}
 		row := d.row.of(b, i)
-		switch d.scratch = withTime(d.scratch, row, t); {
+		d.scratch = withTime(d.scratch, row, t)
+		switch {
 		case waits:
 			d.held.Set(key, t)
 		case added:
-			if d.Out.Row(vec.Insert, row); d.Node.Changelog.InsertOnly() {
+			d.Out.Row(vec.Insert, row)
+			if d.Node.Changelog.InsertOnly() {
 				d.scratch = d.scratch[:0]
 			}
 		default:

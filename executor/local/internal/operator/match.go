@@ -35,7 +35,8 @@ type attempt struct {
 func (a *attempt) with(e *event, step, count int) *attempt {
 	longer := &attempt{earlier: a, event: e, first: e, step: step, count: count, length: 1}
 	if a != nil {
-		longer.first, longer.length = a.first, a.length+1
+		longer.first = a.first
+		longer.length = a.length + 1
 	}
 	return longer
 }
@@ -133,8 +134,10 @@ func (m *match) feed(key []byte, t int64) error {
 	}
 	for i := 0; i < len(events) && err == nil; i++ {
 		m.events++
-		events[i].number, events[i].time = m.events, t
-		if err = m.offer(p, events[i]); err == nil {
+		events[i].number = m.events
+		events[i].time = t
+		err = m.offer(p, events[i])
+		if err == nil {
 			err = m.release(key, p)
 		}
 	}
@@ -142,7 +145,8 @@ func (m *match) feed(key []byte, t int64) error {
 		m.timeouts.Set(key, t+m.op.Within)
 	}
 	m.bytes -= p.bytes
-	if p.bytes = m.weigh(p); p.bytes == 0 {
+	p.bytes = m.weigh(p)
+	if p.bytes == 0 {
 		m.index.Remove(s)
 	}
 	m.bytes += p.bytes
@@ -166,7 +170,8 @@ func (m *match) offer(p *attempts, e *event) error {
 			step, count = a.step, a.count
 		}
 		for ; step < len(m.op.Pattern); step, count = step+1, 0 {
-			s, taken := &m.op.Pattern[step], false
+			s := &m.op.Pattern[step]
+			taken := false
 			// In Flink only a range is greedy, and it then guards the next variable even when it is full.
 			greedy := !s.Reluctant && s.Min != s.Max && s.Max != 1
 			if room := s.Max < 0 || count < s.Max; room || greedy {
@@ -175,7 +180,8 @@ func (m *match) offer(p *attempts, e *event) error {
 				if err != nil {
 					return err
 				}
-				if taken = verdict[0].Bools()[0] && !verdict[0].IsNull(0); taken && room {
+				taken = verdict[0].Bools()[0] && !verdict[0].IsNull(0)
+				if taken && room {
 					next = m.file(p, next, longer)
 				}
 			}
@@ -185,7 +191,8 @@ func (m *match) offer(p *attempts, e *event) error {
 			}
 		}
 	}
-	if p.partial = next; len(next) > MaxPartialMatches {
+	p.partial = next
+	if len(next) > MaxPartialMatches {
 		return fmt.Errorf("one partition has more than the limit of %d matches under way; add WITHIN, or narrow DEFINE", MaxPartialMatches)
 	}
 	return nil
@@ -193,7 +200,8 @@ func (m *match) offer(p *attempts, e *event) error {
 
 // file notes an attempt as complete if the rest of the pattern is optional, and as partial if it can go on.
 func (m *match) file(p *attempts, partial []*attempt, a *attempt) []*attempt {
-	s, rest := &m.op.Pattern[a.step], m.op.Pattern[a.step+1:]
+	s := &m.op.Pattern[a.step]
+	rest := m.op.Pattern[a.step+1:]
 	if a.count >= s.Min && !slices.ContainsFunc(rest, func(later plan.PatternStep) bool { return later.Min > 0 }) {
 		at := sort.Search(len(p.complete), func(i int) bool { return p.complete[i].first.number > a.first.number })
 		p.complete = slices.Insert(p.complete, at, a)

@@ -48,7 +48,8 @@ func newMatchReads(c *Context, op *plan.Match) (_ *matchReads, err error) {
 	m := &matchReads{context: c, pattern: op.Pattern, values: &vec.Batch{}}
 	for _, read := range op.Reads {
 		r := matchRead{MatchRead: read}
-		if r.program, err = c.Compile(read.Args...); err != nil {
+		r.program, err = c.Compile(read.Args...)
+		if err != nil {
 			return nil, err
 		}
 		if fn.Lookup(read.Function) != nil {
@@ -57,7 +58,8 @@ func newMatchReads(c *Context, op *plan.Match) (_ *matchReads, err error) {
 				args = append(args, e.Type)
 			}
 			r.args = vec.NewBatch(args)
-			if r.set, err = aggregate.New([]plan.AggCall{{Function: read.Function, Args: plan.Range(0, len(args)), Type: read.Type}}, args, false); err != nil {
+			r.set, err = aggregate.New([]plan.AggCall{{Function: read.Function, Args: plan.Range(0, len(args)), Type: read.Type}}, args, false)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -51,7 +51,8 @@ func (o *timeOver) Process(_ int, b *vec.Batch) error {
 		o.forget(s)
 	}
 	for i := range b.Kinds {
-		key, t := o.key.of(b, i), o.timeOf(b, i)
+		key := o.key.of(b, i)
+		t := o.timeOf(b, i)
 		switch {
 		case o.processing:
 			o.keepRange(key, t)
@@ -126,13 +127,15 @@ func (o *timeOver) emitPeers(key []byte, t int64) error {
 	f.last = t
 	o.BeginPeers(s)
 	for from, to := 0, 0; from < o.due.Len(); from = to {
-		if to = o.due.Len(); o.frame.Rows {
+		to = o.due.Len()
+		if o.frame.Rows {
 			to = from + 1
 		}
 		o.slide(s, f, t)
 		o.Bind(o.due)
 		for i := from; i < to; i++ {
-			if o.add(s, i, 1); o.frame.Lower != nil {
+			o.add(s, i, 1)
+			if o.frame.Lower != nil {
 				o.keep(f, withTime(nil, o.row.of(o.due, i), t))
 			}
 		}

@@ -32,7 +32,8 @@ func newPartitionOver(c *Context, op *plan.Over) (Operator, error) {
 	for k, call := range op.Calls {
 		if f := fn.Lookup(call.Function); f == nil || f.Kind != fn.Over {
 			var err error
-			if p.sets[k], err = aggregate.New(op.Calls[k:k+1], input.Types(), false); err != nil {
+			p.sets[k], err = aggregate.New(op.Calls[k:k+1], input.Types(), false)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -69,7 +70,9 @@ func (p *partition) compute() error {
 
 // positional computes a function of a row's place in the partition.
 func (p *partition) positional(call plan.AggCall, out *vec.Vector) {
-	n, args, groups := len(p.peers), p.rows.Pick(nil, call.Args), int64(0)
+	n := len(p.peers)
+	args := p.rows.Pick(nil, call.Args)
+	groups := int64(0)
 	for i, peers := range p.peers {
 		if i == peers[0] {
 			groups++
@@ -112,7 +115,8 @@ func (p *partition) framed(set *aggregate.Set, out []*vec.Vector) error {
 	set.Reset(0)
 	from, to := 0, 0
 	for i := range p.peers {
-		start, end := 0, len(p.peers)
+		start := 0
+		end := len(p.peers)
 		if lower := p.op.Frame.Lower; lower != nil {
 			start = p.edge(i, *lower, 0)
 		}

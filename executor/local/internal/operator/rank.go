@@ -39,7 +39,8 @@ func (r *rank) emit(kind vec.RowKind, x ranked, position int) {
 		return
 	}
 	width := len(r.Node.Input().Columns)
-	if vec.DecodeRow(x.row(), r.Out.Cols[:width]); r.op.Numbered {
+	vec.DecodeRow(x.row(), r.Out.Cols[:width])
+	if r.op.Numbered {
 		vec.Append(r.Out.Cols[width], int64(position+1))
 	}
 	r.Out.EndRow(kind)
@@ -81,7 +82,8 @@ func (r *rank) keepsOnlyTop() bool { return r.op.Climbing || r.Node.Input().Chan
 func (r *rank) climb(rows *ranking, x ranked) {
 	from := rows.find(r.before)
 	to := from
-	if rows.remove(from); !bytes.Equal(x.key(), r.before.key()) {
+	rows.remove(from)
+	if !bytes.Equal(x.key(), r.before.key()) {
 		to = rows.search(x.key(), true)
 	}
 	rows.insert(to, x)
@@ -92,7 +94,8 @@ func (r *rank) climb(rows *ranking, x ranked) {
 	}
 	for p := to; p < from; p++ {
 		// The row leaves its old rank just before it takes the new one.
-		if r.emit(vec.UpdateBefore, rows.at(p+1), p); p == to {
+		r.emit(vec.UpdateBefore, rows.at(p+1), p)
+		if p == to {
 			r.emit(vec.UpdateBefore, r.before, from)
 		}
 		r.emit(vec.UpdateAfter, rows.at(p), p)
@@ -101,12 +104,14 @@ func (r *rank) climb(rows *ranking, x ranked) {
 }
 
 func (r *rank) add(rows *ranking, b *vec.Batch, i int) {
-	at, appendOnly := rows.search(r.sortKey(b, i), true), r.keepsOnlyTop()
+	at := rows.search(r.sortKey(b, i), true)
+	appendOnly := r.keepsOnlyTop()
 	if at >= r.last && appendOnly {
 		return
 	}
 	x := r.withRow(b, i)
-	switch rows.insert(at, x); {
+	rows.insert(at, x)
+	switch {
 	case at >= r.last:
 	case r.shifts():
 		for p := at; p < min(rows.length-1, r.last); p++ {
@@ -138,7 +143,8 @@ func (r *rank) retract(rows *ranking, x ranked) {
 		}
 		r.emit(vec.Delete, rows.at(rows.length-1), rows.length-1)
 	default:
-		if r.emit(vec.Delete, x, at); rows.length > r.last {
+		r.emit(vec.Delete, x, at)
+		if rows.length > r.last {
 			r.emit(vec.Insert, rows.at(r.last), at)
 		}
 	}
@@ -169,7 +175,8 @@ func (w *windowRank) Process(_ int, b *vec.Batch) error {
 				w.timers.Set(key, w.time.closing(end))
 			}
 			if at := rows.search(w.sortKey(b, i), !laterWins); at < w.last {
-				if rows.insert(at, w.withRow(b, i)); rows.length > w.last {
+				rows.insert(at, w.withRow(b, i))
+				if rows.length > w.last {
 					rows.remove(w.last)
 				}
 			}

@@ -58,7 +58,8 @@ func (r *ranking) search(key []byte, ties bool) (position int) {
 
 func (r *ranking) locate(position int) (chunk, offset int) {
 	for chunk < len(r.chunks)-1 && position >= len(r.chunks[chunk]) {
-		position, chunk = position-len(r.chunks[chunk]), chunk+1
+		position = position - len(r.chunks[chunk])
+		chunk = chunk + 1
 	}
 	return chunk, position
 }
@@ -83,7 +84,8 @@ func (r *ranking) insert(position int, x ranked) {
 		r.chunks = append(r.chunks[:0], nil)
 	}
 	c, i := r.locate(position)
-	if r.chunks[c] = slices.Insert(r.chunks[c], i, kept{r.arena.Put(x.data), x.keySize}); len(r.chunks[c]) > maxChunk {
+	r.chunks[c] = slices.Insert(r.chunks[c], i, kept{r.arena.Put(x.data), x.keySize})
+	if len(r.chunks[c]) > maxChunk {
 		r.chunks = slices.Insert(r.chunks, c+1, slices.Clone(r.chunks[c][maxChunk/2:]))
 		r.chunks[c] = r.chunks[c][:maxChunk/2]
 	}
@@ -94,7 +96,8 @@ func (r *ranking) remove(position int) {
 	c, i := r.locate(position)
 	r.length--
 	r.arena.Free(r.chunks[c][i].data)
-	if r.chunks[c] = slices.Delete(r.chunks[c], i, i+1); len(r.chunks[c]) == 0 {
+	r.chunks[c] = slices.Delete(r.chunks[c], i, i+1)
+	if len(r.chunks[c]) == 0 {
 		r.chunks = slices.Delete(r.chunks, c, c+1)
 	}
 }
@@ -136,7 +139,8 @@ func (r *rankings) encode(b *vec.Batch, i int) ranked {
 func (r *rankings) changeAt(s state.Slot, f func(*ranking)) {
 	r.of = state.Grow(r.of, s)
 	rows := &r.of[s]
-	rows.arena, r.rows = &r.arena, r.rows-rows.length
+	rows.arena = &r.arena
+	r.rows = r.rows - rows.length
 	f(rows)
 	r.rows += rows.length
 }
@@ -144,7 +148,8 @@ func (r *rankings) changeAt(s state.Slot, f func(*ranking)) {
 // change lets f change the ranking of a key.
 func (r *rankings) change(key []byte, f func(*ranking)) {
 	s, _ := r.keys.Insert(key)
-	if r.changeAt(s, f); r.of[s].length == 0 {
+	r.changeAt(s, f)
+	if r.of[s].length == 0 {
 		r.drop(s)
 	} else {
 		r.keys.Set(s, nil) // It renews the TTL.

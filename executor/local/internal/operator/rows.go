@@ -82,7 +82,8 @@ func (b *buffer) Size() int64 { return b.rows.Size() + b.timers.Size() }
 func (b *buffer) put(key []byte, due int64, tag byte, row []byte) {
 	b.id, b.packed = withTime(b.id, key, due), pack(b.packed[:0], tag, row)
 	s, added := b.rows.Insert(b.id)
-	if b.rows.Append(s, b.packed); added {
+	b.rows.Append(s, b.packed)
+	if added {
 		b.timers.Set(key, due)
 	}
 }
@@ -109,9 +110,11 @@ func sortKey(dst []byte, order []plan.SortKey, b *vec.Batch, i int) []byte {
 
 // sortedRows lists the rows of b in order, and ties as they came, with each row's sort key.
 func sortedRows(b *vec.Batch, order []plan.SortKey) (rows []int32, keys vec.Strings) {
-	rows, keys.Offsets = make([]int32, b.Len()), make([]int32, 1, b.Len()+1)
+	rows = make([]int32, b.Len())
+	keys.Offsets = make([]int32, 1, b.Len()+1)
 	for i := range rows {
-		rows[i], keys.Data = int32(i), sortKey(keys.Data, order, b, i)
+		rows[i] = int32(i)
+		keys.Data = sortKey(keys.Data, order, b, i)
 		keys.Offsets = append(keys.Offsets, int32(len(keys.Data)))
 	}
 	slices.SortFunc(rows, func(i, j int32) int { return cmp.Or(bytes.Compare(keys.At(int(i)), keys.At(int(j))), int(i-j)) })

@@ -162,7 +162,8 @@ func (k *windowRank) Load(r *state.Reader) {
 }
 
 func (c *collected) Save(w *state.Writer) {
-	key, row := keyer{columns: c.Node.Exchanges[0].Keys}, wholeRow(c.Node.Input())
+	key := keyer{columns: c.Node.Exchanges[0].Keys}
+	row := wholeRow(c.Node.Input())
 	for i := range c.rows.Len() {
 		w.Entry(key.of(c.rows, i))
 		w.Bytes(row.of(c.rows, i))

@@ -58,7 +58,8 @@ func (m *match) Load(r *state.Reader) {
 	for key := range r.Section() {
 		s, _ := m.index.Insert(key)
 		m.partitions = state.Grow(m.partitions, s)
-		p, all := &m.partitions[s], m.loadAttempts(r)
+		p := &m.partitions[s]
+		all := m.loadAttempts(r)
 		for _, list := range [...]*[]*attempt{&p.partial, &p.complete} {
 			for range r.Int() {
 				*list = append(*list, all[r.Int()])
@@ -74,7 +75,10 @@ func (m *match) Load(r *state.Reader) {
 func (m *match) loadAttempts(r *state.Reader) []*attempt {
 	all, events := []*attempt{nil}, map[int64]*event{}
 	for range r.Int() {
-		earlier, step, count, number := all[r.Int()], int(r.Int()), int(r.Int()), r.Int()
+		earlier := all[r.Int()]
+		step := int(r.Int())
+		count := int(r.Int())
+		number := r.Int()
 		if events[number] == nil {
 			e := &event{number: number, time: r.Int()}
 			for range m.reads {

@@ -36,12 +36,14 @@ func (s *sessions) size() int64 { return s.keys.Size() + s.timers.Size() + 2*sta
 func (s *sessions) place(key []byte, t int64) state.Slot {
 	k, _ := s.keys.Insert(key)
 	s.open = state.Grow(s.open, k)
-	list, merged := s.open[k], session{t, t + s.gap, state.None}
+	list := s.open[k]
+	merged := session{t, t + s.gap, state.None}
 	from := sort.Search(len(list), func(i int) bool { return list[i].end >= merged.start })
 	to := from
 	for ; to < len(list) && list[to].start <= t+s.gap; to++ {
 		s.timers.Cancel(key, s.time.closing(list[to].end))
-		if merged.start, merged.end = min(merged.start, list[to].start), max(merged.end, list[to].end); to == from {
+		merged.start, merged.end = min(merged.start, list[to].start), max(merged.end, list[to].end)
+		if to == from {
 			merged.slot = list[to].slot
 		} else {
 			s.absorb(merged.slot, list[to].slot)
@@ -49,7 +51,8 @@ func (s *sessions) place(key []byte, t int64) state.Slot {
 	}
 	if to == from {
 		if s.time.closed(merged.end) {
-			if s.time.LateRows++; len(list) == 0 {
+			s.time.LateRows++
+			if len(list) == 0 {
 				s.keys.Remove(k)
 			}
 			return state.None
@@ -71,7 +74,8 @@ func (s *sessions) drain(now int64, take func(key []byte, closed session) error)
 	for key, _, ok := s.timers.Pop(now); ok; key, _, ok = s.timers.Pop(now) {
 		k := s.keys.Find(key)
 		closed := s.open[k][0]
-		if s.open[k] = slices.Delete(s.open[k], 0, 1); len(s.open[k]) == 0 {
+		s.open[k] = slices.Delete(s.open[k], 0, 1)
+		if len(s.open[k]) == 0 {
 			s.keys.Remove(k)
 		}
 		if err := take(key, closed); err != nil {

@@ -52,7 +52,8 @@ func (s *batchSort) Advance(watermark int64) error {
 		return nil
 	}
 	order, _ := sortedRows(s.rows, s.Order)
-	if order = order[min(s.Offset, int64(len(order))):]; s.Limit != nil {
+	order = order[min(s.Offset, int64(len(order))):]
+	if s.Limit != nil {
 		order = order[:min(*s.Limit, int64(len(order)))]
 	}
 	for _, i := range order {

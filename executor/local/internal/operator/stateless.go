@@ -40,7 +40,8 @@ func (f *filter) apply(b *vec.Batch) *vec.Batch {
 		f.kept.EndRow(b.Kinds[i])
 	}
 	for _, c := range f.columns {
-		if f.kept.Cols[c].Reset(); f.fields[c] != nil {
+		f.kept.Cols[c].Reset()
+		if f.fields[c] != nil {
 			f.kept.Cols[c].GatherFields(b.Cols[c], f.selection, f.fields[c])
 		} else {
 			f.kept.Cols[c].Gather(b.Cols[c], f.selection)
@@ -70,8 +71,11 @@ type calc struct {
 
 func newCalc(c *Context, op *plan.Calc) (_ Operator, err error) {
 	k := &calc{filter: newFilter(c), result: &vec.Batch{}, single: vec.NewBatch(c.Node.Input().Types())}
-	if k.columns, k.fields = expr.Columns(op.Projections...), expr.Fields(op.Projections...); op.Filter != nil {
-		if k.condition, err = c.Compile(op.Filter); err != nil {
+	k.columns = expr.Columns(op.Projections...)
+	k.fields = expr.Fields(op.Projections...)
+	if op.Filter != nil {
+		k.condition, err = c.Compile(op.Filter)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -96,12 +100,14 @@ func (k *calc) Process(_ int, b *vec.Batch) error {
 
 func (k *calc) compute(b *vec.Batch) (err error) {
 	if k.condition != nil {
-		if k.selection, err = k.condition.Select(k.selection[:0], b.Cols, b.Len()); len(k.selection) == 0 {
+		k.selection, err = k.condition.Select(k.selection[:0], b.Cols, b.Len())
+		if len(k.selection) == 0 {
 			return err
 		}
 		b = k.apply(b)
 	}
-	if k.result.Cols, err = k.projections.Eval(b.Cols, b.Len()); err == nil {
+	k.result.Cols, err = k.projections.Eval(b.Cols, b.Len())
+	if err == nil {
 		k.result.Kinds = b.Kinds
 		k.Out.Emit(k.result)
 	}
@@ -128,7 +134,8 @@ func newExpand(c *Context, op *plan.Expand) (Operator, error) {
 
 func (e *expand) Process(_ int, b *vec.Batch) (err error) {
 	for k, program := range e.programs {
-		if e.results[k].Cols, err = program.Eval(b.Cols, b.Len()); err != nil {
+		e.results[k].Cols, err = program.Eval(b.Cols, b.Len())
+		if err != nil {
 			return err
 		}
 	}
@@ -157,13 +164,15 @@ func (u *correlate) Process(_ int, b *vec.Batch) error {
 	if err != nil {
 		return err
 	}
-	arg, added := args[0], u.Out.Cols[len(b.Cols):]
+	arg := args[0]
+	added := u.Out.Cols[len(b.Cols):]
 	for i, kind := range b.Kinds {
 		position := int64(0)
 		for e, times := range u.elements(arg, i) {
 			for range times {
 				u.Out.Copy(b, i)
-				if position++; u.Function == plan.Unnest {
+				position++
+				if u.Function == plan.Unnest {
 					u.appendElement(added, arg, e, position)
 				}
 				u.Out.EndRow(kind)
@@ -205,7 +214,8 @@ func (u *correlate) appendElement(out []*vec.Vector, list *vec.Vector, e int, po
 	element := list.Child(0)
 	parts := list.Children()
 	if u.Args[0].Type.Kind != types.KindMap {
-		if parts = parts[:1]; element.Layout() == vec.Struct {
+		parts = parts[:1]
+		if element.Layout() == vec.Struct {
 			parts = element.Children()
 		}
 	}

@@ -118,7 +118,8 @@ func newWindowAggregate(c *Context, op *plan.WindowAggregate) (Operator, error) 
 	if op.Attached != nil {
 		w.clock = newClock(c, op.Attached.Time, op.Attached.End, w.fireDue)
 	} else {
-		w.clock, w.aligned = inputClock(c, op.Window.Time, w.fireDue), newAligned(*op.Window)
+		w.clock = inputClock(c, op.Window.Time, w.fireDue)
+		w.aligned = newAligned(*op.Window)
 	}
 	return w, err
 }
@@ -136,7 +137,9 @@ func (w *windowAggregate) Process(_ int, b *vec.Batch) error {
 		if attached := w.op.Attached; attached != nil {
 			slice = w.timeOf(b, i)
 			w.key.buf = withTime(key, key, b.Cols[attached.Start].Timestamps()[i].Millis)
-			key, first, last = w.key.buf, slice, slice
+			key = w.key.buf
+			first = slice
+			last = slice
 		} else {
 			t := w.wallOf(b, i)
 			slice = w.sliceEnd(t)
@@ -148,13 +151,15 @@ func (w *windowAggregate) Process(_ int, b *vec.Batch) error {
 			continue
 		}
 		for late && w.closed(first) {
-			if first += w.stride; w.Kind == plan.Cumulate {
+			first += w.stride
+			if w.Kind == plan.Cumulate {
 				slice = first // Its own slice has been folded away.
 			}
 		}
 		w.id = withTime(w.id, key, slice)
 		s, added := w.open(w.id)
-		if w.add(s, i, sign(kind)); added || late {
+		w.add(s, i, sign(kind))
+		if added || late {
 			w.schedule(key, first)
 		}
 	}
@@ -179,7 +184,8 @@ func (w *windowAggregate) fireDue(now int64) (err error) {
 		case plan.Cumulate:
 			err = w.fireCumulate(key, end)
 		default:
-			s, start := w.slot(key, end), end-w.Window.Size
+			s := w.slot(key, end)
+			start := end - w.Window.Size
 			if w.op.Attached != nil {
 				key, start = splitTime(key)
 			}
@@ -193,10 +199,12 @@ func (w *windowAggregate) fireDue(now int64) (err error) {
 func (w *windowAggregate) fireHop(key []byte, end int64) error {
 	whole, _ := w.open(nil) // No slice has an empty id.
 	defer w.drop(whole)
-	start, continues := w.start(end), false
+	start := w.start(end)
+	continues := false
 	for slice := end; slice > start; slice -= w.slice {
 		if s := w.slot(key, slice); s != state.None {
-			if w.merge(whole, s); slice <= start+w.stride {
+			w.merge(whole, s)
+			if slice <= start+w.stride {
 				w.drop(s)
 			} else {
 				continues = true

@@ -57,7 +57,8 @@ func when(holds bool, text string) string {
 func spell(x Expr) (text string, binds int) {
 	switch n := x.(type) {
 	case *Logical:
-		if binds = bindsAnd; n.Op == "OR" {
+		binds = bindsAnd
+		if n.Op == "OR" {
 			binds = bindsOr
 		}
 		return joined(n.Args, " "+n.Op+" ", func(x Expr) string { return operand(x, binds+1) }), binds
@@ -182,9 +183,11 @@ var argumentWords = map[string][]string{
 }
 
 func spellCall(n *Call) string {
-	name, key := n.Name.String(), strings.ToUpper(n.Name.String())
+	name := n.Name.String()
+	key := strings.ToUpper(n.Name.String())
 	if len(n.Name.Parts) > 1 || n.Name.Last().Quoted {
-		name, key = SQL(n.Name), ""
+		name = SQL(n.Name)
+		key = ""
 	}
 	if n.Bare {
 		return name
@@ -224,7 +227,8 @@ func spellJSONClauses(c *JSONClauses) string {
 		if b == nil {
 			continue
 		}
-		if text += " " + b.Kind; b.Default != nil {
+		text += " " + b.Kind
+		if b.Default != nil {
 			text += " " + SQL(b.Default)
 		}
 		text += [...]string{" ON EMPTY", " ON ERROR"}[i]
