@@ -53,7 +53,7 @@ func raceFlink(dir, binary string, chosen []query) {
 		mine, _ := q.best(func(job []string) race.Cost { return race.OnSluice(binary, job) })
 		theirs, job := q.best(flink.run)
 		theirs.Peak = leastMemory(job, theirs)
-		logs = logs + math.Log(theirs.Over(mine))
+		logs += math.Log(theirs.Over(mine))
 		least = min(least, theirs.Over(mine))
 		fmt.Printf("| %s | %s | %.2f | %.2f | %.1f | %d | %d | %.2f | %s |\n", q.name, map[bool]string{false: "bounded", true: "grows"}[q.grows],
 			mine.Wall.Seconds(), theirs.Wall.Seconds(), theirs.Over(mine), mine.Peak, theirs.Peak, float64(mine.Peak)/float64(theirs.Peak), verdict)

@@ -11,9 +11,10 @@ import (
 
 // envelope is how a change-data format wraps its rows.
 type envelope struct {
-	// op, after and before name its members. With partial set, before has only the columns that changed.
+	// op, after and before name its members.
 	op, after, before string
-	partial           bool
+	// partial says that before has only the columns that changed.
+	partial bool
 	// lists says that after and before are arrays of rows.
 	lists bool
 	// inserts, update and remove are the values of op; the first insert is the one that is written.
@@ -23,8 +24,25 @@ type envelope struct {
 
 var envelopes = map[string]envelope{
 	"debezium-json": {op: "op", after: "after", before: "before", inserts: []string{"c", "r"}, update: "u", remove: "d"},
-	"canal-json":    {op: "type", after: "data", before: "old", partial: true, lists: true, inserts: []string{"INSERT"}, update: "UPDATE", remove: "DELETE"},
-	"maxwell-json":  {op: "type", after: "data", before: "old", partial: true, inserts: []string{"insert"}, update: "update", remove: "delete"},
+	"canal-json": {
+		op:      "type",
+		after:   "data",
+		before:  "old",
+		partial: true,
+		lists:   true,
+		inserts: []string{"INSERT"},
+		update:  "UPDATE",
+		remove:  "DELETE",
+	},
+	"maxwell-json": {
+		op:      "type",
+		after:   "data",
+		before:  "old",
+		partial: true,
+		inserts: []string{"insert"},
+		update:  "update",
+		remove:  "delete",
+	},
 }
 
 type changeDecoder struct {
@@ -39,8 +57,15 @@ type changeDecoder struct {
 }
 
 func newChangeDecoder(c Config, e envelope) (_ Decoder, err error) {
-	d := &changeDecoder{jsonRows: newJSONRows(c), envelope: e, wrapped: spec.DebeziumWithSchema.Get(c.Options), filters: map[string]*regexp.Regexp{}, found: map[string]int{}}
-	for name, option := range map[string]spec.Typed[string]{"database": spec.CanalDatabaseFilter, "table": spec.CanalTableFilter} {
+	d := &changeDecoder{
+		jsonRows: newJSONRows(c),
+		envelope: e,
+		wrapped:  spec.DebeziumWithSchema.Get(c.Options),
+		filters:  map[string]*regexp.Regexp{},
+		found:    map[string]int{},
+	}
+	filterOptions := map[string]spec.Typed[string]{"database": spec.CanalDatabaseFilter, "table": spec.CanalTableFilter}
+	for name, option := range filterOptions {
 		if pattern, set := option.Lookup(c.Options); set {
 			d.filters[name], err = spec.WholeMatch(pattern)
 			if err != nil {
@@ -54,7 +79,7 @@ func newChangeDecoder(c Config, e envelope) (_ Decoder, err error) {
 func (d *changeDecoder) Decode(s []byte, out *vec.Batch) error {
 	return d.record(s, out, func(start int) int {
 		end := d.index(s, start)
-		if payload := d.found["payload"]; end != failed && d.wrapped && d.index(s, payload) == failed {
+		if end != failed && d.wrapped && d.index(s, d.found["payload"]) == failed {
 			return failed
 		}
 		for name, filter := range d.filters {
@@ -100,11 +125,16 @@ func (d *changeDecoder) member(s []byte, name string) (text []byte) {
 
 // objects lists where the rows of a member start.
 func (d *changeDecoder) objects(dst []int, s []byte, name string) []int {
-	i, more := d.found[name]
-	if !more || !d.lists || s[i] != '[' {
-		return append(dst[:0], i)[:map[bool]int{true: 1}[more]]
-	}
 	dst = dst[:0]
+	i, found := d.found[name]
+	if !found {
+		return dst
+	}
+	if !d.lists || s[i] != '[' {
+		return append(dst, i)
+	}
+
+	more := false
 	for i, more = open(s, i, ']'); more; i, more = d.jsonScanner.after(s, d.skip(s, i, 1), ']') {
 		dst = append(dst, i)
 	}
@@ -112,7 +142,8 @@ func (d *changeDecoder) objects(dst []int, s []byte, name string) []int {
 }
 
 func (d *changeDecoder) change(s []byte, out *vec.Batch) (end int) {
-	d.rows, d.changed = d.objects(d.rows, s, d.envelope.after), d.objects(d.changed, s, d.before)
+	d.rows = d.objects(d.rows, s, d.envelope.after)
+	d.changed = d.objects(d.changed, s, d.before)
 	op := string(d.member(s, d.op))
 	kind := vec.Insert
 	switch {
@@ -131,7 +162,8 @@ func (d *changeDecoder) change(s []byte, out *vec.Batch) (end int) {
 		return d.fail(fmt.Errorf("%q is %q, which is no kind of change in %s", d.op, op, d.format))
 	}
 	if len(d.rows) == 0 && !d.lists || kind == vec.UpdateAfter && len(d.changed) < len(d.rows) {
-		return d.fail(fmt.Errorf("this change lacks its %q or its %q row; for PostgreSQL, set REPLICA IDENTITY FULL on the table", d.before, d.envelope.after))
+		const advice = "for PostgreSQL, set REPLICA IDENTITY FULL on the table"
+		return d.fail(fmt.Errorf("this change lacks its %q or its %q row; %s", d.before, d.envelope.after, advice))
 	}
 	for n := 0; n < len(d.rows) && end != failed; n++ {
 		switch {

@@ -23,7 +23,10 @@ type csvDialect struct {
 var sqlTimes = timeStyle{separator: ' '}
 
 func newCSVDialect(o spec.Options) csvDialect {
-	d := csvDialect{delimiter: utf8.AppendRune(nil, spec.CSVDelimiter.Get(o)), arrayDelimiter: utf8.AppendRune(nil, spec.CSVArrayDelimiter.Get(o))}
+	d := csvDialect{
+		delimiter:      utf8.AppendRune(nil, spec.CSVDelimiter.Get(o)),
+		arrayDelimiter: utf8.AppendRune(nil, spec.CSVArrayDelimiter.Get(o)),
+	}
 	if !spec.CSVDisableQuote.Get(o) {
 		d.quote = utf8.AppendRune(nil, spec.CSVQuote.Get(o))
 	}
@@ -63,7 +66,13 @@ type csvColumn struct {
 }
 
 func newCSVDecoder(c Config) *csvDecoder {
-	d := &csvDecoder{csvDialect: newCSVDialect(c.Options), reporter: newReporter(c), comments: spec.CSVComments.Get(c.Options), names: types.Names(c.Columns), read: c.Read}
+	d := &csvDecoder{
+		csvDialect: newCSVDialect(c.Options),
+		reporter:   newReporter(c),
+		comments:   spec.CSVComments.Get(c.Options),
+		names:      types.Names(c.Columns),
+		read:       c.Read,
+	}
 	d.columns = d.newColumns("", c.read())
 	if c.Midway {
 		d.records = 1
@@ -79,14 +88,18 @@ func newCSVDecoder(c Config) *csvDecoder {
 func (d *csvDecoder) newColumns(path string, fields []types.Field) (columns []csvColumn) {
 	for _, f := range fields {
 		name := strings.Trim(path+"."+f.Name, ".")
-		columns = append(columns, csvColumn{column{reporter: d.reporter, path: name, typ: f.Type}, d.newColumns(name, f.Type.Fields)})
+		columns = append(columns, csvColumn{
+			column: column{reporter: d.reporter, path: name, typ: f.Type},
+			parts:  d.newColumns(name, f.Type.Fields),
+		})
 	}
 	return columns
 }
 
 // plain reports whether text has no quote and no escape.
 func (d *csvDialect) plain(text []byte) bool {
-	return (d.quote == nil || bytes.IndexByte(text, d.quote[0]) < 0) && (d.escape == nil || bytes.IndexByte(text, d.escape[0]) < 0)
+	return (d.quote == nil || bytes.IndexByte(text, d.quote[0]) < 0) &&
+		(d.escape == nil || bytes.IndexByte(text, d.escape[0]) < 0)
 }
 
 func (d *csvDecoder) isComment(record []byte) bool {
@@ -124,21 +137,25 @@ var (
 func (d *csvDecoder) scan(data []byte) (end int, err error) {
 	d.fields = d.fields[:0]
 	d.unescaped = d.unescaped[:0]
-	start := 0
-	fresh := true
-	quoted := false
-	closed := false
+	start := 0      // Where the current field starts in unescaped.
+	fresh := true   // Nothing of the field has been read.
+	quoted := false // The field's quote is open.
+	closed := false // The field's quote has been closed.
 	for end < len(data) && (quoted || data[end] != '\n' && data[end] != '\r') {
 		switch rest := data[end:]; {
 		case quoted && startsWith(rest, d.quote) && startsWith(rest[len(d.quote):], d.quote):
-			d.unescaped, end = append(d.unescaped, d.quote...), end+2*len(d.quote)
+			d.unescaped = append(d.unescaped, d.quote...)
+			end += 2 * len(d.quote)
 		case (quoted || fresh) && startsWith(rest, d.quote):
 			closed = quoted
 			quoted = !quoted
-			end = end + len(d.quote)
+			end += len(d.quote)
 		case !quoted && startsWith(rest, d.delimiter):
-			d.fields, start, end = append(d.fields, d.unescaped[start:]), len(d.unescaped), end+len(d.delimiter)
-			fresh, closed = true, false
+			d.fields = append(d.fields, d.unescaped[start:])
+			start = len(d.unescaped)
+			end += len(d.delimiter)
+			fresh = true
+			closed = false
 			continue
 		case closed:
 			end++
@@ -150,14 +167,15 @@ func (d *csvDecoder) scan(data []byte) (end int, err error) {
 			if at := strings.IndexByte("0nrt", c); at >= 0 {
 				c = "\x00\n\r\t"[at]
 			}
-			d.unescaped, end = append(d.unescaped, c), end+len(d.escape)+1
+			d.unescaped = append(d.unescaped, c)
+			end += len(d.escape) + 1
 		default:
 			run := 1
 			for run < len(rest) && !d.marks[rest[run]] {
 				run++
 			}
 			d.unescaped = append(d.unescaped, rest[:run]...)
-			end = end + run
+			end += run
 		}
 		fresh = false
 	}
@@ -189,22 +207,22 @@ func (d *csvDecoder) split(record []byte) (err error) {
 func (d *csvDecoder) Decode(record []byte, out *vec.Batch) error {
 	if len(record) == 0 || len(d.names) > 1 && len(bytes.Trim(record, " ")) == 0 && d.delimiter[0] != ' ' {
 		if !d.lenient {
-			d.once(doubtBlank, "blank lines are skipped; Flink would read each as a row, or fail on it")
+			d.warnOnce(warnBlank, "blank lines are skipped; Flink would read each as a row, or fail on it")
 			return nil
 		}
-		d.once(doubtBlank, "a blank line is read as a row of NULLs, as Flink does when it ignores parse errors")
+		d.warnOnce(warnBlank, "a blank line is read as a row of NULLs, as Flink does when it ignores parse errors")
 	}
 	if d.isComment(record) {
 		return nil
 	}
 	if !utf8.Valid(record) {
-		d.once(doubtEncoding, errEncoding.Error()+"; the bytes that are not become \uFFFD")
+		d.warnOnce(warnEncoding, errEncoding.Error()+"; the bytes that are not become \uFFFD")
 		record = []byte(string(bytes.Runes(record)))
 	}
 	err := d.split(record)
 	d.records++
 	if d.records == 1 && d.isHeader() {
-		d.once(doubtHeader, "the first row repeats the column names, and is skipped; Flink would read it as a row, or fail on it")
+		d.warnOnce(warnHeader, "the first row repeats the column names, and is skipped; Flink would read it as a row, or fail on it")
 		d.header = bytes.Clone(record)
 		return nil
 	}
@@ -224,9 +242,9 @@ func (d *csvDecoder) Decode(record []byte, out *vec.Batch) error {
 	}
 	switch {
 	case d.records == 1 && d.onlyNames():
-		d.once(doubtHeaderRead, "the first row is read as data"+d.diagnosis(record))
+		d.warnOnce(warnHeaderRead, "the first row is read as data"+d.diagnosis(record))
 	case d.header != nil && bytes.Equal(record, d.header):
-		d.once(doubtHeaderRead, "the header comes again, and is read as data; if files were joined, keep only the first header")
+		d.warnOnce(warnHeaderRead, "the header comes again, and is read as data; if files were joined, keep only the first header")
 	}
 	out.EndRow(vec.Insert)
 	return nil
@@ -234,27 +252,33 @@ func (d *csvDecoder) Decode(record []byte, out *vec.Batch) error {
 
 // onlyNames reports whether the record is made of column names, in any order.
 func (d *csvDecoder) onlyNames() bool {
-	return len(d.fields) > 1 && !slices.ContainsFunc(d.fields, func(field []byte) bool {
-		return !slices.ContainsFunc(d.names, func(name string) bool { return looseName(string(field)) == looseName(name) })
-	})
+	for _, field := range d.fields {
+		if !slices.ContainsFunc(d.names, func(name string) bool { return looksLike(field, name) }) {
+			return false
+		}
+	}
+	return len(d.fields) > 1
 }
+
+func looksLike(field []byte, name string) bool { return looseName(string(field)) == looseName(name) }
 
 func (d *csvDecoder) isHeader() bool {
 	fields := d.fields
 	if n := len(d.names); len(fields) == n+1 && len(fields[n]) == 0 {
 		fields = fields[:n]
 	}
-	return slices.EqualFunc(fields, d.names, func(field []byte, name string) bool { return looseName(string(field)) == looseName(name) })
+	return slices.EqualFunc(fields, d.names, looksLike)
 }
 
 func (d *csvDecoder) checkCount(record []byte) error {
 	switch n, want := len(d.fields), len(d.names); {
 	case n == want+1 && len(bytes.TrimSpace(d.fields[want])) == 0: // A delimiter may end the line.
 	case n > want:
-		return fmt.Errorf("the row has %d fields, and the table has %d columns; put a field that holds %q in quotes", n, want, d.delimiter)
+		return fmt.Errorf("the row has %d fields, and the table has %d columns; put a field that holds %q in quotes",
+			n, want, d.delimiter)
 	case n < want && !d.lenient:
 		return fmt.Errorf("the row has %d fields, and the table has %d columns", n, want)
-	case n < want && d.first(doubtShort):
+	case n < want && d.first(warnShort):
 		d.warn(fmt.Sprintf("the row has %d fields for %d columns, so the last are NULL%s", n, want, d.diagnosis(record)))
 	}
 	return nil
@@ -267,7 +291,8 @@ func (d *csvDecoder) diagnosis(record []byte) string {
 	}
 	for _, other := range []string{",", ";", "\t", "|"} {
 		if len(d.fields) < len(d.names) && other != string(d.delimiter) && bytes.Count(record, []byte(other)) >= len(d.names)-1 {
-			return fmt.Sprintf("; the file seems to be separated by %q, so set %s = '%s'", other, d.option(spec.CSVDelimiter.Key), strings.ReplaceAll(other, "\t", `\t`))
+			return fmt.Sprintf("; the file seems to be separated by %q, so set %s = '%s'",
+				other, d.option(spec.CSVDelimiter.Key), strings.ReplaceAll(other, "\t", `\t`))
 		}
 	}
 	if d.records == 1 {

@@ -18,7 +18,11 @@ type csvEncoder struct {
 }
 
 func newCSVEncoder(c Config) *csvEncoder {
-	return &csvEncoder{csvDialect: newCSVDialect(c.Options), columns: c.Columns, plainDecimals: !spec.CSVScientific.Get(c.Options)}
+	return &csvEncoder{
+		csvDialect:    newCSVDialect(c.Options),
+		columns:       c.Columns,
+		plainDecimals: !spec.CSVScientific.Get(c.Options),
+	}
 }
 
 func (e *csvEncoder) Encode(dst []byte, cols []*vec.Vector, row int, _ vec.RowKind) ([]byte, error) {
@@ -67,8 +71,11 @@ func (e *csvEncoder) needsQuotes(text []byte) bool {
 	if e.quote == nil {
 		return false
 	}
+	if len(text) > longestUnquoted*utf8.UTFMax || utf8.RuneCount(text) > longestUnquoted {
+		return true
+	}
 	highest := max(e.delimiter[0], e.quote[0], '\r')
-	return len(text) > longestUnquoted*utf8.UTFMax || utf8.RuneCount(text) > longestUnquoted || !e.plain(text) || slices.ContainsFunc(text, func(c byte) bool { return c <= highest })
+	return !e.plain(text) || slices.ContainsFunc(text, func(c byte) bool { return c <= highest })
 }
 
 func (e *csvEncoder) quoted(dst, text []byte) []byte {

@@ -11,7 +11,10 @@ import (
 )
 
 var scalars = []types.Field{
-	{Name: "n", Type: types.Int}, {Name: "s", Type: types.String}, {Name: "d", Type: types.Decimal(9, 2)}, {Name: "t", Type: types.Timestamp(3)},
+	{Name: "n", Type: types.Int},
+	{Name: "s", Type: types.String},
+	{Name: "d", Type: types.Decimal(9, 2)},
+	{Name: "t", Type: types.Timestamp(3)},
 	{Name: "a", Type: types.Array(types.Double)},
 }
 
@@ -29,9 +32,18 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, lenient bool) {
 		for _, name := range []string{"csv", "json", "debezium-json", "canal-json", "maxwell-json", "avro"} {
-			c := format.Config{Name: name, Columns: scalars, Options: map[string]string{"ignore-parse-errors": strconv.FormatBool(lenient)}, Warn: func(string) {}, Count: func(string, int64) {}}
+			c := format.Config{
+				Name:    name,
+				Columns: scalars,
+				Options: map[string]string{"ignore-parse-errors": strconv.FormatBool(lenient)},
+				Warn:    func(string) {},
+				Count:   func(string, int64) {},
+			}
 			if name != "csv" {
-				c.Columns = append(slices.Clone(scalars), types.Field{Name: "m", Type: types.Map(types.String, types.Row(scalars...))})
+				c.Columns = append(slices.Clone(scalars), types.Field{
+					Name: "m",
+					Type: types.Map(types.String, types.Row(scalars...)),
+				})
 			}
 			var columns []types.Type
 			for i, column := range c.Columns {

@@ -24,7 +24,7 @@ type jsonValue struct {
 	byName map[string]int
 	// order remembers, for each place in an object, the name that was there last and its field.
 	order []member
-	// minute is the text of a timestamp's last one, and minuteStart its time.
+	// minute is the last timestamp's text up to its minute, and minuteStart is when that minute began.
 	minute      [16]byte
 	minuteStart int64
 	separator   byte
@@ -55,7 +55,7 @@ type jsonRows struct {
 }
 
 func jsonTimeStyle(c Config) timeStyle {
-	style := timeStyle{' ', "'" + c.Name + "." + spec.JSONTimestamps.Key + "'"}
+	style := timeStyle{separator: ' ', option: "'" + c.Name + "." + spec.JSONTimestamps.Key + "'"}
 	if spec.JSONTimestamps.Get(c.Options) != "SQL" {
 		style.separator = 'T'
 	}
@@ -80,7 +80,11 @@ func (d *jsonRows) allowLag() {
 }
 
 func (d *jsonRows) newValue(path string, t types.Type) *jsonValue {
-	v := &jsonValue{column: column{reporter: d.reporter, path: path, typ: t}, byName: map[string]int{}, separator: d.style.separator}
+	v := &jsonValue{
+		column:    column{reporter: d.reporter, path: path, typ: t},
+		byName:    map[string]int{},
+		separator: d.style.separator,
+	}
 	for i, f := range t.Fields {
 		v.parts = append(v.parts, d.newValue(strings.Trim(path+"."+f.Name, "."), f.Type))
 		v.byName[f.Name] = i
@@ -118,7 +122,8 @@ func (d *jsonRows) record(message []byte, out *vec.Batch, read func(start int) (
 	}
 	end = skipSpace(message, end)
 	if end < len(message) {
-		d.once(doubtTrailing, "what follows the first JSON value on a line is ignored, here "+excerpt(message[end:])+"; put each record on its own line")
+		d.warnOnce(warnTrailing, "what follows the first JSON value on a line is ignored, here "+excerpt(message[end:])+
+			"; put each record on its own line")
 	}
 	return nil
 }
@@ -179,7 +184,7 @@ func (d *jsonRows) members(row *jsonValue, fields []*vec.Vector, n int, s []byte
 			if v.Len() > n {
 				v.Truncate(n)
 				if !d.overriding {
-					row.doubtRepeated(f)
+					row.warnRepeated(f)
 				}
 			}
 			if end := part.quick(v, s, i); end > 0 {
@@ -203,7 +208,7 @@ func (d *jsonRows) members(row *jsonValue, fields []*vec.Vector, n int, s []byte
 func (d *jsonRows) lagging(f int, v *vec.Vector, n int, s []byte, i int) int {
 	part := d.root.parts[f]
 	if part.nullIn == d.number {
-		d.root.doubtRepeated(f)
+		d.root.warnRepeated(f)
 	}
 	if peek(s, i) == 'n' {
 		part.nullIn = d.number
@@ -213,8 +218,8 @@ func (d *jsonRows) lagging(f int, v *vec.Vector, n int, s []byte, i int) int {
 	return d.value(part, v, s, i)
 }
 
-func (v *jsonValue) doubtRepeated(f int) {
-	v.parts[f].doubt(doubtDuplicate, []byte(v.typ.Fields[f].Name), "is a key twice in one object, and the last value is kept")
+func (v *jsonValue) warnRepeated(f int) {
+	v.parts[f].warnValue(warnDuplicate, []byte(v.typ.Fields[f].Name), "is a key twice in one object, and the last value is kept")
 }
 
 // field finds a member's field. Records mostly have their members in one order, which spares the map.
@@ -232,7 +237,7 @@ func (v *jsonValue) field(name, spelt []byte, place int) int {
 		v.order = append(v.order, member{})
 	}
 	if place < len(v.order) {
-		v.order[place] = member{append(v.order[place].name[:0], name...), f, spell(spelt)}
+		v.order[place] = member{name: append(v.order[place].name[:0], name...), field: f, spelling: spell(spelt)}
 	}
 	return f
 }
@@ -240,8 +245,9 @@ func (v *jsonValue) field(name, spelt []byte, place int) int {
 func (v *jsonValue) checkMisnamed(name []byte) {
 	loose := looseName(string(name))
 	for i, part := range v.parts {
-		if looseName(v.typ.Fields[i].Name) == loose && part.reported.first(doubtMisnamed) {
-			v.warn(fmt.Sprintf("the key %s is not read into %q, since names must match exactly; rename the column", excerpt(name), part.path))
+		if looseName(v.typ.Fields[i].Name) == loose && part.reported.first(warnMisnamed) {
+			v.warn(fmt.Sprintf("the key %s is not read into %q, since names must match exactly; rename the column",
+				excerpt(name), part.path))
 		}
 	}
 }
@@ -264,7 +270,8 @@ func (v *jsonValue) checkRelated() {
 	if e := envelopes["debezium-json"]; slices.Contains(keys, e.op) && slices.Contains(keys, e.after) {
 		cure = "these look like changes, so set 'format' = 'debezium-json'"
 	}
-	v.warn(fmt.Sprintf("no column is among the keys %s, so the row is all NULL; %s", excerpt([]byte(strings.Join(keys, ", "))), cure))
+	listed := excerpt([]byte(strings.Join(keys, ", ")))
+	v.warn(fmt.Sprintf("no column is among the keys %s, so the row is all NULL; %s", listed, cure))
 }
 
 // fill makes NULL the fields that an object lacked.
@@ -331,19 +338,29 @@ func (d *jsonRows) value(c *jsonValue, v *vec.Vector, s []byte, i int) int {
 		err := json.Compact(&compact, s[i:end])
 		v.EndBytes(appendRewritten(v.BeginBytes(), compact.Bytes()))
 		return d.check(err, end)
-	case (c.typ.Kind == types.KindInt || c.typ.Kind == types.KindBigInt) && (first == '-' || isDigit(first)) && skipDigits(s, i+1) < end:
-		f, _ := strconv.ParseFloat(view(s[i:end]), 64)
-		n := fn.FloatToInt(f, c.typ)
-		vec.Append(v, n)
-		switch {
-		case float64(n) != math.Trunc(f):
-			c.doubt(doubtOverflow, s[i:end], fmt.Sprintf("does not fit, and is read as %d; use a wider type", n))
-		case f != math.Trunc(f):
-			c.doubt(doubtRounded, s[i:end], "loses its fraction")
-		}
+	case (c.typ.Kind == types.KindInt || c.typ.Kind == types.KindBigInt) && hasFractionOrExponent(s[i:end]):
+		c.appendTruncated(v, s[i:end])
 		return end
 	}
 	return d.check(c.fromText(v, s[i:end], d.style), end)
+}
+
+// hasFractionOrExponent reports whether a JSON value is a number with more than a sign and digits.
+func hasFractionOrExponent(value []byte) bool {
+	return (value[0] == '-' || isDigit(value[0])) && skipDigits(value, 1) < len(value)
+}
+
+// appendTruncated reads a number into an integer column, as Java casts a double.
+func (c *jsonValue) appendTruncated(v *vec.Vector, number []byte) {
+	f, _ := strconv.ParseFloat(view(number), 64)
+	n := fn.FloatToInt(f, c.typ)
+	vec.Append(v, n)
+	switch {
+	case float64(n) != math.Trunc(f):
+		c.warnValue(warnOverflow, number, fmt.Sprintf("does not fit, and is read as %d; use a wider type", n))
+	case f != math.Trunc(f):
+		c.warnValue(warnRounded, number, "loses its fraction")
+	}
 }
 
 // entries reads an object as a map, in the order that Flink's hash map gives.

@@ -9,8 +9,8 @@ import (
 	"sluice/internal/sql/types"
 )
 
-// Most of a file is the same few names, and values in their plainest form. These are read here with no more
-// than it takes; whatever they pass over gets the full rules.
+// This file has the JSON decoder's fast paths. Most input repeats a few member names, and has values in their
+// plainest form. Whatever a fast path does not recognise is left to the general rules in json.go.
 
 // spelling is how a member's name was last written, with its quotes and all up to the value.
 type spelling struct {
@@ -72,7 +72,10 @@ func quickInteger(v *vec.Vector, s []byte, start, digits int) int {
 	for ; uint(i) < uint(len(s)) && isDigit(s[i]); i++ {
 		n = n*10 + int64(s[i]-'0')
 	}
-	if next := peek(s, i); i == start || i-start > digits || next != ',' && next != '}' || s[start] == '0' && i > start+1 {
+	if next := peek(s, i); next != ',' && next != '}' {
+		return 0
+	}
+	if i == start || i-start > digits || s[start] == '0' && i > start+1 { // JSON allows no leading zero.
 		return 0
 	}
 	vec.Append(v, n)
@@ -90,17 +93,21 @@ func leadingDigits(w uint64) (n int64, count int) {
 	return int64(uint32(w*10_000 + w>>32)), count
 }
 
-// quickTimestamp reads one with milliseconds, in the same minute as the last that this has read or passed over.
+// quickTimestamp reads a timestamp with milliseconds. If it is in the same minute as the last, only its seconds are parsed.
 func (c *jsonValue) quickTimestamp(v *vec.Vector, s []byte, i int) int {
 	const length = len(`"2024-03-01 13:05:09.123"`)
 	if c.typ.Precision < 3 || i+length > len(s) {
 		return 0
 	}
 	s = s[i : i+length]
-	if s[0] != '"' || s[17] != ':' || s[20] != '.' || s[24] != '"' || s[18]-'0' > 5 || !isDigit(s[19]) || !isDigit(s[21]) || !isDigit(s[22]) || !isDigit(s[23]) {
+	if s[0] != '"' || s[17] != ':' || s[20] != '.' || s[24] != '"' {
 		return 0
 	}
-	millis := int64(s[18]-'0')*10_000 + int64(s[19]-'0')*1000 + int64(s[21]-'0')*100 + int64(s[22]-'0')*10 + int64(s[23]-'0')
+	if s[18]-'0' > 5 || !isDigit(s[19]) || !isDigit(s[21]) || !isDigit(s[22]) || !isDigit(s[23]) {
+		return 0
+	}
+	seconds := int64(s[18]-'0')*10 + int64(s[19]-'0')
+	millis := seconds*1000 + int64(s[21]-'0')*100 + int64(s[22]-'0')*10 + int64(s[23]-'0')
 	if minute := [16]byte(s[1:]); minute != c.minute || minute[0] == 0 {
 		t, ok := calendar.ParseISOTimestamp(view(s[1:length-1]), c.separator)
 		if !ok || s[12] == '2' && s[13] == '4' { // The end of a day has no seconds.

@@ -15,7 +15,13 @@ func TestQuickValuesAreThoseOfTheFullRules(t *testing.T) {
 	for _, c := range []struct {
 		typ  types.Type
 		text string
-	}{{types.Int, "147483647"}, {types.BigInt, `1204,"next":1`}, {types.BigInt, "922337203685477580"}, {types.String, `"plain text, of some length"`}, {types.Timestamp(3), `"2024-02-29 23:50:09.123"`}} {
+	}{
+		{types.Int, "147483647"},
+		{types.BigInt, `1204,"next":1`},
+		{types.BigInt, "922337203685477580"},
+		{types.String, `"plain text, of some length"`},
+		{types.Timestamp(3), `"2024-02-29 23:50:09.123"`},
+	} {
 		d := newJSONRows(Config{Name: "json", Columns: []types.Field{{Name: "v", Type: c.typ}}, Read: []int{0}})
 		taken := 0
 		for range 20_000 {

@@ -23,8 +23,12 @@ type jsonEncoder struct {
 
 func newJSONEncoder(c Config) *jsonEncoder {
 	return &jsonEncoder{
-		columns: c.Columns, style: jsonTimeStyle(c), plainDecimals: spec.JSONPlainDecimals.Get(c.Options), skipsNulls: spec.JSONIgnoreNulls.Get(c.Options),
-		nullKeyMode: strings.ToUpper(spec.JSONNullKeyMode.Get(c.Options)), nullKey: spec.JSONNullKeyLiteral.Get(c.Options),
+		columns:       c.Columns,
+		style:         jsonTimeStyle(c),
+		plainDecimals: spec.JSONPlainDecimals.Get(c.Options),
+		skipsNulls:    spec.JSONIgnoreNulls.Get(c.Options),
+		nullKeyMode:   strings.ToUpper(spec.JSONNullKeyMode.Get(c.Options)),
+		nullKey:       spec.JSONNullKeyLiteral.Get(c.Options),
 	}
 }
 
@@ -85,7 +89,8 @@ func (e *jsonEncoder) entries(dst []byte, v *vec.Vector, value types.Type, i int
 		case e.nullKeyMode == "LITERAL":
 			key = e.nullKey
 		default:
-			return nil, fmt.Errorf("a map has a NULL key, which JSON cannot hold; set '%s' to 'DROP' or 'LITERAL'", spec.JSONNullKeyMode.Key)
+			return nil, fmt.Errorf("a map has a NULL key, which JSON cannot hold; set '%s' to 'DROP' or 'LITERAL'",
+				spec.JSONNullKeyMode.Key)
 		}
 		dst, err = e.value(append(fn.AppendJSONString(dst, key), ':'), v.Child(1), &value, at)
 		dst = append(dst, ',')

@@ -13,9 +13,14 @@ import (
 
 // metadataMembers gives, by format, the members of an envelope that a metadata key does not simply name.
 var metadataMembers = map[string]map[string]string{
-	"debezium-json": {"ingestion-timestamp": "ts_ms", "source.timestamp": "source.ts_ms", "source.database": "source.db", "source.properties": "source"},
-	"canal-json":    {"ingestion-timestamp": "ts", "event-timestamp": "es", "sql-type": "sqlType", "pk-names": "pkNames"},
-	"maxwell-json":  {"ingestion-timestamp": "ts", "primary-key-columns": "primary_key_columns"},
+	"debezium-json": {
+		"ingestion-timestamp": "ts_ms",
+		"source.timestamp":    "source.ts_ms",
+		"source.database":     "source.db",
+		"source.properties":   "source",
+	},
+	"canal-json":   {"ingestion-timestamp": "ts", "event-timestamp": "es", "sql-type": "sqlType", "pk-names": "pkNames"},
+	"maxwell-json": {"ingestion-timestamp": "ts", "primary-key-columns": "primary_key_columns"},
 }
 
 // AppendMetadata adds what a change-data message says under a metadata key, or NULL.

@@ -24,7 +24,8 @@ func TestPlainRunStopsWhereThePortableScanDoes(t *testing.T) {
 					const fence = "........................................................................"
 					buffer := []byte(fence)
 					room := (from*7 + stop) % len(fence)
-					if text, end := appendPlainRun(buffer[:0:room], s, from); end != want || !bytes.Equal(text, s[from:want]) || string(buffer[room:]) != fence[room:] {
+					text, end := appendPlainRun(buffer[:0:room], s, from)
+					if end != want || !bytes.Equal(text, s[from:want]) || string(buffer[room:]) != fence[room:] {
 						t.Fatalf("%q from %d into room for %d: %q up to %d, leaving %q", s, from, room, text, end, buffer)
 					}
 				}

@@ -27,7 +27,8 @@ type raw struct {
 
 func newRaw(c Config) (*raw, error) {
 	r := &raw{typ: c.Columns[0].Type, reads: len(c.Read) > 0, little: spec.RawEndianness.Get(c.Options) == "little-endian"}
-	if name := spec.RawCharset.Get(c.Options); !strings.EqualFold(name, "UTF-8") && r.typ.IsText() {
+	name := spec.RawCharset.Get(c.Options)
+	if !strings.EqualFold(name, "UTF-8") && r.typ.IsText() {
 		r.charset, _ = ianaindex.IANA.Encoding(name)
 		if r.charset == nil {
 			return nil, fmt.Errorf("the embedded engine has no character set %q", name)
@@ -37,7 +38,13 @@ func newRaw(c Config) (*raw, error) {
 }
 
 var rawSizes = map[types.Kind]int{
-	types.KindBoolean: 1, types.KindTinyInt: 1, types.KindSmallInt: 2, types.KindInt: 4, types.KindBigInt: 8, types.KindFloat: 4, types.KindDouble: 8,
+	types.KindBoolean:  1,
+	types.KindTinyInt:  1,
+	types.KindSmallInt: 2,
+	types.KindInt:      4,
+	types.KindBigInt:   8,
+	types.KindFloat:    4,
+	types.KindDouble:   8,
 }
 
 func (r *raw) Decode(message []byte, out *vec.Batch) (err error) {

@@ -12,38 +12,38 @@ import (
 	"sluice/internal/sql/types"
 )
 
-// A doubt is a kind of input that Flink reads without a word, and perhaps not as meant.
-type doubt uint32
+// A warningKind is a kind of input that Flink reads silently, and perhaps not as it was meant.
+type warningKind uint32
 
 const (
-	doubtNulled doubt = 1 << iota
-	doubtSkipped
-	doubtCoerced
-	doubtRounded
-	doubtOverflow
-	doubtEncoding
-	doubtDuplicate
-	doubtMisnamed
-	doubtTrailing
-	doubtShort
-	doubtBlank
-	doubtHeader
-	doubtHeaderRead
+	warnNulled warningKind = 1 << iota
+	warnSkipped
+	warnCoerced
+	warnRounded
+	warnOverflow
+	warnEncoding
+	warnDuplicate
+	warnMisnamed
+	warnTrailing
+	warnShort
+	warnBlank
+	warnHeader
+	warnHeaderRead
 )
 
-// doubts are those that have been reported.
-type doubts doubt
+// warningSet holds the kinds that have been reported.
+type warningSet warningKind
 
-// first reports whether d is new, and remembers it.
-func (s *doubts) first(d doubt) bool {
-	known := doubt(*s)&d != 0
-	*s |= doubts(d)
+// first reports whether a kind is new, and remembers it.
+func (s *warningSet) first(kind warningKind) bool {
+	known := warningKind(*s)&kind != 0
+	*s |= warningSet(kind)
 	return !known
 }
 
 // reporter decides what becomes of bad input, and says so.
 type reporter struct {
-	doubts
+	warningSet
 	format  string
 	lenient bool
 	warn    func(string)
@@ -64,9 +64,9 @@ func newReporter(c Config) *reporter {
 // option spells one of the format's keys for a message.
 func (r *reporter) option(key string) string { return "'" + r.format + "." + key + "'" }
 
-// once warns of the first case of a doubt about whole records.
-func (r *reporter) once(d doubt, message string) {
-	if r.first(d) {
+// warnOnce warns of the first record of a kind.
+func (r *reporter) warnOnce(kind warningKind, message string) {
+	if r.first(kind) {
 		r.warn(message)
 	}
 }
@@ -77,7 +77,7 @@ func (r *reporter) badRecord(err error) error {
 		return err
 	}
 	r.count(SkippedRecords, 1)
-	if r.first(doubtSkipped) {
+	if r.first(warnSkipped) {
 		r.warn(fmt.Sprintf("%v; %s skips this record and others like it", err, r.option(spec.IgnoreParseErrors.Key)))
 	}
 	return nil
@@ -87,7 +87,7 @@ func (r *reporter) badRecord(err error) error {
 type column struct {
 	*reporter
 	// reported shadows the reporter's, so that each column is warned of on its own.
-	reported doubts
+	reported warningSet
 	path     string
 	typ      types.Type
 }
@@ -97,7 +97,7 @@ func (c *column) bad(v *vec.Vector, text []byte, reason error) error {
 	if c.lenient {
 		c.count(NulledFields, 1)
 		v.AppendNull()
-		if !c.reported.first(doubtNulled) {
+		if !c.reported.first(warnNulled) {
 			return nil
 		}
 	}
@@ -109,9 +109,9 @@ func (c *column) bad(v *vec.Vector, text []byte, reason error) error {
 	return nil
 }
 
-// doubt warns of the column's first value that meets this fate.
-func (c *column) doubt(d doubt, text []byte, fate string) {
-	if c.reported.first(d) {
+// warnValue warns of the column's first value of a kind, and says what became of it.
+func (c *column) warnValue(kind warningKind, text []byte, fate string) {
+	if c.reported.first(kind) {
 		c.warn(fmt.Sprintf("field %q of type %s: %s %s", c.path, c.typ.WithNotNull(false), excerpt(text), fate))
 	}
 }

@@ -84,18 +84,20 @@ func appendOr[T vec.Fixed](v *vec.Vector, value T, ok bool, otherwise error) err
 }
 
 func (c *column) parse(v *vec.Vector, text []byte, style timeStyle) error {
-	switch t, s := &c.typ, view(text); t.Kind {
+	t := &c.typ
+	s := view(text)
+	switch t.Kind {
 	case types.KindBoolean:
 		value := strings.EqualFold(s, "true")
 		vec.Append(v, value)
 		if !value && !strings.EqualFold(s, "false") {
-			c.doubt(doubtCoerced, text, "is read as FALSE, as is all but true")
+			c.warnValue(warnCoerced, text, "is read as FALSE, as is all but true")
 		}
 		return nil
 	case types.KindFloat, types.KindDouble:
 		f, ok := fn.ParseFloat(s, fn.FloatBits(*t))
 		if math.IsInf(f, 0) && ok && !strings.Contains(s, "Inf") {
-			c.doubt(doubtOverflow, text, "does not fit, and is read as infinite")
+			c.warnValue(warnOverflow, text, "does not fit, and is read as infinite")
 		}
 		return appendOr(v, f, ok, errNumber)
 	case types.KindDecimal:
@@ -109,20 +111,22 @@ func (c *column) parse(v *vec.Vector, text []byte, style timeStyle) error {
 	case types.KindTime:
 		nanos, ok := calendar.ParseISOTime(s, c.format == "csv")
 		if ok && nanos%1e9 != 0 {
-			c.doubt(doubtRounded, text, "loses its fraction; to keep it, read the field as STRING")
+			c.warnValue(warnRounded, text, "loses its fraction; to keep it, read the field as STRING")
 		}
 		return appendOr(v, nanos/1e9*calendar.Second, ok, errTime)
 	case types.KindTimestamp, types.KindTimestampLTZ:
 		wall, zoned := strings.CutSuffix(s, "Z")
-		if stamp, ok := calendar.ParseISOTimestamp(wall, style.separator); ok && zoned == (t.Kind == types.KindTimestampLTZ) {
-			kept := calendar.Truncate(stamp, int(t.Precision))
-			vec.Append(v, kept)
-			if kept != stamp {
-				c.doubt(doubtRounded, text, "loses digits of its fraction; to keep them, give the column a greater precision")
-			}
-			return nil
+		instant := t.Kind == types.KindTimestampLTZ
+		stamp, ok := calendar.ParseISOTimestamp(wall, style.separator)
+		if !ok || zoned != instant {
+			return style.mismatch(text, instant)
 		}
-		return style.mismatch(text, t.Kind == types.KindTimestampLTZ)
+		kept := calendar.Truncate(stamp, int(t.Precision))
+		vec.Append(v, kept)
+		if kept != stamp {
+			c.warnValue(warnRounded, text, "loses digits of its fraction; to keep them, give the column a greater precision")
+		}
+		return nil
 	}
 	n, ok := parseInt(text)
 	return appendOr(v, n, ok && (c.typ.Kind == types.KindBigInt || fn.Wrap(n, c.typ) == n), errNotWhole)
@@ -143,15 +147,24 @@ func parseInt(text []byte) (n int64, ok bool) {
 func (c *column) parseDecimal(v *vec.Vector, text []byte) error {
 	d, err := decimal.Parse(text, int(c.typ.Precision), int(c.typ.Scale))
 	if errors.Is(err, decimal.ErrOverflow) {
-		c.doubt(doubtOverflow, text, "has too many digits, and is read as NULL")
+		c.warnValue(warnOverflow, text, "has too many digits, and is read as NULL")
 		v.AppendNull()
 		return nil
 	}
-	if point := bytes.IndexByte(text, '.'); err == nil && point >= 0 && len(text)-point-1 > int(c.typ.Scale) && skipDigits(text, point+1) == len(text) &&
-		len(bytes.TrimRight(text, "0"))-point-1 > int(c.typ.Scale) {
-		c.doubt(doubtRounded, text, "is rounded")
+	if err == nil && exceedsScale(text, int(c.typ.Scale)) {
+		c.warnValue(warnRounded, text, "is rounded")
 	}
 	return appendOr(v, d, err == nil, errNumber)
+}
+
+// exceedsScale reports whether a number without an exponent has more than scale significant digits after its point.
+func exceedsScale(number []byte, scale int) bool {
+	point := bytes.IndexByte(number, '.')
+	fraction := number[point+1:]
+	if point < 0 || len(fraction) <= scale {
+		return false
+	}
+	return skipDigits(fraction, 0) == len(fraction) && len(bytes.TrimRight(fraction, "0")) > scale
 }
 
 // appendScalar writes a value that is neither text nor nested, and reports whether JSON quotes it.

@@ -5,6 +5,7 @@
 package charset
 
 import (
+	"errors"
 	"io"
 
 	"golang.org/x/text/encoding"
@@ -28,4 +29,15 @@ func Decode(data []byte) (string, error) {
 // NewReader decodes a stream. It yields the text before the first bad byte, and then ErrInvalid.
 func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, newDecoder())
+}
+
+// MarkLength counts the bytes of the byte order mark at the start of a file, which may be none. It serves readers
+// that keep offsets into the file, and so cannot decode it. For them, a file in UTF-16 is an error.
+func MarkLength(head []byte) (int, error) {
+	// With no room for output, the decoder consumes only the mark.
+	_, length, _ := unicode.BOMOverride(transform.Nop).Transform(nil, head, true)
+	if length == 2 {
+		return 0, errors.New("the file is in UTF-16; save it as UTF-8")
+	}
+	return length, nil
 }

@@ -40,3 +40,16 @@ func TestBytesBecomeText(t *testing.T) {
 		})
 	}
 }
+
+func TestMarkLength(t *testing.T) {
+	for head, want := range map[string]int{"": 0, "a,b": 0, "\xe9\xe9": 0, "\ufeff": 3, "\ufeffa,b": 3} {
+		if length, err := MarkLength([]byte(head)); length != want || err != nil {
+			t.Errorf("%q gives %d, %v; want %d", head, length, err, want)
+		}
+	}
+	for _, head := range []string{"\xff\xfe", "\xff\xfea\x00", "\xfe\xff\x00a"} {
+		if _, err := MarkLength([]byte(head)); err == nil {
+			t.Errorf("%q is in UTF-16, and is accepted", head)
+		}
+	}
+}

@@ -1,7 +1,7 @@
 // Package gcpace fits the garbage collector's pace to a heap that is mostly keyed state.
 //
-// Go lets garbage grow as large as all that is live, since it takes that to be the cost of a collection. State
-// has no pointers, so it costs almost nothing to collect around, and need not earn any such room.
+// By default Go lets garbage grow as large as the live heap, because it assumes that a collection scans all of that.
+// Most keyed state lies in byte slices, which the collector does not scan, so collecting more often costs little.
 package gcpace
 
 import (
@@ -28,10 +28,11 @@ func adjust(struct{}) {
 	samples := []metrics.Sample{{Name: "/gc/scan/total:bytes"}, {Name: "/gc/heap/live:bytes"}}
 	metrics.Read(samples)
 	debug.SetGCPercent(percent(samples[0].Value.Uint64(), samples[1].Value.Uint64()))
+	// The new object is garbage at once, so the next collection calls adjust again.
 	runtime.AddCleanup(new(*byte), adjust, struct{}{})
 }
 
-// percent gives as much room as there is to scan.
+// percent is the value of GOGC that allows as much garbage as there is memory to scan.
 func percent(scanned, live uint64) int {
 	return int(min(max(100*(scanned+freeRoom)/max(live, 1), leastPercent), 100))
 }

@@ -42,12 +42,16 @@ func parse(text string) (p pattern, ok bool) {
 	}
 	if address, err := netip.ParseAddr(host); err == nil {
 		p.addresses = netip.PrefixFrom(address.Unmap(), address.Unmap().BitLen())
-	} else if p.addresses, err = netip.ParsePrefix(host); err != nil {
-		p.name = strings.TrimPrefix(canonical(host), "*")
-		// A mistyped address is no name.
-		return p, hostName.MatchString(canonical(host)) && strings.Trim(p.name, "0123456789.") != ""
+		return p, true
 	}
-	return p, true
+	if addresses, err := netip.ParsePrefix(host); err == nil {
+		p.addresses = addresses
+		return p, true
+	}
+
+	p.name = strings.TrimPrefix(canonical(host), "*")
+	mistypedAddress := strings.Trim(p.name, "0123456789.") == ""
+	return p, hostName.MatchString(canonical(host)) && !mistypedAddress
 }
 
 func canonical(host string) string { return strings.ToLower(strings.TrimSuffix(host, ".")) }
@@ -70,7 +74,8 @@ func Check(patterns []string) error {
 	}
 	for i, text := range patterns {
 		if _, ok := parse(text); !ok { // It is named by its number, since it may be a URL with a password.
-			return fmt.Errorf("host number %d must be like db.example.com, *.example.com, 10.0.0.5 or 10.0.0.0/8, with or without a :port", i+1)
+			return fmt.Errorf("host number %d must be like db.example.com, *.example.com, 10.0.0.5 or 10.0.0.0/8, "+
+				"with or without a :port", i+1)
 		}
 	}
 	return nil
@@ -115,9 +120,12 @@ func (l Limit) Check(address string) error {
 	return nil
 }
 
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
 // CheckURL is Check for an address of HTTP or HTTPS.
 func (l Limit) CheckURL(u *url.URL) error {
-	return l.Check(net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])))
+	port := cmp.Or(u.Port(), defaultPorts[u.Scheme])
+	return l.Check(net.JoinHostPort(u.Hostname(), port))
 }
 
 // Dial connects, if each rule allows the name, or else the very address that the name has led to.

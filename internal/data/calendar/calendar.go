@@ -160,11 +160,31 @@ func Zone(name string) (*time.Location, error) {
 
 // abbreviations are the three-letter names that Java's TimeZone takes beside those of the tz database.
 var abbreviations = map[string]string{
-	"ACT": "Australia/Darwin", "AET": "Australia/Sydney", "AGT": "America/Argentina/Buenos_Aires", "ART": "Africa/Cairo", "AST": "America/Anchorage",
-	"BET": "America/Sao_Paulo", "BST": "Asia/Dhaka", "CAT": "Africa/Harare", "CNT": "America/St_Johns", "CST": "America/Chicago",
-	"CTT": "Asia/Shanghai", "EAT": "Africa/Addis_Ababa", "ECT": "Europe/Paris", "IET": "America/Indiana/Indianapolis", "IST": "Asia/Kolkata",
-	"JST": "Asia/Tokyo", "MIT": "Pacific/Apia", "NET": "Asia/Yerevan", "NST": "Pacific/Auckland", "PLT": "Asia/Karachi",
-	"PNT": "America/Phoenix", "PRT": "America/Puerto_Rico", "PST": "America/Los_Angeles", "SST": "Pacific/Guadalcanal", "VST": "Asia/Ho_Chi_Minh",
+	"ACT": "Australia/Darwin",
+	"AET": "Australia/Sydney",
+	"AGT": "America/Argentina/Buenos_Aires",
+	"ART": "Africa/Cairo",
+	"AST": "America/Anchorage",
+	"BET": "America/Sao_Paulo",
+	"BST": "Asia/Dhaka",
+	"CAT": "Africa/Harare",
+	"CNT": "America/St_Johns",
+	"CST": "America/Chicago",
+	"CTT": "Asia/Shanghai",
+	"EAT": "Africa/Addis_Ababa",
+	"ECT": "Europe/Paris",
+	"IET": "America/Indiana/Indianapolis",
+	"IST": "Asia/Kolkata",
+	"JST": "Asia/Tokyo",
+	"MIT": "Pacific/Apia",
+	"NET": "Asia/Yerevan",
+	"NST": "Pacific/Auckland",
+	"PLT": "Asia/Karachi",
+	"PNT": "America/Phoenix",
+	"PRT": "America/Puerto_Rico",
+	"PST": "America/Los_Angeles",
+	"SST": "Pacific/Guadalcanal",
+	"VST": "Asia/Ho_Chi_Minh",
 }
 
 // ZoneOrAbbreviation is Zone for the functions that also take a name such as PST.

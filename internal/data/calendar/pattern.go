@@ -37,14 +37,14 @@ func CompileSimple(pattern string) (*Pattern, error) {
 	return compile(pattern, true, "GyYMLwWDdFEuaHkKhmsSzZX", "")
 }
 
-func compile(pattern string, simple bool, letters, lacking string) (*Pattern, error) {
+func compile(pattern string, simple bool, letters, unsupported string) (*Pattern, error) {
 	p := &Pattern{simple: simple}
 	for rest := pattern; rest != ""; {
 		c := rest[0]
 		size := 1
 		switch {
 		case c|0x20 >= 'a' && c|0x20 <= 'z':
-			if strings.IndexByte(lacking, c) >= 0 {
+			if strings.IndexByte(unsupported, c) >= 0 {
 				return nil, fmt.Errorf("%w: %c", ErrUnsupportedPattern, c)
 			}
 			size = len(rest) - len(strings.TrimLeft(rest, rest[:1]))
@@ -175,7 +175,8 @@ func (p *Pattern) name(x part, t time.Time) string {
 }
 
 func (p *Pattern) field(x part, t time.Time) int64 {
-	saturday := func() time.Time { return t.AddDate(0, 0, int(time.Saturday-t.Weekday())) } // The week belongs to the year of its last day.
+	// A week belongs to the year of its last day.
+	saturday := func() time.Time { return t.AddDate(0, 0, int(time.Saturday-t.Weekday())) }
 	ofDay := func() int64 { return int64(t.Hour()*3600+t.Minute()*60+t.Second())*1e9 + int64(t.Nanosecond()) }
 	var n int
 	switch x.letter {

@@ -59,7 +59,7 @@ func (p *Pattern) Parse(text string) (Parsed, bool) {
 	if p.simple {
 		millis, _ := clock(r.hour, r.minute, r.second)
 		days := Days(r.year, r.month, max(r.day, r.yearDay))
-		return Parsed{WithNanos(days*Day+millis, r.nanos), r.zone}, !r.failed
+		return Parsed{Wall: WithNanos(days*Day+millis, r.nanos), Zone: r.zone}, !r.failed
 	}
 	if r.twelveHour && !r.hasHalf {
 		r.hour = 0 // Java has no hour of the day without AM or PM.
@@ -70,7 +70,7 @@ func (p *Pattern) Parse(text string) (Parsed, bool) {
 	days, isDate := ValidDate(r.year, r.month, r.day)
 	millis, isTime := clock(r.hour, r.minute, r.second)
 	days += int64(max(r.yearDay-1, 0))
-	return Parsed{WithNanos(days*Day+millis, r.nanos), r.zone}, r.done() && isDate && (isTime || millis == Day)
+	return Parsed{Wall: WithNanos(days*Day+millis, r.nanos), Zone: r.zone}, r.done() && isDate && (isTime || millis == Day)
 }
 
 func (x part) isNumber() bool {
@@ -98,7 +98,9 @@ func (p *Pattern) read(r *reading, x part, reserved int) {
 	case x.letter == 'E' || x.letter == 'e':
 		p.readName(r, x, 7, func(i int) string { return time.Weekday(i).String() })
 	case x.letter == 'a':
-		r.hasHalf, r.afternoon = true, p.readName(r, x, 2, func(i int) string { return [...]string{"AM", "PM"}[i] }) == 1
+		half := p.readName(r, x, 2, func(i int) string { return [...]string{"AM", "PM"}[i] })
+		r.hasHalf = true
+		r.afternoon = half == 1
 	default:
 		name := zoneText.FindString(r.rest)
 		var err error
@@ -115,7 +117,8 @@ func (p *Pattern) readName(r *reading, x part, count int, name func(int) string)
 		full := name(i)
 		for _, form := range []string{full, full[:min(3, len(full))]} {
 			start := r.rest[:min(len(form), len(r.rest))]
-			if p.simple && strings.EqualFold(start, form) || start == form && (len(full) <= 3 || (x.count == 4) == (form == full)) {
+			rightForm := len(full) <= 3 || (x.count == 4) == (form == full) // Four letters ask for the full name.
+			if p.simple && strings.EqualFold(start, form) || start == form && rightForm {
 				r.rest = r.rest[len(form):]
 				return i
 			}
@@ -156,7 +159,8 @@ func (p *Pattern) readNumber(r *reading, x part, reserved int) {
 	case 'k':
 		r.hour = n % 24
 	case 'h', 'K':
-		r.hour, r.twelveHour = n, true
+		r.hour = n
+		r.twelveHour = true
 	case 'm':
 		r.minute = n
 	case 's':

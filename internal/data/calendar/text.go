@@ -16,10 +16,11 @@ func appendPadded(dst []byte, n int64, width int) []byte {
 		dst = append(dst, '-')
 		n = -n
 	}
-	for limit := int64(10); width > 1; limit, width = min(limit, math.MaxInt64/10)*10, width-1 {
+	for limit := int64(10); width > 1; width-- {
 		if n < limit {
 			dst = append(dst, '0')
 		}
+		limit = min(limit, math.MaxInt64/10) * 10
 	}
 	return strconv.AppendInt(dst, n, 10)
 }
@@ -28,20 +29,24 @@ func appendPadded(dst []byte, n int64, width int) []byte {
 func AppendDate(dst []byte, days int64) []byte {
 	y, m, d := Civil(days)
 	dst = append(appendPadded(dst, int64(y), 4), '-')
-	return appendPadded(append(appendPadded(dst, int64(m), 2), '-'), int64(d), 2)
+	dst = append(appendPadded(dst, int64(m), 2), '-')
+	return appendPadded(dst, int64(d), 2)
 }
 
 // AppendTime appends HH:mm:ss.
 func AppendTime(dst []byte, millis int64) []byte {
 	millis = FloorMod(millis, Day)
 	dst = append(appendPadded(dst, millis/Hour, 2), ':')
-	return appendPadded(append(appendPadded(dst, millis/Minute%60, 2), ':'), millis/Second%60, 2)
+	dst = append(appendPadded(dst, millis/Minute%60, 2), ':')
+	return appendPadded(dst, millis/Second%60, 2)
 }
 
 // AppendTimestamp appends a date, a separator and a time. The fraction has at least the given digits,
 // and more if the value has them.
 func AppendTimestamp(dst []byte, t vec.Timestamp, separator byte, digits int) []byte {
-	dst = AppendTime(append(AppendDate(dst, FloorDiv(t.Millis, Day)), separator), t.Millis)
+	dst = AppendDate(dst, FloorDiv(t.Millis, Day))
+	dst = append(dst, separator)
+	dst = AppendTime(dst, t.Millis)
 	return AppendFraction(dst, FloorMod(t.Millis, Second)*1e6+t.Nanos, digits)
 }
 

@@ -58,7 +58,7 @@ func call(span diag.Span, name string, mayBeEmpty bool, args []*Expr) (*Expr, *d
 	}
 	for i, a := range args {
 		if a.Op != OpSymbol && !c.Args[i].Type.SameValues(a.Type) {
-			if &e.Args[0] == &args[0] {
+			if &e.Args[0] == &args[0] { // The caller's slice is copied before its first change.
 				e.Args = slices.Clone(args)
 			}
 			e.Args[i] = Convert(a, c.Args[i].Type)
@@ -95,7 +95,8 @@ func refusal(span diag.Span, f *fn.Function, args []*Expr, err error) *diag.Diag
 
 // UntypedNull is the error for a bare NULL in a place where Flink cannot infer its type.
 func UntypedNull(at diag.Span) diag.Diagnostic {
-	return diag.Errorf(diag.TypeMismatch, at, "NULL needs a type here").WithHint("write CAST(NULL AS STRING), with the type that you mean")
+	return diag.Errorf(diag.TypeMismatch, at, "NULL needs a type here").
+		WithHint("write CAST(NULL AS STRING), with the type that you mean")
 }
 
 // Convert gives e the values of type t, to which it is known to convert. It stays as nullable as it was.

@@ -49,7 +49,8 @@ func Columns(exprs ...*Expr) []int {
 
 // Fields gives, for each column that is read only by its fields, which those are.
 func Fields(exprs ...*Expr) map[int][]int {
-	fields, whole := map[int][]int{}, map[int]bool{}
+	fields := map[int][]int{}
+	whole := map[int]bool{}
 	for _, e := range exprs {
 		Walk(e, func(part *Expr) bool {
 			if part.Op == OpField && part.Args[0].Op == OpColumn {
@@ -57,7 +58,8 @@ func Fields(exprs ...*Expr) map[int][]int {
 					fields[column] = append(fields[column], part.Index)
 				}
 				return false
-			} else if part.Op == OpColumn {
+			}
+			if part.Op == OpColumn {
 				whole[part.Index] = true
 			}
 			return true

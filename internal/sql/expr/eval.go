@@ -53,7 +53,7 @@ func Compile(env fn.Env, exprs ...*Expr) (*Program, error) {
 func (p *Program) Eval(cols []*vec.Vector, n int) ([]*vec.Vector, error) {
 	for i, root := range p.roots {
 		var err error
-		p.results[i], err = root(input{cols, n}, nil)
+		p.results[i], err = root(input{cols: cols, n: n}, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +63,7 @@ func (p *Program) Eval(cols []*vec.Vector, n int) ([]*vec.Vector, error) {
 
 // Select appends to sel the rows for which the program's only expression is TRUE.
 func (p *Program) Select(sel []int32, cols []*vec.Vector, n int) ([]int32, error) {
-	v, err := p.roots[0](input{cols, n}, nil)
+	v, err := p.roots[0](input{cols: cols, n: n}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -114,9 +114,14 @@ func compile(env fn.Env, e *Expr) (node, error) {
 		}
 		return compileCall(env, e, args)
 	}
-	return nil, &Error{e.Span, cmp.Or(e.Name, string(e.Op)), &fn.UnsupportedError{What: "a user-defined function"}}
+	return nil, e.failure(&fn.UnsupportedError{What: "a user-defined function"})
 }
 
+func (e *Expr) failure(err error) *Error {
+	return &Error{Span: e.Span, Function: cmp.Or(e.Name, string(e.Op)), Err: err}
+}
+
+// repeated gives a constant for every row.
 func repeated(e *Expr) node {
 	var one, out *vec.Vector
 	return func(in input, _ []uint64) (*vec.Vector, error) {
@@ -136,7 +141,7 @@ func repeated(e *Expr) node {
 func compileCall(env fn.Env, e *Expr, args []node) (node, error) {
 	f := fn.Lookup(e.Name)
 	if f == nil || f.Prepare == nil || e.Type.IsUnchecked() {
-		return nil, &Error{e.Span, e.Name, &fn.UnsupportedError{What: "this function"}}
+		return nil, e.failure(&fn.UnsupportedError{What: "this function"})
 	}
 	c := &fn.Call{Name: e.Name, Args: make([]fn.Arg, len(args)), Result: e.Type, Env: env}
 	for i, a := range e.Args {
@@ -144,12 +149,13 @@ func compileCall(env fn.Env, e *Expr, args []node) (node, error) {
 	}
 	kernel, err := f.Prepare(c)
 	if err != nil {
-		return nil, &Error{e.Span, e.Name, err}
+		return nil, e.failure(err)
 	}
 	rows := &fn.Rows{Args: make([]*vec.Vector, len(args))}
 	out := vec.New(e.Type)
 	return func(in input, skip []uint64) (*vec.Vector, error) {
-		rows.N, rows.Skip = in.n, append(rows.Skip[:0], skip...)
+		rows.N = in.n
+		rows.Skip = append(rows.Skip[:0], skip...)
 		for i, arg := range args {
 			v, err := arg(in, skip)
 			if err != nil {
@@ -162,7 +168,7 @@ func compileCall(env fn.Env, e *Expr, args []node) (node, error) {
 		}
 		out.Reset()
 		if err := kernel(rows, out); err != nil {
-			return nil, &Error{e.Span, e.Name, err}
+			return nil, e.failure(err)
 		}
 		for _, v := range rows.Args {
 			if v != nil && !f.SeesNulls {

@@ -10,7 +10,12 @@ import (
 // lazyForms compute an argument only for the rows that still need it, so that a guard such as
 // a <> 0 AND b / a > 1 works.
 var lazyForms = map[string]func(e *Expr, args []node) node{
-	"AND": junctionNode, "OR": junctionNode, "CASE": choiceNode, "IF": choiceNode, "COALESCE": choiceNode, "IFNULL": choiceNode,
+	"AND":      junctionNode,
+	"OR":       junctionNode,
+	"CASE":     choiceNode,
+	"IF":       choiceNode,
+	"COALESCE": choiceNode,
+	"IFNULL":   choiceNode,
 }
 
 // bitmap has a bit for each row of a batch.

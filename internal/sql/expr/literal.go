@@ -43,7 +43,8 @@ func Number(span diag.Span, text string) (*Expr, *diag.Diagnostic) {
 		d.Hint = "write it as a string, and CAST that to DECIMAL"
 		return e, d
 	case fraction != "":
-		return constantOf(decimal.FromInt64(unscaled), types.Decimal(min(precision, types.MaxDecimalPrecision), len(fraction))).At(span), nil
+		t := types.Decimal(min(precision, types.MaxDecimalPrecision), len(fraction))
+		return constantOf(decimal.FromInt64(unscaled), t).At(span), nil
 	case unscaled == int64(int32(unscaled)):
 		return Int(unscaled, types.Int).At(span), nil
 	}
@@ -61,6 +62,13 @@ var (
 	}
 )
 
+// dateTimePatterns describe dateTimeForms in messages.
+var dateTimePatterns = map[types.Kind]string{
+	types.KindDate:      "yyyy-MM-dd",
+	types.KindTime:      "HH:mm:ss",
+	types.KindTimestamp: "yyyy-MM-dd HH:mm:ss",
+}
+
 // DateTime reads the text of a DATE, TIME or TIMESTAMP literal.
 func DateTime(span diag.Span, kind types.Kind, text string) (*Expr, *diag.Diagnostic) {
 	m := dateTimeForms[kind].FindStringSubmatch(text)
@@ -69,19 +77,22 @@ func DateTime(span diag.Span, kind types.Kind, text string) (*Expr, *diag.Diagno
 		n[i], _ = strconv.Atoi(m[i])
 	}
 	days, isDate := calendar.ValidDate(n[1], n[2], n[3])
-	if m == nil || kind != types.KindTime && !isDate || n[4] > 23 || n[5] > 59 || n[6] > 59 {
-		form := map[types.Kind]string{types.KindDate: "yyyy-MM-dd", types.KindTime: "HH:mm:ss", types.KindTimestamp: "yyyy-MM-dd HH:mm:ss"}[kind]
-		return badLiteral(span, "'%s' is not a valid %s, in the form %s", text, kind, form)
+	hour, minute, second := n[4], n[5], n[6]
+	if m == nil || kind != types.KindTime && !isDate || hour > 23 || minute > 59 || second > 59 {
+		return badLiteral(span, "'%s' is not a valid %s, in the form %s", text, kind, dateTimePatterns[kind])
 	}
-	millis := int64(n[4]*calendar.Hour + n[5]*calendar.Minute + n[6]*calendar.Second)
-	nanos, _ := strconv.ParseInt((m[7] + "000000000")[:types.MaxTimePrecision], 10, 64)
+
+	fraction := m[7]
+	millis := int64(hour*calendar.Hour + minute*calendar.Minute + second*calendar.Second)
+	nanos, _ := strconv.ParseInt((fraction + "000000000")[:types.MaxTimePrecision], 10, 64)
 	switch kind {
 	case types.KindDate:
 		return Int(days, types.Date).At(span), nil
 	case types.KindTime:
 		return Int(millis+nanos/1e6, types.Time(0)).At(span), nil
 	}
-	return constantOf(calendar.WithNanos(days*calendar.Day+millis, nanos), types.Timestamp(min(len(m[7]), types.MaxTimePrecision))).At(span), nil
+	t := types.Timestamp(min(len(fraction), types.MaxTimePrecision))
+	return constantOf(calendar.WithNanos(days*calendar.Day+millis, nanos), t).At(span), nil
 }
 
 // IntervalType is the type that Flink gives an interval whose fields start with from.
@@ -95,7 +106,14 @@ func IntervalType(from string) types.Type {
 var intervalFields = []struct {
 	name, separator string
 	limit           int64
-}{{"YEAR", "", 0}, {"MONTH", "-", 12}, {"DAY", "", 0}, {"HOUR", " ", 24}, {"MINUTE", ":", 60}, {"SECOND", ":", 60}}
+}{
+	{name: "YEAR"},
+	{name: "MONTH", separator: "-", limit: 12},
+	{name: "DAY"},
+	{name: "HOUR", separator: " ", limit: 24},
+	{name: "MINUTE", separator: ":", limit: 60},
+	{name: "SECOND", separator: ":", limit: 60},
+}
 
 // Interval reads the text of an interval literal whose first field has at most precision digits.
 func Interval(span diag.Span, text, from, to string, precision int) (*Expr, *diag.Diagnostic) {
@@ -117,15 +135,16 @@ func Interval(span diag.Span, text, from, to string, precision int) (*Expr, *dia
 			var found bool
 			rest, found = strings.CutPrefix(rest, field.separator)
 			value, scaled := number(field.name)
-			total = total + scaled
+			total += scaled
 			valid = valid && found && value < field.limit
 			last = field.name
 		}
 		started = started || field.name == from
 	}
-	if fraction, ok := strings.CutPrefix(rest, "."); ok && last == "SECOND" && fraction != "" && strings.Trim(fraction, "0123456789") == "" {
+	fraction, pointed := strings.CutPrefix(rest, ".")
+	if pointed && last == "SECOND" && fraction != "" && strings.Trim(fraction, "0123456789") == "" {
 		millis, _ := strconv.ParseInt((fraction + "00")[:3], 10, 64)
-		total = total + millis
+		total += millis
 		rest = ""
 	}
 	if !valid || rest != "" {

@@ -10,24 +10,80 @@ import (
 )
 
 func init() {
-	operator := func(name, doc string, list ...string) Function {
-		return Function{Name: name, Operator: true, Syntax: "a " + name + " b", Doc: doc, Examples: examples(list...), Type: arithmeticType, Prepare: prepareArithmetic}
-	}
 	register("Arithmetic",
-		operator("+", "Adds numbers or intervals, or moves a time by an interval. Integers wrap.", "1 + 2.5", "3.5", "DATE '2024-01-31' + INTERVAL '1' MONTH", "2024-02-29"),
-		operator("-", "Subtracts numbers or intervals, or moves a time back by an interval.", "5 - 7", "-2"),
-		operator("*", "Multiplies numbers, or an interval by a number.", "1.5 * 4", "6.0"),
-		operator("/", "Divides. Integers give an integer, and an exact division by zero fails.", "7 / 2", "3", "7 / 2.0", "3.500000"),
-		Function{Name: "MOD", Aliases: []string{"%"}, Syntax: "MOD(a, b)\na % b", Doc: "Gives the remainder, which has the sign of a.",
-			Examples: examples("MOD(-7, 3)", "-1"), Type: arithmeticType, Prepare: prepareArithmetic},
-		Function{Name: "NEGATE", Operator: true, Syntax: "-a", Doc: "Changes the sign of a number or an interval.",
-			Examples: examples("-(1 + 1)", "-2"), Type: takes(likeFirst, "number", "interval"),
-			Prepare: onNumber(func(n int64) int64 { return -n }, func(f float64) float64 { return -f }, decimal.Dec.Neg)},
+		Function{
+			Name:     "+",
+			Operator: true,
+			Syntax:   "a + b",
+			Doc:      "Adds numbers or intervals, or moves a time by an interval. Integers wrap.",
+			Examples: examples(
+				"1 + 2.5", "3.5",
+				"DATE '2024-01-31' + INTERVAL '1' MONTH", "2024-02-29",
+			),
+			Type:    arithmeticType,
+			Prepare: prepareArithmetic,
+		},
+		Function{
+			Name:     "-",
+			Operator: true,
+			Syntax:   "a - b",
+			Doc:      "Subtracts numbers or intervals, or moves a time back by an interval.",
+			Examples: examples("5 - 7", "-2"),
+			Type:     arithmeticType,
+			Prepare:  prepareArithmetic,
+		},
+		Function{
+			Name:     "*",
+			Operator: true,
+			Syntax:   "a * b",
+			Doc:      "Multiplies numbers, or an interval by a number.",
+			Examples: examples("1.5 * 4", "6.0"),
+			Type:     arithmeticType,
+			Prepare:  prepareArithmetic,
+		},
+		Function{
+			Name:     "/",
+			Operator: true,
+			Syntax:   "a / b",
+			Doc:      "Divides. Integers give an integer, and an exact division by zero fails.",
+			Examples: examples(
+				"7 / 2", "3",
+				"7 / 2.0", "3.500000",
+			),
+			Type:    arithmeticType,
+			Prepare: prepareArithmetic,
+		},
+		Function{
+			Name:     "MOD",
+			Aliases:  []string{"%"},
+			Syntax:   "MOD(a, b)\na % b",
+			Doc:      "Gives the remainder, which has the sign of a.",
+			Examples: examples("MOD(-7, 3)", "-1"),
+			Type:     arithmeticType,
+			Prepare:  prepareArithmetic,
+		},
+		Function{
+			Name:     "NEGATE",
+			Operator: true,
+			Syntax:   "-a",
+			Doc:      "Changes the sign of a number or an interval.",
+			Examples: examples("-(1 + 1)", "-2"),
+			Type:     takes(likeFirst, "number", "interval"),
+			Prepare: onNumber(func(n int64) int64 {
+				return -n
+			}, func(f float64) float64 {
+				return -f
+			}, decimal.Dec.Neg),
+		},
 	)
 }
 
 // onNumber is the Prepare of a function whose result has the type of its only argument.
-func onNumber(ints func(int64) int64, floats func(float64) float64, decimals func(decimal.Dec) decimal.Dec) func(*Call) (Kernel, error) {
+func onNumber(
+	ints func(int64) int64,
+	floats func(float64) float64,
+	decimals func(decimal.Dec) decimal.Dec,
+) func(*Call) (Kernel, error) {
 	return func(c *Call) (Kernel, error) {
 		switch vec.LayoutOf(c.Result) {
 		case vec.Float64:
@@ -46,15 +102,18 @@ func arithmeticType(c *Call) (types.Type, error) {
 	c.inferNulls()
 	a, b := c.Args[0].Type, c.Args[1].Type
 	additive := c.Name == "+" || c.Name == "-"
+	scaling := c.Name == "*" || c.Name == "/"
+	divisor, known := c.Args[1].Int()
+
 	var t types.Type
-	switch divisor, known := c.Args[1].Int(); {
+	switch {
 	case c.Name == "/" && a.IsExactNumeric() && c.Args[0].known() && known && divisor == 0:
 		return t, errors.New("a constant is divided by zero")
 	case a.IsNumeric() && b.IsNumeric() && (c.Name != "MOD" || a.IsExactNumeric() && b.IsExactNumeric()):
 		t = numberArithmeticType(c, a, b)
 	case additive && a.IsInterval() && a.Kind == b.Kind:
 		t = commonInterval(a, b)
-	case additive && a.IsDateTime() && b.IsInterval(), (c.Name == "*" || c.Name == "/") && a.IsInterval() && b.IsNumeric():
+	case additive && a.IsDateTime() && b.IsInterval(), scaling && a.IsInterval() && b.IsNumeric():
 		t = a
 	case c.Name == "+" && a.IsInterval() && b.IsDateTime(), c.Name == "*" && a.IsNumeric() && b.IsInterval():
 		t = b
@@ -117,7 +176,10 @@ func prepareArithmetic(c *Call) (Kernel, error) {
 	a, b := c.Args[0].Type, c.Args[1].Type
 	switch {
 	case a.IsTimestamp() && b.Kind == types.KindIntervalDayTime:
-		sign := map[string]int64{"+": 1, "-": -1}[c.Name]
+		sign := int64(1)
+		if c.Name == "-" {
+			sign = -1
+		}
 		return map2(func(t vec.Timestamp, millis int64) vec.Timestamp {
 			return vec.Timestamp{Millis: t.Millis + sign*millis, Nanos: t.Nanos}
 		}), nil
@@ -131,8 +193,10 @@ func prepareArithmetic(c *Call) (Kernel, error) {
 		return func(in *Rows, out *vec.Vector) error {
 			dst := results[float64](in, out)
 			combine(c.Name, dst, in.Args[0].Float64s(), in.Args[1].Float64s())
-			for i := 0; i < len(dst) && c.Result.Kind == types.KindFloat; i++ {
-				dst[i] = float64(float32(dst[i]))
+			if c.Result.Kind == types.KindFloat {
+				for i := range dst {
+					dst[i] = float64(float32(dst[i]))
+				}
 			}
 			return nil
 		}, nil
@@ -145,8 +209,10 @@ func prepareArithmetic(c *Call) (Kernel, error) {
 		} else if err := divideInts(in, dst, c.Name == "MOD"); err != nil {
 			return err
 		}
-		for i := 0; i < len(dst) && spare > 0; i++ {
-			dst[i] = dst[i] << spare >> spare
+		if spare > 0 { // Types narrower than BIGINT wrap.
+			for i := range dst {
+				dst[i] = dst[i] << spare >> spare
+			}
 		}
 		return nil
 	}, nil

@@ -22,27 +22,59 @@ const (
 
 func init() {
 	register("Conversion",
-		Function{Name: Cast, Operator: true, Syntax: "CAST(value AS type)", Doc: "Converts a value, and fails if it cannot. A decimal that overflows is NULL.",
-			Examples: examples("CAST('42' AS INT)", "42", "CAST(2.5 AS DECIMAL(2, 0))", "3"), Prepare: castKernel(caster{trim: true})},
-		Function{Name: TryCast, Operator: true, Syntax: "TRY_CAST(value AS type)", Doc: "Converts a value, and gives NULL if it cannot.",
-			Examples: examples("TRY_CAST('many' AS INT)", "NULL"), Prepare: castKernel(caster{trim: true, lenient: true})},
-		Function{Name: LegacyCast, Operator: true, Prepare: castKernel(caster{lenient: true, printer: printer{legacy: true}})},
-		Function{Name: Assign, Operator: true, Prepare: castKernel(caster{})},
-		Function{Name: "TYPEOF", Syntax: "TYPEOF(value [, serializable])", Doc: "Names the type of a value.", SeesNulls: true,
-			Examples: examples("TYPEOF(1.5)", "DECIMAL(2, 1) NOT NULL"), Type: takes(nullable(types.String), "null bool?"),
+		Function{
+			Name:     Cast,
+			Operator: true,
+			Syntax:   "CAST(value AS type)",
+			Doc:      "Converts a value, and fails if it cannot. A decimal that overflows is NULL.",
+			Examples: examples(
+				"CAST('42' AS INT)", "42",
+				"CAST(2.5 AS DECIMAL(2, 0))", "3",
+			),
+			Prepare: castKernel(caster{trim: true}),
+		},
+		Function{
+			Name:     TryCast,
+			Operator: true,
+			Syntax:   "TRY_CAST(value AS type)",
+			Doc:      "Converts a value, and gives NULL if it cannot.",
+			Examples: examples("TRY_CAST('many' AS INT)", "NULL"),
+			Prepare:  castKernel(caster{trim: true, lenient: true}),
+		},
+		Function{
+			Name:     LegacyCast,
+			Operator: true,
+			Prepare:  castKernel(caster{lenient: true, printer: printer{legacy: true}}),
+		},
+		Function{
+			Name:     Assign,
+			Operator: true,
+			Prepare:  castKernel(caster{}),
+		},
+		Function{
+			Name:      "TYPEOF",
+			Syntax:    "TYPEOF(value [, serializable])",
+			Doc:       "Names the type of a value.",
+			SeesNulls: true,
+			Examples:  examples("TYPEOF(1.5)", "DECIMAL(2, 1) NOT NULL"),
+			Type:      takes(nullable(types.String), "null bool?"),
 			Prepare: perRow(func(r *row) {
 				name := r.Args[0].Type.String()
 				if r.has(1) && !r.null(1) && r.bool(1) {
 					name = strings.NewReplacer("STRING", "VARCHAR(2147483647)", "BYTES", "VARBINARY(2147483647)").Replace(name)
 				}
 				r.setText(name)
-			})},
+			}),
+		},
 	)
 }
 
 type caster struct {
 	printer
-	trim, lenient bool
+	// trim cuts or pads a string to the length of its new type.
+	trim bool
+	// lenient gives NULL for a value that cannot be converted.
+	lenient bool
 }
 
 // converter appends row i of src, which is not NULL, to dst.
@@ -88,7 +120,8 @@ func (c caster) keepsValues(from, to types.Type) bool {
 	case from.IsNested():
 		return sameNesting(from, to, c.keepsValues)
 	}
-	return from.Kind == to.Kind && from.Scale == to.Scale && from.Precision <= to.Precision || from.IsInterval() && to.IsInterval()
+	widens := from.Kind == to.Kind && from.Scale == to.Scale && from.Precision <= to.Precision
+	return widens || from.IsInterval() && to.IsInterval()
 }
 
 func isFixed(t types.Type) bool { return t.Kind == types.KindChar || t.Kind == types.KindBinary }
@@ -142,7 +175,8 @@ func (c caster) toString(from, to types.Type) converter {
 				kept = runeOffset(view(buf[start:]), length)
 				count = utf8.RuneCount(buf[start:])
 			}
-			for buf = buf[:start+kept]; isFixed(to) && count < length; count++ {
+			buf = buf[:start+kept]
+			for ; isFixed(to) && count < length; count++ {
 				buf = append(buf, padding)
 			}
 		}

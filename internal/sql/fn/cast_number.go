@@ -21,6 +21,7 @@ func Wrap(n int64, t types.Type) int64 {
 	return n << spare >> spare
 }
 
+// spareBits counts the bits of an int64 that an integer type does not have.
 func spareBits(t types.Type) uint {
 	if !t.IsInteger() {
 		return 0
@@ -68,7 +69,13 @@ func convertNumber(src *vec.Vector, from types.Type, i int, dst *vec.Vector, to 
 	}
 	switch {
 	case to.Kind == types.KindBoolean:
-		vec.Append(dst, whole != 0 || from.IsApproximate() && src.Float64s()[i] != 0 || from.Kind == types.KindDecimal && src.Decimals()[i] != decimal.Dec{})
+		nonzero := whole != 0
+		if from.IsApproximate() {
+			nonzero = src.Float64s()[i] != 0
+		} else if from.Kind == types.KindDecimal {
+			nonzero = src.Decimals()[i] != decimal.Dec{}
+		}
+		vec.Append(dst, nonzero)
 	case to.Kind == types.KindDecimal:
 		d, fits := decimal.Rescale(decimal.FromInt64(whole), 0, int(to.Precision), int(to.Scale))
 		if from.IsApproximate() {
@@ -131,7 +138,8 @@ func (c caster) parse(text string, dst *vec.Vector, to types.Type) bool {
 		if f, ok := ParseFloat(text, 64); ok && err != nil { // Flink falls back on Java's syntax for doubles.
 			d, err = decimal.Parse(strconv.AppendFloat(nil, f, 'e', -1, 64), int(to.Precision), int(to.Scale))
 		}
-		if head := strayEnd.FindStringSubmatch(trimControls(text)); head != nil && err != nil && to.Precision <= 18 && len(text) <= 18 {
+		short := to.Precision <= 18 && len(text) <= 18
+		if head := strayEnd.FindStringSubmatch(trimControls(text)); head != nil && err != nil && short {
 			d, err = decimal.Parse([]byte(head[1]+"0"+head[2]), int(to.Precision), int(to.Scale))
 		}
 		return appendIf(dst, d, err == nil)

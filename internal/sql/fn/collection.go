@@ -13,87 +13,154 @@ import (
 
 func init() {
 	register("Rows and collections",
-		Function{Name: "ROW", Operator: true, SeesNulls: true, Syntax: "ROW(value, ...)\n(value, value, ...)", Doc: "Makes a row.", Examples: examples("ROW(1, 'a')", "(1, a)"),
-			Type: takes(func(c *Call) (types.Type, error) {
-				fields := make([]types.Field, len(c.Args))
-				for i, a := range c.Args {
-					fields[i] = types.Field{Name: "EXPR$" + strconv.Itoa(i), Type: a.Type.WithTime(types.NoTime)}
-				}
-				return types.Row(fields...).WithNotNull(true), nil
-			}, "any any*"), Prepare: perRow(construct)},
-		Function{Name: "ARRAY", Operator: true, SeesNulls: true, Syntax: "ARRAY[value, ...]", Doc: "Makes an array of at least one element.", Examples: examples("ARRAY[1, NULL]", "[1, NULL]"),
-			Type: takes(func(c *Call) (types.Type, error) {
-				t, err := c.unify()
-				return types.Array(t).WithNotNull(true), err
-			}, "null null*"), Prepare: perRow(construct)},
-		Function{Name: "MAP", Operator: true, SeesNulls: true, Syntax: "MAP[key, value, ...]", Doc: "Makes a map. Of equal keys, the last wins.", Examples: examples("MAP['a', 1]", "{a=1}"),
-			Type: takes(mapType, "null null null*"), Prepare: perRow(func(r *row) {
+		Function{
+			Name:      "ROW",
+			Operator:  true,
+			SeesNulls: true,
+			Syntax:    "ROW(value, ...)\n(value, value, ...)",
+			Doc:       "Makes a row.",
+			Examples:  examples("ROW(1, 'a')", "(1, a)"),
+			Type:      takes(rowType, "any any*"),
+			Prepare:   perRow(construct),
+		},
+		Function{
+			Name:      "ARRAY",
+			Operator:  true,
+			SeesNulls: true,
+			Syntax:    "ARRAY[value, ...]",
+			Doc:       "Makes an array of at least one element.",
+			Examples:  examples("ARRAY[1, NULL]", "[1, NULL]"),
+			Type:      takes(arrayType, "null null*"),
+			Prepare:   perRow(construct),
+		},
+		Function{
+			Name:      "MAP",
+			Operator:  true,
+			SeesNulls: true,
+			Syntax:    "MAP[key, value, ...]",
+			Doc:       "Makes a map. Of equal keys, the last wins.",
+			Examples:  examples("MAP['a', 1]", "{a=1}"),
+			Type:      takes(mapType, "null null null*"),
+			Prepare: perRow(func(r *row) {
 				var m entries
 				for k := 0; k < len(r.in); k += 2 {
-					m.put(cell{r.in[k], r.i}, cell{r.in[k+1], r.i})
+					m.put(r.cell(k), r.cell(k+1))
 				}
 				m.appendTo(r.out)
-			})},
-		Function{Name: "ITEM", Operator: true, Syntax: "array[index]\nmap[key]", Doc: "Takes an element, counting from 1, or a key's value; NULL if there is none.",
-			Examples: examples("ARRAY['a', 'b'][2]", "b", "MAP['a', 1]['a']", "1"), Type: takes(itemType, "array int", "map any"), Prepare: perRow(item)},
-		Function{Name: "CARDINALITY", Syntax: "CARDINALITY(collection)", Doc: "Counts the elements or entries.", Examples: examples("CARDINALITY(ARRAY[5, 6])", "2"), Type: takes(gives(types.Int), "collection"),
+			}),
+		},
+		Function{
+			Name:     "ITEM",
+			Operator: true,
+			Syntax:   "array[index]\nmap[key]",
+			Doc:      "Takes an element, counting from 1, or a key's value; NULL if there is none.",
+			Examples: examples(
+				"ARRAY['a', 'b'][2]", "b",
+				"MAP['a', 1]['a']", "1",
+			),
+			Type:    takes(itemType, "array int", "map any"),
+			Prepare: perRow(item),
+		},
+		Function{
+			Name:     "CARDINALITY",
+			Syntax:   "CARDINALITY(collection)",
+			Doc:      "Counts the elements or entries.",
+			Examples: examples("CARDINALITY(ARRAY[5, 6])", "2"),
+			Type:     takes(gives(types.Int), "collection"),
 			Prepare: perRow(func(r *row) {
 				start, end := r.in[0].Range(r.i)
 				r.setCount(end - start)
-			})},
-		Function{Name: "ELEMENT", Syntax: "ELEMENT(array)", Doc: "Takes the only element; NULL for none, and a failure for several.", Examples: examples("ELEMENT(ARRAY[7])", "7"), Type: takes(onlyElementType, "array"),
+			}),
+		},
+		Function{
+			Name:     "ELEMENT",
+			Syntax:   "ELEMENT(array)",
+			Doc:      "Takes the only element; NULL for none, and a failure for several.",
+			Examples: examples("ELEMENT(ARRAY[7])", "7"),
+			Type:     takes(onlyElementType, "array"),
 			Prepare: perRow(func(r *row) {
-				if all := r.cells(0, 0); len(all) > 1 {
+				if all := r.elements(0); len(all) > 1 {
 					r.fail("the array has %d elements, and must have at most one", len(all))
 				} else if len(all) == 1 {
 					all[0].appendTo(r.out)
 				}
-			})},
-		Function{Name: "MAP_KEYS", Syntax: "MAP_KEYS(map)", Doc: "Lists the keys.", Examples: examples("MAP_KEYS(MAP['a', 1])", "[a]"),
-			Type: takes(func(c *Call) (types.Type, error) { return gives(types.Array(c.Args[0].Type.Key()))(c) }, "map"), Prepare: perRow(func(r *row) { r.setArray(r.cells(0, 0)) })},
-		Function{Name: "MAP_VALUES", Syntax: "MAP_VALUES(map)", Doc: "Lists the values.", Examples: examples("MAP_VALUES(MAP['a', 1])", "[1]"),
-			Type: takes(func(c *Call) (types.Type, error) { return gives(types.Array(c.Args[0].Type.Value()))(c) }, "map"), Prepare: perRow(func(r *row) { r.setArray(r.cells(0, 1)) })},
-		Function{Name: "MAP_ENTRIES", Syntax: "MAP_ENTRIES(map)", Doc: "Lists the entries, as rows of a key and a value.", Examples: examples("MAP_ENTRIES(MAP['a', 1])", "[(a, 1)]"),
-			Type: takes(func(c *Call) (types.Type, error) {
-				t := c.Args[0].Type
-				return gives(types.Array(types.Row(types.Field{Name: "key", Type: t.Key()}, types.Field{Name: "value", Type: t.Value()})))(c)
-			}, "map"),
+			}),
+		},
+		Function{
+			Name:     "MAP_KEYS",
+			Syntax:   "MAP_KEYS(map)",
+			Doc:      "Lists the keys.",
+			Examples: examples("MAP_KEYS(MAP['a', 1])", "[a]"),
+			Type:     takes(mapKeysType, "map"),
+			Prepare:  perRow(func(r *row) { r.setArray(r.elements(0)) }),
+		},
+		Function{
+			Name:     "MAP_VALUES",
+			Syntax:   "MAP_VALUES(map)",
+			Doc:      "Lists the values.",
+			Examples: examples("MAP_VALUES(MAP['a', 1])", "[1]"),
+			Type:     takes(mapValuesType, "map"),
+			Prepare:  perRow(func(r *row) { r.setArray(r.values(0)) }),
+		},
+		Function{
+			Name:     "MAP_ENTRIES",
+			Syntax:   "MAP_ENTRIES(map)",
+			Doc:      "Lists the entries, as rows of a key and a value.",
+			Examples: examples("MAP_ENTRIES(MAP['a', 1])", "[(a, 1)]"),
+			Type:     takes(mapEntriesType, "map"),
 			Prepare: perRow(func(r *row) {
 				entry := r.out.Child(0)
-				values := r.cells(0, 1)
-				for e, key := range r.cells(0, 0) {
+				values := r.values(0)
+				for e, key := range r.elements(0) {
 					key.appendTo(entry.Child(0))
 					values[e].appendTo(entry.Child(1))
 					entry.EndNested()
 				}
 				r.out.EndNested()
-			})},
-		Function{Name: "MAP_FROM_ARRAYS", Syntax: "MAP_FROM_ARRAYS(keys, values)", Doc: "Pairs two arrays of one length.", Examples: examples("MAP_FROM_ARRAYS(ARRAY['a'], ARRAY[1])", "{a=1}"),
-			Type: takes(func(c *Call) (types.Type, error) {
-				return gives(types.Map(c.Args[0].Type.Elem(), c.Args[1].Type.Elem()))(c)
-			}, "array array"),
+			}),
+		},
+		Function{
+			Name:     "MAP_FROM_ARRAYS",
+			Syntax:   "MAP_FROM_ARRAYS(keys, values)",
+			Doc:      "Pairs two arrays of one length.",
+			Examples: examples("MAP_FROM_ARRAYS(ARRAY['a'], ARRAY[1])", "{a=1}"),
+			Type:     takes(mapFromArraysType, "array array"),
 			Prepare: perRow(func(r *row) {
-				if m := (entries{r.cells(0, 0), r.cells(1, 0)}); len(m.keys) == len(m.values) {
+				m := entries{keys: r.elements(0), values: r.elements(1)}
+				if len(m.keys) == len(m.values) {
 					m.appendTo(r.out)
 				} else {
 					r.fail("there are %d keys and %d values", len(m.keys), len(m.values))
 				}
-			})},
-		Function{Name: "MAP_UNION", Syntax: "MAP_UNION(map, ...)", Doc: "Merges maps. Of equal keys, the last wins.", Examples: examples("MAP_UNION(MAP['a', 1], MAP['a', 2])", "{a=2}"),
-			Type: takes(func(c *Call) (types.Type, error) { return c.unify() }, "map map*"), Prepare: perRow(func(r *row) {
+			}),
+		},
+		Function{
+			Name:     "MAP_UNION",
+			Syntax:   "MAP_UNION(map, ...)",
+			Doc:      "Merges maps. Of equal keys, the last wins.",
+			Examples: examples("MAP_UNION(MAP['a', 1], MAP['a', 2])", "{a=2}"),
+			Type:     takes(commonType, "map map*"),
+			Prepare: perRow(func(r *row) {
 				var m entries
 				for k := range slices.Backward(r.in) { // Flink lists the last map's entries first.
-					values := r.cells(k, 1)
-					for e, key := range r.cells(k, 0) {
+					values := r.values(k)
+					for e, key := range r.elements(k) {
 						if !slices.ContainsFunc(m.keys, key.equals) {
 							m.put(key, values[e])
 						}
 					}
 				}
 				m.appendTo(r.out)
-			})},
-		Function{Name: "STR_TO_MAP", Syntax: "STR_TO_MAP(text [, between_pairs, between_key_and_value])", Doc: "Splits text into a map, by regular expressions that default to a comma and =.",
-			Examples: examples("STR_TO_MAP('a=1,b')", "{a=1, b=NULL}"), Type: takes(nullable(types.Map(types.String, types.String)), "text", "text text text"), Prepare: perRow(textToMap)},
+			}),
+		},
+		Function{
+			Name:     "STR_TO_MAP",
+			Syntax:   "STR_TO_MAP(text [, between_pairs, between_key_and_value])",
+			Doc:      "Splits text into a map, by regular expressions that default to a comma and =.",
+			Examples: examples("STR_TO_MAP('a=1,b')", "{a=1, b=NULL}"),
+			Type:     takes(nullable(types.Map(types.String, types.String)), "text", "text text text"),
+			Prepare:  perRow(textToMap),
+		},
 	)
 }
 
@@ -108,12 +175,20 @@ func (c cell) compare(d cell) int       { return vec.Compare(c.v, c.i, d.v, d.i)
 func (c cell) equals(d cell) bool       { return c.compare(d) == 0 }
 func (c cell) appendTo(dst *vec.Vector) { dst.AppendFrom(c.v, c.i) }
 
-// cells lists the elements or keys (part 0), or the values (part 1), of argument k.
+// cell is argument k.
+func (r *row) cell(k int) cell { return cell{v: r.in[k], i: r.i} }
+
+// elements lists the elements of the array, or the keys of the map, in argument k.
+func (r *row) elements(k int) []cell { return r.cells(k, 0) }
+
+// values lists the values of the map in argument k.
+func (r *row) values(k int) []cell { return r.cells(k, 1) }
+
 func (r *row) cells(k, part int) []cell {
 	start, end := r.in[k].Range(r.i)
 	all := make([]cell, end-start)
 	for e := range all {
-		all[e] = cell{r.in[k].Child(part), start + e}
+		all[e] = cell{v: r.in[k].Child(part), i: start + e}
 	}
 	return all
 }
@@ -133,7 +208,8 @@ func (m *entries) put(key, value cell) {
 		m.values[at] = value
 		return
 	}
-	m.keys, m.values = append(m.keys, key), append(m.values, value)
+	m.keys = append(m.keys, key)
+	m.values = append(m.values, value)
 }
 
 func (m *entries) appendTo(dst *vec.Vector) {
@@ -179,7 +255,8 @@ func itemType(c *Call) (types.Type, error) {
 		return elementType(c)
 	}
 	if _, err := Common(t.Key(), index.Type); err != nil {
-		return types.Invalid, fmt.Errorf("the map's keys are %s, and this one is %s", t.Key().WithNotNull(false), index.Type.WithNotNull(false))
+		return types.Invalid, fmt.Errorf("the map's keys are %s, and this one is %s",
+			t.Key().WithNotNull(false), index.Type.WithNotNull(false))
 	}
 	if !index.Type.IsText() {
 		c.Coerce(1, t.Key())
@@ -205,11 +282,11 @@ func item(r *row) {
 }
 
 func textToMap(r *row) {
-	split := func(k int, absent, s string, most int) []string {
+	split := func(k int, absent, s string, limit int) []string {
 		re, err := compile(r, k, r.textOr(k, absent), compileRegexp)
 		var found [][]int
 		if err == nil {
-			found, err = re.find(s, most)
+			found, err = re.find(s, limit)
 		}
 		r.err = cmp.Or(r.err, err)
 		var pieces []string
@@ -242,4 +319,31 @@ func textToMap(r *row) {
 		}
 	}
 	r.out.EndNested()
+}
+
+func rowType(c *Call) (types.Type, error) {
+	fields := make([]types.Field, len(c.Args))
+	for i, a := range c.Args {
+		fields[i] = types.Field{Name: "EXPR$" + strconv.Itoa(i), Type: a.Type.WithTime(types.NoTime)}
+	}
+	return types.Row(fields...).WithNotNull(true), nil
+}
+
+func arrayType(c *Call) (types.Type, error) {
+	t, err := c.unify()
+	return types.Array(t).WithNotNull(true), err
+}
+
+func mapKeysType(c *Call) (types.Type, error) { return gives(types.Array(c.Args[0].Type.Key()))(c) }
+
+func mapValuesType(c *Call) (types.Type, error) { return gives(types.Array(c.Args[0].Type.Value()))(c) }
+
+func mapEntriesType(c *Call) (types.Type, error) {
+	t := c.Args[0].Type
+	entry := types.Row(types.Field{Name: "key", Type: t.Key()}, types.Field{Name: "value", Type: t.Value()})
+	return gives(types.Array(entry))(c)
+}
+
+func mapFromArraysType(c *Call) (types.Type, error) {
+	return gives(types.Map(c.Args[0].Type.Elem(), c.Args[1].Type.Elem()))(c)
 }

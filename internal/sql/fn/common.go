@@ -124,7 +124,9 @@ func CanAssign(from, to types.Type) bool {
 }
 
 func sameNesting(a, b types.Type, related func(a, b types.Type) bool) bool {
-	return a.Kind == b.Kind && slices.EqualFunc(a.Fields, b.Fields, func(x, y types.Field) bool { return related(x.Type, y.Type) })
+	return a.Kind == b.Kind && slices.EqualFunc(a.Fields, b.Fields, func(x, y types.Field) bool {
+		return related(x.Type, y.Type)
+	})
 }
 
 // CanCast reports whether CAST converts one type to another.

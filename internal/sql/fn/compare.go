@@ -20,18 +20,27 @@ const (
 )
 
 func init() {
-	comparison := func(name string, accepted uint8, doc string, list ...string) Function {
-		return Function{Name: name, Operator: true, Syntax: "a " + name + " b", Doc: doc, Examples: examples(list...), Type: comparisonType,
-			Prepare: func(c *Call) (Kernel, error) { return comparisonKernel(c, accepted), nil }}
+	comparison := func(name string, accepted uint8, doc string, pairs ...string) Function {
+		return Function{
+			Name:     name,
+			Operator: true,
+			Syntax:   "a " + name + " b",
+			Doc:      doc,
+			Examples: examples(pairs...),
+			Type:     comparisonType,
+			Prepare:  func(c *Call) (Kernel, error) { return comparisonKernel(c, accepted), nil },
+		}
 	}
-	distinct := func(name string, accepted uint8, doc string, list ...string) Function {
-		f := comparison(name, accepted, doc, list...)
+	distinct := func(name string, accepted uint8, doc string, pairs ...string) Function {
+		f := comparison(name, accepted, doc, pairs...)
 		f.SeesNulls = true
 		f.Type = func(c *Call) (types.Type, error) {
 			t, err := comparisonType(c)
 			return t.WithNotNull(true), err
 		}
-		f.Prepare = func(c *Call) (Kernel, error) { return nullSafe(comparisonKernel(c, accepted), accepted == equal), nil }
+		f.Prepare = func(c *Call) (Kernel, error) {
+			return nullSafe(comparisonKernel(c, accepted), accepted == equal), nil
+		}
 		return f
 	}
 	register("Comparison",
@@ -41,24 +50,39 @@ func init() {
 		comparison("<=", less|equal, "Tests that a does not come after b.", "2 <= 2", "TRUE"),
 		comparison(">", greater, "Tests that a comes after b.", "DATE '2024-03-01' > '2024-02-01'", "TRUE"),
 		comparison(">=", greater|equal, "Tests that a does not come before b.", "1 >= 2", "FALSE"),
-		distinct("IS DISTINCT FROM", less|greater|unordered, "Is <>, with NULL as a value like any other.", "1 IS DISTINCT FROM NULL", "TRUE"),
-		distinct("IS NOT DISTINCT FROM", equal, "Is =, with NULL as a value like any other.", "1 IS NOT DISTINCT FROM NULL", "FALSE"),
-		Function{Name: "IN", Operator: true, SeesNulls: true, Syntax: "a [NOT] IN (b, ...)\na [NOT] IN (query)\na [NOT] BETWEEN [SYMMETRIC] low AND high",
-			Doc:      "Tests for one of several values, or for a range. With no match and a NULL among the values, IN gives NULL.",
-			Examples: examples("2 IN (1, 2)", "TRUE", "3 IN (1, NULL)", "NULL", "2 BETWEEN SYMMETRIC 3 AND 1", "TRUE"),
+		distinct("IS DISTINCT FROM", less|greater|unordered, "Is <>, with NULL as a value like any other.",
+			"1 IS DISTINCT FROM NULL", "TRUE"),
+		distinct("IS NOT DISTINCT FROM", equal, "Is =, with NULL as a value like any other.",
+			"1 IS NOT DISTINCT FROM NULL", "FALSE"),
+		Function{
+			Name:      "IN",
+			Operator:  true,
+			SeesNulls: true,
+			Syntax:    "a [NOT] IN (b, ...)\na [NOT] IN (query)\na [NOT] BETWEEN [SYMMETRIC] low AND high",
+			Doc:       "Tests for one of several values, or for a range. With no match and a NULL among the values, IN gives NULL.",
+			Examples: examples(
+				"2 IN (1, 2)", "TRUE",
+				"3 IN (1, NULL)", "NULL",
+				"2 BETWEEN SYMMETRIC 3 AND 1", "TRUE",
+			),
 			Type: func(c *Call) (types.Type, error) {
 				_, err := c.unify()
 				return types.Boolean.WithNotNull(c.NotNull()), err
 			},
-			Prepare: prepareIn},
+			Prepare: prepareIn,
+		},
 		extreme("GREATEST", 1, "Gives the greatest value, or NULL if any is NULL.", "GREATEST(1, 2.5)", "2.5"),
 		extreme("LEAST", -1, "Gives the least value, or NULL if any is NULL.", "LEAST('b', 'a')", "a"),
 	)
 }
 
-func extreme(name string, sign int, doc string, list ...string) Function {
-	return Function{Name: name, Syntax: name + "(value, ...)", Doc: doc, Examples: examples(list...),
-		Type: takes(func(c *Call) (types.Type, error) { return c.unify() }, "null null*"),
+func extreme(name string, sign int, doc string, pairs ...string) Function {
+	return Function{
+		Name:     name,
+		Syntax:   name + "(value, ...)",
+		Doc:      doc,
+		Examples: examples(pairs...),
+		Type:     takes(commonType, "null null*"),
 		Prepare: perRow(func(r *row) {
 			best := 0
 			for k := range r.in {
@@ -67,7 +91,8 @@ func extreme(name string, sign int, doc string, list ...string) Function {
 				}
 			}
 			r.setArg(best)
-		})}
+		}),
+	}
 }
 
 func comparisonType(c *Call) (types.Type, error) {
@@ -86,7 +111,8 @@ func comparisonType(c *Call) (types.Type, error) {
 			text, other = 1, a
 		}
 		if equality && other.IsNumeric() {
-			return types.Invalid, fmt.Errorf("a number (%s) cannot be equated with a string; remove the quotes, or use CAST", other.WithNotNull(false))
+			return types.Invalid, fmt.Errorf("a number (%s) cannot be equated with a string; remove the quotes, or use CAST",
+				other.WithNotNull(false))
 		}
 		if !CanCast(types.String, other) {
 			return c.mismatch()
@@ -111,6 +137,7 @@ func comparisonType(c *Call) (types.Type, error) {
 
 func comparisonKernel(c *Call, accepted uint8) Kernel {
 	t, other := c.Args[0].Type, c.Args[1].Type
+	// An order of -1, 0 or 1 picks the bit less, equal or greater.
 	holds := func(order int) bool { return accepted>>(order+1)&1 != 0 }
 	switch vec.LayoutOf(t) {
 	case vec.Int64:

@@ -135,7 +135,12 @@ func (s pathStep) apply(dst []any, v any) []any {
 			}
 		}
 	case []any:
-		position := func(i int) int { return i + len(v)*min(max(-i, 0), 1) }
+		position := func(i int) int {
+			if i < 0 {
+				return len(v) + i
+			}
+			return i
+		}
 		for _, index := range s.indexes {
 			if i := position(index); i >= 0 && i < len(v) {
 				dst = append(dst, v[i])
@@ -162,11 +167,22 @@ func parseJSON(text string) (v any, err error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	err = decoder.Decode(&v)
-	// A bare value must end in white space, though.
-	if _, number := v.(json.Number); err == nil && (number || v == nil || v == true || v == false) {
-		if rest := text[decoder.InputOffset():]; rest != "" && !strings.ContainsAny(rest[:1], " \t\r\n") && (number || unicode.IsLetter(rune(rest[0])) || unicode.IsDigit(rune(rest[0]))) {
-			return nil, errors.New("the text is not JSON")
-		}
+	if err == nil && runsOn(v, text[decoder.InputOffset():]) {
+		return nil, errors.New("the text is not JSON")
 	}
 	return v, err
+}
+
+// runsOn reports whether rest continues a bare value, as in 1x or nullx.
+func runsOn(v any, rest string) bool {
+	if rest == "" {
+		return false
+	}
+	switch v.(type) {
+	case json.Number:
+		return !strings.ContainsAny(rest[:1], " \t\r\n")
+	case nil, bool:
+		return unicode.IsLetter(rune(rest[0])) || unicode.IsDigit(rune(rest[0]))
+	}
+	return false
 }

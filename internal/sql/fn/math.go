@@ -12,11 +12,25 @@ import (
 )
 
 func init() {
-	double := func(name, doc string, f func(float64) float64, list ...string) Function {
-		return Function{Name: name, Syntax: name + "(x)", Doc: doc, Examples: examples(list...), Type: takes(gives(types.Double), "double"), Prepare: always(map1(f))}
+	double := func(name, doc string, f func(float64) float64, pairs ...string) Function {
+		return Function{
+			Name:     name,
+			Syntax:   name + "(x)",
+			Doc:      doc,
+			Examples: examples(pairs...),
+			Type:     takes(gives(types.Double), "double"),
+			Prepare:  always(map1(f)),
+		}
 	}
-	constant := func(name, doc string, value float64, list ...string) Function {
-		return Function{Name: name, Syntax: name + "()", Doc: doc, Examples: examples(list...), Type: takes(notNull(types.Double), ""), Prepare: perRow(func(r *row) { r.setFloat(value) })}
+	constant := func(name, doc string, value float64, pairs ...string) Function {
+		return Function{
+			Name:     name,
+			Syntax:   name + "()",
+			Doc:      doc,
+			Examples: examples(pairs...),
+			Type:     takes(notNull(types.Double), ""),
+			Prepare:  perRow(func(r *row) { r.setFloat(value) }),
+		}
 	}
 	pi := constant("PI", "Gives π.", math.Pi, "PI()", "3.141592653589793")
 	pi.Bare = true
@@ -25,57 +39,149 @@ func init() {
 		double("EXP", "Raises e to a power.", math.Exp, "EXP(0)", "1.0"),
 		double("LN", "Gives the natural logarithm.", math.Log, "LN(1)", "0.0"),
 		double("LOG10", "Gives the logarithm to base 10.", log10, "LOG10(1000)", "3.0"),
-		double("LOG2", "Gives the logarithm to base 2.", func(x float64) float64 { return math.Log(x) / math.Ln2 }, "LOG2(8)", "3.0"),
+		double("LOG2", "Gives the logarithm to base 2.", log2, "LOG2(8)", "3.0"),
 		double("SIN", "Gives the sine.", math.Sin, "SIN(0)", "0.0"),
 		double("COS", "Gives the cosine.", math.Cos, "COS(0)", "1.0"),
 		double("TAN", "Gives the tangent.", math.Tan, "TAN(0)", "0.0"),
-		double("COT", "Gives the cotangent.", func(x float64) float64 { return 1 / math.Tan(x) }, "ROUND(COT(1), 3)", "0.642"),
+		double("COT", "Gives the cotangent.", cotangent, "ROUND(COT(1), 3)", "0.642"),
 		double("ASIN", "Gives the arc sine.", math.Asin, "ASIN(0)", "0.0"),
 		double("ACOS", "Gives the arc cosine.", math.Acos, "ACOS(1)", "0.0"),
 		double("ATAN", "Gives the arc tangent.", math.Atan, "ATAN(0)", "0.0"),
 		double("SINH", "Gives the hyperbolic sine.", math.Sinh, "SINH(0)", "0.0"),
 		double("COSH", "Gives the hyperbolic cosine.", math.Cosh, "COSH(0)", "1.0"),
 		double("TANH", "Gives the hyperbolic tangent.", math.Tanh, "TANH(0)", "0.0"),
-		double("DEGREES", "Converts radians to degrees.", func(x float64) float64 { return x * (180 / math.Pi) }, "DEGREES(PI())", "180.0"),
-		double("RADIANS", "Converts degrees to radians.", func(x float64) float64 { return x * (math.Pi / 180) }, "RADIANS(180)", "3.141592653589793"),
-		pi, constant("E", "Gives e.", math.E, "E()", "2.718281828459045"),
-		Function{Name: "POWER", Aliases: []string{"POW"}, Syntax: "POWER(x, y)", Doc: "Raises x to the power y.", Examples: examples("POWER(2, 10)", "1024.0"),
-			Type: takes(gives(types.Double), "double double"), Prepare: always(map2(math.Pow))},
-		Function{Name: "ATAN2", Syntax: "ATAN2(y, x)", Doc: "Gives the angle of a point.", Examples: examples("ATAN2(0, 1)", "0.0"),
-			Type: takes(gives(types.Double), "double double"), Prepare: always(map2(math.Atan2))},
-		Function{Name: "LOG", Syntax: "LOG([base,] x)", Doc: "Gives the logarithm, by default the natural one.", Examples: examples("LOG(2, 8)", "3.0"),
-			Type: takes(gives(types.Double), "double double?"), Prepare: perRow(func(r *row) {
+		double("DEGREES", "Converts radians to degrees.", degrees, "DEGREES(PI())", "180.0"),
+		double("RADIANS", "Converts degrees to radians.", radians, "RADIANS(180)", "3.141592653589793"),
+		pi,
+		constant("E", "Gives e.", math.E, "E()", "2.718281828459045"),
+		Function{
+			Name:     "POWER",
+			Aliases:  []string{"POW"},
+			Syntax:   "POWER(x, y)",
+			Doc:      "Raises x to the power y.",
+			Examples: examples("POWER(2, 10)", "1024.0"),
+			Type:     takes(gives(types.Double), "double double"),
+			Prepare:  always(map2(math.Pow)),
+		},
+		Function{
+			Name:     "ATAN2",
+			Syntax:   "ATAN2(y, x)",
+			Doc:      "Gives the angle of a point.",
+			Examples: examples("ATAN2(0, 1)", "0.0"),
+			Type:     takes(gives(types.Double), "double double"),
+			Prepare:  always(map2(math.Atan2)),
+		},
+		Function{
+			Name:     "LOG",
+			Syntax:   "LOG([base,] x)",
+			Doc:      "Gives the logarithm, by default the natural one.",
+			Examples: examples("LOG(2, 8)", "3.0"),
+			Type:     takes(gives(types.Double), "double double?"),
+			Prepare: perRow(func(r *row) {
 				if r.has(1) {
 					r.setFloat(math.Log(r.float(1)) / math.Log(r.float(0)))
 				} else {
 					r.setFloat(math.Log(r.float(0)))
 				}
-			})},
-		Function{Name: "ABS", Syntax: "ABS(x)", Doc: "Drops the sign.", Examples: examples("ABS(-1.5)", "1.5"), Type: takes(likeFirst, "number", "interval"),
-			Prepare: onNumber(func(n int64) int64 { return max(n, -n) }, math.Abs, decimal.Dec.Abs)},
-		Function{Name: "SIGN", Syntax: "SIGN(x)", Doc: "Gives -1, 0 or 1, in the type of x.", Examples: examples("SIGN(-2.5)", "-1.0"), Type: takes(likeFirst, "number"), Prepare: prepareSign},
-		Function{Name: "FLOOR", Syntax: "FLOOR(x)\nFLOOR(time TO unit)", Doc: "Rounds a number or a time down.",
-			Examples: examples("FLOOR(-1.5)", "-2", "FLOOR(TIME '12:44:31' TO MINUTE)", "12:44:00"), Type: takes(wholeType, "number", "datetime keyword"), Prepare: prepareWhole(decimal.Floor, math.Floor)},
-		Function{Name: "CEIL", Aliases: []string{"CEILING"}, Syntax: "CEIL(x)\nCEIL(time TO unit)", Doc: "Rounds a number or a time up.",
-			Examples: examples("CEIL(1.2)", "2", "CEIL(DATE '2024-02-10' TO MONTH)", "2024-03-01"), Type: takes(wholeType, "number", "datetime keyword"), Prepare: prepareWhole(decimal.Ceiling, math.Ceil)},
-		Function{Name: "ROUND", Syntax: "ROUND(x [, places])", Doc: "Rounds, with halves away from zero.", Examples: examples("ROUND(2.345, 2)", "2.35", "ROUND(1250, -2)", "1300"),
-			Type: takes(roundedType, "number int?"), Prepare: rounding(decimal.HalfUp)},
-		Function{Name: "TRUNCATE", Syntax: "TRUNCATE(x [, places])", Doc: "Drops digits, toward zero.", Examples: examples("TRUNCATE(2.349, 2)", "2.34"),
-			Type: takes(roundedType, "number int?"), Prepare: rounding(decimal.Down)},
-		Function{Name: "BIN", Syntax: "BIN(n)", Doc: "Writes an integer in binary.", Examples: examples("BIN(12)", "1100"), Type: takes(gives(types.String), "int"),
-			Prepare: perRow(func(r *row) { r.setText(strconv.FormatUint(uint64(r.int(0)), 2)) })},
-		Function{Name: "RAND", Syntax: "RAND([seed])", Doc: "Gives a random DOUBLE from 0 up to 1. With a constant seed the sequence is Java's.", Volatility: PerRow,
-			Examples: examples("RAND(42)", "0.7275636800328681"), Type: takes(gives(types.Double), "int?"), Prepare: random(1, func(r *row, g *javaRandom) { r.setFloat(g.float()) })},
-		Function{Name: "RAND_INTEGER", Syntax: "RAND_INTEGER([seed,] bound)", Doc: "Gives a random INT from 0 up to the bound.", Volatility: PerRow,
-			Examples: examples("RAND_INTEGER(42, 100)", "30"), Type: takes(gives(types.Int), "int int?"), Prepare: random(2, func(r *row, g *javaRandom) {
+			}),
+		},
+		Function{
+			Name:     "ABS",
+			Syntax:   "ABS(x)",
+			Doc:      "Drops the sign.",
+			Examples: examples("ABS(-1.5)", "1.5"),
+			Type:     takes(likeFirst, "number", "interval"),
+			Prepare:  onNumber(func(n int64) int64 { return max(n, -n) }, math.Abs, decimal.Dec.Abs),
+		},
+		Function{
+			Name:     "SIGN",
+			Syntax:   "SIGN(x)",
+			Doc:      "Gives -1, 0 or 1, in the type of x.",
+			Examples: examples("SIGN(-2.5)", "-1.0"),
+			Type:     takes(likeFirst, "number"),
+			Prepare:  prepareSign,
+		},
+		Function{
+			Name:   "FLOOR",
+			Syntax: "FLOOR(x)\nFLOOR(time TO unit)",
+			Doc:    "Rounds a number or a time down.",
+			Examples: examples(
+				"FLOOR(-1.5)", "-2",
+				"FLOOR(TIME '12:44:31' TO MINUTE)", "12:44:00",
+			),
+			Type:    takes(wholeType, "number", "datetime keyword"),
+			Prepare: prepareWhole(decimal.Floor, math.Floor),
+		},
+		Function{
+			Name:    "CEIL",
+			Aliases: []string{"CEILING"},
+			Syntax:  "CEIL(x)\nCEIL(time TO unit)",
+			Doc:     "Rounds a number or a time up.",
+			Examples: examples(
+				"CEIL(1.2)", "2",
+				"CEIL(DATE '2024-02-10' TO MONTH)", "2024-03-01",
+			),
+			Type:    takes(wholeType, "number", "datetime keyword"),
+			Prepare: prepareWhole(decimal.Ceiling, math.Ceil),
+		},
+		Function{
+			Name:   "ROUND",
+			Syntax: "ROUND(x [, places])",
+			Doc:    "Rounds, with halves away from zero.",
+			Examples: examples(
+				"ROUND(2.345, 2)", "2.35",
+				"ROUND(1250, -2)", "1300",
+			),
+			Type:    takes(roundedType, "number int?"),
+			Prepare: rounding(decimal.HalfUp),
+		},
+		Function{
+			Name:     "TRUNCATE",
+			Syntax:   "TRUNCATE(x [, places])",
+			Doc:      "Drops digits, toward zero.",
+			Examples: examples("TRUNCATE(2.349, 2)", "2.34"),
+			Type:     takes(roundedType, "number int?"),
+			Prepare:  rounding(decimal.Down),
+		},
+		Function{
+			Name:     "BIN",
+			Syntax:   "BIN(n)",
+			Doc:      "Writes an integer in binary.",
+			Examples: examples("BIN(12)", "1100"),
+			Type:     takes(gives(types.String), "int"),
+			Prepare:  perRow(func(r *row) { r.setText(strconv.FormatUint(uint64(r.int(0)), 2)) }),
+		},
+		Function{
+			Name:       "RAND",
+			Syntax:     "RAND([seed])",
+			Doc:        "Gives a random DOUBLE from 0 up to 1. With a constant seed the sequence is Java's.",
+			Volatility: PerRow,
+			Examples:   examples("RAND(42)", "0.7275636800328681"),
+			Type:       takes(gives(types.Double), "int?"),
+			Prepare:    random(1, func(r *row, g *javaRandom) { r.setFloat(g.float()) }),
+		},
+		Function{
+			Name:       "RAND_INTEGER",
+			Syntax:     "RAND_INTEGER([seed,] bound)",
+			Doc:        "Gives a random INT from 0 up to the bound.",
+			Volatility: PerRow,
+			Examples:   examples("RAND_INTEGER(42, 100)", "30"),
+			Type:       takes(gives(types.Int), "int int?"),
+			Prepare: random(2, func(r *row, g *javaRandom) {
 				if bound := r.int(len(r.in) - 1); bound > 0 && bound <= math.MaxInt32 {
 					r.setInt(g.below(bound))
 				} else {
 					r.fail("the bound must be a positive INT, and is %d", bound)
 				}
-			})},
+			}),
+		},
 	)
 }
+
+func log2(x float64) float64      { return math.Log(x) / math.Ln2 }
+func cotangent(x float64) float64 { return 1 / math.Tan(x) }
+func degrees(x float64) float64   { return x * (180 / math.Pi) }
+func radians(x float64) float64   { return x * (math.Pi / 180) }
 
 // log10 is exact on powers of ten, as Java's is.
 func log10(x float64) float64 {
@@ -87,15 +193,18 @@ func log10(x float64) float64 {
 }
 
 func prepareSign(c *Call) (Kernel, error) {
-	return onNumber(func(n int64) int64 { return int64(cmp.Compare(n, 0)) }, func(f float64) float64 {
+	ints := func(n int64) int64 { return int64(cmp.Compare(n, 0)) }
+	floats := func(f float64) float64 {
 		if f == 0 || math.IsNaN(f) {
 			return f
 		}
 		return math.Copysign(1, f)
-	}, func(d decimal.Dec) decimal.Dec {
+	}
+	decimals := func(d decimal.Dec) decimal.Dec {
 		d, _ = decimal.Rescale(decimal.FromInt64(int64(d.Sign())), 0, decimal.MaxPrecision, int(c.Result.Scale))
 		return d
-	})(c)
+	}
+	return onNumber(ints, floats, decimals)(c)
 }
 
 func wholeType(c *Call) (types.Type, error) {
@@ -188,13 +297,13 @@ func (g *javaRandom) below(bound int64) int64 {
 	}
 }
 
-// random prepares a function whose first argument is a seed when it has seeded arguments.
-func random(seeded int, draw func(*row, *javaRandom)) func(*Call) (Kernel, error) {
+// random prepares a random function. In a call with that many arguments, the first is the seed.
+func random(argsWithSeed int, draw func(*row, *javaRandom)) func(*Call) (Kernel, error) {
 	return func(c *Call) (Kernel, error) {
 		g := javaRandom(rand.Uint64())
 		started := false
 		return perRow(func(r *row) {
-			if len(r.in) == seeded && (!started || !c.Args[0].known()) {
+			if len(r.in) == argsWithSeed && (!started || !c.Args[0].known()) {
 				g = javaRandom(r.int(0) ^ randomMultiplier)
 				started = true
 			}

@@ -13,16 +13,23 @@ import (
 )
 
 func init() {
-	register("Strings", Function{Name: "PRINTF", Syntax: "PRINTF(format, value, ...)", SeesNulls: true,
-		Doc:      "Formats values as Java does, with %s, %d, %x, %o, %f, %e, %b, %n and %%. A value that does not fit gives NULL.",
-		Examples: examples("PRINTF('%03d|%-4s|%,.1f', 7, 'ab', 1234.56e0)", "007|ab  |1,234.6"), Type: takes(nullable(types.String), "text null*"),
-		Prepare: func(c *Call) (Kernel, error) {
-			format, _ := c.Args[0].Text()
-			if err := checkConversions(format); err != nil {
-				return nil, err
-			}
-			return perRow(printf)(c)
-		}})
+	register("Strings",
+		Function{
+			Name:      "PRINTF",
+			Syntax:    "PRINTF(format, value, ...)",
+			SeesNulls: true,
+			Doc:       "Formats values as Java does, with %s, %d, %x, %o, %f, %e, %b, %n and %%. A value that does not fit gives NULL.",
+			Examples:  examples("PRINTF('%03d|%-4s|%,.1f', 7, 'ab', 1234.56e0)", "007|ab  |1,234.6"),
+			Type:      takes(nullable(types.String), "text null*"),
+			Prepare: func(c *Call) (Kernel, error) {
+				format, _ := c.Args[0].Text()
+				if err := checkConversions(format); err != nil {
+					return nil, err
+				}
+				return perRow(printf)(c)
+			},
+		},
+	)
 }
 
 // conversion captures an index, flags, a width, a precision and a letter.

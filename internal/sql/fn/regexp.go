@@ -14,33 +14,84 @@ import (
 func init() {
 	maybeText := nullable(types.String)
 	register("Pattern matching",
-		Function{Name: "LIKE", Operator: true, Syntax: "text [NOT] LIKE pattern [ESCAPE character]", Doc: "Matches a whole string; % is any text and _ any character.",
-			Examples: examples("'sluice' LIKE 's_u%'", "TRUE"), Type: takes(gives(types.Boolean), "text text text?"), Prepare: prepareLike},
-		Function{Name: "SIMILAR TO", Operator: true, Syntax: "text [NOT] SIMILAR TO pattern [ESCAPE character]", Doc: "Matches a whole string against SQL's kind of regular expression.",
-			Examples: examples("'ab' SIMILAR TO '(a|b)+'", "TRUE"), Type: takes(gives(types.Boolean), "text text text?"), Prepare: perRow(matchSQLPattern)},
-		Function{Name: "REGEXP", Syntax: "REGEXP(text, expression)", Doc: "Tests whether a regular expression of Java matches anywhere.", Examples: examples(`REGEXP('a12', '\d+')`, "TRUE"),
-			Type: takes(gives(types.Boolean), "text text"), Prepare: withRegexp(func(r *row, re *javaRegexp) { r.setBool(re != nil && r.text(1) != "" && r.find(re, 1) != nil) })},
-		Function{Name: "REGEXP_EXTRACT", Syntax: "REGEXP_EXTRACT(text, expression [, group])", Doc: "Takes a group, by default all, of the first match.", Examples: examples(`REGEXP_EXTRACT('a12', '([a-z])(\d+)', 2)`, "12"),
-			Type: takes(maybeText, "text text int?"), Prepare: withRegexp(extractFirst)},
-		Function{Name: "REGEXP_SUBSTR", Syntax: "REGEXP_SUBSTR(text, expression)", Doc: "Takes the first match.", Examples: examples(`REGEXP_SUBSTR('a12b3', '\d+')`, "12"),
-			Type: takes(maybeText, "text text"), Prepare: withRegexp(extractFirst)},
-		Function{Name: "REGEXP_EXTRACT_ALL", Syntax: "REGEXP_EXTRACT_ALL(text, expression [, group])", Doc: "Takes a group, by default the first, of every match.", Examples: examples(`REGEXP_EXTRACT_ALL('a12b3', '(\d+)')`, "[12, 3]"),
-			Type: takes(nullable(types.Array(types.String)), "text text int?"), Prepare: withRegexp(func(r *row, re *javaRegexp) {
+		Function{
+			Name:     "LIKE",
+			Operator: true,
+			Syntax:   "text [NOT] LIKE pattern [ESCAPE character]",
+			Doc:      "Matches a whole string; % is any text and _ any character.",
+			Examples: examples("'sluice' LIKE 's_u%'", "TRUE"),
+			Type:     takes(gives(types.Boolean), "text text text?"),
+			Prepare:  prepareLike,
+		},
+		Function{
+			Name:     "SIMILAR TO",
+			Operator: true,
+			Syntax:   "text [NOT] SIMILAR TO pattern [ESCAPE character]",
+			Doc:      "Matches a whole string against SQL's kind of regular expression.",
+			Examples: examples("'ab' SIMILAR TO '(a|b)+'", "TRUE"),
+			Type:     takes(gives(types.Boolean), "text text text?"),
+			Prepare:  perRow(matchSQLPattern),
+		},
+		Function{
+			Name:     "REGEXP",
+			Syntax:   "REGEXP(text, expression)",
+			Doc:      "Tests whether a regular expression of Java matches anywhere.",
+			Examples: examples(`REGEXP('a12', '\d+')`, "TRUE"),
+			Type:     takes(gives(types.Boolean), "text text"),
+			Prepare: withRegexp(func(r *row, re *javaRegexp) {
+				r.setBool(re != nil && r.text(1) != "" && r.find(re, 1) != nil)
+			}),
+		},
+		Function{
+			Name:     "REGEXP_EXTRACT",
+			Syntax:   "REGEXP_EXTRACT(text, expression [, group])",
+			Doc:      "Takes a group, by default all, of the first match.",
+			Examples: examples(`REGEXP_EXTRACT('a12', '([a-z])(\d+)', 2)`, "12"),
+			Type:     takes(maybeText, "text text int?"),
+			Prepare:  withRegexp(extractFirst),
+		},
+		Function{
+			Name:     "REGEXP_SUBSTR",
+			Syntax:   "REGEXP_SUBSTR(text, expression)",
+			Doc:      "Takes the first match.",
+			Examples: examples(`REGEXP_SUBSTR('a12b3', '\d+')`, "12"),
+			Type:     takes(maybeText, "text text"),
+			Prepare:  withRegexp(extractFirst),
+		},
+		Function{
+			Name:     "REGEXP_EXTRACT_ALL",
+			Syntax:   "REGEXP_EXTRACT_ALL(text, expression [, group])",
+			Doc:      "Takes a group, by default the first, of every match.",
+			Examples: examples(`REGEXP_EXTRACT_ALL('a12b3', '(\d+)')`, "[12, 3]"),
+			Type:     takes(nullable(types.Array(types.String)), "text text int?"),
+			Prepare: withRegexp(func(r *row, re *javaRegexp) {
 				if group := r.intOr(2, 1); re.hasGroup(group) {
 					for _, m := range r.find(re, -1) {
 						appendGroup(r.out.Child(0), r.text(0), m, group)
 					}
 					r.out.EndNested()
 				}
-			})},
-		Function{Name: "REGEXP_COUNT", Syntax: "REGEXP_COUNT(text, expression)", Doc: "Counts the matches.", Examples: examples(`REGEXP_COUNT('a12b3', '\d+')`, "2"),
-			Type: takes(nullable(types.Int), "text text"), Prepare: withRegexp(func(r *row, re *javaRegexp) {
+			}),
+		},
+		Function{
+			Name:     "REGEXP_COUNT",
+			Syntax:   "REGEXP_COUNT(text, expression)",
+			Doc:      "Counts the matches.",
+			Examples: examples(`REGEXP_COUNT('a12b3', '\d+')`, "2"),
+			Type:     takes(nullable(types.Int), "text text"),
+			Prepare: withRegexp(func(r *row, re *javaRegexp) {
 				if re != nil {
 					r.setCount(len(r.find(re, -1)))
 				}
-			})},
-		Function{Name: "REGEXP_INSTR", Syntax: "REGEXP_INSTR(text, expression)", Doc: "Finds the first match, counting from 1; 0 if there is none.", Examples: examples(`REGEXP_INSTR('a12', '\d')`, "2"),
-			Type: takes(nullable(types.Int), "text text"), Prepare: withRegexp(func(r *row, re *javaRegexp) {
+			}),
+		},
+		Function{
+			Name:     "REGEXP_INSTR",
+			Syntax:   "REGEXP_INSTR(text, expression)",
+			Doc:      "Finds the first match, counting from 1; 0 if there is none.",
+			Examples: examples(`REGEXP_INSTR('a12', '\d')`, "2"),
+			Type:     takes(nullable(types.Int), "text text"),
+			Prepare: withRegexp(func(r *row, re *javaRegexp) {
 				if re == nil {
 					return
 				}
@@ -49,9 +100,15 @@ func init() {
 				} else {
 					r.setInt(0)
 				}
-			})},
-		Function{Name: "REGEXP_REPLACE", Syntax: "REGEXP_REPLACE(text, expression, other)", Doc: "Replaces every match by plain text; $1 has no meaning.", Examples: examples(`REGEXP_REPLACE('a12b3', '\d+', '#')`, "a#b#"),
-			Type: takes(gives(types.String), "text text text"), Prepare: withRegexp(func(r *row, re *javaRegexp) {
+			}),
+		},
+		Function{
+			Name:     "REGEXP_REPLACE",
+			Syntax:   "REGEXP_REPLACE(text, expression, other)",
+			Doc:      "Replaces every match by plain text; $1 has no meaning.",
+			Examples: examples(`REGEXP_REPLACE('a12b3', '\d+', '#')`, "a#b#"),
+			Type:     takes(gives(types.String), "text text text"),
+			Prepare: withRegexp(func(r *row, re *javaRegexp) {
 				if re == nil {
 					return
 				}
@@ -64,21 +121,22 @@ func init() {
 					done = found[i][1]
 				}
 				r.out.EndBytes(append(buf, s[done:]...))
-			})},
+			}),
+		},
 	)
 }
 
 // withRegexp gives f the expression in argument 1, or nil if that is malformed, which Flink only logs.
 func withRegexp(f func(*row, *javaRegexp)) func(*Call) (Kernel, error) {
 	return func(c *Call) (Kernel, error) {
-		var lacking *UnsupportedError
+		var unsupportedErr *UnsupportedError
 		if source, known := c.Args[1].Text(); known {
-			if _, err := compileRegexp(source); errors.As(err, &lacking) {
+			if _, err := compileRegexp(source); errors.As(err, &unsupportedErr) {
 				return nil, err
 			}
 		}
 		return perRow(func(r *row) {
-			if re, err := compile(r, 1, r.text(1), compileRegexp); err != nil && errors.As(err, &lacking) {
+			if re, err := compile(r, 1, r.text(1), compileRegexp); err != nil && errors.As(err, &unsupportedErr) {
 				r.err = err
 			} else {
 				f(r, re)
@@ -87,8 +145,8 @@ func withRegexp(f func(*row, *javaRegexp)) func(*Call) (Kernel, error) {
 	}
 }
 
-func (r *row) find(re *javaRegexp, most int) [][]int {
-	found, err := re.find(r.text(0), most)
+func (r *row) find(re *javaRegexp, limit int) [][]int {
+	found, err := re.find(r.text(0), limit)
 	r.err = err
 	return found
 }
@@ -150,8 +208,15 @@ func matchSQLPattern(r *row) {
 	}
 }
 
-var sqlClasses = strings.NewReplacer("[:ALPHA:]", "[:alpha:]", "[:UPPER:]", "[:upper:]", "[:LOWER:]", "[:lower:]", "[:DIGIT:]", "[:digit:]",
-	"[:SPACE:]", " ", "[:WHITESPACE:]", "[:space:]", "[:ALNUM:]", "[:alnum:]")
+var sqlClasses = strings.NewReplacer(
+	"[:ALPHA:]", "[:alpha:]",
+	"[:UPPER:]", "[:upper:]",
+	"[:LOWER:]", "[:lower:]",
+	"[:DIGIT:]", "[:digit:]",
+	"[:SPACE:]", " ",
+	"[:WHITESPACE:]", "[:space:]",
+	"[:ALNUM:]", "[:alnum:]",
+)
 
 // compileSQLPattern translates the pattern of LIKE or SIMILAR TO, led by its escape character if escaped.
 func compileSQLPattern(pattern string, escaped, like bool) (*regexp.Regexp, error) {
@@ -181,7 +246,12 @@ func compileSQLPattern(pattern string, escaped, like bool) (*regexp.Regexp, erro
 		case c == '_' && inClass == 0:
 			b.WriteString(anyOnLine)
 		case strings.ContainsRune(operators, c):
-			inClass += map[rune]int{'[': 1, ']': -1}[c]
+			switch c {
+			case '[':
+				inClass++
+			case ']':
+				inClass--
+			}
 			b.WriteRune(c)
 		default:
 			b.WriteString(regexp.QuoteMeta(string(c)))

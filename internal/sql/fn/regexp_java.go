@@ -20,22 +20,36 @@ const anyOnLine = "[^\n\r\u0085\u2028\u2029]"
 // and otherwise (look-around, back-references, possessive quantifiers) by backtracking.
 type javaRegexp struct {
 	linear       *regexp.Regexp
-	landmark     landmark
+	literal      requiredLiteral
 	backtracking *regexp2.Regexp
 	groups       int
 }
 
 var posixClasses = map[string]string{
-	"Lower": "a-z", "Upper": "A-Z", "Alpha": "a-zA-Z", "Digit": "0-9", "Alnum": "a-zA-Z0-9", "XDigit": "0-9a-fA-F", "ASCII": `\x00-\x7f`,
-	"Punct": `!-/:-@\[-\x60{-~`, "Graph": "!-~", "Print": " -~", "Blank": ` \t`, "Cntrl": `\x00-\x1f\x7f`, "Space": ` \t\n\x0B\f\r`,
-	"IsAlphabetic": `\p{L}`, "IsLetter": `\p{L}`, "IsDigit": `\p{Nd}`, "IsPunctuation": `\p{P}`,
+	"Lower":         "a-z",
+	"Upper":         "A-Z",
+	"Alpha":         "a-zA-Z",
+	"Digit":         "0-9",
+	"Alnum":         "a-zA-Z0-9",
+	"XDigit":        "0-9a-fA-F",
+	"ASCII":         `\x00-\x7f`,
+	"Punct":         `!-/:-@\[-\x60{-~`,
+	"Graph":         "!-~",
+	"Print":         " -~",
+	"Blank":         ` \t`,
+	"Cntrl":         `\x00-\x1f\x7f`,
+	"Space":         ` \t\n\x0B\f\r`,
+	"IsAlphabetic":  `\p{L}`,
+	"IsLetter":      `\p{L}`,
+	"IsDigit":       `\p{Nd}`,
+	"IsPunctuation": `\p{P}`,
 }
 
 var (
-	namedGroup   = regexp.MustCompile(`^\(\?<([a-zA-Z][a-zA-Z0-9]*)>`)
-	dotAllFlag   = regexp.MustCompile(`\(\?[a-z]*s[a-z]*[):]`)
-	lackedSyntax = regexp.MustCompile(`^(?:\\[RXhHVN]|\\[pP]\{(?:java|In)|\(\?[a-z]*[Ud][a-z]*[):])`)
-	possessive   = regexp.MustCompile(`(\\.|\[(?:\\.|[^\]])*\]|\([^()]*\)|[^\\()\[\]])([*+?]|\{\d+,?\d*\})\+`)
+	namedGroup        = regexp.MustCompile(`^\(\?<([a-zA-Z][a-zA-Z0-9]*)>`)
+	dotAllFlag        = regexp.MustCompile(`\(\?[a-z]*s[a-z]*[):]`)
+	unsupportedSyntax = regexp.MustCompile(`^(?:\\[RXhHVN]|\\[pP]\{(?:java|In)|\(\?[a-z]*[Ud][a-z]*[):])`)
+	possessive        = regexp.MustCompile(`(\\.|\[(?:\\.|[^\]])*\]|\([^()]*\)|[^\\()\[\]])([*+?]|\{\d+,?\d*\})\+`)
 )
 
 func compileRegexp(source string) (*javaRegexp, error) {
@@ -45,7 +59,7 @@ func compileRegexp(source string) (*javaRegexp, error) {
 	}
 	// Go skips an empty match that follows another match, and Java does not.
 	if re, err := regexp.Compile(translated); err == nil && !re.MatchString("") {
-		return &javaRegexp{linear: re, landmark: landmarkOf(translated), groups: re.NumSubexp()}, nil
+		return &javaRegexp{linear: re, literal: requiredLiteralOf(translated), groups: re.NumSubexp()}, nil
 	}
 	re, err := regexp2.Compile(possessive.ReplaceAllString(translated, "(?>$1$2)"), regexp2.RE2)
 	if err != nil {
@@ -78,7 +92,9 @@ func translateRegexp(source string) (string, error) {
 		}
 		braced, _, _ := strings.Cut(rest[len(token):], "}")
 		switch name := strings.TrimPrefix(braced, "{"); {
-		case lackedSyntax.MatchString(rest), inClass && (token == "[" || strings.HasPrefix(rest, "&&")), inClass && token == `\P` && posixClasses[name] != "":
+		case unsupportedSyntax.MatchString(rest),
+			inClass && (token == "[" || strings.HasPrefix(rest, "&&")),
+			inClass && token == `\P` && posixClasses[name] != "":
 			return "", unsupported("the regular expression %s, from %s on", excerpt(source), excerpt(rest))
 		case token == `\Q`:
 			quoted, _, _ := strings.Cut(rest[2:], `\E`)
@@ -121,14 +137,14 @@ func (re *javaRegexp) hasGroup(group int64) bool {
 	return re != nil && group >= 0 && group <= int64(re.groups)
 }
 
-// find gives the byte ranges of the groups of at most most matches; -1 asks for all.
-func (re *javaRegexp) find(s string, most int) ([][]int, error) {
+// find gives the byte ranges of each match's groups, for up to limit matches; -1 asks for all.
+func (re *javaRegexp) find(s string, limit int) ([][]int, error) {
 	if re.linear != nil {
-		from := re.landmark.skip(s)
+		from := re.literal.skip(s)
 		if from < 0 {
 			return nil, nil
 		}
-		found := re.linear.FindAllStringSubmatchIndex(s[from:], most)
+		found := re.linear.FindAllStringSubmatchIndex(s[from:], limit)
 		for _, ranges := range found {
 			for i, at := range ranges {
 				if at >= 0 {
@@ -145,7 +161,7 @@ func (re *javaRegexp) find(s string, most int) ([][]int, error) {
 	offsets = append(offsets, len(s))
 	var found [][]int
 	m, err := re.backtracking.FindRunesMatch([]rune(s))
-	for ; m != nil && len(found) != most; m, err = re.backtracking.FindNextMatch(m) {
+	for ; m != nil && len(found) != limit; m, err = re.backtracking.FindNextMatch(m) {
 		var ranges []int
 		for _, g := range m.Groups() {
 			if len(g.Captures) == 0 {

@@ -7,17 +7,17 @@ import (
 	"unicode/utf8"
 )
 
-// farAway stands for a length that has no bound.
-const farAway = 1 << 30
+// unbounded stands for a length that has no bound.
+const unbounded = 1 << 30
 
-// landmark is text that every match has, at most before bytes from its start. Go's engine only looks for
-// text that a match starts with, and is slow to try every other place.
-type landmark struct {
+// requiredLiteral is text that every match contains, at most before bytes from the match's start. Searching for it
+// skips input quickly. Go's engine does that only for a literal prefix, and is slow to try every other place.
+type requiredLiteral struct {
 	text   string
 	before int
 }
 
-func landmarkOf(expression string) (best landmark) {
+func requiredLiteralOf(expression string) (best requiredLiteral) {
 	re, err := syntax.Parse(expression, syntax.Perl)
 	if err != nil || re.Op != syntax.OpConcat {
 		return best
@@ -26,9 +26,9 @@ func landmarkOf(expression string) (best landmark) {
 	for _, part := range re.Sub {
 		literal := part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && !slices.Contains(part.Rune, utf8.RuneError)
 		if text := string(part.Rune); literal && len(text) > len(best.text) {
-			best = landmark{text, before}
+			best = requiredLiteral{text: text, before: before}
 		}
-		before = min(before+longest(part), farAway)
+		before = min(before+longest(part), unbounded)
 	}
 	return best
 }
@@ -44,17 +44,17 @@ func longest(re *syntax.Regexp) (length int) {
 	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
 		return utf8.UTFMax
 	case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
-		return farAway
+		return unbounded
 	}
 	for _, part := range re.Sub {
-		length = min(length+longest(part), farAway)
+		length = min(length+longest(part), unbounded)
 	}
 	return length
 }
 
 // skip gives a place before the first match, or -1 if there can be none. No match starts at that very place
 // unless it is 0, so ^ and \b still see what comes before a match.
-func (l landmark) skip(s string) int {
+func (l requiredLiteral) skip(s string) int {
 	at := strings.Index(s, l.text)
 	if at < 0 {
 		return -1

@@ -22,7 +22,7 @@ func TestSkippingChangesNoMatch(t *testing.T) {
 		if err != nil || re.linear == nil {
 			continue
 		}
-		if re.landmark.skip(text) > 0 {
+		if re.literal.skip(text) > 0 {
 			skipped++
 		}
 		if got, _ := re.find(text, -1); !reflect.DeepEqual(got, re.linear.FindAllStringSubmatchIndex(text, -1)) {

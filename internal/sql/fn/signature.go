@@ -40,8 +40,11 @@ func isKind(kinds ...types.Kind) func(types.Type) bool {
 }
 
 type param struct {
-	accepts                     func(types.Type) bool
-	double, optional, repeating bool
+	accepts func(types.Type) bool
+	// double has the argument converted to DOUBLE.
+	double    bool
+	optional  bool
+	repeating bool
 }
 
 // takes makes a rule from alternative signatures such as "text int?" or "text any*", where ? marks
@@ -51,7 +54,12 @@ func takes(result Rule, signatures ...string) Rule {
 	for i, signature := range signatures {
 		for word := range strings.FieldsSeq(signature) {
 			kind := strings.TrimRight(word, "?*")
-			alternatives[i] = append(alternatives[i], param{paramKinds[kind], kind == "double", kind != word, strings.HasSuffix(word, "*")})
+			alternatives[i] = append(alternatives[i], param{
+				accepts:   paramKinds[kind],
+				double:    kind == "double",
+				optional:  kind != word,
+				repeating: strings.HasSuffix(word, "*"),
+			})
 		}
 	}
 	return func(c *Call) (types.Type, error) {
@@ -74,7 +82,9 @@ func (c *Call) mismatch() (types.Type, error) {
 func (c *Call) fit(params []param) bool {
 	n := len(c.Args)
 	last := len(params) - 1
-	if n < len(params) && !params[n].optional || n > len(params) && (last < 0 || !params[last].repeating) {
+	tooFew := n < len(params) && !params[n].optional
+	tooMany := n > len(params) && (last < 0 || !params[last].repeating)
+	if tooFew || tooMany {
 		return false
 	}
 	for i, a := range c.Args {
@@ -103,6 +113,15 @@ func notNull(t types.Type) Rule { return nullable(t.WithNotNull(true)) }
 
 // likeFirst is a result of the first argument's type.
 func likeFirst(c *Call) (types.Type, error) { return gives(c.Args[0].Type)(c) }
+
+// firstType is the first argument's type, whether or not the others may be NULL.
+func firstType(c *Call) (types.Type, error) { return c.Args[0].Type, nil }
+
+// lastType is the last argument's type.
+func lastType(c *Call) types.Type { return c.Args[len(c.Args)-1].Type }
+
+// commonType is the type to which all the arguments are converted.
+func commonType(c *Call) (types.Type, error) { return c.unify() }
 
 // orNull makes the result of another rule nullable.
 func orNull(rule Rule) Rule {
@@ -145,11 +164,13 @@ func (c *Call) every(first, step int) []int {
 
 // inferNulls gives each bare NULL the type of the first argument that has one.
 func (c *Call) inferNulls() {
-	if known := slices.IndexFunc(c.Args, func(a Arg) bool { return a.Type.Kind != types.KindNull }); known >= 0 {
-		for i, a := range c.Args {
-			if a.Type.Kind == types.KindNull {
-				c.Coerce(i, c.Args[known].Type)
-			}
+	known := slices.IndexFunc(c.Args, func(a Arg) bool { return a.Type.Kind != types.KindNull })
+	if known < 0 {
+		return
+	}
+	for i, a := range c.Args {
+		if a.Type.Kind == types.KindNull {
+			c.Coerce(i, c.Args[known].Type)
 		}
 	}
 }
@@ -158,7 +179,7 @@ func (c *Call) inferNulls() {
 func examples(pairs ...string) []Example {
 	list := make([]Example, len(pairs)/2)
 	for i := range list {
-		list[i] = Example{pairs[2*i], pairs[2*i+1]}
+		list[i] = Example{SQL: pairs[2*i], Want: pairs[2*i+1]}
 	}
 	return list
 }

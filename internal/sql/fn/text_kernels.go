@@ -138,8 +138,9 @@ func instr(r *row) {
 		start = -start
 	}
 	at := min(start, 1)
-	for ; occurrence > 0 && at > 0 && part != ""; occurrence, start = occurrence-1, at+1 {
+	for ; occurrence > 0 && at > 0 && part != ""; occurrence-- {
 		at = indexFrom(s, part, start)
+		start = at + 1
 	}
 	if backward && at > 0 {
 		at = utf8.RuneCountInString(s) + 2 - at - utf8.RuneCountInString(part)
@@ -158,7 +159,8 @@ func translate(r *row) {
 		r.setArg(0)
 		return
 	}
-	from, to := []rune(r.text(1)), []rune(nil)
+	from := []rune(r.text(1))
+	var to []rune
 	if !r.null(2) {
 		to = []rune(r.text(2))
 	}

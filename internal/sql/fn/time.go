@@ -14,17 +14,31 @@ import (
 
 func init() {
 	now := func(name string, t types.Type, volatility Volatility, doc string) Function {
-		f := Function{Name: name, Syntax: name + "()", Doc: doc, Volatility: volatility, Type: takes(notNull(t), ""), Prepare: readClock(volatility)}
+		f := Function{
+			Name:       name,
+			Syntax:     name + "()",
+			Doc:        doc,
+			Volatility: volatility,
+			Type:       takes(notNull(t), ""),
+			Prepare:    readClock(volatility),
+		}
 		f.Bare = strings.HasPrefix(name, "LOCAL") || strings.HasPrefix(name, "CURRENT_") && volatility == PerQuery
 		if f.Bare {
 			f.Syntax = name
 		}
 		return f
 	}
-	field := func(name, unit, doc string, list ...string) Function {
-		return Function{Name: name, Syntax: name + "(time)", Doc: doc, Examples: examples(list...),
-			Type:    takes(func(c *Call) (types.Type, error) { return extractType(c, unit, c.Args[0].Type) }, "datetime", "interval"),
-			Prepare: perRow(func(r *row) { r.extract(unit, 0) })}
+	field := func(name, unit, doc string, pairs ...string) Function {
+		return Function{
+			Name:     name,
+			Syntax:   name + "(time)",
+			Doc:      doc,
+			Examples: examples(pairs...),
+			Type: takes(func(c *Call) (types.Type, error) {
+				return fieldType(c, unit, c.Args[0].Type)
+			}, "datetime", "interval"),
+			Prepare: perRow(func(r *row) { r.extract(unit, 0) }),
+		}
 	}
 	instant := types.TimestampLTZ(3)
 	register("Time",
@@ -36,22 +50,31 @@ func init() {
 		now("NOW", instant, PerQuery, "Is CURRENT_TIMESTAMP."),
 		now("CURRENT_ROW_TIMESTAMP", instant, PerRow, "Gives the instant for each row, in either mode."),
 		now("PROCTIME", instant.WithTime(types.ProcTime), PerRow, "Declares a processing-time attribute."),
-		Function{Name: "CURRENT_WATERMARK", Syntax: "CURRENT_WATERMARK(rowtime)", Doc: "Gives the watermark at this step, or NULL before the first.", Volatility: PerRow, SeesNulls: true,
-			Type: takes(func(c *Call) (types.Type, error) {
-				if c.Args[0].Type.Time != types.RowTime {
-					return types.Invalid, errors.New("its argument must be a column that has a watermark")
-				}
-				return types.Type{Kind: c.Args[0].Type.Kind, Precision: 3}, nil
-			}, "timestamp"),
+		Function{
+			Name:       "CURRENT_WATERMARK",
+			Syntax:     "CURRENT_WATERMARK(rowtime)",
+			Doc:        "Gives the watermark at this step, or NULL before the first.",
+			Volatility: PerRow,
+			SeesNulls:  true,
+			Type:       takes(currentWatermarkType, "timestamp"),
 			Prepare: perRow(func(r *row) {
 				if r.Env.Watermark != nil && r.Env.Watermark() != math.MinInt64 {
 					r.setTimestamp(vec.Timestamp{Millis: r.Env.Watermark()})
 				}
-			})},
-		Function{Name: "EXTRACT", Operator: true, Syntax: "EXTRACT(unit FROM time)", Doc: "Takes a field of a date, a time or an interval.",
-			Examples: examples("EXTRACT(DOY FROM DATE '2024-02-01')", "32", "EXTRACT(HOUR FROM INTERVAL '1 02' DAY TO HOUR)", "2"),
-			Type:     takes(func(c *Call) (types.Type, error) { return extractType(c, c.Args[0].Symbol, c.Args[1].Type) }, "keyword datetime", "keyword interval"),
-			Prepare:  perRow(func(r *row) { r.extract(r.Args[0].Symbol, 1) })},
+			}),
+		},
+		Function{
+			Name:     "EXTRACT",
+			Operator: true,
+			Syntax:   "EXTRACT(unit FROM time)",
+			Doc:      "Takes a field of a date, a time or an interval.",
+			Examples: examples(
+				"EXTRACT(DOY FROM DATE '2024-02-01')", "32",
+				"EXTRACT(HOUR FROM INTERVAL '1 02' DAY TO HOUR)", "2",
+			),
+			Type:    takes(extractType, "keyword datetime", "keyword interval"),
+			Prepare: perRow(func(r *row) { r.extract(r.Args[0].Symbol, 1) }),
+		},
 		field("YEAR", "YEAR", "Takes the year.", "YEAR(DATE '2024-02-29')", "2024"),
 		field("QUARTER", "QUARTER", "Takes the quarter, from 1.", "QUARTER(DATE '2024-05-01')", "2"),
 		field("MONTH", "MONTH", "Takes the month, from 1.", "MONTH(DATE '2024-02-29')", "2"),
@@ -62,14 +85,23 @@ func init() {
 		field("HOUR", "HOUR", "Takes the hour.", "HOUR(TIME '13:05:09')", "13"),
 		field("MINUTE", "MINUTE", "Takes the minute.", "MINUTE(TIME '13:05:09')", "5"),
 		field("SECOND", "SECOND", "Takes the whole second.", "SECOND(TIME '13:05:09')", "9"),
-		Function{Name: "TIMESTAMPADD", Syntax: "TIMESTAMPADD(unit, count, time)", Doc: "Moves a time by a number of units.",
-			Examples: examples("TIMESTAMPADD(WEEK, 1, DATE '2024-02-26')", "2024-03-04"), Type: takes(timestampAddType, "keyword int datetime"),
+		Function{
+			Name:     "TIMESTAMPADD",
+			Syntax:   "TIMESTAMPADD(unit, count, time)",
+			Doc:      "Moves a time by a number of units.",
+			Examples: examples("TIMESTAMPADD(WEEK, 1, DATE '2024-02-26')", "2024-03-04"),
+			Type:     takes(timestampAddType, "keyword int datetime"),
 			Prepare: perRow(func(r *row) {
 				unit := timeUnits[r.Args[0].Symbol]
 				r.shift(2, r.int(1)*max(unit.months, unit.millis), unit.months > 0)
-			})},
-		Function{Name: "TIMESTAMPDIFF", Syntax: "TIMESTAMPDIFF(unit, from, to)", Doc: "Counts the whole units from one time to another.",
-			Examples: examples("TIMESTAMPDIFF(DAY, DATE '2024-02-01', DATE '2024-03-01')", "29"), Type: takes(timestampDiffType, "keyword datetime datetime"),
+			}),
+		},
+		Function{
+			Name:     "TIMESTAMPDIFF",
+			Syntax:   "TIMESTAMPDIFF(unit, from, to)",
+			Doc:      "Counts the whole units from one time to another.",
+			Examples: examples("TIMESTAMPDIFF(DAY, DATE '2024-02-01', DATE '2024-03-01')", "29"),
+			Type:     takes(timestampDiffType, "keyword datetime datetime"),
 			Prepare: perRow(func(r *row) {
 				from := r.instant(1).Millis
 				to := r.instant(2).Millis
@@ -78,14 +110,24 @@ func init() {
 				} else {
 					r.setInt(Wrap((to-from)/unit.millis, types.Int))
 				}
-			})},
+			}),
+		},
 	)
 }
 
 var timeUnits = map[string]struct{ months, millis int64 }{
-	"MILLENNIUM": {months: 12000}, "CENTURY": {months: 1200}, "DECADE": {months: 120}, "YEAR": {months: 12}, "QUARTER": {months: 3}, "MONTH": {months: 1},
-	"WEEK": {millis: 7 * calendar.Day}, "DAY": {millis: calendar.Day}, "HOUR": {millis: calendar.Hour}, "MINUTE": {millis: calendar.Minute},
-	"SECOND": {millis: calendar.Second}, "MILLISECOND": {millis: 1},
+	"MILLENNIUM":  {months: 12000},
+	"CENTURY":     {months: 1200},
+	"DECADE":      {months: 120},
+	"YEAR":        {months: 12},
+	"QUARTER":     {months: 3},
+	"MONTH":       {months: 1},
+	"WEEK":        {millis: 7 * calendar.Day},
+	"DAY":         {millis: calendar.Day},
+	"HOUR":        {millis: calendar.Hour},
+	"MINUTE":      {millis: calendar.Minute},
+	"SECOND":      {millis: calendar.Second},
+	"MILLISECOND": {millis: 1},
 }
 
 // UnitLength gives a unit of time in months, or else in milliseconds.
@@ -138,9 +180,13 @@ func (r *row) wall(k int) vec.Timestamp {
 	return r.instant(k)
 }
 
-func extractType(c *Call, unit string, t types.Type) (types.Type, error) {
+func extractType(c *Call) (types.Type, error) { return fieldType(c, c.Args[0].Symbol, c.Args[1].Type) }
+
+func fieldType(c *Call, unit string, t types.Type) (types.Type, error) {
 	withinDay := unit == "HOUR" || unit == "MINUTE" || strings.HasSuffix(unit, "SECOND")
-	if t.Kind == types.KindTime && !withinDay && unit != "EPOCH" || t.IsInterval() && timeUnits[unit].months+timeUnits[unit].millis == 0 && !withinDay && unit != "EPOCH" {
+	anyTypeHasIt := withinDay || unit == "EPOCH"
+	_, hasLength := timeUnits[unit]
+	if !anyTypeHasIt && (t.Kind == types.KindTime || t.IsInterval() && !hasLength) {
 		return types.Invalid, fmt.Errorf("%s has no field %s", t.WithNotNull(false), unit)
 	}
 	return gives(types.BigInt)(c)
@@ -162,7 +208,8 @@ func (r *row) extract(unit string, k int) {
 }
 
 func intervalField(unit string, months, millis int64) int64 {
-	switch size := timeUnits[unit]; unit {
+	size := timeUnits[unit]
+	switch unit {
 	case "MONTH":
 		return months % 12
 	case "QUARTER":
@@ -171,13 +218,19 @@ func intervalField(unit string, months, millis int64) int64 {
 		return millis / size.millis % 24
 	case "MINUTE", "SECOND":
 		return millis / size.millis % 60
-	case "MILLISECOND", "MICROSECOND", "NANOSECOND":
-		return millis % 1000 * map[string]int64{"MILLISECOND": 1, "MICROSECOND": 1e3, "NANOSECOND": 1e6}[unit]
+	case "MILLISECOND":
+		return millis % 1000
+	case "MICROSECOND":
+		return millis % 1000 * 1e3
+	case "NANOSECOND":
+		return millis % 1000 * 1e6
 	case "EPOCH":
 		return millis / calendar.Second
-	default:
-		return months/max(size.months, 1)*min(size.months, 1) + millis/max(size.millis, 1)*min(size.millis, 1)
 	}
+	if size.months > 0 {
+		return months / size.months
+	}
+	return millis / size.millis
 }
 
 func timeField(unit string, t time.Time) int {
@@ -248,7 +301,8 @@ func roundTime(c *Call, up bool) (Kernel, error) {
 		if up && down != wall {
 			down = next
 		}
-		switch t := (vec.Timestamp{Millis: down}); c.Result.Kind {
+		t := vec.Timestamp{Millis: down}
+		switch c.Result.Kind {
 		case types.KindDate:
 			r.setInt(down / calendar.Day)
 		case types.KindTime:
@@ -284,4 +338,11 @@ func timestampDiffType(c *Call) (types.Type, error) {
 		return types.Invalid, errors.New("a TIMESTAMP_LTZ can be compared only with another; CAST one side")
 	}
 	return types.Int.WithNotNull(c.NotNull()), checkCountingUnit(c)
+}
+
+func currentWatermarkType(c *Call) (types.Type, error) {
+	if c.Args[0].Type.Time != types.RowTime {
+		return types.Invalid, errors.New("its argument must be a column that has a watermark")
+	}
+	return types.Type{Kind: c.Args[0].Type.Kind, Precision: 3}, nil
 }

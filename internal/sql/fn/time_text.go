@@ -17,20 +17,33 @@ const defaultPattern = "yyyy-MM-dd HH:mm:ss"
 
 func init() {
 	register("Time",
-		Function{Name: "DATE_FORMAT", Syntax: "DATE_FORMAT(timestamp, pattern)\nDATE_FORMAT(text, pattern)", Doc: "Writes a time by a pattern of Java's DateTimeFormatter, or for text, of SimpleDateFormat.",
+		Function{
+			Name:     "DATE_FORMAT",
+			Syntax:   "DATE_FORMAT(timestamp, pattern)\nDATE_FORMAT(text, pattern)",
+			Doc:      "Writes a time by a pattern of Java's DateTimeFormatter, or for text, of SimpleDateFormat.",
 			Examples: examples("DATE_FORMAT(TIMESTAMP '2024-02-29 13:05:09', 'EEE d MMM yyyy, h a')", "Thu 29 Feb 2024, 1 PM"),
-			Type:     takes(nullable(types.String), "timestamp text", "text text"), Prepare: prepareDateFormat},
-		Function{Name: "FROM_UNIXTIME", Syntax: "FROM_UNIXTIME(seconds [, pattern])", Doc: "Writes seconds since 1970 in the session's zone, by a pattern of SimpleDateFormat.",
+			Type:     takes(nullable(types.String), "timestamp text", "text text"),
+			Prepare:  prepareDateFormat,
+		},
+		Function{
+			Name:     "FROM_UNIXTIME",
+			Syntax:   "FROM_UNIXTIME(seconds [, pattern])",
+			Doc:      "Writes seconds since 1970 in the session's zone, by a pattern of SimpleDateFormat.",
 			Examples: examples("FROM_UNIXTIME(86400)", "1970-01-02 00:00:00"),
-			Type: takes(func(c *Call) (types.Type, error) {
-				c.Coerce(0, types.BigInt)
-				return types.String, nil
-			}, "number text?"),
+			Type:     takes(fromUnixTimeType, "number text?"),
 			Prepare: perRow(func(r *row) {
-				r.setFormatted(r.pattern(1, defaultPattern, calendar.CompileSimple), time.UnixMilli(r.int(0)*calendar.Second).In(r.Env.Location()))
-			})},
-		Function{Name: "UNIX_TIMESTAMP", Syntax: "UNIX_TIMESTAMP([text [, pattern]])", Doc: "Gives seconds since 1970: now, or of a text in the session's zone. Bad text gives the least BIGINT.",
-			Volatility: PerRow, Examples: examples("UNIX_TIMESTAMP('1970-01-02 00:00:00')", "86400"), Type: takes(gives(types.BigInt), "text? text?"),
+				pattern := r.pattern(1, defaultPattern, calendar.CompileSimple)
+				instant := time.UnixMilli(r.int(0) * calendar.Second)
+				r.setFormatted(pattern, instant.In(r.Env.Location()))
+			}),
+		},
+		Function{
+			Name:       "UNIX_TIMESTAMP",
+			Syntax:     "UNIX_TIMESTAMP([text [, pattern]])",
+			Doc:        "Gives seconds since 1970: now, or of a text in the session's zone. Bad text gives the least BIGINT.",
+			Volatility: PerRow,
+			Examples:   examples("UNIX_TIMESTAMP('1970-01-02 00:00:00')", "86400"),
+			Type:       takes(gives(types.BigInt), "text? text?"),
 			Prepare: perRow(func(r *row) {
 				if !r.has(0) {
 					r.setInt(r.Env.now(PerRow) / calendar.Second)
@@ -39,34 +52,51 @@ func init() {
 				} else {
 					r.setInt(math.MinInt64)
 				}
-			})},
-		Function{Name: "TO_DATE", Syntax: "TO_DATE(text [, pattern])", Doc: "Reads a date.", Examples: examples("TO_DATE('29.02.2024', 'dd.MM.yyyy')", "2024-02-29"),
-			Type: takes(nullable(types.Date), "text text?"), Prepare: perRow(toDate)},
-		Function{Name: "TO_TIMESTAMP", Syntax: "TO_TIMESTAMP(text [, pattern])", Doc: "Reads a wall-clock time, or gives NULL.", Examples: examples("TO_TIMESTAMP('2024-02-29 13:05:09')", "2024-02-29 13:05:09.000"),
-			Type: takes(nullable(types.Timestamp(3)), "text text?"), Prepare: withPattern(1, func(r *row) {
+			}),
+		},
+		Function{
+			Name:     "TO_DATE",
+			Syntax:   "TO_DATE(text [, pattern])",
+			Doc:      "Reads a date.",
+			Examples: examples("TO_DATE('29.02.2024', 'dd.MM.yyyy')", "2024-02-29"),
+			Type:     takes(nullable(types.Date), "text text?"),
+			Prepare:  perRow(toDate),
+		},
+		Function{
+			Name:     "TO_TIMESTAMP",
+			Syntax:   "TO_TIMESTAMP(text [, pattern])",
+			Doc:      "Reads a wall-clock time, or gives NULL.",
+			Examples: examples("TO_TIMESTAMP('2024-02-29 13:05:09')", "2024-02-29 13:05:09.000"),
+			Type:     takes(nullable(types.Timestamp(3)), "text text?"),
+			Prepare: withPattern(1, func(r *row) {
 				if t, ok := r.parseTimestamp(); ok {
 					r.setTimestamp(calendar.Truncate(t, 3))
 				}
-			})},
-		Function{Name: "TO_TIMESTAMP_LTZ", Syntax: "TO_TIMESTAMP_LTZ(number [, precision])\nTO_TIMESTAMP_LTZ(text [, pattern [, zone]])",
-			Doc:      "Makes an instant from seconds (precision 0) or milliseconds (3, the default) since 1970, or from text, which is in UTC unless a zone is given.",
-			Examples: examples("TO_TIMESTAMP_LTZ(1500, 3)", "1970-01-01 00:00:01.500"), Type: takes(func(c *Call) (types.Type, error) {
-				if t := c.Args[0].Type; t.IsApproximate() {
-					c.Coerce(0, types.Double)
-				} else if t.Kind == types.KindDecimal {
-					c.Coerce(0, types.BigInt) // Flink drops a decimal's fraction.
-				}
-				return types.TimestampLTZ(3), nil
-			}, "number int?", "text text? text?"), Prepare: withPattern(1, toInstant)},
-		Function{Name: "CONVERT_TZ", Syntax: "CONVERT_TZ(text, from, to)", Doc: "Moves a wall-clock time from one zone to another. An unknown zone is UTC.",
-			Examples: examples("CONVERT_TZ('2024-01-01 00:00:00', 'UTC', 'Asia/Shanghai')", "2024-01-01 08:00:00"), Type: takes(nullable(types.String), "text text text"),
+			}),
+		},
+		Function{
+			Name:   "TO_TIMESTAMP_LTZ",
+			Syntax: "TO_TIMESTAMP_LTZ(number [, precision])\nTO_TIMESTAMP_LTZ(text [, pattern [, zone]])",
+			Doc: "Makes an instant from seconds (precision 0) or milliseconds (3, the default) since 1970, " +
+				"or from text, which is in UTC unless a zone is given.",
+			Examples: examples("TO_TIMESTAMP_LTZ(1500, 3)", "1970-01-01 00:00:01.500"),
+			Type:     takes(toInstantType, "number int?", "text text? text?"),
+			Prepare:  withPattern(1, toInstant),
+		},
+		Function{
+			Name:     "CONVERT_TZ",
+			Syntax:   "CONVERT_TZ(text, from, to)",
+			Doc:      "Moves a wall-clock time from one zone to another. An unknown zone is UTC.",
+			Examples: examples("CONVERT_TZ('2024-01-01 00:00:00', 'UTC', 'Asia/Shanghai')", "2024-01-01 08:00:00"),
+			Type:     takes(nullable(types.String), "text text text"),
 			Prepare: perRow(func(r *row) {
 				from, _ := compile(r, 1, r.text(1), calendar.ZoneOrAbbreviation)
 				to, _ := compile(r, 2, r.text(2), calendar.ZoneOrAbbreviation)
 				if t, ok := simpleDefault.Parse(r.text(0)); ok {
 					r.setFormatted(simpleDefault, calendar.Time(t.Instant(cmp.Or(from, time.UTC)), cmp.Or(to, time.UTC)))
 				}
-			})},
+			}),
+		},
 	)
 }
 
@@ -120,15 +150,18 @@ func (r *row) parseTimestamp() (vec.Timestamp, bool) {
 // parseSQLTimestamp is java.sql.Timestamp.valueOf, in which a day that the month lacks carries over.
 func parseSQLTimestamp(text string) (vec.Timestamp, bool) {
 	text = trimControls(text)
-	if t, ok := calendar.ParseTimestamp(text); ok {
-		date, _, _ := strings.Cut(text, " ")
-		day, _ := strconv.Atoi(date[strings.LastIndexByte(date, '-')+1:])
-		if _, _, kept := calendar.Civil(calendar.FloorDiv(t.Millis, calendar.Day)); day > kept && kept > 1 {
-			t.Millis += int64(day-kept) * calendar.Day
-		}
-		return t, true
+	t, ok := calendar.ParseTimestamp(text)
+	if !ok {
+		return vec.Timestamp{}, false
 	}
-	return vec.Timestamp{}, false
+
+	date, _, _ := strings.Cut(text, " ")
+	written, _ := strconv.Atoi(date[strings.LastIndexByte(date, '-')+1:])
+	_, _, kept := calendar.Civil(calendar.FloorDiv(t.Millis, calendar.Day))
+	if written > kept && kept > 1 {
+		t.Millis += int64(written-kept) * calendar.Day
+	}
+	return t, true
 }
 
 // prepareDateFormat repeats the last result for a time that the pattern cannot tell from that row's.
@@ -197,7 +230,6 @@ func toInstant(r *row) {
 		return
 	case r.Args[0].Type.IsInteger():
 		millis = float64(r.int(0)) * scale
-
 	default:
 		millis = r.float(0) * scale
 	}
@@ -216,4 +248,18 @@ func textToInstant(r *row) {
 	if ok && r.err == nil {
 		r.setTimestamp(calendar.Truncate(calendar.FromLocal(t, zone), 3))
 	}
+}
+
+func fromUnixTimeType(c *Call) (types.Type, error) {
+	c.Coerce(0, types.BigInt)
+	return types.String, nil
+}
+
+func toInstantType(c *Call) (types.Type, error) {
+	if t := c.Args[0].Type; t.IsApproximate() {
+		c.Coerce(0, types.Double)
+	} else if t.Kind == types.KindDecimal {
+		c.Coerce(0, types.BigInt) // Flink drops a decimal's fraction.
+	}
+	return types.TimestampLTZ(3), nil
 }
