@@ -53,7 +53,11 @@ func produce(client *kgo.Client, topic string, events, partitions int) (size int
 	for n := range events {
 		value := order(random, n)
 		size += len(value)
-		client.Produce(context.Background(), &kgo.Record{Topic: topic, Partition: int32(n % partitions), Value: value}, settle)
+		client.Produce(context.Background(), &kgo.Record{
+			Topic:     topic,
+			Partition: int32(n % partitions),
+			Value:     value,
+		}, settle)
 	}
 	race.Check(client.Flush(context.Background()))
 	if err := failure.Load(); err != nil {

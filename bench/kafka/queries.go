@@ -49,7 +49,8 @@ func (q query) script(broker, input, output string, miniBatch bool) []string {
 			visit STRING, page STRING, agent STRING, placed TIMESTAMP(3), WATERMARK FOR placed AS placed - INTERVAL '2' SECOND
 		) WITH ('connector' = 'kafka', 'properties.bootstrap.servers' = '%s', 'topic' = '%s', 'format' = 'json',
 			'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset')`, broker, input),
-		fmt.Sprintf("CREATE TABLE results (%s) WITH (%s, 'properties.bootstrap.servers' = '%s', 'topic' = '%s', %s)", q.columns, q.options, broker, output, producerSettings),
+		fmt.Sprintf("CREATE TABLE results (%s) WITH (%s, 'properties.bootstrap.servers' = '%s', 'topic' = '%s', %s)",
+			q.columns, q.options, broker, output, producerSettings),
 		"INSERT INTO results "+q.sql,
 	)
 }

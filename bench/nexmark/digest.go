@@ -18,10 +18,11 @@ const noRows = "no rows"
 func sluiceDigest(statements []string) string {
 	digest := noRows
 	result := race.Must(planner.Plan(planner.Request{SQL: strings.Join(statements, ";\n"), Mode: planner.Debug}))
-	race.Check(local.Start(context.Background(), result.Dataflows[0], local.Options{Output: func(_ context.Context, _ string, b *vec.Batch) error {
+	keepLast := func(_ context.Context, _ string, b *vec.Batch) error {
 		digest = fmt.Sprint(b.Cols[0].Int64s()[b.Len()-1], b.Cols[1].Int64s()[b.Len()-1])
 		return nil
-	}}).Wait())
+	}
+	race.Check(local.Start(context.Background(), result.Dataflows[0], local.Options{Output: keepLast}).Wait())
 	return digest
 }
 

@@ -21,24 +21,31 @@ func startFlink(heap string, flags ...string) *oracle.Flink {
 type roomyFlink struct {
 	*oracle.Flink
 	log string
+	// logged is the length of the log when the last job started.
+	logged int
 }
 
-func startRoomyFlink(dir string) roomyFlink {
+func startRoomyFlink(dir string) *roomyFlink {
 	path := filepath.Join(dir, "gc.log")
-	return roomyFlink{startFlink(*heap, "-XX:+AlwaysPreTouch", "-Xlog:gc:file="+path+"::filecount=0"), path}
+	flink := startFlink(*heap, "-XX:+AlwaysPreTouch", "-Xlog:gc:file="+path+"::filecount=0")
+	return &roomyFlink{Flink: flink, log: path}
 }
 
 var collection = regexp.MustCompile(`\(Allocation Failure\) \d+M->(\d+)M`)
 
-// run measures a job. Its Peak is the most heap that a collection left in use.
-func (f roomyFlink) run(job []string) race.Cost {
-	from := len(race.Must(os.ReadFile(f.log)))
-	cost := race.OnFlink(f.Flink, job)
-	cost.Peak = 0
-	for _, m := range collection.FindAllSubmatch(race.Must(os.ReadFile(f.log))[from:], -1) {
-		cost.Peak = max(cost.Peak, race.Must(strconv.ParseInt(string(m[1]), 10, 64)))
+// run measures a job. Its Peak says nothing of the job, since the whole heap is resident; see leastMemory.
+func (f *roomyFlink) run(job []string) race.Cost {
+	f.logged = len(race.Must(os.ReadFile(f.log)))
+	return race.OnFlink(f.Flink, job)
+}
+
+// liveHeap is the most heap that a collection left in use during the last job, in MiB.
+func (f *roomyFlink) liveHeap() (most int64) {
+	log := race.Must(os.ReadFile(f.log))[f.logged:]
+	for _, m := range collection.FindAllSubmatch(log, -1) {
+		most = max(most, race.Must(strconv.ParseInt(string(m[1]), 10, 64)))
 	}
-	return cost
+	return most
 }
 
 const (
@@ -47,14 +54,19 @@ const (
 	patience = 20 * time.Second
 )
 
-// leastMemory gives the peak of a new JVM, in MiB, whose old generation just holds what the job keeps. Its speed there
-// is not measured. The heap is raised if the job does not end in time.
-func leastMemory(job []string, roomy race.Cost) int64 {
-	for size := max(roomy.Peak*3/2, leastHeapMiB); size < 8*max(roomy.Peak, leastHeapMiB); size = size * 5 / 4 {
+// leastMemory gives the peak resident memory of a new JVM, in MiB, whose old generation just holds the job's live heap.
+// Its speed there is not measured. The heap is raised if the job does not end in time.
+func leastMemory(job []string, liveHeap int64, bestTime time.Duration) int64 {
+	smallest := max(liveHeap*3/2, leastHeapMiB)
+	largest := 8 * max(liveHeap, leastHeapMiB)
+	for size := smallest; size < largest; size = size * 5 / 4 {
 		flink := startFlink(fmt.Sprint(size, "m"))
-		giveUp := time.AfterFunc(2*roomy.Wall+patience, func() { _ = flink.Process.Kill() })
+		giveUp := time.AfterFunc(2*bestTime+patience, func() { _ = flink.Process.Kill() })
+		answer, err := flink.Ask(job, 0)
+		inTime := giveUp.Stop()
+
 		var peak int64
-		if a, err := flink.Ask(job, 0); giveUp.Stop() && err == nil && a.Error == nil {
+		if inTime && err == nil && answer.Error == nil {
 			peak = race.Peak(flink.Process.Pid)
 		}
 		flink.Close()
@@ -62,6 +74,6 @@ func leastMemory(job []string, roomy race.Cost) int64 {
 			return peak
 		}
 	}
-	race.Check(fmt.Errorf("%s\nends in no heap near the %d MiB that it keeps", job[len(job)-1], roomy.Peak))
+	race.Check(fmt.Errorf("%s\nends in no heap near the %d MiB that it keeps", job[len(job)-1], liveHeap))
 	return 0
 }

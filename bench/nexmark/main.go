@@ -29,7 +29,8 @@ func main() {
 		chosen := queries(dir)
 		size := race.Must(generate(dir, *seed, *events, *cores))
 		binary := race.Build(dir)
-		fmt.Printf("%d events, %d MiB. Reading the files takes %.2f s.\n\n", *events, size>>20, race.Median(*runs, func() race.Cost { return readFiles(dir) }).Wall.Seconds())
+		reading := race.Median(*runs, func() race.Cost { return readFiles(dir) })
+		fmt.Printf("%d events, %d MiB. Reading the files takes %.2f s.\n\n", *events, size>>20, reading.Wall.Seconds())
 		if *scaling {
 			scale(dir, binary, chosen)
 		} else {
@@ -41,7 +42,7 @@ func main() {
 func raceFlink(dir, binary string, chosen []query) {
 	flink := startRoomyFlink(dir)
 	defer flink.Close()
-	fmt.Println("| Query | State | Sluice s | Flink s | Speed | Sluice MiB | Flink MiB | Memory | Rows |\n|---|---|---|---|---|---|---|---|---|")
+	race.PrintHeader("Query", "State", "Sluice s", "Flink s", "Speed", "Sluice MiB", "Flink MiB", "Memory", "Rows")
 	logs := 0.0
 	least := math.Inf(1)
 	var differing []string
@@ -52,11 +53,18 @@ func raceFlink(dir, binary string, chosen []query) {
 		}
 		mine, _ := q.best(func(job []string) race.Cost { return race.OnSluice(binary, job) })
 		theirs, job := q.best(flink.run)
-		theirs.Peak = leastMemory(job, theirs)
-		logs += math.Log(theirs.Over(mine))
-		least = min(least, theirs.Over(mine))
-		fmt.Printf("| %s | %s | %.2f | %.2f | %.1f | %d | %d | %.2f | %s |\n", q.name, map[bool]string{false: "bounded", true: "grows"}[q.grows],
-			mine.Wall.Seconds(), theirs.Wall.Seconds(), theirs.Over(mine), mine.Peak, theirs.Peak, float64(mine.Peak)/float64(theirs.Peak), verdict)
+		theirMemory := leastMemory(job, flink.liveHeap(), theirs.Wall)
+
+		speed := theirs.Over(mine)
+		logs += math.Log(speed)
+		least = min(least, speed)
+		state := "bounded"
+		if q.grows {
+			state = "grows"
+		}
+		fmt.Printf("| %s | %s | %.2f | %.2f | %.1f | %d | %d | %.2f | %s |\n", q.name, state,
+			mine.Wall.Seconds(), theirs.Wall.Seconds(), speed,
+			mine.Peak, theirMemory, float64(mine.Peak)/float64(theirMemory), verdict)
 	}
 	fmt.Printf("\nThe geometric mean of the speeds is %.1f, and the least is %.1f.\n", math.Exp(logs/float64(len(chosen))), least)
 	if differing != nil {

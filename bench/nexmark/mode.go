@@ -37,15 +37,7 @@ func (q query) modes() []mode {
 
 // best tries each of the query's modes once, and gives the median of new runs in the fastest, with its job.
 func (q query) best(run func(job []string) race.Cost) (_ race.Cost, job []string) {
-	job = q.job(*cores, plain)
-	if modes := q.modes(); len(modes) > 1 {
-		least := run(job)
-		for _, m := range modes[1:] {
-			if cost := run(q.job(*cores, m)); cost.Wall < least.Wall {
-				least = cost
-				job = q.job(*cores, m)
-			}
-		}
-	}
+	fastest := race.Fastest(q.modes(), func(m mode) race.Cost { return run(q.job(*cores, m)) })
+	job = q.job(*cores, fastest)
 	return q.median(func() race.Cost { return run(job) }), job
 }

@@ -26,7 +26,8 @@ func BenchmarkQueries(b *testing.B) {
 	race.Must(generate(dir, *seed, *events, *cores))
 	for _, q := range queries(dir) {
 		b.Run(q.name, func(b *testing.B) {
-			flow := race.Must(planner.Plan(planner.Request{SQL: strings.Join(q.job(*cores, mode(*profiled)), ";\n"), Mode: planner.Job})).Dataflows[0]
+			script := strings.Join(q.job(*cores, mode(*profiled)), ";\n")
+			flow := race.Must(planner.Plan(planner.Request{SQL: script, Mode: planner.Job})).Dataflows[0]
 			before := cpuTime()
 			for b.Loop() {
 				race.Check(local.Start(b.Context(), flow, local.Options{Parallelism: *cores}).Wait())

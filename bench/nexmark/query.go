@@ -41,7 +41,14 @@ func queries(dir string) (all []query) {
 		if !result.Valid() {
 			race.Check(fmt.Errorf("%s is refused: %v", m[1], result.Diagnostics))
 		}
-		all = append(all, query{m[1], m[3], strings.Split(head, ";\n"), result.Outputs[0].Columns, dir, m[2] != ""})
+		all = append(all, query{
+			name:        m[1],
+			sql:         m[3],
+			definitions: strings.Split(head, ";\n"),
+			columns:     result.Outputs[0].Columns,
+			dir:         dir,
+			grows:       m[2] != "",
+		})
 	}
 	if len(all) == 0 {
 		race.Check(fmt.Errorf("-queries %q matches none of q0 to q22; write several as 'q1|q5'", *only))
@@ -59,7 +66,10 @@ func (q query) job(parallelism int, m mode) []string {
 	if q.name == "q10" {
 		sink = fmt.Sprintf("PARTITIONED BY (dt, hm) WITH ('connector' = 'filesystem', 'path' = '%s/written', 'format' = 'csv')", q.dir)
 	}
-	return slices.Concat(m.settings(parallelism), q.definitions, []string{"CREATE TABLE sink (" + strings.Join(columns, ", ") + ") " + sink, "INSERT INTO sink " + q.sql})
+	return slices.Concat(m.settings(parallelism), q.definitions, []string{
+		"CREATE TABLE sink (" + strings.Join(columns, ", ") + ") " + sink,
+		"INSERT INTO sink " + q.sql,
+	})
 }
 
 // digest counts the rows that the query leaves, and sums a hash of each.

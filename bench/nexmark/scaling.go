@@ -18,7 +18,9 @@ func readFiles(dir string) race.Cost {
 	for _, path := range race.Must(filepath.Glob(filepath.Join(dir, "events", "*"))) {
 		file := race.Must(os.Open(path))
 		readers.Go(func() {
-			for buffer, err := make([]byte, 256<<10), error(nil); err == nil; {
+			buffer := make([]byte, 256<<10)
+			var err error
+			for err == nil {
 				_, err = file.Read(buffer)
 			}
 			_ = file.Close()
@@ -34,7 +36,7 @@ func scale(dir, binary string, chosen []query) {
 	race.Check(os.Mkdir(small, 0o750))
 	race.Must(generate(small, *seed, *events/10, *cores))
 	tenths := queries(small)
-	fmt.Println("| Query | Seconds | One core takes | Over a tenth of the input | With checkpoints |\n|---|---|---|---|---|")
+	race.PrintHeader("Query", "Seconds", "One core takes", "Over a tenth of the input", "With checkpoints")
 	for i, q := range chosen {
 		job := q.job(*cores, plain)
 		whole := q.median(func() race.Cost { return race.OnSluice(binary, job) })
@@ -42,7 +44,8 @@ func scale(dir, binary string, chosen []query) {
 		alone := q.median(func() race.Cost {
 			return race.Measure(race.WithScript(exec.Command("taskset", "-c", "0", binary, "run", "-"), q.job(1, plain)))
 		})
-		fmt.Printf("| %s | %.2f | %.2f | %.1f | %s |\n", q.name, whole.Wall.Seconds(), alone.Over(whole), whole.Over(tenth), checkpointCost(binary, q, whole))
+		fmt.Printf("| %s | %.2f | %.2f | %.1f | %s |\n", q.name,
+			whole.Wall.Seconds(), alone.Over(whole), whole.Over(tenth), checkpointCost(binary, q, whole))
 	}
 }
 

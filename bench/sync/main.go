@@ -32,11 +32,14 @@ func run(dir string) {
 	defer services.Stop()
 	server := testservice.MySQL(services)
 	c := copying{
-		from: server.NewDatabase(services), to: server.NewDatabase(services),
-		sluice: race.Build(dir), clients: filepath.Join(testservice.Install(services, "mysql"), "bin"),
+		from:    server.NewDatabase(services),
+		to:      server.NewDatabase(services),
+		sluice:  race.Build(dir),
+		clients: filepath.Join(testservice.Install(services, "mysql"), "bin"),
 	}
 	fmt.Printf("%d rows\n\n", *rows)
-	fmt.Println("| Table | Columns | Sluice s | mysqldump s | Ratio | Sluice CPU s | mysqldump CPU s | Sluice MiB | Checksums |\n|---|---|---|---|---|---|---|---|---|")
+	race.PrintHeader("Table", "Columns", "Sluice s", "mysqldump s", "Ratio", "Sluice CPU s", "mysqldump CPU s",
+		"Sluice MiB", "Checksums")
 	for _, t := range tables {
 		race.Must(c.from.Exec(t.create(*rows)))
 		want := checksum(c.from, t)
@@ -79,15 +82,17 @@ func (c copying) dump(t table) *exec.Cmd {
 	host, port, err := net.SplitHostPort(c.from.Addr)
 	race.Check(err)
 	login := fmt.Sprintf("--no-defaults --host=%s --port=%s --user=%s", host, port, c.from.User)
-	command := exec.Command("bash", "-o", "pipefail", "-c",
-		fmt.Sprintf(`"$0/mysqldump" %[1]s --no-create-info %[2]s %[3]s | "$0/mysql" %[1]s %[4]s`, login, c.from.Name, t.name, c.to.Name), c.clients)
+	pipeline := fmt.Sprintf(`"$0/mysqldump" %[1]s --no-create-info %[2]s %[3]s | "$0/mysql" %[1]s %[4]s`,
+		login, c.from.Name, t.name, c.to.Name)
+	command := exec.Command("bash", "-o", "pipefail", "-c", pipeline, c.clients)
 	command.Env = append(os.Environ(), "MYSQL_PWD="+c.from.Password)
 	return command
 }
 
 func (c copying) sync(t table) *exec.Cmd {
 	parameters := func(db *testservice.Database) string {
-		return fmt.Sprintf(`"username": %q, "password": %q, "column": ["*"], "connection": [{"jdbcUrl": ["jdbc:mysql://%s/%s"], "table": [%q]}]`,
+		return fmt.Sprintf(`"username": %q, "password": %q, "column": ["*"], `+
+			`"connection": [{"jdbcUrl": ["jdbc:mysql://%s/%s"], "table": [%q]}]`,
 			db.User, db.Password, db.Addr, db.Name, t.name)
 	}
 	command := exec.Command(c.sluice, "run", "-")

@@ -74,7 +74,8 @@ func sluiceTime(script string, rounds int) time.Duration {
 
 func flinkTime(script string, rounds int) time.Duration {
 	home := output("", "scripts/install.sh", "flink-2.2")
-	nanos, err := strconv.Atoi(output(script, "java", "-cp", filepath.Join(home, "lib", "*"), "bench/validate/Plan.java", strconv.Itoa(rounds)))
+	classPath := filepath.Join(home, "lib", "*")
+	nanos, err := strconv.Atoi(output(script, "java", "-cp", classPath, "bench/validate/Plan.java", strconv.Itoa(rounds)))
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -70,11 +70,23 @@ func pick[T any](g *generator, list []T) T { return list[g.IntN(len(list))] }
 
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
 
-var tableColumns = []column{{"k", text}, {"n", integer}, {"id", integer}, {"big", long}, {"price", fixed}, {"ratio", double}, {"s", text}, {"flag", boolean}, {"born", timestamp}, {"tags", array}}
+var tableColumns = []column{
+	{"k", text},
+	{"n", integer},
+	{"id", integer},
+	{"big", long},
+	{"price", fixed},
+	{"ratio", double},
+	{"s", text},
+	{"flag", boolean},
+	{"born", timestamp},
+	{"tags", array},
+}
 
 const (
-	plainColumns = "k STRING, n INT, id INT, big BIGINT, price DECIMAL(8, 2), ratio DOUBLE, s STRING, flag BOOLEAN, born TIMESTAMP(3), tags ARRAY<INT>, ts TIMESTAMP(3)"
-	watermark    = ", WATERMARK FOR ts AS ts - INTERVAL '3' SECOND"
+	plainColumns = "k STRING, n INT, id INT, big BIGINT, price DECIMAL(8, 2), ratio DOUBLE, " +
+		"s STRING, flag BOOLEAN, born TIMESTAMP(3), tags ARRAY<INT>, ts TIMESTAMP(3)"
+	watermark = ", WATERMARK FOR ts AS ts - INTERVAL '3' SECOND"
 	// changes is the table that holds a changelog.
 	changes = "c"
 )
@@ -85,13 +97,18 @@ func (g *generator) table(name string) relation {
 }
 
 func generate(seed uint64) query {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), oneInput: true, query: query{seed: seed, data: map[string][]string{}, uses: map[string]bool{}}}
+	g := &generator{
+		Rand:     rand.New(rand.NewPCG(seed, 0)),
+		oneInput: true,
+		query:    query{seed: seed, data: map[string][]string{}, uses: map[string]bool{}},
+	}
 	source := "a"
 	g.batch = g.chance(15)
 	if g.batch {
 		g.uses["batch mode"] = true
 	} else if g.chance(10) {
-		source, g.uses["changelog source"] = changes, true
+		source = changes
+		g.uses["changelog source"] = true
 	}
 	r := g.table(source)
 	r = g.add(r, "SELECT * FROM "+r.name)
@@ -107,7 +124,11 @@ func generate(seed uint64) query {
 			g.selected = append(g.selected, expression{sql: c.name})
 		}
 	}
-	for range map[bool]int{true: 6, false: 2}[g.stateful == 0] {
+	expressions := 2
+	if g.stateful == 0 {
+		expressions = 6
+	}
+	for range expressions {
 		g.selected = append(g.selected, g.expression(pick(g, []kind("iildfssbtDa?")), r.columns, 2+g.IntN(2)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.data)) {
@@ -135,16 +156,23 @@ func (g *generator) rows(changelog bool) (lines []string) {
 			behind = 3 + g.IntN(10)
 		}
 		row := map[string]any{
-			"k": pick(g, []string{"a", "a", "b", "b", "c"}), "n": g.IntN(5), "big": pick(g, []int64{0, 1, -7, 42, 5_000_000_000}), "price": float64(g.IntN(4000)-800) / 100,
-			"ratio": float64(g.IntN(64)-16) / 8, "s": pick(g, []string{"", "a", "ab", "a,b,c", " Hello World ", "12", "3.5", "true", "día", "B"}), "flag": g.chance(50),
-			"born": spell(time.UnixMilli(1_600_000_000_000 + g.Int64N(200_000_000_000)).UTC()), "tags": pick(g, [][]any{{}, {1}, {2, 2}, {3, 1, 2}, {nil, 4}}),
+			"k":     pick(g, []string{"a", "a", "b", "b", "c"}),
+			"n":     g.IntN(5),
+			"big":   pick(g, []int64{0, 1, -7, 42, 5_000_000_000}),
+			"price": float64(g.IntN(4000)-800) / 100,
+			"ratio": float64(g.IntN(64)-16) / 8,
+			"s":     pick(g, []string{"", "a", "ab", "a,b,c", " Hello World ", "12", "3.5", "true", "día", "B"}),
+			"flag":  g.chance(50),
+			"born":  spell(time.UnixMilli(1_600_000_000_000 + g.Int64N(200_000_000_000)).UTC()),
+			"tags":  pick(g, [][]any{{}, {1}, {2, 2}, {3, 1, 2}, {nil, 4}}),
 		}
 		for _, c := range tableColumns {
 			if g.chance(9) {
 				row[c.name] = nil
 			}
 		}
-		row["id"], row["ts"] = id, spell(now.Add(-time.Duration(behind)*time.Second))
+		row["id"] = id
+		row["ts"] = spell(now.Add(-time.Duration(behind) * time.Second))
 		var record any = row
 		if changelog {
 			record = g.change(&live, row)
@@ -167,7 +195,8 @@ func (g *generator) change(live *[]map[string]any, row map[string]any) map[strin
 		*live = slices.Delete(*live, at, at+1)
 		return map[string]any{"op": "d", "before": before}
 	}
-	row["id"], (*live)[at] = before["id"], row
+	row["id"] = before["id"]
+	(*live)[at] = row
 	return map[string]any{"op": "u", "before": before, "after": row}
 }
 
@@ -190,7 +219,8 @@ func (q query) statements(prefix string) (list []string) {
 		if name == changes {
 			columns, format = plainColumns, "debezium-json"
 		}
-		list = append(list, fmt.Sprintf("CREATE TABLE %s (%s) WITH ('connector' = 'filesystem', 'path' = '%s%[1]s.json', 'format' = '%[4]s')", name, columns, prefix, format))
+		options := fmt.Sprintf("'connector' = 'filesystem', 'path' = '%s%s.json', 'format' = '%s'", prefix, name, format)
+		list = append(list, fmt.Sprintf("CREATE TABLE %s (%s) WITH (%s)", name, columns, options))
 	}
 	// They are not CREATE VIEW, since Flink prints a view's query and often cannot read that back.
 	views := make([]string, len(q.views))
@@ -201,12 +231,14 @@ func (q query) statements(prefix string) (list []string) {
 	for i, e := range q.selected {
 		items[i] = fmt.Sprintf("%s AS r%d", e.sql, i)
 	}
-	return append(list, "WITH "+strings.Join(views, ",\n")+"\nSELECT "+strings.Join(items, ", ")+" FROM "+q.views[len(q.views)-1].name)
+	last := q.views[len(q.views)-1]
+	return append(list, "WITH "+strings.Join(views, ",\n")+"\nSELECT "+strings.Join(items, ", ")+" FROM "+last.name)
 }
 
 func (q query) writeData(prefix string) error {
 	for name, lines := range q.data {
-		if err := os.WriteFile(prefix+name+".json", []byte(strings.Join(append(slices.Clip(lines), ""), "\n")), 0o600); err != nil {
+		content := strings.Join(append(slices.Clip(lines), ""), "\n")
+		if err := os.WriteFile(prefix+name+".json", []byte(content), 0o600); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,9 @@ import (
 )
 
 // internalError matches Flink's failures in its own code, which say nothing of the query.
-var internalError = regexp.MustCompile(`^(CompileException|AssertionError|NullPointerException|ClassCastException|\w*IndexOutOfBoundsException|CannotPlanException|MatchError|CodeGenException|IllegalArgumentException: Type mismatch|TableException: unexpected correlate variable)`)
+var internalError = regexp.MustCompile(`^(CompileException|AssertionError|NullPointerException|ClassCastException|` +
+	`\w*IndexOutOfBoundsException|CannotPlanException|MatchError|CodeGenException|` +
+	`IllegalArgumentException: Type mismatch|TableException: unexpected correlate variable)`)
 
 // ownAggregate matches Flink's refusal of a call that its optimizer made. No generated query has a MIN of a collection.
 var ownAggregate = regexp.MustCompile(`^TableException: Min aggregate function does not support type: ''(ARRAY|MULTISET)''`)
@@ -51,7 +53,8 @@ func withoutMissingElements(q query) (_ query, changed bool) {
 		changed = changed || plain != sql
 		return plain
 	}
-	q.views, q.selected = slices.Clone(q.views), slices.Clone(q.selected)
+	q.views = slices.Clone(q.views)
+	q.selected = slices.Clone(q.selected)
 	for i := range q.views {
 		q.views[i].sql = rewrite(q.views[i].sql)
 	}

@@ -46,7 +46,12 @@ func check(err error) { must(0, err) }
 
 func main() {
 	flag.Parse()
-	t := &tester{flink: must(oracle.Start("1g", "-Dslots=8", "-Xmx3g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=512m")), dir: must(os.MkdirTemp("", "sluice-differential-")), counts: map[string]int{}}
+	jvmFlags := []string{"-Dslots=8", "-Xmx3g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=512m"}
+	t := &tester{
+		flink:  must(oracle.Start("1g", jvmFlags...)),
+		dir:    must(os.MkdirTemp("", "sluice-differential-")),
+		counts: map[string]int{},
+	}
 	seeds := make(chan uint64)
 	var workers sync.WaitGroup
 	for range 4 {
@@ -133,7 +138,8 @@ func (t *tester) test(q query) {
 	defer t.mu.Unlock()
 	if class == disagree {
 		statements := q.statements("")
-		fmt.Printf("== seed %d, by %s, batch %v\n%s\ndata: %v\n%s\n", q.seed, q.mode(), q.batch, statements[len(statements)-1], q.data, difference)
+		fmt.Printf("== seed %d, by %s, batch %v\n%s\ndata: %v\n%s\n",
+			q.seed, q.mode(), q.batch, statements[len(statements)-1], q.data, difference)
 	}
 	if *keep {
 		record(q, flink)
@@ -145,9 +151,15 @@ func record(q query, flink flinkcase.Answer) {
 	name := fmt.Sprintf("random/%d", q.seed)
 	check(os.MkdirAll(filepath.Join(flinkcase.Folder(), "data", "random"), 0o750))
 	check(q.writeData(filepath.Join(flinkcase.Folder(), "data", name+"-")))
-	file := must(os.OpenFile(filepath.Join(flinkcase.Folder(), "cases", "random.jsonl"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600))
+	path := filepath.Join(flinkcase.Folder(), "cases", "random.jsonl")
+	file := must(os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600))
 	encoder := json.NewEncoder(file)
 	encoder.SetEscapeHTML(false)
-	check(encoder.Encode(flinkcase.Case{Name: name, Mode: q.mode(), Statements: q.statements("${data}/" + name + "-"), Expect: flink}))
+	check(encoder.Encode(flinkcase.Case{
+		Name:       name,
+		Mode:       q.mode(),
+		Statements: q.statements("${data}/" + name + "-"),
+		Expect:     flink,
+	}))
 	check(file.Close())
 }

@@ -12,14 +12,38 @@ type operator struct {
 	make func(g *generator, r relation) (relation, string)
 }
 
-var statelessOperators = []operator{{"filter", filter}, {"projection", project}, {"UNNEST", unnest}, {"UNION ALL", unionAll}}
+var statelessOperators = []operator{
+	{name: "filter", make: filter},
+	{name: "projection", make: project},
+	{name: "UNNEST", make: unnest},
+	{name: "UNION ALL", make: unionAll},
+}
 
 var statefulOperators = []operator{
-	{"group aggregate", groupAggregate}, {"group aggregate", groupAggregate}, {"DISTINCT", distinct}, {"grouping sets", groupingSets},
-	{"TUMBLE", windowAggregate("TUMBLE")}, {"HOP", windowAggregate("HOP")}, {"CUMULATE", windowAggregate("CUMULATE")}, {"SESSION", windowAggregate("SESSION")},
-	{"group window", groupWindow}, {"window top-N", windowRank}, {"window join", windowJoin}, {"OVER", over}, {"OVER", over}, {"top-N", topN}, {"deduplication", deduplicate},
-	{"sort and limit", sortAndLimit}, {"regular join", regularJoin}, {"semi or anti join", semiJoin}, {"interval join", intervalJoin},
-	{"temporal join", temporalJoin}, {"set operation", setOperation}, {"MATCH_RECOGNIZE", match}, {"scalar subquery", scalarSubquery}, {"top-N of counts", leaders},
+	{name: "group aggregate", make: groupAggregate},
+	{name: "group aggregate", make: groupAggregate},
+	{name: "DISTINCT", make: distinct},
+	{name: "grouping sets", make: groupingSets},
+	{name: "TUMBLE", make: windowAggregate("TUMBLE")},
+	{name: "HOP", make: windowAggregate("HOP")},
+	{name: "CUMULATE", make: windowAggregate("CUMULATE")},
+	{name: "SESSION", make: windowAggregate("SESSION")},
+	{name: "group window", make: groupWindow},
+	{name: "window top-N", make: windowRank},
+	{name: "window join", make: windowJoin},
+	{name: "OVER", make: over},
+	{name: "OVER", make: over},
+	{name: "top-N", make: topN},
+	{name: "deduplication", make: deduplicate},
+	{name: "sort and limit", make: sortAndLimit},
+	{name: "regular join", make: regularJoin},
+	{name: "semi or anti join", make: semiJoin},
+	{name: "interval join", make: intervalJoin},
+	{name: "temporal join", make: temporalJoin},
+	{name: "set operation", make: setOperation},
+	{name: "MATCH_RECOGNIZE", make: match},
+	{name: "scalar subquery", make: scalarSubquery},
+	{name: "top-N of counts", make: leaders},
 }
 
 func (g *generator) apply(r relation, operators []operator) relation {
@@ -32,8 +56,16 @@ func (g *generator) apply(r relation, operators []operator) relation {
 	}
 }
 
+// onlyIf gives the text if the condition holds, and otherwise nothing.
+func onlyIf(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
 // all lists every column of r, with its time.
-func (r relation) all() string { return names(r.columns) + map[bool]string{true: ", ts"}[r.timed] }
+func (r relation) all() string { return names(r.columns) + onlyIf(r.timed, ", ts") }
 
 // with adds columns, under names that no other view has.
 func (g *generator) with(r relation, kinds ...kind) (relation, []string) {
@@ -69,7 +101,8 @@ func unnest(g *generator, r relation) (relation, string) {
 		return r, ""
 	}
 	out, added := g.with(r, integer)
-	return out, fmt.Sprintf("SELECT %s, %s FROM %s CROSS JOIN UNNEST(%s) AS u (%[2]s)", r.all(), added[0], r.name, pick(g, ofKind(r.columns, array)).name)
+	return out, fmt.Sprintf("SELECT %s, %s FROM %s CROSS JOIN UNNEST(%s) AS u (%[2]s)",
+		r.all(), added[0], r.name, pick(g, ofKind(r.columns, array)).name)
 }
 
 func unionAll(g *generator, r relation) (relation, string) {
@@ -86,10 +119,15 @@ func unionAll(g *generator, r relation) (relation, string) {
 func (g *generator) aggregate(r relation, inOrder, plain bool) (string, kind) {
 	number := pick(g, ofKind(r.columns, integer, long, fixed, double))
 	value := pick(g, ofKind(r.columns, integer, long, fixed, text, timestamp))
-	unique := map[bool]string{true: "DISTINCT "}[!plain && g.chance(25)]
+	unique := onlyIf(!plain && g.chance(25), "DISTINCT ")
 	calls := []column{
-		{"COUNT(*)", long}, {"COUNT(" + unique + value.name + ")", long}, {"SUM(" + unique + number.name + ")", number.kind}, {"AVG(" + number.name + ")", number.kind},
-		{"MIN(" + value.name + ")", value.kind}, {"MAX(" + value.name + ")", value.kind}, {g.choose("<VAR_POP|VAR_SAMP|STDDEV_POP|STDDEV_SAMP>(NULLIF(n, -1))"), integer},
+		{"COUNT(*)", long},
+		{"COUNT(" + unique + value.name + ")", long},
+		{"SUM(" + unique + number.name + ")", number.kind},
+		{"AVG(" + number.name + ")", number.kind},
+		{"MIN(" + value.name + ")", value.kind},
+		{"MAX(" + value.name + ")", value.kind},
+		{g.choose("<VAR_POP|VAR_SAMP|STDDEV_POP|STDDEV_SAMP>(NULLIF(n, -1))"), integer},
 	}
 	if calls[3].kind == double { // A mean is inexact, so a sum of means would depend on their order.
 		calls[3].kind = other
@@ -99,7 +137,11 @@ func (g *generator) aggregate(r relation, inOrder, plain bool) (string, kind) {
 	}
 	if inOrder {
 		simple := pick(g, ofKind(r.columns, integer, long, text))
-		calls = append(calls, column{"FIRST_VALUE(" + simple.name + ")", simple.kind}, column{"LAST_VALUE(" + simple.name + ")", simple.kind}, column{"LISTAGG(k)", text})
+		calls = append(calls,
+			column{"FIRST_VALUE(" + simple.name + ")", simple.kind},
+			column{"LAST_VALUE(" + simple.name + ")", simple.kind},
+			column{"LISTAGG(k)", text},
+		)
 	}
 	call := pick(g, calls)
 	if !plain && !strings.HasPrefix(call.name, "ARRAY_SORT") && g.chance(20) {
@@ -137,24 +179,33 @@ func groupAggregate(g *generator, r relation) (relation, string) {
 	if keys != nil {
 		sql += " GROUP BY " + strings.Join(keys, ", ")
 	}
-	return out, sql + map[bool]string{true: " HAVING COUNT(*) <> 2"}[g.chance(20)]
+	return out, sql + onlyIf(g.chance(20), " HAVING COUNT(*) <> 2")
 }
 
 func distinct(g *generator, r relation) (relation, string) {
-	return relation{columns: tableColumns[:2], updating: !g.batch, ordered: r.ordered}, "SELECT DISTINCT k, n FROM " + r.name
+	return relation{
+		columns:  tableColumns[:2],
+		updating: !g.batch,
+		ordered:  r.ordered,
+	}, "SELECT DISTINCT k, n FROM " + r.name
 }
 
 func groupingSets(g *generator, r relation) (relation, string) {
 	call, k := g.aggregate(r, false, false)
-	out, added := g.with(relation{columns: tableColumns[:2], updating: !g.batch, final: true}, k, long) // Flink takes k and n for a key of these rows.
-	return out, fmt.Sprintf("SELECT k, n, %s AS %s, GROUPING(k, n) AS %s FROM %s GROUP BY %s", call, added[0], added[1], r.name, g.choose("<ROLLUP (k, n)|CUBE (k, n)|GROUPING SETS ((k), (n))>"))
+	// No operator may read the result, because Flink takes k and n for a key of these rows.
+	out, added := g.with(relation{columns: tableColumns[:2], updating: !g.batch, final: true}, k, long)
+	sets := g.choose("<ROLLUP (k, n)|CUBE (k, n)|GROUPING SETS ((k), (n))>")
+	return out, fmt.Sprintf("SELECT k, n, %s AS %s, GROUPING(k, n) AS %s FROM %s GROUP BY %s",
+		call, added[0], added[1], r.name, sets)
 }
 
 func (g *generator) window(function, table string) string {
+	offset := onlyIf(g.batch, "<|, INTERVAL '1' SECOND>") // On a stream, Flink loses rows of windows with an offset.
 	lengths := g.choose(map[string]string{
-		"TUMBLE":   "INTERVAL '<4|10>' SECOND" + map[bool]string{true: "<|, INTERVAL '1' SECOND>"}[g.batch], // On a stream, Flink loses rows of windows with an offset.
+		"TUMBLE":   "INTERVAL '<4|10>' SECOND" + offset,
 		"HOP":      "INTERVAL '<2|5>' SECOND, INTERVAL '10' SECOND",
-		"CUMULATE": "INTERVAL '<3|6>' SECOND, INTERVAL '12' SECOND", "SESSION": "INTERVAL '<2|4>' SECOND",
+		"CUMULATE": "INTERVAL '<3|6>' SECOND, INTERVAL '12' SECOND",
+		"SESSION":  "INTERVAL '<2|4>' SECOND",
 	}[function])
 	return fmt.Sprintf("TABLE(%s(TABLE %s, DESCRIPTOR(ts), %s))", function, table, lengths)
 }
@@ -172,8 +223,9 @@ func windowAggregate(function string) func(*generator, relation) (relation, stri
 		if function == "SESSION" && keys != nil {
 			table += " PARTITION BY (" + strings.Join(keys, ", ") + ")"
 		}
+		keys = append(keys, "window_start, window_end, window_time")
 		return out, fmt.Sprintf("SELECT %s, window_start AS %s, window_end AS %s, window_time AS ts FROM %s GROUP BY %s",
-			list, added[0], added[1], g.window(function, table), strings.Join(append(keys, "window_start, window_end, window_time"), ", "))
+			list, added[0], added[1], g.window(function, table), strings.Join(keys, ", "))
 	}
 }
 
@@ -184,7 +236,12 @@ func groupWindow(g *generator, r relation) (relation, string) {
 	out, list, keys := g.grouped(r, false)
 	out, added := g.with(out, timestamp, timestamp)
 	out.timed = !g.batch
-	function, arguments, _ := strings.Cut(g.choose(pick(g, []string{"TUMBLE (ts, INTERVAL '5' SECOND)", "HOP (ts, INTERVAL '3' SECOND, INTERVAL '<6|7>' SECOND)", "SESSION (ts, INTERVAL '3' SECOND)"})), " ")
+	template := pick(g, []string{
+		"TUMBLE (ts, INTERVAL '5' SECOND)",
+		"HOP (ts, INTERVAL '3' SECOND, INTERVAL '<6|7>' SECOND)",
+		"SESSION (ts, INTERVAL '3' SECOND)",
+	})
+	function, arguments, _ := strings.Cut(g.choose(template), " ")
 	if g.batch && function == "SESSION" {
 		return r, ""
 	}
@@ -214,7 +271,8 @@ func topN(g *generator, r relation) (relation, string) {
 	if !r.updating { // Flink loses the retraction of a row above the first rank.
 		ranks = append(ranks, "BETWEEN 2 AND 3")
 	}
-	if g.batch || r.updating || !strings.Contains(order, ",") && strings.Contains(order, "DESC") { // Of any other top-1 of inserts, Flink drops the retractions.
+	// Of any other top-1 of inserts, Flink drops the retractions.
+	if g.batch || r.updating || !strings.Contains(order, ",") && strings.Contains(order, "DESC") {
 		ranks = append(ranks, "<= 1", "= 1")
 	}
 	out.updating = !g.batch
@@ -223,8 +281,8 @@ func topN(g *generator, r relation) (relation, string) {
 		out, added = g.with(out, long)
 		list += ", place AS " + added[0]
 	}
-	return out, fmt.Sprintf("SELECT %s FROM (SELECT *, ROW_NUMBER() OVER (%s ORDER BY %s) AS place FROM %s) WHERE place %s",
-		list, g.choose("<PARTITION BY k|PARTITION BY k|>"), order, r.name, pick(g, ranks))
+	window := g.choose("<PARTITION BY k|PARTITION BY k|>") + " ORDER BY " + order
+	return out, fmt.Sprintf("SELECT %s FROM %s WHERE place %s", list, ranked(r.name, window), pick(g, ranks))
 }
 
 // leaders ranks by values that only rise, which Flink updates in place.
@@ -234,14 +292,22 @@ func leaders(g *generator, r relation) (relation, string) {
 	}
 	out, added := g.with(relation{columns: tableColumns[:2], updating: true, ordered: r.ordered}, long)
 	g.stateful++
-	return out, fmt.Sprintf("SELECT k, n, %s AS %s FROM (SELECT *, ROW_NUMBER() OVER (%s ORDER BY c DESC%s) AS place FROM (SELECT k, n, COUNT(*) AS c FROM %s GROUP BY k, n)) WHERE place <= %d",
-		g.choose("<c|c * 10 + place>"), added[0], g.choose("<PARTITION BY k|>"), map[bool]string{false: ", k, n"}[r.ordered], r.name, 1+g.IntN(3))
+	value := g.choose("<c|c * 10 + place>")
+	window := g.choose("<PARTITION BY k|>") + " ORDER BY c DESC" + onlyIf(!r.ordered, ", k, n")
+	counts := fmt.Sprintf("(SELECT k, n, COUNT(*) AS c FROM %s GROUP BY k, n)", r.name)
+	return out, fmt.Sprintf("SELECT k, n, %s AS %s FROM %s WHERE place <= %d", value, added[0], ranked(counts, window), 1+g.IntN(3))
+}
+
+// ranked is a subquery that adds the column place, which numbers a table's rows over a window.
+func ranked(table, window string) string {
+	return fmt.Sprintf("(SELECT *, ROW_NUMBER() OVER (%s) AS place FROM %s)", window, table)
 }
 
 func sortAndLimit(g *generator, r relation) (relation, string) {
 	out, order := g.sortable(r)
 	out.updating = !g.batch
-	return out, fmt.Sprintf("SELECT %s FROM %s ORDER BY %s LIMIT %s", names(out.columns), r.name, order, g.choose("<1|3|6>"+map[bool]string{false: "<|| OFFSET 1>"}[r.updating]))
+	limit := g.choose("<1|3|6>" + onlyIf(!r.updating, "<|| OFFSET 1>"))
+	return out, fmt.Sprintf("SELECT %s FROM %s ORDER BY %s LIMIT %s", names(out.columns), r.name, order, limit)
 }
 
 func windowRank(g *generator, r relation) (relation, string) {
@@ -252,8 +318,10 @@ func windowRank(g *generator, r relation) (relation, string) {
 	out, order := g.sortable(r)
 	list := names(out.columns)
 	out, added := g.with(out, timestamp, long)
-	return out, fmt.Sprintf("SELECT %s, window_end AS %s, place AS %s FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end%s ORDER BY %s) AS place FROM %s) WHERE place <= %d",
-		list, added[0], added[1], g.choose("<|, k>"), order, g.window(g.choose("<TUMBLE|HOP|CUMULATE>"), r.name), 1+g.IntN(2))
+	window := "PARTITION BY window_start, window_end" + g.choose("<|, k>") + " ORDER BY " + order
+	table := g.window(g.choose("<TUMBLE|HOP|CUMULATE>"), r.name)
+	return out, fmt.Sprintf("SELECT %s, window_end AS %s, place AS %s FROM %s WHERE place <= %d",
+		list, added[0], added[1], ranked(table, window), 1+g.IntN(2))
 }
 
 func deduplicate(g *generator, r relation) (relation, string) {
@@ -264,7 +332,8 @@ func deduplicate(g *generator, r relation) (relation, string) {
 	direction := g.choose("<ASC|DESC>")
 	out.updating = direction == "DESC"
 	out.ordered = direction == "DESC"
-	return out, fmt.Sprintf("SELECT %s FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY %s ORDER BY ts %s) AS place FROM %s) WHERE place = 1", r.all(), g.choose("<k|n|k, n>"), direction, r.name)
+	window := "PARTITION BY " + g.choose("<k|n|k, n>") + " ORDER BY ts " + direction
+	return out, fmt.Sprintf("SELECT %s FROM %s WHERE place = 1", r.all(), ranked(r.name, window))
 }
 
 func over(g *generator, r relation) (relation, string) {
@@ -292,7 +361,7 @@ func over(g *generator, r relation) (relation, string) {
 			call = g.choose("<RANK()|DENSE_RANK()|ROW_NUMBER()|CAST(LAG(n)|CAST(LEAD(n, 2)|CAST(NTILE(3)>")
 			k = long
 			window = fmt.Sprintf(" OVER (%s ORDER BY %s)", partition, order)
-			window += map[bool]string{true: " AS BIGINT)"}[strings.HasPrefix(call, "CAST")]
+			window += onlyIf(strings.HasPrefix(call, "CAST"), " AS BIGINT)")
 		}
 		var added []string
 		out, added = g.with(out, k)
@@ -308,7 +377,14 @@ func (g *generator) joined(l relation) (relation, string) {
 }
 
 func (g *generator) condition() string {
-	return comparisons.Replace(g.choose("<l.k = r.k|l.k = r.k|l.n = r.n|l.k = r.k AND l.n = r.n|l.k = r.k AND l.n ‹ r.n|l.n = r.n AND r.flag>"))
+	return pick(g, []string{
+		"l.k = r.k",
+		"l.k = r.k",
+		"l.n = r.n",
+		"l.k = r.k AND l.n = r.n",
+		"l.k = r.k AND l.n < r.n",
+		"l.n = r.n AND r.flag",
+	})
 }
 
 func regularJoin(g *generator, r relation) (relation, string) {
@@ -321,13 +397,19 @@ func regularJoin(g *generator, r relation) (relation, string) {
 
 func semiJoin(g *generator, r relation) (relation, string) {
 	other := g.second(false).name
-	test := pick(g, []string{"EXISTS (SELECT 1 FROM %s r WHERE " + g.condition() + " AND r.id < 8)", "n IN (SELECT n FROM %s WHERE id < 3 AND n IS NOT NULL)", "n IN (SELECT n FROM %s r WHERE r.k = l.k)"})
-	return relation{columns: r.columns, updating: !g.batch}, fmt.Sprintf("SELECT %s FROM %s l WHERE %s"+test, names(r.columns), r.name, g.choose("<|NOT >"), other)
+	test := pick(g, []string{
+		"EXISTS (SELECT 1 FROM %s r WHERE " + g.condition() + " AND r.id < 8)",
+		"n IN (SELECT n FROM %s WHERE id < 3 AND n IS NOT NULL)",
+		"n IN (SELECT n FROM %s r WHERE r.k = l.k)",
+	})
+	out := relation{columns: r.columns, updating: !g.batch}
+	return out, fmt.Sprintf("SELECT %s FROM %s l WHERE %s"+test, names(r.columns), r.name, g.choose("<|NOT >"), other)
 }
 
 func scalarSubquery(g *generator, r relation) (relation, string) {
 	out, added := g.with(relation{columns: r.columns, updating: !g.batch}, integer)
-	return out, fmt.Sprintf("SELECT %s, (SELECT %s FROM %s r%s) AS %s FROM %s l", names(r.columns), g.choose("<MAX|SUM>(r.n)"), g.second(false).name, g.choose("<| WHERE r.k = l.k>"), added[0], r.name)
+	subquery := fmt.Sprintf("SELECT %s FROM %s r%s", g.choose("<MAX|SUM>(r.n)"), g.second(false).name, g.choose("<| WHERE r.k = l.k>"))
+	return out, fmt.Sprintf("SELECT %s, (%s) AS %s FROM %s l", names(r.columns), subquery, added[0], r.name)
 }
 
 func intervalJoin(g *generator, r relation) (relation, string) {
@@ -340,7 +422,8 @@ func intervalJoin(g *generator, r relation) (relation, string) {
 	if out.timed {
 		list += ", l.ts"
 	}
-	return out, fmt.Sprintf("SELECT %s FROM %s l %s JOIN %s r ON %s AND l.ts BETWEEN r.ts %s", list, r.name, join, g.second(true).name, g.condition(),
+	return out, fmt.Sprintf("SELECT %s FROM %s l %s JOIN %s r ON %s AND l.ts BETWEEN r.ts %s",
+		list, r.name, join, g.second(true).name, g.condition(),
 		g.choose("<-|-|+> INTERVAL '<1|3>' SECOND AND r.ts + INTERVAL '<4|9>' SECOND"))
 }
 
@@ -350,7 +433,9 @@ func windowJoin(g *generator, r relation) (relation, string) {
 	}
 	out, list := g.joined(r)
 	window := g.window(g.choose("<TUMBLE|HOP>"), "%s")
-	return out, fmt.Sprintf("SELECT %s FROM (SELECT * FROM "+window+") l %s JOIN (SELECT * FROM "+window+") r ON %s AND l.window_start = r.window_start AND l.window_end = r.window_end",
+	side := "(SELECT * FROM " + window + ")"
+	const sameWindow = "l.window_start = r.window_start AND l.window_end = r.window_end"
+	return out, fmt.Sprintf("SELECT %s FROM "+side+" l %s JOIN "+side+" r ON %s AND "+sameWindow,
 		list, r.name, g.choose("<INNER|LEFT|RIGHT|FULL>"), g.second(true).name, g.condition())
 }
 
@@ -358,15 +443,19 @@ func temporalJoin(g *generator, r relation) (relation, string) {
 	if !r.timed || r.updating || g.batch {
 		return r, ""
 	}
-	versions := g.add(g.second(true), "SELECT k, id, price, ts FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY ts DESC) AS place FROM b) WHERE place = 1")
+	latest := "SELECT k, id, price, ts FROM " + ranked("b", "PARTITION BY k ORDER BY ts DESC") + " WHERE place = 1"
+	versions := g.add(g.second(true), latest)
 	g.views[len(g.views)-1].columns = []column{{"k", text}, {"id", integer}}
 	out, list := g.joined(r)
 	out.timed = true
-	return out, fmt.Sprintf("SELECT %s, l.ts FROM %s l %s JOIN %s FOR SYSTEM_TIME AS OF l.ts AS r ON l.k = r.k", list, r.name, g.choose("<INNER|LEFT>"), versions.name)
+	return out, fmt.Sprintf("SELECT %s, l.ts FROM %s l %s JOIN %s FOR SYSTEM_TIME AS OF l.ts AS r ON l.k = r.k",
+		list, r.name, g.choose("<INNER|LEFT>"), versions.name)
 }
 
 func setOperation(g *generator, r relation) (relation, string) {
-	return relation{columns: tableColumns[:2], updating: !g.batch}, fmt.Sprintf("SELECT k, n FROM %s %s SELECT k, n FROM %s", r.name, g.choose("<UNION|INTERSECT|INTERSECT ALL|EXCEPT|EXCEPT ALL>"), g.second(false).name)
+	out := relation{columns: tableColumns[:2], updating: !g.batch}
+	operation := g.choose("<UNION|INTERSECT|INTERSECT ALL|EXCEPT|EXCEPT ALL>")
+	return out, fmt.Sprintf("SELECT k, n FROM %s %s SELECT k, n FROM %s", r.name, operation, g.second(false).name)
 }
 
 func match(g *generator, r relation) (relation, string) {
@@ -374,8 +463,11 @@ func match(g *generator, r relation) (relation, string) {
 		return r, ""
 	}
 	out, added := g.with(relation{columns: tableColumns[:2], timed: true}, long, integer, integer)
-	return out, fmt.Sprintf("SELECT * FROM %s MATCH_RECOGNIZE (PARTITION BY k ORDER BY ts MEASURES A.n AS n, COUNT(B.n) AS %s, %s AS %s, C.n AS %s, MATCH_ROWTIME() AS ts %s",
-		r.name, added[0], g.choose("<SUM(B.n)|VAR_POP(B.n)|FIRST(B.n)|LAST(B.n, 1)|MAX(B.n)|AVG(B.n)>"), added[1], added[2], comparisons.Replace(g.choose(
-			"AFTER MATCH SKIP <PAST LAST ROW|TO NEXT ROW|TO LAST C> PATTERN (A B<|+|*|?|+?|*?|{1,2}> C) <|WITHIN INTERVAL '12' SECOND> "+
-				"DEFINE B AS <B.n ≥ A.n|B.n ‹ 3|SUM(B.n) ‹ 6|B.n IS NOT NULL>, C AS <C.n ≤ A.n|C.n › 1|C.n IS NOT NULL>)")))
+	aggregate := g.choose("<SUM(B.n)|VAR_POP(B.n)|FIRST(B.n)|LAST(B.n, 1)|MAX(B.n)|AVG(B.n)>")
+	measures := fmt.Sprintf("A.n AS n, COUNT(B.n) AS %s, %s AS %s, C.n AS %s, MATCH_ROWTIME() AS ts",
+		added[0], aggregate, added[1], added[2])
+	rules := comparisons.Replace(g.choose("AFTER MATCH SKIP <PAST LAST ROW|TO NEXT ROW|TO LAST C> " +
+		"PATTERN (A B<|+|*|?|+?|*?|{1,2}> C) <|WITHIN INTERVAL '12' SECOND> " +
+		"DEFINE B AS <B.n ≥ A.n|B.n ‹ 3|SUM(B.n) ‹ 6|B.n IS NOT NULL>, C AS <C.n ≤ A.n|C.n › 1|C.n IS NOT NULL>"))
+	return out, fmt.Sprintf("SELECT * FROM %s MATCH_RECOGNIZE (PARTITION BY k ORDER BY ts MEASURES %s %s)", r.name, measures, rules)
 }

@@ -35,12 +35,14 @@ func TestInstallFromAnArchive(t *testing.T) {
 	out := t.TempDir()
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	// With the settings of any other build, so that nothing is compiled twice.
-	run(t, checkout(), `VERSION=v9.8.7 GOFLAGS=$(go env GOFLAGS) CGO_ENABLED=$(go env CGO_ENABLED) scripts/release.sh "$1" "$2"`, out, platform)
+	const release = `VERSION=v9.8.7 GOFLAGS=$(go env GOFLAGS) CGO_ENABLED=$(go env CGO_ENABLED) scripts/release.sh "$1" "$2"`
+	run(t, checkout(), release, out, platform)
 	name := "sluice-v9.8.7-" + strings.ReplaceAll(platform, "/", "-")
 	contains(t, read(t, out, "SHA256SUMS"), fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256([]byte(read(t, out, name+".tar.gz"))), name))
 	run(t, out, `tar -xzf "$1.tar.gz"`, name)
 	home := filepath.Join(out, name)
-	contains(t, run(t, home, "sluice version; sluice --version; sluice version --format json"), "sluice v9.8.7 (", "version v9.8.7", `"platform":"`+platform)
+	versions := run(t, home, "sluice version; sluice --version; sluice version --format json")
+	contains(t, versions, "sluice v9.8.7 (", "version v9.8.7", `"platform":"`+platform)
 	contains(t, read(t, home, "LICENSE"), "Apache License")
 	contains(t, read(t, home, "THIRD-PARTY.txt"), "==== github.com/gin-gonic/gin: LICENSE")
 	contains(t, run(t, home, "source completions/sluice.bash; complete -p sluice; sluice __complete val"), "__start_sluice", "validate")

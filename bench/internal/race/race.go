@@ -74,3 +74,19 @@ func Median(runs int, run func() Cost) Cost {
 	slices.SortFunc(costs, ByWall)
 	return costs[runs/2]
 }
+
+// Fastest tries each way to run a job once, and gives the one that took the least time. An only way is not tried.
+func Fastest[Way any](ways []Way, try func(Way) Cost) Way {
+	best := ways[0]
+	if len(ways) == 1 {
+		return best
+	}
+	least := try(best)
+	for _, way := range ways[1:] {
+		if cost := try(way); cost.Wall < least.Wall {
+			best = way
+			least = cost
+		}
+	}
+	return best
+}

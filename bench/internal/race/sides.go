@@ -24,7 +24,11 @@ func Measure(command *exec.Cmd) Cost {
 		Check(fmt.Errorf("%w: %s", err, said))
 	}
 	state := command.ProcessState
-	return Cost{time.Since(began), state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss >> 10}
+	return Cost{
+		Wall: time.Since(began),
+		CPU:  state.UserTime() + state.SystemTime(),
+		Peak: state.SysUsage().(*syscall.Rusage).Maxrss >> 10,
+	}
 }
 
 // OnSluice measures "sluice run" on a script.
@@ -54,12 +58,19 @@ func OnFlink(flink *oracle.Flink, statements []string) Cost {
 	process := strconv.Itoa(flink.Process.Pid)
 	cpu := func() time.Duration {
 		fields := strings.Fields(string(Must(os.ReadFile("/proc/" + process + "/stat"))))
-		return time.Duration(Must(strconv.Atoi(fields[13]))+Must(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
+		const tick = 10 * time.Millisecond
+		user := Must(strconv.Atoi(fields[13]))
+		system := Must(strconv.Atoi(fields[14]))
+		return time.Duration(user+system) * tick
 	}
 	forgetPeak(process)
 	before := cpu()
 	a := Ask(flink, statements)
-	return Cost{time.Duration(a.Millis * float64(time.Millisecond)), cpu() - before, Peak(flink.Process.Pid)}
+	return Cost{
+		Wall: time.Duration(a.Millis * float64(time.Millisecond)),
+		CPU:  cpu() - before,
+		Peak: Peak(flink.Process.Pid),
+	}
 }
 
 // Ask runs a script that Flink must accept.
@@ -73,9 +84,16 @@ func Ask(flink *oracle.Flink, statements []string) oracle.Answer {
 
 // Settings are those that both engines race with.
 func Settings(parallelism int, miniBatch bool) []string {
-	settings := []string{fmt.Sprintf("SET 'parallelism.default' = '%d'", parallelism), "SET 'pipeline.object-reuse' = 'true'"}
+	settings := []string{
+		fmt.Sprintf("SET 'parallelism.default' = '%d'", parallelism),
+		"SET 'pipeline.object-reuse' = 'true'",
+	}
 	if miniBatch {
-		return append(settings, "SET 'table.exec.mini-batch.enabled' = 'true'", "SET 'table.exec.mini-batch.allow-latency' = '1 s'", "SET 'table.exec.mini-batch.size' = '50000'")
+		return append(settings,
+			"SET 'table.exec.mini-batch.enabled' = 'true'",
+			"SET 'table.exec.mini-batch.allow-latency' = '1 s'",
+			"SET 'table.exec.mini-batch.size' = '50000'",
+		)
 	}
 	return settings
 }
