@@ -42,6 +42,14 @@ func (f Files) Resolve(path string) (string, error) {
 		"move it there, or start the server with --files", path, strings.Join(f.Roots, ", "))
 }
 
+// ResolveOption is Resolve for an option's value, which may start with file: or file://.
+func (f Files) ResolveOption(value string) (string, error) {
+	if rest, ok := strings.CutPrefix(value, "file:"); ok {
+		value = strings.TrimPrefix(rest, "//")
+	}
+	return f.Resolve(value)
+}
+
 // Allows reports whether Resolve takes a path.
 func (f Files) Allows(path string) bool {
 	_, err := f.Resolve(path)

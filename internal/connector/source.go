@@ -58,9 +58,12 @@ type Partitioned interface {
 // Lag names the counter of the records that a source has yet to read.
 const Lag = "lag"
 
-// Finder fetches a table's rows by key. It is called from one goroutine.
-type Finder interface {
+// Lookup fetches a table's rows by key. It is called from one goroutine.
+type Lookup interface {
 	// Find gives the rows that have the key in a row of these columns, as vec.EncodeRow writes them.
 	Find(ctx context.Context, key []*vec.Vector, row int) ([][]byte, error)
 	Close() error
 }
+
+// Finder is the former name of Lookup.
+type Finder = Lookup

@@ -53,32 +53,25 @@ func (l Library) Newest() (newest Library) {
 // Supplier finds the jar that meets a need on a version of Flink. One that is built for that release comes
 // before one for any, and that before one for an earlier release of the same major version.
 func (l Library) Supplier(need Need, flink string) *File {
-	major, minor := release(flink)
+	wanted := ParseRelease(flink)
 	var best *File
 	bestRank := 0
 	for _, f := range l.Newest() {
 		rank := 0
-		switch ownMajor, ownMinor := release(f.Flink); {
+		switch own := ParseRelease(f.Flink); {
 		case !f.Info.Meets(need):
 		case f.Flink == "":
 			rank = 1000
-		case ownMajor == major && ownMinor == minor:
+		case own.Major == wanted.Major && own.Minor == wanted.Minor:
 			rank = 1001
-		case ownMajor == major && ownMinor < minor:
-			rank = 1 + ownMinor
+		case own.Major == wanted.Major && own.Minor < wanted.Minor:
+			rank = 1 + own.Minor
 		}
 		if rank > bestRank {
 			best, bestRank = f, rank
 		}
 	}
 	return best
-}
-
-func release(version string) (major, minor int) {
-	parts := append(strings.Split(version, "."), "")
-	major, _ = strconv.Atoi(parts[0])
-	minor, _ = strconv.Atoi(parts[1])
-	return major, minor
 }
 
 // A connector's file ends with the release that it is for, and a format's with Flink's own version.
@@ -95,7 +88,9 @@ func ReleaseOf(name string) string {
 
 // Merge adds what another jar on the same class path offers to tables.
 func (i *Info) Merge(other *Info) {
-	i.Factories, i.Drivers, i.Dialects = append(i.Factories, other.Factories...), append(i.Drivers, other.Drivers...), append(i.Dialects, other.Dialects...)
+	i.Factories = append(i.Factories, other.Factories...)
+	i.Drivers = append(i.Drivers, other.Drivers...)
+	i.Dialects = append(i.Dialects, other.Dialects...)
 }
 
 // Meets reports whether the jar has what is needed.

@@ -43,7 +43,7 @@ var drivers = map[string]string{
 // Source says where to get a jar that meets the need on a version of Flink.
 func (n Need) Source(flink string) string {
 	const group = "org.apache.flink:"
-	major, minor := release(flink)
+	major, minor := ParseRelease(flink).Major, ParseRelease(flink).Minor
 	built := fmt.Sprintf(", in its newest version that ends in -%d.%d or an earlier -%[1]d.x", major, minor)
 	artifact := ""
 	switch name := strings.TrimPrefix(n.Name, "upsert-"); {

@@ -5,10 +5,14 @@ import (
 	"context"
 
 	"sluice/internal/connector"
+	blackholespec "sluice/internal/connector/blackhole/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/plan"
 )
+
+// Connector is the registration.
+var Connector = connector.Connector{Spec: blackholespec.Connector, NewSink: NewSink}
 
 type sink struct{}
 

@@ -12,13 +12,16 @@ import (
 	"time"
 
 	"sluice/internal/connector"
-	"sluice/internal/connector/spec"
+	datagenspec "sluice/internal/connector/datagen/spec"
 	"sluice/internal/data/decimal"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/fn"
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/types"
 )
+
+// Connector is the registration.
+var Connector = connector.Connector{Spec: datagenspec.Connector, NewSource: NewSource}
 
 // MaxRowSize bounds the characters and elements that one row is asked to have.
 const MaxRowSize = 1 << 20
@@ -41,22 +44,22 @@ type lane struct {
 // NewSource prepares the scan of a generated table.
 func NewSource(scan *plan.Scan, env connector.Env) (connector.Source, error) {
 	options := scan.Table.Options
-	rows, bounded := spec.GenRows.Lookup(options)
+	rows, bounded := datagenspec.Rows.Lookup(options)
 	if !bounded {
 		rows = math.MaxInt64
 	}
 	for _, c := range scan.Table.Columns {
-		if spec.GenKind.At(c.Name).Get(options) == "sequence" {
-			start := spec.GenStart.At(c.Name).Get(options)
-			end := spec.GenEnd.At(c.Name).Get(options)
+		if datagenspec.Kind.At(c.Name).Get(options) == "sequence" {
+			start := datagenspec.Start.At(c.Name).Get(options)
+			end := datagenspec.End.At(c.Name).Get(options)
 			if start > end {
 				return nil, fmt.Errorf("the sequence of column %q starts after its end", c.Name)
 			}
 			rows = int64(min(uint64(rows), min(uint64(end-start), math.MaxInt64)+1))
 		}
 	}
-	if spec.GenRate.Get(options) <= 0 {
-		return nil, fmt.Errorf("'%s' must be greater than zero", spec.GenRate.Key)
+	if datagenspec.Rate.Get(options) <= 0 {
+		return nil, fmt.Errorf("'%s' must be greater than zero", datagenspec.Rate.Key)
 	}
 	return &source{scan: scan, env: env, rows: rows}, nil
 }
@@ -86,7 +89,7 @@ type reader struct {
 
 func (s *source) Open(_ context.Context, task connector.Task) (connector.Reader, error) {
 	options := s.scan.Table.Options
-	r := &reader{end: s.rows, rate: float64(spec.GenRate.Get(options)), started: time.Now()}
+	r := &reader{end: s.rows, rate: float64(datagenspec.Rate.Get(options)), started: time.Now()}
 	if s.lanes == nil {
 		r.lanes = []lane{{int64(task.Index), int64(task.Count)}}
 	}
@@ -101,8 +104,8 @@ func (s *source) Open(_ context.Context, task connector.Task) (connector.Reader,
 	}
 	m := &maker{options: options, zone: s.env.Zone}
 	for _, i := range s.scan.Fields {
-		if c := s.scan.Table.Columns[i]; spec.GenKind.At(c.Name).Get(options) == "sequence" && c.Type.Kind != types.KindBoolean && !c.Type.IsDateTime() {
-			r.generators = append(r.generators, sequence(c.Type, spec.GenStart.At(c.Name).Get(options)))
+		if c := s.scan.Table.Columns[i]; datagenspec.Kind.At(c.Name).Get(options) == "sequence" && c.Type.Kind != types.KindBoolean && !c.Type.IsDateTime() {
+			r.generators = append(r.generators, sequence(c.Type, datagenspec.Start.At(c.Name).Get(options)))
 		} else {
 			r.generators = append(r.generators, m.random(c.Name, c.Type, 1))
 		}

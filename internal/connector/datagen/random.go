@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	datagenspec "sluice/internal/connector/datagen/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/data/calendar"
 	"sluice/internal/data/vec"
@@ -28,7 +29,7 @@ type maker struct {
 // random makes the generator of a value that each row has so many times.
 func (m *maker) random(path string, t types.Type, times int64) generator {
 	generate := m.value(path, t, times)
-	rate := spec.GenNullRate.At(path).Get(m.options)
+	rate := datagenspec.NullRate.At(path).Get(m.options)
 	if rate <= 0 || t.NotNull {
 		return generate
 	}
@@ -55,13 +56,13 @@ func bounds[T int64 | float64](m *maker, path string, least, greatest spec.Typed
 }
 
 func (m *maker) length(path string, absent, times int64) int64 {
-	length, set := spec.GenLength.At(path).Lookup(m.options)
+	length, set := datagenspec.Length.At(path).Lookup(m.options)
 	if !set {
 		length = absent
 	}
 	m.size += length * times
 	if length < 0 || m.size > MaxRowSize {
-		m.err = fmt.Errorf("'%s' must not be negative, and a row has at most %d characters and elements", spec.GenLength.At(path).Key, MaxRowSize)
+		m.err = fmt.Errorf("'%s' must not be negative, and a row has at most %d characters and elements", datagenspec.Length.At(path).Key, MaxRowSize)
 		return 0
 	}
 	return length
@@ -82,7 +83,7 @@ func (m *maker) value(path string, t types.Type, times int64) generator {
 		if t.Kind == types.KindDecimal {
 			most = math.Pow10(int(t.Precision-t.Scale)) - math.Pow10(-int(t.Scale))
 		}
-		low, high := bounds(m, path, spec.GenMin, spec.GenMax, 0, most)
+		low, high := bounds(m, path, datagenspec.Min, datagenspec.Max, 0, most)
 		return func(v *vec.Vector, _ int64) {
 			share := rand.Float64()
 			if f := low*(1-share) + high*share; t.IsApproximate() {
@@ -94,7 +95,7 @@ func (m *maker) value(path string, t types.Type, times int64) generator {
 	}
 	most := map[types.Kind]int64{types.KindTinyInt: math.MaxInt8, types.KindSmallInt: math.MaxInt16, types.KindBigInt: math.MaxInt64}[t.Kind]
 	most = cmp.Or(most, math.MaxInt32)
-	low, high := bounds(m, path, spec.GenMinInt, spec.GenMaxInt, -most-1, most)
+	low, high := bounds(m, path, datagenspec.MinInt, datagenspec.MaxInt, -most-1, most)
 	return func(v *vec.Vector, _ int64) {
 		offset := rand.Uint64()
 		if span := uint64(high-low) + 1; span != 0 {
@@ -110,7 +111,7 @@ func (m *maker) text(path string, t types.Type, times int64) generator {
 		absent = 100
 	}
 	longest := m.length(path, absent, times)
-	varies := spec.GenVarLen.At(path).Get(m.options)
+	varies := datagenspec.VarLen.At(path).Get(m.options)
 	return func(v *vec.Vector, _ int64) {
 		buf := v.BeginBytes()
 		length := longest
@@ -125,7 +126,7 @@ func (m *maker) text(path string, t types.Type, times int64) generator {
 }
 
 func (m *maker) clock(path string, t types.Type) generator {
-	past := spec.GenMaxPast.At(path).Get(m.options).Milliseconds()
+	past := datagenspec.MaxPast.At(path).Get(m.options).Milliseconds()
 	return func(v *vec.Vector, _ int64) {
 		now := vec.Timestamp{Millis: time.Now().UnixMilli() - rand.Int64N(past+1)}
 		if t.Kind != types.KindTimestampLTZ {
@@ -148,7 +149,7 @@ func (m *maker) nested(path string, t types.Type, times int64) generator {
 		count = m.length(path, 3, times)
 	}
 	var parts []generator
-	for i, inner := range spec.GeneratedPaths(path, t) {
+	for i, inner := range datagenspec.PartPaths(path, t) {
 		parts = append(parts, m.random(inner, t.Fields[i].Type, times*count))
 	}
 	if t.Kind == types.KindMultiset {

@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"sluice/internal/connector"
-	"sluice/internal/connector/spec"
+	filesystemspec "sluice/internal/connector/filesystem/spec"
 	"sluice/internal/state/checkpoint"
 )
 
@@ -108,11 +108,11 @@ func (s *sink) publish(name string) error {
 }
 
 func (s *sink) markSuccess() error {
-	if !strings.Contains(strings.ToLower(spec.FileCommitPolicy.Get(s.Options)), "success-file") || len(s.PartitionKeys) == 0 {
+	if !strings.Contains(strings.ToLower(filesystemspec.CommitPolicy.Get(s.Options)), "success-file") || len(s.PartitionKeys) == 0 {
 		return nil
 	}
 	for folder := range s.folders {
-		marker, err := s.resolve(filepath.Join(folder, spec.FileSuccessName.Get(s.Options)))
+		marker, err := s.resolve(filepath.Join(folder, filesystemspec.SuccessName.Get(s.Options)))
 		if err == nil {
 			err = os.WriteFile(marker, nil, 0o600)
 		}

@@ -1,4 +1,3 @@
-// Package filesystem reads and writes tables that are files in a folder.
 package filesystem
 
 import (
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"sluice/internal/connector"
+	filesystemspec "sluice/internal/connector/filesystem/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/format"
 	"sluice/internal/sql/plan"
@@ -29,18 +29,14 @@ type table struct {
 }
 
 func newTable(t *plan.Table, env connector.Env) (_ *table, err error) {
-	f := &table{Table: t, env: env, written: spec.FilePath.Get(t.Options)}
-	path := f.written
-	if rest, ok := strings.CutPrefix(path, "file:"); ok {
-		path = strings.TrimPrefix(rest, "//")
-	}
-	f.format.Name, f.format.Options = spec.FormatOf(t.Options, spec.FileFormat)
+	f := &table{Table: t, env: env, written: filesystemspec.Path.Get(t.Options)}
+	f.format.Name, f.format.Options = spec.FormatOf(t.Options, filesystemspec.Format)
 	for i, c := range t.Columns {
 		if !slices.Contains(t.PartitionKeys, i) {
 			f.stored, f.format.Columns = append(f.stored, i), append(f.format.Columns, c)
 		}
 	}
-	f.root, err = env.Files.Resolve(path)
+	f.root, err = env.Files.ResolveOption(f.written)
 	return f, err
 }
 

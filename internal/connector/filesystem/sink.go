@@ -17,8 +17,8 @@ import (
 	"github.com/google/uuid"
 
 	"sluice/internal/connector"
+	filesystemspec "sluice/internal/connector/filesystem/spec"
 	"sluice/internal/connector/printer"
-	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
 	"sluice/internal/format"
 	"sluice/internal/sql/plan"
@@ -70,8 +70,8 @@ func NewSink(op *plan.Sink, env connector.Env) (connector.Sink, error) {
 func (s *sink) Open(_ context.Context, task connector.Task) (connector.Writer, error) {
 	encoder, err := format.NewEncoder(s.format)
 	return &writer{
-		sink: s, task: task.Index, encoder: encoder, open: map[string]*part{}, maxSize: spec.FileRollSize.Get(s.Options),
-		maxAge: spec.FileRollAge.Get(s.Options), maxIdle: spec.FileRollIdle.Get(s.Options), defaultPartition: spec.FileDefaultPartition.Get(s.Options),
+		sink: s, task: task.Index, encoder: encoder, open: map[string]*part{}, maxSize: filesystemspec.RollSize.Get(s.Options),
+		maxAge: filesystemspec.RollAge.Get(s.Options), maxIdle: filesystemspec.RollIdle.Get(s.Options), defaultPartition: filesystemspec.DefaultPartition.Get(s.Options),
 	}, err
 }
 

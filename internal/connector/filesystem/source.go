@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"sluice/internal/connector"
+	filesystemspec "sluice/internal/connector/filesystem/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/expr"
@@ -51,13 +52,13 @@ func NewSource(scan *plan.Scan, env connector.Env) (connector.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &source{table: t, scan: scan, interval: spec.FileMonitorInterval.Get(t.Options), seen: map[string]bool{}}
+	s := &source{table: t, scan: scan, interval: filesystemspec.MonitorInterval.Get(t.Options), seen: map[string]bool{}}
 	for _, column := range scan.Fields {
 		if at := slices.Index(t.stored, column); at >= 0 {
 			s.format.Read = append(s.format.Read, at)
 		}
 	}
-	if pattern, set := spec.FilePathPattern.Lookup(t.Options); set {
+	if pattern, set := filesystemspec.PathPattern.Lookup(t.Options); set {
 		s.pattern, err = spec.WholeMatch(pattern)
 	}
 	return s, err
@@ -192,7 +193,7 @@ func (r *reader) partition(path string, column types.Field) (*vec.Vector, error)
 	if !found {
 		return nil, fmt.Errorf("it lies in no folder named %s=..., which the table's partitions need", column.Name)
 	}
-	if text == spec.FileDefaultPartition.Get(r.Options) {
+	if text == filesystemspec.DefaultPartition.Get(r.Options) {
 		return expr.Null(column.Type).Vector(), nil
 	}
 	if column.Type.IsTimestamp() {
@@ -212,11 +213,11 @@ func (r *reader) partition(path string, column types.Field) (*vec.Vector, error)
 func metadata(key string, f *file, t types.Type) *vec.Vector {
 	v := vec.New(t)
 	switch key {
-	case spec.FilePathKey:
+	case filesystemspec.PathKey:
 		v.AppendString(filepath.ToSlash(f.path))
-	case spec.FileNameKey:
+	case filesystemspec.NameKey:
 		v.AppendString(filepath.Base(f.path))
-	case spec.FileSizeKey:
+	case filesystemspec.SizeKey:
 		vec.Append(v, f.info.Size())
 	default:
 		vec.Append(v, vec.Timestamp{Millis: f.info.ModTime().UnixMilli()})

@@ -14,12 +14,16 @@ import (
 	"slices"
 
 	"sluice/internal/connector"
+	givenspec "sluice/internal/connector/given/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
 	"sluice/internal/format"
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/types"
 )
+
+// Connector is the registration.
+var Connector = connector.Connector{Spec: givenspec.Connector, NewSource: NewSource, NewLookup: NewLookup}
 
 // kindOf reads a kind of change such as +I.
 func kindOf(text string) (vec.RowKind, bool) {
@@ -91,9 +95,9 @@ func decode(scan *plan.Scan, metadata []*vec.Vector) (*vec.Batch, error) {
 		columns = append(columns, t.Columns[i])
 	}
 	for i, key := range scan.Metadata {
-		columns = append(columns, types.Field{Name: t.Options[spec.GivenMetadata+key], Type: metadata[i].Type()})
+		columns = append(columns, types.Field{Name: t.Options[givenspec.MetadataPrefix+key], Type: metadata[i].Type()})
 	}
-	return Decode(t.Options[spec.GivenRows], columns, func(string) {}) // The request has been warned.
+	return Decode(t.Options[givenspec.Rows], columns, func(string) {}) // The request has been warned.
 }
 
 type source struct {
@@ -131,8 +135,8 @@ func (r *reader) Close() error { return nil }
 // finder holds the rows by key.
 type finder map[string][][]byte
 
-// NewFinder prepares lookups in given rows by some of a scan's columns.
-func NewFinder(_ context.Context, scan *plan.Scan, keys []int, _ connector.Env) (connector.Finder, error) {
+// NewLookup prepares lookups in given rows by some of a scan's columns.
+func NewLookup(_ context.Context, scan *plan.Scan, keys []int, _ connector.Env) (connector.Lookup, error) {
 	b, err := decode(&plan.Scan{Table: scan.Table, Fields: scan.Fields}, nil)
 	f := finder{}
 	for i := 0; err == nil && i < b.Len(); i++ {

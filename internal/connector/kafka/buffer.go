@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"sluice/internal/connector"
-	"sluice/internal/connector/spec"
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/data/vec"
 )
 
@@ -38,15 +38,15 @@ type change struct {
 // buffered puts a buffer before a writer, if the table asks for one.
 func (s *sink) buffered(w connector.Writer) connector.Writer {
 	t := s.op.Table
-	most := spec.UpsertFlushRows.Get(t.Options)
-	if t.Connector != spec.UpsertKafka || most <= 0 {
+	most := kafkaspec.FlushRows.Get(t.Options)
+	if t.Connector != kafkaspec.UpsertName || most <= 0 {
 		return w
 	}
 	identity := slices.Clone(t.PrimaryKey)
 	if n := slices.Index(s.op.Metadata, "topic"); n >= 0 {
 		identity = append(identity, len(t.Columns)+n)
 	}
-	return &buffer{Writer: w, most: int(most), interval: spec.UpsertFlushInterval.Get(t.Options), identity: identity, at: map[string]int{}}
+	return &buffer{Writer: w, most: int(most), interval: kafkaspec.FlushInterval.Get(t.Options), identity: identity, at: map[string]int{}}
 }
 
 func (w *buffer) Write(ctx context.Context, b *vec.Batch) error {

@@ -1,4 +1,3 @@
-// Package kafka reads and writes topics as Flink's kafka and upsert-kafka connectors do.
 package kafka
 
 import (
@@ -24,6 +23,7 @@ import (
 
 	"sluice/internal/base/hosts"
 	"sluice/internal/connector"
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/sql/plan"
 )
@@ -49,9 +49,9 @@ func connect(ctx context.Context, options spec.Options, env connector.Env, more 
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{options: options, properties: spec.KafkaProperties.All(access.Options), access: access, refused: new(atomic.Pointer[error])}
+	c := &cluster{options: options, properties: kafkaspec.Properties.All(access.Options), access: access, refused: new(atomic.Pointer[error])}
 	var servers []string
-	for server := range strings.SplitSeq(spec.KafkaServers.Get(options), ",") {
+	for server := range strings.SplitSeq(kafkaspec.Servers.Get(options), ",") {
 		servers = append(servers, strings.TrimSpace(server[strings.LastIndex(server, "/")+1:])) // Java allows a scheme before it.
 	}
 	opts := []kgo.Opt{kgo.SeedBrokers(servers...), kgo.ClientID(cmp.Or(c.properties["client.id"], "sluice")), kgo.MetadataMinAge(time.Second)}
@@ -124,7 +124,7 @@ func mechanism(properties spec.Options) (sasl.Mechanism, error) {
 	user := login["username"]
 	password := login["password"]
 	switch name := strings.ToUpper(cmp.Or(properties["sasl.mechanism"], "GSSAPI")); {
-	case !slices.Contains(spec.KafkaMechanisms, name):
+	case !slices.Contains(kafkaspec.Mechanisms, name):
 		return nil, fmt.Errorf("the embedded engine has no SASL mechanism %s", name)
 	case user == "":
 		return nil, errors.New(`'properties.sasl.jaas.config' needs username="..." and password="..."`)
@@ -138,7 +138,7 @@ func mechanism(properties spec.Options) (sasl.Mechanism, error) {
 
 // explain says which of the usual things has gone wrong.
 func (c *cluster) explain(err error) error {
-	servers := spec.KafkaServers.Get(c.options)
+	servers := kafkaspec.Servers.Get(c.options)
 	_, refused := errors.AsType[*kerr.Error](err)
 	_, hungUp := errors.AsType[*kgo.ErrFirstReadEOF](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
@@ -168,14 +168,19 @@ type partition struct {
 func (p partition) String() string { return fmt.Sprintf("partition %d of topic %q", p.number, p.topic) }
 
 // ErrNoTopic is the cause of a failure to find a topic.
-var ErrNoTopic = errors.New("there is no such topic")
+var ErrNoTopic error = noTopicError{}
+
+type noTopicError struct{}
+
+func (noTopicError) Error() string { return "there is no such topic" }
+func (noTopicError) Unwrap() error { return connector.ErrNotFound }
 
 // listPartitions gives those of the table's topics, in order. It creates no topic.
 func (c *cluster) listPartitions(ctx context.Context) (all []partition, err error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	names := spec.KafkaTopics.Get(c.options)
-	pattern, err := spec.WholeMatch(cmp.Or(spec.KafkaTopicPattern.Get(c.options), ".*"))
+	names := kafkaspec.Topics.Get(c.options)
+	pattern, err := spec.WholeMatch(cmp.Or(kafkaspec.TopicPattern.Get(c.options), ".*"))
 	if err != nil {
 		return nil, err
 	}
@@ -187,7 +192,7 @@ func (c *cluster) listPartitions(ctx context.Context) (all []partition, err erro
 	leaders := map[int32]bool{}
 	for _, t := range topics.Sorted() {
 		if errors.Is(t.Err, kerr.UnknownTopicOrPartition) {
-			return nil, fmt.Errorf("topic %q at %s: %w", t.Topic, spec.KafkaServers.Get(c.options), ErrNoTopic)
+			return nil, fmt.Errorf("topic %q at %s: %w", t.Topic, kafkaspec.Servers.Get(c.options), ErrNoTopic)
 		} else if t.Err != nil {
 			return nil, fmt.Errorf("topic %q: %w", t.Topic, c.explain(t.Err))
 		}
@@ -223,7 +228,7 @@ func Check(ctx context.Context, t *plan.Table, env connector.Env) error {
 	defer c.Close()
 	found, err := c.listPartitions(ctx)
 	if err == nil && len(found) == 0 {
-		return fmt.Errorf("the pattern %q: %w", spec.KafkaTopicPattern.Get(t.Options), ErrNoTopic)
+		return fmt.Errorf("the pattern %q: %w", kafkaspec.TopicPattern.Get(t.Options), ErrNoTopic)
 	}
 	return err
 }

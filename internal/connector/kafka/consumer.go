@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"sluice/internal/connector"
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/sql/plan"
 )
@@ -29,7 +30,7 @@ type consumer struct {
 }
 
 func newConsumer(ctx context.Context, options spec.Options, env connector.Env) (*consumer, error) {
-	properties := spec.KafkaProperties.All(options)
+	properties := kafkaspec.Properties.All(options)
 	// Control records are kept, since the last offset of a partition may be one.
 	opts := []kgo.Opt{kgo.KeepControlRecords(), kgo.FetchMaxWait(500 * time.Millisecond), kgo.FetchMaxBytes(8 << 20), kgo.ConsumeResetOffset(kgo.NoResetOffset())}
 	if reset, set := map[string]kgo.Offset{"earliest": kgo.NewOffset().AtStart(), "latest": kgo.NewOffset().AtEnd()}[strings.ToLower(properties["auto.offset.reset"])]; set {

@@ -9,7 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"sluice/internal/connector"
-	"sluice/internal/connector/spec"
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/data/vec"
 	"sluice/internal/format"
 	"sluice/internal/sql/plan"
@@ -29,7 +29,7 @@ type decoder struct {
 }
 
 func newDecoder(scan *plan.Scan, env connector.Env) (_ *decoder, err error) {
-	d := &decoder{scan: scan, upsert: scan.Table.Connector == spec.UpsertKafka}
+	d := &decoder{scan: scan, upsert: scan.Table.Connector == kafkaspec.UpsertName}
 	key, value := halves(scan.Table)
 	for k, column := range scan.Fields {
 		if at := slices.Index(value.columns, column); at >= 0 {

@@ -3,6 +3,7 @@ package kafka
 import (
 	"strings"
 
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/format"
 	"sluice/internal/sql/plan"
@@ -21,12 +22,12 @@ func halves(t *plan.Table) (key, value half) {
 	for _, i := range t.PrimaryKey {
 		primaryKey = append(primaryKey, t.Columns[i].Name)
 	}
-	key.columns, value.columns = spec.KafkaLayout(t.Options, t.Columns, primaryKey)
-	key.Name, key.Options = spec.FormatOf(t.Options, spec.KafkaKeyFormat)
-	value.Name, value.Options = spec.FormatOf(t.Options, spec.KafkaValueFormat(t.Options))
+	key.columns, value.columns = kafkaspec.Layout(t.Options, t.Columns, primaryKey)
+	key.Name, key.Options = spec.FormatOf(t.Options, kafkaspec.KeyFormat)
+	value.Name, value.Options = spec.FormatOf(t.Options, kafkaspec.ValueFormat(t.Options))
 	for _, i := range key.columns {
 		c := t.Columns[i]
-		c.Name = strings.TrimPrefix(c.Name, spec.KafkaKeyPrefix.Get(t.Options))
+		c.Name = strings.TrimPrefix(c.Name, kafkaspec.KeyPrefix.Get(t.Options))
 		key.Columns = append(key.Columns, c)
 	}
 	for _, i := range value.columns {

@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/sql/plan"
 )
@@ -66,9 +67,9 @@ func (c *cluster) askOffsets(ctx context.Context, all []partition, mode string, 
 		listed, err = c.admin.ListEndOffsets(ctx, topics...)
 	case mode == "timestamp":
 		listed, err = c.admin.ListOffsetsAfterMilli(ctx, millis, topics...)
-	case spec.KafkaGroup.Get(c.options) != "": // Flink fills in specific offsets with the group's.
+	case kafkaspec.Group.Get(c.options) != "": // Flink fills in specific offsets with the group's.
 		var committed kadm.OffsetResponses
-		committed, err = c.admin.FetchOffsets(ctx, spec.KafkaGroup.Get(c.options))
+		committed, err = c.admin.FetchOffsets(ctx, kafkaspec.Group.Get(c.options))
 		if errors.Is(err, kerr.GroupIDNotFound) {
 			err = nil
 		}
@@ -99,7 +100,7 @@ func (c *cluster) ends(ctx context.Context, all []partition, mode string, millis
 		}
 		return ends, nil
 	}
-	ends, err := c.offsets(ctx, all, mode, millis, spec.KafkaEndOffsets.Get(c.options))
+	ends, err := c.offsets(ctx, all, mode, millis, kafkaspec.EndOffsets.Get(c.options))
 	if err != nil {
 		return nil, err
 	}
@@ -114,11 +115,11 @@ func (c *cluster) ends(ctx context.Context, all []partition, mode string, millis
 // findSpans says what is to be read of each partition: the part, if there is one, or else what the options say.
 func (c *cluster) findSpans(ctx context.Context, all []partition, part *plan.Part) (map[partition]span, error) {
 	o := c.options
-	startMode := spec.KafkaStartMode.Get(o)
-	startTime := spec.KafkaStartTime.Get(o)
-	endMode := spec.KafkaEndMode.Get(o)
-	endTime := spec.KafkaEndTime.Get(o)
-	if spec.ConnectorName.Get(o) == spec.UpsertKafka {
+	startMode := kafkaspec.StartMode.Get(o)
+	startTime := kafkaspec.StartTime.Get(o)
+	endMode := kafkaspec.EndMode.Get(o)
+	endTime := kafkaspec.EndTime.Get(o)
+	if spec.ConnectorName.Get(o) == kafkaspec.UpsertName {
 		startMode = "earliest-offset"
 	}
 	if part != nil {
@@ -133,7 +134,7 @@ func (c *cluster) findSpans(ctx context.Context, all []partition, part *plan.Par
 	if startMode == "timestamp" && startTime == 0 {
 		startMode = "earliest-offset"
 	}
-	starts, err := c.offsets(ctx, all, startMode, startTime, spec.KafkaStartOffsets.Get(o))
+	starts, err := c.offsets(ctx, all, startMode, startTime, kafkaspec.StartOffsets.Get(o))
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +165,7 @@ func (c *cluster) findSpans(ctx context.Context, all []partition, part *plan.Par
 		case reset == "earliest" || startMode == "specific-offsets":
 			s.next = first[p]
 		default:
-			return nil, fmt.Errorf("the group %q has no offset for %v; set 'properties.auto.offset.reset' or 'scan.startup.mode'", spec.KafkaGroup.Get(o), p)
+			return nil, fmt.Errorf("the group %q has no offset for %v; set 'properties.auto.offset.reset' or 'scan.startup.mode'", kafkaspec.Group.Get(o), p)
 		}
 		if part != nil && part.Latest { // The newest of the topic may all be in this partition.
 			s.next = max(s.next, s.end-part.Rows)

@@ -11,7 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 
 	"sluice/internal/connector"
-	"sluice/internal/connector/spec"
+	kafkaspec "sluice/internal/connector/kafka/spec"
 )
 
 // place is how far a partition has been read. A list of them is a reader's position, and a stored format.
@@ -67,14 +67,14 @@ func (r *reader) laterSpans(ctx context.Context, found []partition) (map[partiti
 	}
 	endMode := "unbounded"
 	if r.bounded {
-		endMode = spec.KafkaEndMode.Get(r.options)
+		endMode = kafkaspec.EndMode.Get(r.options)
 	}
 	// A bounded read keeps the ends that it first found.
 	unsettled := slices.DeleteFunc(slices.Clone(found), func(p partition) bool {
 		s, known := r.source.resumed[p]
 		return r.bounded && known && s.end != endless
 	})
-	ends, err := r.ends(ctx, unsettled, endMode, spec.KafkaEndTime.Get(r.options))
+	ends, err := r.ends(ctx, unsettled, endMode, kafkaspec.EndTime.Get(r.options))
 	if err != nil {
 		return nil, err
 	}
@@ -101,9 +101,9 @@ func (r *reader) laterSpans(ctx context.Context, found []partition) (map[partiti
 // Acknowledge commits the offsets to the table's group, for those who watch its lag.
 func (s *source) Acknowledge(ctx context.Context, positions [][]byte) error {
 	options := s.scan.Table.Options
-	group := spec.KafkaGroup.Get(options)
+	group := kafkaspec.Group.Get(options)
 	spans, err := spansAt(positions)
-	if len(spans) == 0 || group == "" || strings.EqualFold(spec.KafkaProperties.All(options)["commit.offsets.on.checkpoint"], "false") {
+	if len(spans) == 0 || group == "" || strings.EqualFold(kafkaspec.Properties.All(options)["commit.offsets.on.checkpoint"], "false") {
 		return err
 	}
 	offsets := kadm.Offsets{}

@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"sluice/internal/connector"
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
 	"sluice/internal/format"
@@ -32,7 +33,7 @@ type sink struct {
 func NewSink(op *plan.Sink, env connector.Env) (connector.Sink, error) {
 	s := &sink{op, env}
 	switch {
-	case !spec.KafkaExactlyOnce(op.Table.Options):
+	case !kafkaspec.ExactlyOnce(op.Table.Options):
 	case env.Checkpointed:
 		return &transactionalSink{sink: s}, nil
 	default:
@@ -54,7 +55,7 @@ type encoder struct {
 }
 
 func newEncoder(op *plan.Sink) (e *encoder, err error) {
-	e = &encoder{op: op, topics: spec.KafkaTopics.Get(op.Table.Options)}
+	e = &encoder{op: op, topics: kafkaspec.Topics.Get(op.Table.Options)}
 	e.key, e.value = halves(op.Table)
 	if e.key.columns != nil {
 		e.keys, err = format.NewEncoder(e.key.Config)
@@ -62,7 +63,7 @@ func newEncoder(op *plan.Sink) (e *encoder, err error) {
 			return nil, err
 		}
 	}
-	e.pattern, err = spec.WholeMatch(spec.KafkaTopicPattern.Get(op.Table.Options))
+	e.pattern, err = spec.WholeMatch(kafkaspec.TopicPattern.Get(op.Table.Options))
 	if err == nil {
 		e.values, err = format.NewEncoder(e.value.Config)
 	}
@@ -87,12 +88,12 @@ func (e *encoder) encode(b *vec.Batch, emit func(*kgo.Record)) (err error) {
 	connector := e.op.Table.Connector
 	records := make([]kgo.Record, b.Len())
 	for i, kind := range b.Kinds {
-		if connector == spec.LegacyUpsertKafka && !kind.Adds() {
+		if connector == kafkaspec.LegacyUpsertName && !kind.Adds() {
 			continue
 		}
 		r := &records[i]
 		r.Key, err = e.half(e.keys, e.key.Name, keys, i, vec.Insert)
-		if err == nil && (connector != spec.UpsertKafka || kind.Adds()) {
+		if err == nil && (connector != kafkaspec.UpsertName || kind.Adds()) {
 			r.Value, err = e.half(e.values, e.value.Name, values, i, kind)
 		}
 		err = cmp.Or(err, e.address(r, b, i))
@@ -142,13 +143,13 @@ func numberOr(text string, otherwise int) int {
 }
 
 func producerOptions(options spec.Options, task int) []kgo.Opt {
-	properties := spec.KafkaProperties.All(options)
+	properties := kafkaspec.Properties.All(options)
 	number := func(key string, otherwise int) int { return numberOr(properties[key], otherwise) }
 	opts := []kgo.Opt{ // By default a key goes where Java's client sends it.
 		kgo.ProducerBatchCompression(codecs[properties["compression.type"]]), kgo.ProducerLinger(time.Duration(number("linger.ms", 5)) * time.Millisecond),
 		kgo.ProducerBatchMaxBytes(int32(min(number("max.request.size", 1_000_000), 100<<20))), kgo.MaxBufferedRecords(1 << 16), kgo.MaxBufferedBytes(number("buffer.memory", 32<<20)),
 	}
-	switch spec.KafkaPartitioner.Get(options) {
+	switch kafkaspec.Partitioner.Get(options) {
 	case "round-robin":
 		opts = append(opts, kgo.RecordPartitioner(kgo.RoundRobinPartitioner()))
 	case "fixed":

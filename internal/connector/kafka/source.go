@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"sluice/internal/connector"
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/plan"
@@ -98,12 +99,12 @@ func (r *reader) owns(p partition) bool {
 
 // checkSpecific refuses an offset for a partition that the topic lacks: the one that was meant would be read in full.
 func checkSpecific(options spec.Options, all []partition) error {
-	if spec.KafkaStartMode.Get(options) != "specific-offsets" {
+	if kafkaspec.StartMode.Get(options) != "specific-offsets" {
 		return nil
 	}
-	for number := range spec.KafkaStartOffsets.Get(options) {
-		if p := (partition{spec.KafkaTopics.Get(options)[0], number}); !slices.Contains(all, p) {
-			return fmt.Errorf("'%s' names %v, which does not exist", spec.KafkaStartOffsets.Key, p)
+	for number := range kafkaspec.StartOffsets.Get(options) {
+		if p := (partition{kafkaspec.Topics.Get(options)[0], number}); !slices.Contains(all, p) {
+			return fmt.Errorf("'%s' names %v, which does not exist", kafkaspec.StartOffsets.Key, p)
 		}
 	}
 	return nil
@@ -136,7 +137,7 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) 
 	if r.bounded && !slices.Contains(r.open, true) {
 		return io.EOF
 	}
-	if every := spec.KafkaDiscovery.Get(r.options); !r.bounded && every > 0 && time.Since(r.discovered) > every {
+	if every := kafkaspec.Discovery.Get(r.options); !r.bounded && every > 0 && time.Since(r.discovered) > every {
 		r.tolerate(r.discover(ctx, false))
 	}
 	if time.Since(r.measured) > answerTimeout/2 {

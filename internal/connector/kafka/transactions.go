@@ -15,7 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kversion"
 
 	"sluice/internal/connector"
-	"sluice/internal/connector/spec"
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/data/vec"
 )
 
@@ -64,8 +64,8 @@ func firstProtocol() kgo.Opt {
 // producer takes an id over, which aborts what it has open and fences out whoever had it.
 func (s *transactionalSink) producer(ctx context.Context, task, turn int) (*writer, error) {
 	options := s.op.Table.Options
-	id := fmt.Sprintf("%s-%s-%d-%d", spec.KafkaTransactionPrefix.Get(options), s.op.Output, task, turn)
-	timeout := numberOr(spec.KafkaProperties.All(options)["transaction.timeout.ms"], int(defaultTransactionTimeout.Milliseconds()))
+	id := fmt.Sprintf("%s-%s-%d-%d", kafkaspec.TransactionPrefix.Get(options), s.op.Output, task, turn)
+	timeout := numberOr(kafkaspec.Properties.All(options)["transaction.timeout.ms"], int(defaultTransactionTimeout.Milliseconds()))
 	w, err := s.newWriter(ctx, task, kgo.TransactionalID(id), kgo.TransactionTimeout(time.Duration(timeout)*time.Millisecond), firstProtocol())
 	if err != nil {
 		return nil, err

@@ -10,15 +10,13 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"sluice/internal/connector"
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/sql/plan"
 )
 
 // Message is a record as text.
-type Message struct {
-	Key   *string `json:"key,omitempty"`
-	Value *string `json:"value,omitempty" doc:"Absent for a tombstone."`
-}
+type Message = connector.Message
 
 // CreateTwin creates a twin's topics, where they are missing, with one partition so that their order is defined.
 func CreateTwin(ctx context.Context, twin *plan.Table, env connector.Env) error {
@@ -27,7 +25,7 @@ func CreateTwin(ctx context.Context, twin *plan.Table, env connector.Env) error 
 		return err
 	}
 	defer c.Close()
-	for _, topic := range spec.KafkaTopics.Get(twin.Options) {
+	for _, topic := range kafkaspec.Topics.Get(twin.Options) {
 		if _, err := c.admin.CreateTopic(ctx, 1, -1, map[string]*string{"retention.ms": new("-1")}, topic); err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
 			return fmt.Errorf("creating topic %q: %w", topic, c.explain(err))
 		}
@@ -51,7 +49,7 @@ func FillTwin(ctx context.Context, original, twin *plan.Table, part plan.Part, e
 func Send(ctx context.Context, t *plan.Table, messages []Message, env connector.Env) error {
 	records := make([]*kgo.Record, len(messages))
 	for i, m := range messages {
-		records[i] = (&kgo.Record{Topic: spec.KafkaTopics.Get(t.Options)[0]})
+		records[i] = (&kgo.Record{Topic: kafkaspec.Topics.Get(t.Options)[0]})
 		if m.Key != nil {
 			records[i].Key = []byte(*m.Key)
 		}

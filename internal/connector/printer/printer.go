@@ -11,13 +11,16 @@ import (
 	"time"
 
 	"sluice/internal/connector"
-	"sluice/internal/connector/spec"
+	printerspec "sluice/internal/connector/printer/spec"
 	"sluice/internal/data/calendar"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/fn"
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/types"
 )
+
+// Connector is the registration.
+var Connector = connector.Connector{Spec: printerspec.Connector, NewSink: NewSink}
 
 type sink struct {
 	table *plan.Table
@@ -26,7 +29,7 @@ type sink struct {
 
 // NewSink returns the sink.
 func NewSink(op *plan.Sink, env connector.Env) (connector.Sink, error) {
-	if spec.PrintToStderr.Get(op.Table.Options) {
+	if printerspec.ToStderr.Get(op.Table.Options) {
 		return sink{op.Table, os.Stderr}, nil
 	}
 	return sink{op.Table, env.Stdout}, nil
@@ -39,7 +42,7 @@ type writer struct {
 }
 
 func (s sink) Open(_ context.Context, task connector.Task) (connector.Writer, error) {
-	prefix := spec.PrintIdentifier.Get(s.table.Options)
+	prefix := printerspec.Identifier.Get(s.table.Options)
 	if task.Count > 1 {
 		prefix = strings.TrimPrefix(prefix+":"+strconv.Itoa(task.Index+1), ":")
 	}

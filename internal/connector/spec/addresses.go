@@ -19,11 +19,11 @@ var (
 	parameter   = regexp.MustCompile(`[?&;:]([^?&;:=]*)=`)
 	hostAndPort = regexp.MustCompile(`^(?:([\w.-]+)|\[([0-9A-Fa-f:.]+)\])(?::(\d{1,5}))?$`)
 
-	usualPorts = map[string]string{"mysql": "3306", "mysql-cdc": "3306", "postgresql": "5432", "sqlserver": "1433", "http": "80", "https": "443"}
+	usualPorts = map[string]string{"mysql": "3306", "postgresql": "5432", "sqlserver": "1433", "http": "80", "https": "443"}
 )
 
-// Steers reports whether an option has a say in where a connector goes.
-func Steers(key, value string) bool {
+// AffectsAddress reports whether an option has a say in where a connector goes.
+func AffectsAddress(key, value string) bool {
 	return addressKey.MatchString(key) || steeringKey.MatchString(key) || strings.HasSuffix(key, "port") || key == ConnectorName.Key || strings.Contains(value, "://")
 }
 
@@ -43,7 +43,7 @@ func Addresses(options Options) (addresses []string, unclear string) {
 		case steeringKey.MatchString(name):
 			plain = false
 		case addressKey.MatchString(name) && value != "true":
-			port := cmp.Or(options[addressKey.ReplaceAllString(key, "port")], usualPorts[ConnectorName.Get(options)])
+			port := cmp.Or(options[addressKey.ReplaceAllString(key, "port")], declarationOf(options).DefaultPort)
 			found, plain = hostsOfList(value, port)
 		}
 		addresses = append(addresses, found...)

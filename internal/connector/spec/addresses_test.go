@@ -1,9 +1,12 @@
-package spec
+package spec_test
 
 import (
 	"net/url"
 	"strings"
 	"testing"
+
+	_ "sluice/internal/connector/all"
+	"sluice/internal/connector/spec"
 )
 
 func TestAddresses(t *testing.T) {
@@ -30,12 +33,12 @@ func TestAddresses(t *testing.T) {
 		"url=jdbc:oracle:thin:@(DESCRIPTION=(HOST=a))":                        unclear,
 		"jdbc.properties.socketFactory=x.Y":                                   unclear,
 	} {
-		parsed := Options{}
+		parsed := spec.Options{}
 		for pair := range strings.SplitSeq(options, "|") {
 			key, value, _ := strings.Cut(pair, "=")
 			parsed[key] = value
 		}
-		addresses, key := Addresses(parsed)
+		addresses, key := spec.Addresses(parsed)
 		got := strings.Join(addresses, " ")
 		if key != "" {
 			got = unclear
@@ -51,9 +54,9 @@ func FuzzReferences(f *testing.F) {
 	f.Add("jdbc:mysql://u:${secret:x}@h/d", "a@b/c")
 	f.Add("jdbc:mysql://h/d?user=u&password=${secret:x}", "a&user=b #")
 	f.Fuzz(func(t *testing.T, address, secret string) {
-		Addresses(Options{"url": address})
+		spec.Addresses(spec.Options{"url": address})
 		read := func(secret string) (string, bool) {
-			resolved, err := Resolve("url", address, map[string]string{"x": secret})
+			resolved, err := spec.Resolve("url", address, map[string]string{"x": secret})
 			u, malformed := url.Parse(strings.TrimPrefix(resolved, "jdbc:"))
 			if err != nil || malformed != nil {
 				return "", false

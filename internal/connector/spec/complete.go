@@ -2,24 +2,23 @@ package spec
 
 import (
 	"slices"
-	"strings"
 
 	"sluice/internal/sql/types"
 )
 
 // CompleteKeys lists the options that a table could still set, the required ones first.
 func CompleteKeys(options Options, columns []types.Field) []Option {
-	var needed, optional []Option
+	var required, optional []Option
 	for _, o := range supportedBy(options, columns) {
 		switch {
-		case o.isSet(options), o.Deprecated, strings.HasSuffix(o.Key, "*"):
+		case o.IsSet(options), o.Deprecated, o.isWildcard():
 		case o.Required:
-			needed = append(needed, o)
+			required = append(required, o)
 		default:
 			optional = append(optional, o)
 		}
 	}
-	return append(needed, optional...)
+	return append(required, optional...)
 }
 
 // Describe returns the declaration of one of a table's keys.
@@ -29,23 +28,24 @@ func Describe(options Options, columns []types.Field, key string) (Option, bool)
 
 // CompleteValues lists the values that key can take, where they can be listed.
 func CompleteValues(options Options, key string) []string {
-	o, _ := Describe(options, nil, key)
+	o, found := Describe(options, nil, key)
+	if !found { // It may be the key of a column.
+		o, _ = find(declarationOf(options).Options, key)
+	}
 	switch {
 	case key == ConnectorName.Key:
-		return slices.Concat(connectorNames(), wellKnownConnectors)
+		return slices.Concat(connectorNames(), uncheckedConnectorNames())
 	case o.Type == formatType:
-		return slices.Concat(formatNames(), sortedKeys(wellKnownFormats))
-	case o.Type == "boolean", strings.HasPrefix(key, "fields.") && strings.HasSuffix(key, ".var-len"):
+		return slices.Concat(formatNames(), uncheckedFormatNames())
+	case o.Type == "boolean":
 		return []string{"true", "false"}
-	case strings.HasPrefix(key, "fields.") && strings.HasSuffix(key, ".kind"):
-		return GenKind.Values
 	}
 	return o.Values
 }
 
 func supportedBy(options Options, columns []types.Field) []Option {
-	if c := connectorNamed(ConnectorName.Get(options)); c != nil {
+	if c := publicConnector(ConnectorName.Get(options)); c != nil {
 		return c.supported(options, columns)
 	}
-	return declare(ConnectorName)
+	return Declare(ConnectorName)
 }

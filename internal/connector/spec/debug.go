@@ -1,71 +1,89 @@
 package spec
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"sluice/internal/sql/plan"
 )
 
-// Given is the connector of a debug run's own rows. A script cannot name it.
-const Given = "sluice-rows"
+// DebugInput is what a debug run reads of a table when the user has chosen nothing. Its zero value is not a choice.
+type DebugInput uint8
 
-// The options of Given: its rows, the kinds of change that it may have, and before each metadata key, the
-// member of a row that holds it.
 const (
-	GivenRows     = "rows"
-	GivenChanges  = "changes"
-	GivenMetadata = "metadata."
+	// DebugNotRead is for a connector that is only a sink.
+	DebugNotRead DebugInput = iota + 1
+	// DebugLive reads the table as a job would. It suits data that is made up, or is cheap and harmless to read.
+	DebugLive
+	// DebugFirstRows scans a limited number of rows. Lookups see the whole table.
+	DebugFirstRows
+	// DebugLatestRows reads the table's twin if that exists, and else a limited number of the latest records.
+	DebugLatestRows
 )
 
-// TwinSuffix makes the name of a topic's or a table's twin, which debug runs may use instead.
-const TwinSuffix = "_debug"
-
-// IsKafka reports whether a connector's tables are topics.
-func IsKafka(connector string) bool {
-	return connector == kafka.Name || connector == UpsertKafka || connector == LegacyUpsertKafka
+// DebugInputOf gives a connector's default debug input. One with no declaration runs only on Flink, which reads it live.
+func DebugInputOf(connector string) DebugInput {
+	if c := Named(connector); c != nil {
+		return c.DebugInput
+	}
+	return DebugLive
 }
 
-// Twin gives the options of a table's twin, or nil if it can have none. It lies beside the table, unless there
-// are brokers or a database for twins. It is read from its start, and with bounded set, to its present end.
-func Twin(options Options, brokers, database string, bounded bool) Options {
-	twin := maps.Clone(options)
-	name := ConnectorName.Get(options)
-	drop := func(prefixes ...string) {
-		maps.DeleteFunc(twin, func(key, _ string) bool {
-			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-		})
-	}
-	switch {
-	case name == jdbc.Name && jdbcDialect(JDBCURL.Get(options)) == "mysql" && !JDBCQuery.isSet(options):
-		drop("scan.partition.", embeddedPrefix+"sink.", JDBCPoll.Key) // A sink's statements are about the table itself.
-		twin[JDBCTable.Key] += TwinSuffix
-		if database != "" {
-			drop(JDBCUser.Key, JDBCPassword.Key)
-			twin[JDBCURL.Key] = database
-		}
-		return twin
-	case !IsKafka(name) || !KafkaTopics.isSet(options):
-		return nil
-	case brokers != "":
-		drop("properties.")
-		twin[KafkaServers.Key] = brokers
-	}
-	twin[KafkaTopics.Key] = strings.Join(KafkaTopics.Get(options), TwinSuffix+";") + TwinSuffix
-	drop(KafkaGroup.Key, kafkaGuarantee.Key, kafkaSemantic.Key)
-	return FromStart(twin, bounded)
+// Sampled reports whether a part of a connector's tables can be read.
+func Sampled(connector string) bool {
+	c := Named(connector)
+	return c != nil && c.Sampled
 }
 
-// FromStart gives a Kafka table's options for reading it from its start, and with bounded set, to its present end.
-func FromStart(options Options, bounded bool) Options {
+// ReadOnly gives a source's options for reading it on Flink without disturbing any other reader.
+func ReadOnly(options Options) Options {
 	options = maps.Clone(options)
-	maps.DeleteFunc(options, func(key, _ string) bool {
-		return strings.HasPrefix(key, "scan.startup.") || strings.HasPrefix(key, "scan.bounded.")
-	})
-	if ConnectorName.Get(options) != UpsertKafka {
-		options[KafkaStartMode.Key] = "earliest-offset"
-	}
-	if bounded {
-		options[KafkaEndMode.Key] = "latest-offset"
+	if change := declarationOf(options).ReadOnly; change != nil {
+		change(options)
 	}
 	return options
+}
+
+// TwinSuffix makes the name of a table's twin: a copy for test data, which debug runs may read instead.
+const TwinSuffix = "_debug"
+
+// TwinRequest says where twins lie, and how one is to be read.
+type TwinRequest struct {
+	// Servers has the server's debug settings by their keys, such as "kafka". Without one, a twin lies beside its table.
+	Servers map[string]string
+	// Bounded stops reading at the twin's present end.
+	Bounded bool
+}
+
+// TwinTable is what differs between a table and its twin, which is read from its start.
+type TwinTable struct {
+	Options Options
+	Bounded bool
+}
+
+// TwinOf gives a table's twin, whether or not that exists yet.
+func TwinOf(table *plan.Table, request TwinRequest) (*plan.Table, error) {
+	var found *TwinTable
+	if c := Named(table.Connector); c != nil && c.Twin != nil {
+		found = c.Twin(maps.Clone(table.Options), request)
+	}
+	if found == nil {
+		return nil, fmt.Errorf("only %s, can have a twin", strings.Join(tablesWithTwins(), ", or "))
+	}
+
+	twin := *table
+	twin.Options = found.Options
+	twin.Bounded = found.Bounded
+	return &twin, nil
+}
+
+func tablesWithTwins() (kinds []string) {
+	for _, c := range connectors {
+		if c.TwinDoc != "" && !slices.Contains(kinds, c.TwinDoc) {
+			kinds = append(kinds, c.TwinDoc)
+		}
+	}
+	return kinds
 }

@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -49,6 +47,8 @@ type Match struct {
 	Lookup bool
 	// Overwrite and Partitioning say whether a sink takes INSERT OVERWRITE and PARTITIONED BY.
 	Overwrite, Partitioning bool
+	// Bucketing says whether a sink takes DISTRIBUTED BY.
+	Bucketing bool
 	// Unverified says that part of the rules is not modelled, so the fields above are the most
 	// permissive guess.
 	Unverified bool
@@ -58,240 +58,166 @@ type Match struct {
 	Metadata []Metadata
 }
 
-// Place says which part of a script a problem is about.
-type Place uint8
-
-const (
-	AtOptions Place = iota // the WITH clause
-	AtKey                  // the key Problem.Key
-	AtValue                // the value of Problem.Key
-	AtColumn               // the column Problem.Key
-	AtUse                  // the table's name where it is used
-)
-
-// Problem is a diagnostic that still lacks its span.
-type Problem struct {
-	Severity      diag.Severity
-	Code          diag.Code
-	Message, Hint string
-	At            Place
-	// Key is an option's key as the user wrote it, or a column's name.
-	Key string
-	// Fix replaces the key or the value, and is not quoted.
-	Fix string
-}
-
-func (p *Problem) hint(format string, args ...any) *Problem {
-	p.Hint = fmt.Sprintf(format, args...)
-	return p
-}
-
-// suggest offers the candidate nearest to what was written, and reports whether there was one.
-func (p *Problem) suggest(written string, candidates []string) bool {
-	near, found := suggest.Closest(written, candidates)
-	if found {
-		p.replaceWith(near)
-	}
-	return found
-}
-
-func (p *Problem) replaceWith(text string) { p.hint("did you mean '%s'?", text).Fix = text }
-
-// check is one run of discovery.
-type check struct {
-	Table
-	Context
-	role      Role
-	connector *Connector
-	match     Match
-	problems  []*Problem
-	// written maps a translated key back to the legacy key that it came from.
-	written map[string]string
-	// formats are the formats in use, by the key that selects each.
-	formats map[string]formatUse
-}
-
 // Discover selects the connector and formats that t's options ask for, and checks that they can
 // serve role, which is Scan or Sink. The match is nil if any problem is an error.
 func Discover(t Table, role Role, ctx Context) (*Match, []Problem) {
-	c := &check{Table: t, Context: ctx, role: role}
+	c := &Check{Table: t, Context: ctx, Role: role}
 	c.run()
+
 	problems := make([]Problem, len(c.problems))
 	for i, p := range c.problems {
-		if legacy, translated := c.written[p.Key]; translated && (p.At == AtKey || p.At == AtValue) {
-			p.Key = legacy
-			if p.At == AtKey {
-				p.Fix = ""
-			}
-		}
-		problems[i] = *p
+		problems[i] = c.asWritten(*p)
 	}
-	if c.failed() {
+	if c.Failed() {
 		return nil, problems
 	}
-	c.match.Options = c.Options
-	return &c.match, problems
+	c.Match.Options = c.Options
+	return &c.Match, problems
 }
 
-func (c *check) run() {
-	for _, step := range []func(){c.translateLegacy, c.selectConnector} {
-		step()
-		if c.failed() {
-			return
-		}
+// asWritten moves a problem from a translated key to the legacy key that the user wrote.
+func (c *Check) asWritten(p Problem) Problem {
+	legacy, translated := c.legacyKeys[p.Key]
+	switch {
+	case translated && p.At == AtKey:
+		p.Key = legacy
+		p.Fix = ""
+	case translated && p.At == AtValue:
+		p.Key = legacy
 	}
-	if c.connector == nil {
-		return
-	}
-	for _, step := range []func(){c.checkRole, c.checkOptions, c.applyRules, c.checkMetadata} {
-		step()
-		if c.failed() {
-			return
-		}
-	}
-}
-
-func (c *check) fail(code diag.Code, at Place, key, format string, args ...any) *Problem {
-	p := &Problem{Severity: diag.Error, Code: code, At: at, Key: key, Message: fmt.Sprintf(format, args...)}
-	c.problems = append(c.problems, p)
 	return p
 }
 
-func (c *check) warn(code diag.Code, at Place, key, format string, args ...any) *Problem {
-	p := c.fail(code, at, key, format, args...)
-	p.Severity = diag.Warning
-	return p
-}
-
-func (c *check) failed() bool {
-	return slices.ContainsFunc(c.problems, func(p *Problem) bool { return p.Severity == diag.Error })
-}
-
-// needsFlink records the first reason why the embedded engine cannot serve the table.
-func (c *check) needsFlink(format string, args ...any) {
-	if c.match.Unsupported == "" {
-		c.match.Unsupported = fmt.Sprintf(format, args...)
+func (c *Check) run() {
+	c.runSteps(c.translateLegacy, c.selectConnector)
+	if c.connector != nil {
+		c.runSteps(c.checkRole, c.checkOptions, c.applyRules, c.checkMetadata)
 	}
 }
 
-func (c *check) selectConnector() {
+// runSteps stops at the first error, since later steps would only report its consequences.
+func (c *Check) runSteps(steps ...func()) {
+	for _, step := range steps {
+		if c.Failed() {
+			return
+		}
+		step()
+	}
+}
+
+func (c *Check) selectConnector() {
 	name, set := ConnectorName.Lookup(c.Options)
-	key := ConnectorName.Key
-	c.match.Connector = name
-	c.connector = connectorNamed(name)
+	c.Match.Connector = name
+	c.connector = publicConnector(name)
 	switch {
 	case !set:
 		c.missingConnector()
 	case c.connector != nil:
-	case slices.Contains(wellKnownConnectors, name) || c.registered(name):
-		c.warn(diag.Unverified, AtValue, key, "the options of connector '%s' are not checked; Flink will judge them", name)
-		c.match.Unverified = true
-		c.match.Bounded = c.Batch
-		c.match.Lookup = true
-		c.match.Overwrite = true
-		c.match.Partitioning = true
-		c.match.Changelog = c.permissiveChangelog()
-		c.needsFlink("connector '%s' runs only on Flink", name)
+	case slices.Contains(uncheckedConnectorNames(), name) || c.inUserJar(name):
+		c.leaveToFlink(name)
 	default:
-		p := c.fail(diag.UnknownConnector, AtValue, key, "unknown connector '%s'", name)
-		if meant, habit := connectorHabits[strings.ToLower(name)]; habit {
-			p.replaceWith(meant)
-		} else if !p.suggest(name, slices.Concat(connectorNames(), wellKnownConnectors)) {
-			p.hint("use one of %s", quoteAll(connectorNames()))
-		}
+		c.unknownConnector(name)
 	}
 }
 
-// connectorHabits are names that people bring from other systems.
-var connectorHabits = map[string]string{
-	"mysql": "jdbc", "postgres": "jdbc", "postgresql": "jdbc", "file": "filesystem", "hdfs": "filesystem",
-	"s3": "filesystem", "csv": "filesystem", "console": "print", "stdout": "print", "elasticsearch": "elasticsearch-7",
-	"hbase": "hbase-2.2",
-}
+func (c Context) inUserJar(name string) bool { return c.Registered != nil && c.Registered(name) }
 
-func (c *check) missingConnector() {
+func (c *Check) missingConnector() {
 	if near, ok := suggest.Closest(ConnectorName.Key, sortedKeys(c.Options)); ok {
-		c.fail(diag.MissingOption, AtKey, near, "table %q has no 'connector' option", c.Name).replaceWith(ConnectorName.Key)
+		c.Fail(diag.MissingOption, AtKey, near, "table %q has no 'connector' option", c.Name).ReplaceWith(ConnectorName.Key)
 		return
 	}
-	c.fail(diag.MissingOption, AtOptions, "", "table %q has no 'connector' option, so it can be neither read nor written", c.Name).
-		hint("add 'connector' = one of %s", quoteAll(connectorNames()))
+	c.Fail(diag.MissingOption, AtOptions, "", "table %q has no 'connector' option, so it can be neither read nor written", c.Name).
+		WithHint("add 'connector' = one of %s", QuoteAll(connectorNames()))
+}
+
+// leaveToFlink gives a connector with no declaration every ability.
+func (c *Check) leaveToFlink(name string) {
+	c.Warn(diag.Unverified, AtValue, ConnectorName.Key, "the options of connector '%s' are not checked; Flink will judge them", name)
+	c.Match.Unverified = true
+	c.Match.Bounded = c.Batch
+	c.Match.Lookup = true
+	c.Match.Overwrite = true
+	c.Match.Partitioning = true
+	c.Match.Changelog = c.permissiveChangelog()
+	c.NeedsFlink("connector '%s' runs only on Flink", name)
+}
+
+func (c *Check) unknownConnector(name string) {
+	p := c.Fail(diag.UnknownConnector, AtValue, ConnectorName.Key, "unknown connector '%s'", name)
+	if meant, isAlias := connectorWithAlias(strings.ToLower(name)); isAlias {
+		p.ReplaceWith(meant)
+		return
+	}
+	p.WithHint("use one of %s", QuoteAll(connectorNames()))
+	p.Suggest(name, slices.Concat(connectorNames(), uncheckedConnectorNames()))
 }
 
 // permissiveChangelog is the guess that lets the most queries through.
-func (c *check) permissiveChangelog() types.Changelog {
-	if c.role == Sink {
+func (c *Check) permissiveChangelog() types.Changelog {
+	if c.Role == Sink {
 		return types.AllChanges
 	}
 	return types.Insert
 }
 
-func (c *check) checkRole() {
-	name, roles := c.connector.Name, c.connector.Roles
+func (c *Check) checkRole() {
+	name := c.connector.Name
 	switch {
-	case roles&c.role != 0:
-	case c.role == Sink:
-		c.fail(diag.ConnectorMisuse, AtUse, "", "table %q cannot be written: connector '%s' is only a source", c.Name, name)
+	case c.connector.Roles&c.Role != 0:
+	case c.Role == Sink:
+		c.Fail(diag.ConnectorMisuse, AtUse, "", "table %q cannot be written: connector '%s' is only a source", c.Name, name)
 	default:
-		c.fail(diag.ConnectorMisuse, AtUse, "", "table %q cannot be read: connector '%s' is only a sink", c.Name, name)
+		c.Fail(diag.ConnectorMisuse, AtUse, "", "table %q cannot be read: connector '%s' is only a sink", c.Name, name)
 	}
 }
 
-func (c *check) applyRules() {
-	c.match.Changelog = types.Insert
-	c.match.Lookup = c.connector.Roles&Lookup != 0
-	c.match.Metadata = c.connector.Metadata
+func (c *Check) applyRules() {
+	c.Match.Changelog = types.Insert
+	c.Match.Lookup = c.connector.Roles&Lookup != 0
+	c.Match.Metadata = c.connector.Metadata
 	if !c.connector.Embedded {
-		c.needsFlink("connector '%s' runs only on Flink", c.connector.Name)
+		c.NeedsFlink("connector '%s' runs only on Flink", c.connector.Name)
 	}
-	c.connector.rules(c)
-	if c.Batch && c.role == Scan && !c.failed() && c.match.Changelog != types.Insert {
-		c.fail(diag.ConnectorMisuse, AtUse, "", "table %q produces updates, which batch mode cannot read", c.Name).
-			hint("SET 'execution.runtime-mode' = 'streaming'")
+	if c.connector.Rules != nil {
+		c.connector.Rules(c)
+	}
+
+	if c.Batch && c.Role == Scan && !c.Failed() && c.Match.Changelog != types.Insert {
+		c.Fail(diag.ConnectorMisuse, AtUse, "", "table %q produces updates, which batch mode cannot read", c.Name).
+			WithHint("SET 'execution.runtime-mode' = 'streaming'")
 	}
 }
 
-// setBounded records whether a scan ends, which batch mode insists on; cure says how to end it.
-func (c *check) setBounded(bounded bool, cure string) {
-	c.match.Bounded = bounded
-	if c.Batch && c.role == Scan && !bounded {
-		c.fail(diag.ConnectorMisuse, AtUse, "", "table %q is unbounded, which batch mode cannot read", c.Name).hint("%s", cure)
-	}
-}
-
-func (c *check) checkMetadata() {
+func (c *Check) checkMetadata() {
 	var keys []string
-	for _, m := range c.match.Metadata {
+	for _, m := range c.Match.Metadata {
 		keys = append(keys, m.Key)
 	}
 	for _, column := range c.Metadata {
 		i := slices.Index(keys, column.Key)
 		switch {
-		case c.role == Sink && column.Virtual:
-		case i >= 0 && c.role == Sink && !c.match.Metadata[i].Writable:
-			c.fail(diag.InvalidMetadata, AtColumn, column.Name, "metadata '%s' of column %q cannot be written", column.Key, column.Name).
-				hint("declare the column VIRTUAL")
-		case i >= 0, c.match.Unverified && strings.HasPrefix(column.Key, valuePrefix):
-		case len(keys) == 0:
-			c.fail(diag.InvalidMetadata, AtColumn, column.Name, "column %q is declared as metadata, but connector '%s' has none", column.Name, c.connector.Name)
+		case c.Role == Sink && column.Virtual:
+		case i >= 0 && c.Role == Sink && !c.Match.Metadata[i].Writable:
+			c.Fail(diag.InvalidMetadata, AtColumn, column.Name, "metadata '%s' of column %q cannot be written", column.Key, column.Name).
+				WithHint("declare the column VIRTUAL")
+		case i >= 0, c.Match.Unverified && strings.HasPrefix(column.Key, ValueMetadataPrefix):
 		default:
-			p := c.fail(diag.InvalidMetadata, AtColumn, column.Name, "column %q asks for metadata '%s', which connector '%s' does not have", column.Name, column.Key, c.connector.Name)
-			p.hint("it has %s", quoteAll(keys))
-			if near, ok := suggest.Closest(column.Key, keys); ok {
-				p.hint("did you mean METADATA FROM '%s'?", near)
-			}
+			c.unknownMetadata(column, keys)
 		}
 	}
 }
 
-func connectorNames() []string {
-	var names []string
-	for _, c := range Connectors() {
-		names = append(names, c.Name)
+func (c *Check) unknownMetadata(column MetadataColumn, keys []string) {
+	if len(keys) == 0 {
+		c.Fail(diag.InvalidMetadata, AtColumn, column.Name,
+			"column %q is declared as metadata, but connector '%s' has none", column.Name, c.connector.Name)
+		return
 	}
-	return names
+	p := c.Fail(diag.InvalidMetadata, AtColumn, column.Name,
+		"column %q asks for metadata '%s', which connector '%s' does not have", column.Name, column.Key, c.connector.Name)
+	p.WithHint("it has %s", QuoteAll(keys))
+	if near, ok := suggest.Closest(column.Key, keys); ok {
+		p.WithHint("did you mean METADATA FROM '%s'?", near)
+	}
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
-
-func (c Context) registered(name string) bool { return c.Registered != nil && c.Registered(name) }

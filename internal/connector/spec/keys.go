@@ -9,47 +9,22 @@ import (
 	"sluice/internal/sql/types"
 )
 
-// formatUse is a format as one option of a table selects it.
-type formatUse struct {
-	name string
-	// format is nil if its rules are not modelled.
-	format *Format
-	// prefix starts the keys of its options, such as "value.csv.".
-	prefix  string
-	options Options
-}
-
-func useFormat(options Options, selector string) formatUse {
-	name := options[selector]
-	prefix := strings.TrimSuffix(selector, "format") + name + "."
-	return formatUse{name: name, format: formatNamed(name), prefix: prefix, options: withoutPrefix(options, prefix)}
-}
-
-// FormatOf returns the format that selector names, and its options without their prefix.
-func FormatOf(options Options, selector Typed[string]) (string, Options) {
-	use := useFormat(options, selector.Key)
-	return use.name, use.options
-}
-
 // supported lists the keys that a table with these options and columns may have.
-func (k *Connector) supported(options Options, columns []types.Field) []Option {
-	all := declare(ConnectorName)
-	for _, o := range k.Options {
+func (c *Connector) supported(options Options, columns []types.Field) []Option {
+	all := Declare(ConnectorName)
+	for _, o := range c.Options {
 		if strings.Contains(o.Key, "#") {
 			continue
 		}
 		all = append(all, o)
-		if use := useFormat(options, o.Key); o.Type == formatType && use.format != nil {
-			for _, inner := range use.format.Options {
-				inner.Key = use.prefix + inner.Key
-				all = append(all, inner)
-			}
+		if o.Type == formatType {
+			all = append(all, useFormat(options, o.Key).supported()...)
 		}
 	}
-	if k.schemaOptions != nil {
-		all = append(all, k.schemaOptions(options, columns)...)
+	if c.ColumnOptions != nil {
+		all = append(all, c.ColumnOptions(options, columns)...)
 	}
-	if !k.strict {
+	if !c.NoCommonOptions {
 		all = append(all, commonOptions...)
 	}
 	return all
@@ -68,206 +43,158 @@ func find(options []Option, key string) (Option, bool) {
 }
 
 // checkOptions checks each key and value on its own.
-func (c *check) checkOptions() {
+func (c *Check) checkOptions() {
 	c.selectFormats()
 	supported := c.connector.supported(c.Options, c.Columns)
-	meant := map[string]bool{}
+
+	// A required key that is misspelt is not reported as missing too.
+	misspelt := map[string]bool{}
 	for _, key := range sortedKeys(c.Options) {
 		if o, known := find(supported, key); known {
 			c.checkValue(o, key)
-		} else {
-			meant[c.unknownKey(key, supported)] = true
+			continue
 		}
+		meant := c.unknownKey(key, supported)
+		misspelt[meant] = true
 	}
+
 	for _, o := range supported {
-		if o.Required && !o.isSet(c.Options) && !meant[o.Key] {
-			c.missing(o, "connector '"+c.connector.Name+"'")
+		if o.Required && !o.IsSet(c.Options) && !misspelt[o.Key] {
+			c.Missing(o, "connector '"+c.connector.Name+"'")
 		}
 	}
 }
 
-func (c *check) selectFormats() {
-	c.formats = map[string]formatUse{}
+func (c *Check) selectFormats() {
+	c.formats = map[string]FormatUse{}
 	for _, o := range c.connector.Options {
-		if o.Type != formatType || !o.isSet(c.Options) {
+		if o.Type != formatType || !o.IsSet(c.Options) {
 			continue
 		}
 		use := useFormat(c.Options, o.Key)
 		c.formats[o.Key] = use
-		_, wellKnown := wellKnownFormats[use.name]
 		switch {
-		case use.format != nil:
-		case wellKnown || c.registered(use.name):
-			c.warn(diag.Unverified, AtValue, o.Key, "the options of format '%s' are not checked; Flink will judge them", use.name)
-			c.match.Unverified = true
-			c.needsFlink("format '%s' runs only on Flink", use.name)
+		case use.checked():
+		case use.Format != nil || c.inUserJar(use.Name):
+			c.Warn(diag.Unverified, AtValue, o.Key, "the options of format '%s' are not checked; Flink will judge them", use.Name)
+			c.Match.Unverified = true
+			c.NeedsFlink("format '%s' runs only on Flink", use.Name)
 		default:
-			p := c.fail(diag.UnknownFormat, AtValue, o.Key, "unknown format '%s'", use.name)
-			if !p.suggest(use.name, slices.Concat(formatNames(), sortedKeys(wellKnownFormats))) {
-				p.hint("use one of %s", quoteAll(formatNames()))
-			}
+			p := c.Fail(diag.UnknownFormat, AtValue, o.Key, "unknown format '%s'", use.Name)
+			p.WithHint("use one of %s", QuoteAll(formatNames()))
+			p.Suggest(use.Name, slices.Concat(formatNames(), uncheckedFormatNames()))
 		}
 	}
 }
 
-func formatNames() []string {
-	var names []string
-	for _, f := range Formats() {
-		names = append(names, f.Name)
-	}
-	return names
-}
-
-func (c *check) checkValue(o Option, key string) {
+func (c *Check) checkValue(o Option, key string) {
 	raw := c.Options[key]
-	if err := o.valid(raw); err != nil {
-		c.badValue(key, "%v", err).suggest(raw, o.Values)
-	} else if o.FlinkOnly && o.appliesTo(c.role) && !strings.EqualFold(raw, o.Default) {
-		c.needsFlink("option '%s' works only on Flink", key)
+	if err := o.validate(raw); err != nil {
+		c.BadValue(key, "%v", err).Suggest(raw, o.Values)
+	} else if o.FlinkOnly && o.appliesTo(c.Role) && !strings.EqualFold(raw, o.Default) {
+		c.NeedsFlink("option '%s' works only on Flink", key)
 	}
 }
 
-// badValue reports that key's value is not what the format string describes.
-func (c *check) badValue(key, format string, args ...any) *Problem {
-	args = slices.Concat([]any{key}, args, []any{MaskValue(key, c.Options[key])})
-	return c.fail(diag.InvalidOptionValue, AtValue, key, "option '%s' must be "+format+", not '%s'", args...)
-}
-
-func (c *check) missing(o Option, who string) *Problem {
-	return c.fail(diag.MissingOption, AtOptions, "", "%s needs option '%s'", who, o.Key).hint("'%s': %s", o.Key, o.Doc)
-}
-
-// unknownKey reports a key that nothing declares, and returns the key that was probably meant.
-func (c *check) unknownKey(key string, supported []Option) string {
+// unknownKey reports a key that nothing declares. If that is an error, it returns the key that was probably meant.
+func (c *Check) unknownKey(key string, supported []Option) string {
 	var p *Problem
 	use, ofFormat := c.formatOwning(key)
 	switch {
-	case ofFormat && use.format == nil, c.belongsToMisspeltFormat(key):
+	case ofFormat && !use.checked(), c.belongsToMisspeltFormat(key):
 		return ""
-	case ofFormat && c.connector.laxFormatKeys:
-		p = c.warn(diag.IgnoredOption, AtKey, key, "format '%s' has no option '%s'; it is ignored", use.name, key)
-	case c.connector.openEnded:
-		p = c.warn(diag.Unverified, AtKey, key, "option '%s' is not one that every release of connector '%s' has", key, c.connector.Name)
+	case ofFormat && c.connector.IgnoresUnknownFormatKeys:
+		p = c.Warn(diag.IgnoredOption, AtKey, key, "format '%s' has no option '%s'; it is ignored", use.Name, key)
+	case c.connector.OpenEnded:
+		p = c.Warn(diag.Unverified, AtKey, key, "option '%s' is not one that every release of connector '%s' has", key, c.connector.Name)
 	default:
-		p = c.fail(diag.UnknownOption, AtKey, key, "connector '%s' has no option '%s'", c.connector.Name, key)
+		p = c.Fail(diag.UnknownOption, AtKey, key, "connector '%s' has no option '%s'", c.connector.Name, key)
 	}
+
 	var unset []string
 	for _, o := range supported {
-		if !o.isSet(c.Options) && !o.Deprecated && (!ofFormat || strings.HasPrefix(o.Key, use.prefix)) {
+		if !o.IsSet(c.Options) && !o.Deprecated && strings.HasPrefix(o.Key, use.Prefix) {
 			unset = append(unset, o.Key)
 		}
 	}
 	if meant, ok := probableKey(key, unset); ok {
-		p.replaceWith(meant)
+		p.ReplaceWith(meant)
 	} else {
-		p.hint("%s", c.adviceOnKey(key, unset))
+		p.WithHint("%s", c.explainKey(key, unset))
 	}
+
 	if p.Severity != diag.Error {
 		return ""
 	}
 	return p.Fix
 }
 
-func (c *check) formatOwning(key string) (formatUse, bool) {
+func (c *Check) formatOwning(key string) (FormatUse, bool) {
 	for _, use := range c.formats {
-		if strings.HasPrefix(key, use.prefix) {
+		if strings.HasPrefix(key, use.Prefix) {
 			return use, true
 		}
 	}
-	return formatUse{}, false
+	return FormatUse{}, false
 }
 
 // belongsToMisspeltFormat keeps the options of a misspelt format from being reported as well.
-func (c *check) belongsToMisspeltFormat(key string) bool {
+func (c *Check) belongsToMisspeltFormat(key string) bool {
 	return slices.ContainsFunc(c.problems, func(p *Problem) bool {
-		return p.Code == diag.UnknownFormat && strings.HasPrefix(key, strings.TrimSuffix(p.Key, "format")+p.Fix+".")
+		return p.Code == diag.UnknownFormat && strings.HasPrefix(key, formatPrefix(p.Key, p.Fix))
 	})
 }
 
-// probableKey finds a slip of the fingers, or else a key that differs only by a prefix.
+// probableKey finds a typing error, or else a key that differs only by a prefix.
 func probableKey(key string, candidates []string) (string, bool) {
 	exact := slices.DeleteFunc(slices.Clone(candidates), func(k string) bool { return strings.HasSuffix(k, "*") })
 	if near, ok := suggest.Closest(key, exact); ok {
 		return near, true
 	}
 	for _, candidate := range exact {
-		if strings.HasSuffix(candidate, "."+key) || strings.HasSuffix(key, "."+candidate) && strings.Contains(candidate, ".") {
+		lacksPrefix := strings.HasSuffix(candidate, "."+key)
+		hasExtraPrefix := strings.HasSuffix(key, "."+candidate) && strings.Contains(candidate, ".")
+		if lacksPrefix || hasExtraPrefix {
 			return candidate, true
 		}
 	}
 	return "", false
 }
 
-func (c *check) adviceOnKey(key string, others []string) string {
-	if strings.HasPrefix(key, "csv.") && (strings.Contains(key, "header") || strings.Contains(key, "first-line")) {
-		return "Flink's csv format cannot skip a header; remove that line from the files, or set 'csv.ignore-parse-errors' = 'true'"
+// explainKey gives the hint for an unknown key that is near no other.
+func (c *Check) explainKey(key string, unset []string) string {
+	if reason := c.explainFormatKey(key); reason != "" {
+		return reason
 	}
-	if owner, _, _ := strings.Cut(key, "."); formatNamed(owner) != nil {
-		if _, used := c.formatOwning(key); !used {
-			return "it is an option of format '" + owner + "', which this table does not use"
+	if explain := c.connector.ExplainKey; explain != nil {
+		if reason := explain(key, c.Columns, unset); reason != "" {
+			return reason
 		}
 	}
-	if rest, ok := strings.CutPrefix(key, "fields."); ok && c.connector.schemaOptions != nil {
-		return adviceOnFieldKey(rest, c.Columns, others)
-	}
-	if len(others) == 0 {
-		return "remove it"
-	}
+
 	const shown = 12
-	if len(others) > shown {
-		return "its options include " + quoteAll(others[:shown])
+	switch {
+	case len(unset) == 0:
+		return "remove it"
+	case len(unset) > shown:
+		return "its options include " + QuoteAll(unset[:shown])
 	}
-	return "its other options are " + quoteAll(others)
+	return "its other options are " + QuoteAll(unset)
 }
 
-// together insists on all of the options or none.
-func (c *check) together(options ...Option) {
-	i := slices.IndexFunc(options, func(o Option) bool { return o.isSet(c.Options) })
-	for _, o := range options {
-		if i >= 0 && !o.isSet(c.Options) {
-			c.fail(diag.MissingOption, AtKey, options[i].Key, "option '%s' needs option '%s' as well", options[i].Key, o.Key)
+func (c *Check) explainFormatKey(key string) string {
+	name, rest, _ := strings.Cut(key, ".")
+	format := formatNamed(name)
+	if format == nil || format.Unchecked {
+		return ""
+	}
+	if format.ExplainKey != nil {
+		if reason := format.ExplainKey(rest); reason != "" {
+			return reason
 		}
 	}
-}
-
-// needs insists on other because of the value that o has.
-func (c *check) needs(o Typed[string], other Option) {
-	if !other.isSet(c.Options) {
-		c.fail(diag.MissingOption, AtValue, o.Key, "'%s' = '%s' needs option '%s'", o.Key, o.Get(c.Options), other.Key)
+	if _, used := c.formatOwning(key); !used {
+		return "it is an option of format '" + name + "', which this table does not use"
 	}
-}
-
-func (c *check) conflict(key, other string) *Problem {
-	return c.fail(diag.ConflictingOptions, AtKey, key, "options '%s' and '%s' cannot be used together", key, other)
-}
-
-func (c *check) atLeast(o Typed[int64], least int64) {
-	if n, set := o.Lookup(c.Options); set && n < least {
-		c.badValue(o.Key, "at least %d", least)
-	}
-}
-
-// checkPattern sends to Flink a regular expression that only Java reads, and refuses one that nobody does.
-func (c *check) checkPattern(key string) {
-	pattern, set := c.Options[key]
-	if _, err := WholeMatch(pattern); set && err != nil {
-		if message := err.Error(); strings.Contains(message, "missing") || strings.Contains(message, "unexpected") {
-			c.badValue(key, "a regular expression")
-		} else {
-			c.needsFlink("the regular expression in '%s' uses syntax that only Java has", key)
-		}
-	}
-}
-
-// formatOf applies the rules of the format that selector chose, and returns the changes it carries.
-func (c *check) formatOf(selector Typed[string], columns []types.Field) types.Changelog {
-	use := c.formats[selector.Key]
-	if use.format != nil {
-		use.format.rules(c, use, columns)
-		return use.format.Changelog
-	}
-	if kinds, ok := wellKnownFormats[use.name]; ok {
-		return kinds
-	}
-	return c.permissiveChangelog()
+	return ""
 }

@@ -2,7 +2,9 @@ package spec
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -11,45 +13,56 @@ type Options = map[string]string
 
 // Option declares one key. In Key, "#" stands for a column and a final "*" for any suffix.
 type Option struct {
-	Key  string `json:"key"`
-	Doc  string `json:"doc"`
-	Type string `json:"type"`
+	Key  string
+	Doc  string
+	Type string
 	// Values are the choices of an enumeration.
-	Values     []string `json:"values,omitempty"`
-	Default    string   `json:"default,omitempty"`
-	Required   bool     `json:"required,omitempty"`
-	Secret     bool     `json:"secret,omitempty"`
-	Deprecated bool     `json:"deprecated,omitempty"`
+	Values     []string
+	Default    string
+	Required   bool
+	Secret     bool
+	Deprecated bool
 	// Roles are the uses on which the option has an effect; none means all.
-	Roles Role `json:"roles,omitempty"`
+	Roles Role
 	// FlinkOnly options make a table unusable on the embedded engine.
-	FlinkOnly bool `json:"flinkOnly,omitempty"`
+	FlinkOnly bool
 	// NoEffect options tune Flink, and change no row on the embedded engine, which ignores them.
-	NoEffect bool `json:"noEffect,omitempty"`
+	NoEffect bool
+	// Address options name hosts, which must be among those that the server allows.
+	Address bool
+	// LocalPath options name a file or a folder, which must lie in the folders that the server allows.
+	LocalPath bool
 
-	valid func(string) error
+	validate func(string) error
 }
 
-func (o Option) declared() Option { return o }
-
-func (o Option) appliesTo(role Role) bool { return o.Roles == 0 || o.Roles&role != 0 }
-
-func (o Option) matches(key string) bool {
-	if prefix, open := strings.CutSuffix(o.Key, "*"); open {
-		return strings.HasPrefix(key, prefix)
-	}
-	return o.Key == key
-}
-
-func (o Option) isSet(options Options) bool {
+// IsSet reports whether a table gives the option.
+func (o Option) IsSet(options Options) bool {
 	_, set := options[o.Key]
 	return set
 }
 
-func declare(options ...interface{ declared() Option }) []Option {
+func (o Option) untyped() Option { return o }
+
+func (o Option) appliesTo(role Role) bool { return o.Roles == 0 || o.Roles&role != 0 }
+
+func (o Option) isWildcard() bool { return strings.HasSuffix(o.Key, "*") }
+
+func (o Option) matches(key string) bool {
+	if prefix, wildcard := strings.CutSuffix(o.Key, "*"); wildcard {
+		return strings.HasPrefix(key, prefix)
+	}
+	if before, after, perColumn := strings.Cut(o.Key, "#"); perColumn {
+		return strings.HasPrefix(key, before) && strings.HasSuffix(key, after)
+	}
+	return o.Key == key
+}
+
+// Declare makes one list of options of any types.
+func Declare(options ...interface{ untyped() Option }) []Option {
 	list := make([]Option, len(options))
 	for i, o := range options {
-		list[i] = o.declared()
+		list[i] = o.untyped()
 	}
 	return list
 }
@@ -89,10 +102,11 @@ func (o Typed[T]) At(path string) Typed[T] {
 
 // All returns the options that a wildcard key matches, without its prefix.
 func (o Typed[T]) All(options Options) Options {
-	return withoutPrefix(options, strings.TrimSuffix(o.Key, "*"))
+	return underPrefix(options, strings.TrimSuffix(o.Key, "*"))
 }
 
-func withoutPrefix(options Options, prefix string) Options {
+// underPrefix gives the options whose keys start with prefix, by the rest of their keys.
+func underPrefix(options Options, prefix string) Options {
 	found := Options{}
 	for key, value := range options {
 		if rest, ok := strings.CutPrefix(key, prefix); ok {
@@ -102,30 +116,47 @@ func withoutPrefix(options Options, prefix string) Options {
 	return found
 }
 
-type trait func(*Option)
-
-func required(o *Option)   { o.Required = true }
-func secret(o *Option)     { o.Secret = true }
-func deprecated(o *Option) { o.Deprecated = true }
-func flinkOnly(o *Option)  { o.FlinkOnly = true }
-func noEffect(o *Option)   { o.NoEffect = true }
-
-func byDefault(value string) trait { return func(o *Option) { o.Default = value } }
-func only(roles Role) trait        { return func(o *Option) { o.Roles = roles } }
-func offering(values ...string) trait {
-	return func(o *Option) { o.Values = values }
+// WithoutPrefixes gives a copy of options that lacks the keys which start with any of the prefixes.
+func WithoutPrefixes(options Options, prefixes ...string) Options {
+	options = maps.Clone(options)
+	for _, prefix := range prefixes {
+		maps.DeleteFunc(options, func(key, _ string) bool { return strings.HasPrefix(key, prefix) })
+	}
+	return options
 }
 
-func typed[T any](name string, parse func(string) (T, error)) func(key, doc string, traits ...trait) Typed[T] {
-	return func(key, doc string, traits ...trait) Typed[T] {
-		o := Option{Key: key, Doc: doc, Type: name, valid: func(raw string) error {
-			_, err := parse(raw)
-			return err
-		}}
+// Trait sets a field of an Option as it is declared. Each is named after its field.
+type Trait func(*Option)
+
+func Required(o *Option)   { o.Required = true }
+func Secret(o *Option)     { o.Secret = true }
+func Deprecated(o *Option) { o.Deprecated = true }
+func FlinkOnly(o *Option)  { o.FlinkOnly = true }
+func NoEffect(o *Option)   { o.NoEffect = true }
+func Address(o *Option)    { o.Address = true }
+func LocalPath(o *Option)  { o.LocalPath = true }
+
+// Default gives the value of an option that is not set, as a user would write it.
+func Default(value string) Trait { return func(o *Option) { o.Default = value } }
+
+// Only limits an option's effect to some roles.
+func Only(roles Role) Trait { return func(o *Option) { o.Roles = roles } }
+
+// Offering lists values for completion, without refusing others.
+func Offering(values ...string) Trait { return func(o *Option) { o.Values = values } }
+
+// Custom makes the constructor for options of a type. An error of parse completes the sentence "option 'x' must be".
+func Custom[T any](typeName string, parse func(string) (T, error)) func(key, doc string, traits ...Trait) Typed[T] {
+	validate := func(raw string) error {
+		_, err := parse(raw)
+		return err
+	}
+	return func(key, doc string, traits ...Trait) Typed[T] {
+		o := Option{Key: key, Doc: doc, Type: typeName, validate: validate}
 		for _, apply := range traits {
 			apply(&o)
 		}
-		return Typed[T]{o, parse}
+		return Typed[T]{Option: o, parse: parse}
 	}
 }
 
@@ -133,39 +164,41 @@ func verbatim(raw string) (string, error) { return raw, nil }
 
 const formatType = "format"
 
+// The constructors of options. Each takes a key, a sentence for the reference, and traits.
 var (
-	text         = typed("string", verbatim)
-	formatChoice = typed(formatType, verbatim)
-	boolean      = typed("boolean", parseBoolean)
-	integer      = typed("int", integerParser(32))
-	long         = typed("long", integerParser(64))
-	float        = typed("float", parseFloat)
-	duration     = typed("duration", parseDuration)
-	size         = typed("size", parseSize)
-	list         = typed("list", parseList)
-	character    = typed("character", parseCharacter)
+	Text      = Custom("string", verbatim)
+	Boolean   = Custom("boolean", parseBoolean)
+	Integer   = Custom("int", integerParser(32))
+	Long      = Custom("long", integerParser(64))
+	Float     = Custom("float", parseFloat)
+	Duration  = Custom("duration", parseDuration)
+	Size      = Custom("size", parseSize)
+	List      = Custom("list", parseList)
+	Character = Custom("character", parseCharacter)
+	// FormatChoice selects a format, whose options the table may then have as well.
+	FormatChoice = Custom(formatType, verbatim)
 )
 
-// enum reads as the declared spelling of its value, which may be written in any letter case.
-func enum(key, doc string, values []string, traits ...trait) Typed[string] {
+// Enum reads as the declared spelling of its value, which may be written in any letter case.
+func Enum(key, doc string, values []string, traits ...Trait) Typed[string] {
 	return choice(strings.EqualFold, key, doc, values, traits)
 }
 
-// exactEnum is an enum that Flink compares with regard to letter case.
-func exactEnum(key, doc string, values []string, traits ...trait) Typed[string] {
+// ExactEnum is an Enum that Flink compares with regard to letter case.
+func ExactEnum(key, doc string, values []string, traits ...Trait) Typed[string] {
 	return choice(func(a, b string) bool { return a == b }, key, doc, values, traits)
 }
 
-func choice(same func(a, b string) bool, key, doc string, values []string, traits []trait) Typed[string] {
+func choice(same func(a, b string) bool, key, doc string, values []string, traits []Trait) Typed[string] {
 	parse := func(raw string) (string, error) {
 		for _, value := range values {
 			if same(raw, value) {
 				return value, nil
 			}
 		}
-		return "", fmt.Errorf("one of %s", quoteAll(values))
+		return "", fmt.Errorf("one of %s", QuoteAll(values))
 	}
-	return typed("enum", parse)(key, doc, append(traits, offering(values...))...)
+	return Custom("enum", parse)(key, doc, append(traits, Offering(values...))...)
 }
 
 // WholeMatch compiles a regular expression that, as in Java's matches, must cover the whole text.
@@ -173,4 +206,7 @@ func WholeMatch(pattern string) (*regexp.Regexp, error) {
 	return regexp.Compile(`^(?:` + pattern + `)$`)
 }
 
-func quoteAll(words []string) string { return "'" + strings.Join(words, "', '") + "'" }
+// QuoteAll lists words for a message: 'a', 'b'.
+func QuoteAll(words []string) string { return "'" + strings.Join(words, "', '") + "'" }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -26,19 +26,8 @@ var (
 	}
 )
 
-// declaredSecrecy says, for each key that a connector declares, whether its value is a secret.
-var declaredSecrecy = map[string]bool{}
-
-func init() {
-	for _, c := range Connectors() {
-		for _, o := range c.Options {
-			declaredSecrecy[o.Key] = declaredSecrecy[o.Key] || o.Secret
-		}
-	}
-}
-
 func isSecretKey(key string) bool {
-	if secret, declared := declaredSecrecy[key]; declared {
+	if secret, declared := Secrecy(key); declared {
 		return secret
 	}
 	return !isColumnKey(key) && secretKey.MatchString(key)

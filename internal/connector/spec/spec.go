@@ -1,25 +1,26 @@
-// Package spec declares every connector and format once: options, rules, metadata and abilities.
-// Validation, completion, masking, the console's forms and the reference all read these
-// declarations, and so do the implementations. It imports no client library.
+// Package spec is the framework in which connectors and formats declare their options, rules, metadata and abilities.
+// Validation, completion, masking, the console's forms and the reference all read those declarations, and so do the
+// implementations. It knows no connector by name: each has its declaration in internal/connector/NAME/spec.
+// Neither it nor they may import a client library.
 package spec
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 
+	"sluice/internal/base/jar"
 	"sluice/internal/sql/types"
 )
 
 // Role is a set of ways to use a table.
 type Role uint8
 
+// The roles.
 const (
 	Scan Role = 1 << iota
 	Lookup
 	Sink
 
-	reading = Scan | Lookup
+	Reading = Scan | Lookup
 )
 
 // Names lists the roles in the set.
@@ -38,120 +39,92 @@ func (r Role) MarshalJSON() ([]byte, error) { return json.Marshal(r.Names()) }
 
 // Metadata is something that a METADATA column can read, and perhaps write.
 type Metadata struct {
-	Key      string     `json:"key"`
-	Type     types.Type `json:"-"`
-	Writable bool       `json:"writable,omitempty"`
-	Doc      string     `json:"doc"`
+	Key      string
+	Type     types.Type
+	Writable bool
+	Doc      string
 }
 
-// MarshalJSON spells the type as SQL.
-func (m Metadata) MarshalJSON() ([]byte, error) {
-	type plain Metadata
-	return json.Marshal(struct {
-		plain
-		Type string `json:"type"`
-	}{plain(m), m.Type.String()})
-}
+// ValueMetadataPrefix starts the metadata keys that the format of a message's value answers.
+const ValueMetadataPrefix = "value."
 
-// Connector declares a value of the 'connector' option.
+// Connector declares a value of the 'connector' option. Name, Doc, Roles and DebugInput are compulsory.
 type Connector struct {
-	Name  string `json:"name"`
-	Doc   string `json:"doc"`
-	Roles Role   `json:"roles"`
-	// Embedded says whether the embedded engine has it.
-	Embedded bool       `json:"embedded"`
-	Options  []Option   `json:"options"`
-	Metadata []Metadata `json:"metadata,omitempty"`
+	Name     string
+	Doc      string
+	Roles    Role
+	Options  []Option
+	Metadata []Metadata
+	// Aliases are names that people bring from other systems. They are refused, with this connector as the suggestion.
+	Aliases []string
+	// Internal connectors are chosen by Sluice. A script cannot name them, and no list shows them.
+	Internal bool
+	// Embedded says that the embedded engine has the connector. Registration sets it.
+	Embedded bool
 
-	// rules checks what single options cannot say, and fills in the match. It runs only when every
-	// option is known and well formed.
-	rules func(*check)
-	// schemaOptions lists the keys that exist because of the columns, with every # filled in.
-	schemaOptions func(Options, []types.Field) []Option
-	// strict connectors refuse even the keys that are common to the others.
-	strict bool
-	// laxFormatKeys lets unknown keys under the format's prefix pass, as Flink does.
-	laxFormatKeys bool
-	// openEnded connectors have more keys in some releases, so an unknown one is only a warning.
-	openEnded bool
+	// Rules checks what single options cannot say, and fills in the match. It runs only when every option is known
+	// and well formed.
+	Rules func(*Check)
+	// ColumnOptions lists the keys that exist because of the columns, with every # filled in.
+	ColumnOptions func(Options, []types.Field) []Option
+	// ExplainKey says why a table cannot have a key, or gives "". unset lists the keys that it could still have.
+	ExplainKey func(key string, columns []types.Field, unset []string) string
+	// NoCommonOptions refuses even the keys that all other connectors take.
+	NoCommonOptions bool
+	// IgnoresUnknownFormatKeys lets unknown keys under the format's prefix pass with a warning.
+	IgnoresUnknownFormatKeys bool
+	// OpenEnded connectors have more keys in some releases, so an unknown one is only a warning.
+	OpenEnded bool
+	// Legacy translates 'connector.type' descriptors.
+	Legacy *Legacy
+
+	// DebugInput is what a debug run reads when the user has chosen nothing.
+	DebugInput DebugInput
+	// Sampled says that the source obeys plan.Table.Part, so that a sample can be taken.
+	Sampled bool
+	// Twin gives the table's twin, or nil if these options allow none. It may change the options, which are a copy.
+	Twin func(Options, TwinRequest) *TwinTable
+	// TwinDoc says in a message which tables have a twin, such as "a MySQL table".
+	TwinDoc string
+	// ReadOnly changes a copy of a source's options so that reading it on Flink disturbs no other reader.
+	ReadOnly func(Options)
+
+	// Location says for lineage where the data lies. Two definitions of one place give the same text, with no login.
+	Location func(Options) string
+	// Place names that place in a message, such as "topic orders".
+	Place func(Options) string
+	// DefaultPort is the port of a host that the options give without one.
+	DefaultPort string
+	// Increment is set if a saved job's next run can begin where its last one ended.
+	Increment *Increment
+	// DiscardsRows says that the sink keeps nothing.
+	DiscardsRows bool
+
+	// Shipped says that every Flink has the connector.
+	Shipped bool
+	// Jars lists what a table needs on Flink's class path, besides its formats. By default that is a factory of this name.
+	Jars func(Options) []jar.Need
+	// Artifact names the Maven artifact that meets one of those needs, or gives "" for a need that it does not know.
+	Artifact func(jar.Need, jar.Release) string
 }
 
 // Format declares a value of a format option.
 type Format struct {
-	Name      string          `json:"name"`
-	Doc       string          `json:"doc"`
-	Changelog types.Changelog `json:"-"`
-	Options   []Option        `json:"options"`
-	Metadata  []Metadata      `json:"metadata,omitempty"`
+	Name      string
+	Doc       string
+	Changelog types.Changelog
+	Options   []Option
+	Metadata  []Metadata
+	// Unchecked formats are known only by their name, their changelog and their jar. Flink judges their options.
+	Unchecked bool
 
-	// rules checks the options together, and that the format can carry the columns.
-	rules func(c *check, f formatUse, columns []types.Field)
-}
+	// Rules checks the options together, and that the format can carry the columns.
+	Rules func(c *Check, use FormatUse, columns []types.Field)
+	// ExplainKey says why the format has no such key, or gives "".
+	ExplainKey func(key string) string
 
-// Connectors lists the connectors whose rules are modelled.
-func Connectors() []*Connector {
-	return []*Connector{&filesystem, &kafka, &upsertKafka, &legacyUpsertKafka, &jdbc, &mysqlCDC, &datagen, &printer, &blackhole}
-}
-
-// Formats lists the formats whose rules are modelled.
-func Formats() []*Format {
-	return []*Format{&csvFormat, &jsonFormat, &rawFormat, &avroFormat, &debeziumFormat, &canalFormat, &maxwellFormat}
-}
-
-func connectorNamed(name string) *Connector {
-	all := Connectors()
-	if i := slices.IndexFunc(all, func(c *Connector) bool { return c.Name == name }); i >= 0 {
-		return all[i]
-	}
-	return nil
-}
-
-func formatNamed(name string) *Format {
-	all := Formats()
-	if i := slices.IndexFunc(all, func(f *Format) bool { return f.Name == name }); i >= 0 {
-		return all[i]
-	}
-	return nil
-}
-
-// wellKnownConnectors exist for Flink, but their rules are not modelled.
-var wellKnownConnectors = []string{
-	"cassandra", "clickhouse", "db2-cdc", "delta", "doris", "dynamic-kafka", "dynamodb",
-	"elasticsearch-6", "elasticsearch-7", "elasticsearch-8", "faker", "firehose", "fluss",
-	"hbase-1.4", "hbase-2.2", "hive", "http-sink", "hudi", "iceberg", "kinesis", "kudu", "mongodb",
-	"mongodb-cdc", "oceanbase", "oceanbase-cdc", "opensearch", "opensearch-2", "oracle-cdc", "paimon",
-	"postgres-cdc", "prometheus", "pulsar", "rabbitmq", "redis", "rest-lookup", "rocketmq", "savepoint",
-	"sqlserver-cdc", "starrocks", "tidb-cdc", "upsert-pulsar", "vitess-cdc",
-}
-
-// wellKnownFormats exist for Flink, but only the changes that they carry are modelled.
-var wellKnownFormats = map[string]types.Changelog{
-	"avro-confluent": types.Insert, "orc": types.Insert, "parquet": types.Insert, "protobuf": types.Insert,
-	"changelog-json": types.AllChanges, "debezium-avro-confluent": types.AllChanges, "ogg-json": types.AllChanges,
-}
-
-// ConnectorName is the option that selects a connector.
-var ConnectorName = text("connector", "The connector.", required)
-
-// The options that every connector but datagen takes.
-var (
-	// IdleTimeout overrides table.exec.source.idle-timeout for one table.
-	IdleTimeout = duration("scan.watermark.idle-timeout", "How long an input may be silent before it stops holding back the watermark.", only(Scan))
-
-	commonOptions = declare(
-		integer("property-version", "Version of the option names.", noEffect),
-		enum("scan.watermark.emit.strategy", "When watermarks are emitted.", []string{"on-periodic", "on-event"}, byDefault("on-periodic"), only(Scan)),
-		IdleTimeout, ByteRate, Rebalance,
-		text("scan.watermark.alignment.group", "Sources that keep their watermarks together.", only(Scan), noEffect),
-		duration("scan.watermark.alignment.max-drift", "How far a source may run ahead of its group.", only(Scan), noEffect),
-		duration("scan.watermark.alignment.update-interval", "How often the group compares watermarks.", byDefault("1s"), only(Scan), noEffect),
-	)
-
-	scanParallelism = integer("scan.parallelism", "Parallelism of the source.", only(Scan), noEffect)
-	sinkParallelism = integer("sink.parallelism", "Parallelism of the sink.", only(Sink), noEffect)
-)
-
-// Unmodelled lists the connectors and formats that are known only by name.
-func Unmodelled() (connectors, formats []string) {
-	return wellKnownConnectors, slices.Sorted(maps.Keys(wellKnownFormats))
+	// Artifact names the Maven artifact that has the format, without a version. It is empty if every Flink has it.
+	Artifact string
+	// ThirdParty formats are neither in Flink nor among its artifacts.
+	ThirdParty bool
 }
