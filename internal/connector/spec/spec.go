@@ -57,6 +57,8 @@ type Connector struct {
 	Metadata []Metadata
 	// Aliases are names that people bring from other systems. They are refused, with this connector as the suggestion.
 	Aliases []string
+	// Starter has the options with which the console begins a new table. One connector has it.
+	Starter Options
 	// Internal connectors are chosen by Sluice. A script cannot name them, and no list shows them.
 	Internal bool
 	// Embedded says that the embedded engine has the connector. Registration sets it.

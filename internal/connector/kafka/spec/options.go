@@ -26,7 +26,7 @@ var (
 	mechanism  = spec.Text("properties.sasl.mechanism", "How to log in.", spec.Offering(Mechanisms...))
 	login      = spec.Text("properties.sasl.jaas.config", "The login module, with the user and the password.", spec.Secret)
 	Properties = spec.Text("properties.*",
-		"Passed to Flink's Kafka client, without the prefix. The embedded engine reads those listed in kafka-mysql.md.")
+		"Passed to Flink's Kafka client, without the prefix. The embedded engine reads those listed in kafka.md.")
 )
 
 // Options that say how a row becomes a message.

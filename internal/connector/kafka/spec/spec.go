@@ -26,6 +26,7 @@ var (
 		Options: plainOptions,
 		Rules:   plainRules,
 		Legacy:  legacy,
+		Starter: spec.Options{spec.ConnectorName.Key: Name, Format.Key: "json"},
 	})
 	Upsert = withKafkaAbilities(spec.Connector{
 		Name:    UpsertName,
