@@ -114,8 +114,3 @@ type Over struct {
 	// Stacked says that the node below computes another window of the same SELECT.
 	Stacked bool `json:"-"`
 }
-
-func (*Aggregate) op()       {}
-func (*WindowTable) op()     {}
-func (*WindowAggregate) op() {}
-func (*Over) op()            {}

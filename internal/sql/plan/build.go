@@ -95,38 +95,10 @@ func JoinColumns(kind JoinKind, left, right []types.Field) []types.Field {
 // Names lists the names of n's columns.
 func (n *Node) Names() []string { return types.Names(n.Columns) }
 
-// Expressions lists the expressions of an operator. Some may be nil.
-func Expressions(op Op) []*expr.Expr {
-	switch op := op.(type) {
-	case *Calc:
-		return append(slices.Clip(op.Projections), op.Filter)
-	case *Expand:
-		return slices.Concat(op.Projections...)
-	case *Values:
-		return slices.Concat(op.Rows...)
-	case *Correlate:
-		return op.Args
-	case *Watermark:
-		return []*expr.Expr{op.Expr}
-	case *Join:
-		return []*expr.Expr{op.Condition}
-	case *LookupJoin:
-		return append(Expressions(&op.Calc), op.Condition)
-	case *Match:
-		all := slices.Clone(op.Measures)
-		for _, step := range op.Pattern {
-			all = append(all, step.Condition)
-		}
-		for _, read := range op.Reads {
-			all = append(all, read.Args...)
-		}
-		return all
-	}
-	return nil
-}
-
 // NotTimeAttribute is the error for an operator that is given a plain timestamp to keep time by.
 func NotTimeAttribute(at diag.Span, operator, column string) diag.Diagnostic {
-	return diag.Errorf(diag.NotTimeAttribute, at, "%s needs a time attribute, and %q is a plain timestamp", operator, column).
-		WithHint("use a column that has a WATERMARK, or PROCTIME(). Arithmetic, CAST, GROUP BY and regular joins make it plain; after a window, use window_time")
+	const hint = "use a column that has a WATERMARK, or PROCTIME(). " +
+		"Arithmetic, CAST, GROUP BY and regular joins make it plain; after a window, use window_time"
+	problem := diag.Errorf(diag.NotTimeAttribute, at, "%s needs a time attribute, and %q is a plain timestamp", operator, column)
+	return problem.WithHint(hint)
 }

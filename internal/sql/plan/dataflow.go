@@ -49,13 +49,18 @@ type Restart struct {
 // OpName is the name under which an operator is stored.
 func OpName(op Op) string { return reflect.TypeOf(op).Elem().Name() }
 
-var opsByName = func() map[string]reflect.Type {
-	byName := map[string]reflect.Type{}
-	for _, op := range []Op{
+// Operators lists every operator that a dataflow may hold. One that is missing here cannot be stored.
+func Operators() []Op {
+	return []Op{
 		&Scan{}, &Values{}, &Watermark{}, &Sink{}, &Constraints{}, &Normalize{}, &DropUpdateBefore{},
 		&Materialize{}, &Calc{}, &Expand{}, &Correlate{}, &Union{}, &Aggregate{}, &WindowTable{},
 		&WindowAggregate{}, &Over{}, &Sort{}, &Rank{}, &Deduplicate{}, &Join{}, &LookupJoin{}, &Match{},
-	} {
+	}
+}
+
+var opsByName = func() map[string]reflect.Type {
+	byName := map[string]reflect.Type{}
+	for _, op := range Operators() {
 		byName[OpName(op)] = reflect.TypeOf(op).Elem()
 	}
 	return byName
@@ -78,6 +83,9 @@ func (d *Dataflow) MarshalJSON() ([]byte, error) {
 	stored := storedDataflow{Version: formatVersion, Settings: d.Settings}
 	index := make(map[*Node]int, len(d.Nodes))
 	for i, n := range d.Nodes {
+		if opsByName[OpName(n.Op)] == nil {
+			return nil, fmt.Errorf("plan node %d: the operator %s is not listed in plan.Operators", i, OpName(n.Op))
+		}
 		index[n] = i
 		parameters, err := json.Marshal(n.Op)
 		if err != nil {

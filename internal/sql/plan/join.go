@@ -94,6 +94,3 @@ func (j *Join) RightKeys() (columns []int) {
 	}
 	return columns
 }
-
-func (*Join) op()       {}
-func (*LookupJoin) op() {}

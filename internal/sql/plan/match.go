@@ -60,5 +60,3 @@ type MatchRead struct {
 	Offset int          `json:"offset,omitempty"`
 	Type   types.Type   `json:"type"`
 }
-
-func (*Match) op() {}

@@ -36,9 +36,6 @@ type Node struct {
 	StateTTL []int64 `json:"stateTtl,omitempty"`
 }
 
-// Op is one of this package's operators, always as a pointer.
-type Op interface{ op() }
-
 // New makes a node.
 func New(op Op, columns []types.Field, span diag.Span, inputs ...*Node) *Node {
 	return &Node{Op: op, Columns: columns, Span: span, Inputs: inputs}

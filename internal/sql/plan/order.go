@@ -52,7 +52,3 @@ type Deduplicate struct {
 	Time     int   `json:"time"`
 	KeepLast bool  `json:"keepLast,omitempty"`
 }
-
-func (*Sort) op()        {}
-func (*Rank) op()        {}
-func (*Deduplicate) op() {}

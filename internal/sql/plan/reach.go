@@ -9,7 +9,7 @@ type Reach struct {
 	// Unclear is the key of an option whose hosts cannot be told.
 	Unclear string   `json:"unclear,omitempty"`
 	Secrets []string `json:"secrets,omitempty"`
-	// Idle marks a definition, as against a use.
+	// Idle says that the table or catalog is only defined here, and not used.
 	Idle bool `json:"idle,omitempty"`
 }
 

@@ -39,9 +39,3 @@ type SetOp struct {
 	Except bool `json:"except,omitempty"`
 	All    bool `json:"all,omitempty"`
 }
-
-func (*Calc) op()      {}
-func (*Expand) op()    {}
-func (*Correlate) op() {}
-func (*Union) op()     {}
-func (*SetOp) op()     {}

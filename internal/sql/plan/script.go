@@ -17,12 +17,13 @@ type Script struct {
 	Needs []Need `json:"needs,omitempty"`
 	// Tables says where each table is first used, by its name.
 	Tables map[string]diag.Span `json:"tables,omitempty"`
-	// Reaches are judged each time that the script is sent. With a Doubt it gets no named secret.
+	// Reaches are checked against the secrets' allowed hosts each time that the script is sent.
+	// A script with a Doubt gets no named secret.
 	Reaches []Reach `json:"reaches,omitempty"`
 	Doubt   *Doubt  `json:"doubt,omitempty"`
 }
 
-// Need is a need with the place that has it.
+// Need is a jar that the script requires, with the place in the script that requires it.
 type Need struct {
 	jar.Need
 	Span diag.Span `json:"span"`

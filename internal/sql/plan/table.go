@@ -22,7 +22,7 @@ type Table struct {
 	Bounded   bool            `json:"bounded,omitempty"`
 	// Lookup says that the connector can fetch rows by key.
 	Lookup bool `json:"lookup,omitempty"`
-	// Part, if set, narrows a scan of Kafka or MySQL, whatever the options say. Lookups see the whole table.
+	// Part, if set, narrows a scan whose connector can sample, whatever the options say. Lookups see the whole table.
 	Part *Part `json:"part,omitempty"`
 }
 
@@ -33,7 +33,7 @@ type Part struct {
 	// From and To are epoch milliseconds, or 0. To is not part of the range.
 	From int64 `json:"from,omitempty"`
 	To   int64 `json:"to,omitempty"`
-	// By is the column of MySQL that orders the rows, or holds their time.
+	// By is the column that orders the rows, or holds their time, in a table whose rows have no order of their own.
 	By string `json:"by,omitempty"`
 }
 
@@ -97,12 +97,3 @@ type DropUpdateBefore struct{}
 type Materialize struct {
 	Keys []int `json:"keys"`
 }
-
-func (*Scan) op()             {}
-func (*Values) op()           {}
-func (*Watermark) op()        {}
-func (*Sink) op()             {}
-func (*Constraints) op()      {}
-func (*Normalize) op()        {}
-func (*DropUpdateBefore) op() {}
-func (*Materialize) op()      {}
