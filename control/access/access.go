@@ -7,7 +7,7 @@ import (
 	"sluice/internal/base/fault"
 )
 
-// Role is what a member is in one workspace.
+// Role is a member's role in one workspace.
 type Role string
 
 // Values lists the roles, the lowest first.
@@ -30,7 +30,7 @@ const (
 	ServerAdmin Right = "server-admin" // to manage users, workspaces and the service
 )
 
-// Grant is what somebody holds in one workspace.
+// Grant is a user's role and rights in one workspace.
 type Grant struct {
 	Role Role `json:"role"`
 	Jars bool `json:"jars,omitempty" doc:"May run code on a cluster. It counts for a developer or an admin."`
@@ -57,7 +57,7 @@ type Caller struct {
 	Grant
 }
 
-// Local is the caller where there is no login.
+// Local is the caller on a server that needs no login.
 var Local = Caller{User: "local", ServerAdmin: true, Grant: Everything}
 
 // Require says why the caller lacks a right, if they do.

@@ -19,37 +19,43 @@ const everybody = "*"
 // UnmarshalText reads GROUP=WORKSPACE:ROLE, GROUP=WORKSPACE:ROLE+jars or GROUP=server-admin.
 func (r *GroupRule) UnmarshalText(text []byte) error {
 	rule := string(text)
-	at := strings.LastIndex(rule, "=") // A group's name may hold one.
-	if at > 0 {
-		given, jars := strings.CutSuffix(rule[at+1:], "+"+string(Jars))
-		workspace, role, _ := strings.Cut(given, ":")
-		*r = (GroupRule{Group: rule[:at]})
-		if rule[at+1:] == string(ServerAdmin) {
-			return nil
-		}
-		r.Workspace = workspace
-		r.Grant = (Grant{Role(role), jars})
-		if workspace != "" && r.Role.rank() >= 0 {
-			return nil
-		}
+	malformed := fmt.Errorf("%q is not GROUP=WORKSPACE:ROLE, with +jars or without, or GROUP=server-admin", rule)
+	at := strings.LastIndex(rule, "=") // A group's name may contain "=" too.
+	if at <= 0 {
+		return malformed
 	}
-	return fmt.Errorf("%q is not GROUP=WORKSPACE:ROLE, with +jars or without, or GROUP=server-admin", rule)
+
+	*r = GroupRule{Group: rule[:at]}
+	granted := rule[at+1:]
+	if granted == string(ServerAdmin) {
+		return nil
+	}
+
+	granted, jars := strings.CutSuffix(granted, "+"+string(Jars))
+	workspace, role, _ := strings.Cut(granted, ":")
+	r.Workspace = workspace
+	r.Grant = Grant{Role: Role(role), Jars: jars}
+	if workspace == "" || r.Role.rank() < 0 {
+		return malformed
+	}
+	return nil
 }
 
 // Entitlement is what the rules give to one user.
 type Entitlement struct {
-	// ServerAdmin is nil if no rule speaks of that.
+	// ServerAdmin is nil if no rule is about admins of the server.
 	ServerAdmin *bool
 	Grants      map[string]Grant
 }
 
-// Entitle gives the most that any of a user's groups has.
+// Entitle returns the highest grants that any of a user's groups has.
 func Entitle(rules []GroupRule, groups []string) Entitlement {
 	e := Entitlement{Grants: map[string]Grant{}}
 	for _, r := range rules {
 		applies := r.Group == everybody || slices.Contains(groups, r.Group)
 		if r.Workspace == "" {
-			e.ServerAdmin = new(applies || e.ServerAdmin != nil && *e.ServerAdmin)
+			already := e.ServerAdmin != nil && *e.ServerAdmin
+			e.ServerAdmin = new(applies || already)
 		} else if applies {
 			held := e.Grants[r.Workspace]
 			held.Jars = held.Jars || r.Jars

@@ -22,8 +22,10 @@ const (
 
 // A hash is in the PHC format, so that a later release can tell it from one with other costs.
 const (
-	argonKiB, argonPasses = 19 << 10, 2
-	saltBytes, keyBytes   = 16, 32
+	argonKiB    = 19 << 10
+	argonPasses = 2
+	saltBytes   = 16
+	keyBytes    = 32
 )
 
 var hashPrefix = fmt.Sprintf("$argon2id$v=%d$m=%d,t=%d,p=1$", argon2.Version, argonKiB, argonPasses)
@@ -48,14 +50,15 @@ func HashPassword(password string) (string, error) {
 	return hashWith(password, salt), nil
 }
 
-// IsPassword takes as long for an empty hash, which nothing matches, so that its time gives no name away.
+// IsPassword reports whether a password matches a hash. An empty hash matches nothing but takes just as long, so
+// the response time does not reveal which users exist.
 func IsPassword(password, hash string) bool {
 	encoded, _, _ := strings.Cut(strings.TrimPrefix(hash, hashPrefix), "$")
 	salt, _ := base64.RawStdEncoding.DecodeString(encoded) // A damaged hash matches nothing.
 	return subtle.ConstantTimeCompare([]byte(hashWith(password, salt)), []byte(hash)) == 1
 }
 
-// TokenPrefix lets a scanner tell a leaked token.
+// TokenPrefix lets a secret scanner recognise a leaked token.
 const TokenPrefix = "sluice_"
 
 // NewToken returns a secret of 256 random bits.

@@ -1,7 +1,9 @@
-// Package alerts sends jobs' events to webhooks, signed, and again until they arrive.
+// Package alerts sends jobs' events to webhooks. It signs each message, and retries until it arrives.
 package alerts
 
 import (
+	"bytes"
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -27,43 +29,79 @@ func sign(key, text string) []byte {
 	return mac.Sum(nil)
 }
 
-// Some services read tags in plain text, with which a job's name could call everyone.
+// Some services interpret tags in plain text, so an unescaped job name could mention everyone.
 var (
 	slackText   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 	taglessText = strings.NewReplacer("<", "<\u200b")
 )
 
-// message gives the address, the headers and the body that tell a webhook of an alert.
-func message(hook *store.Webhook, d *store.Delivery, now time.Time) (*url.URL, http.Header, []byte, error) {
+// newRequest builds the signed request that tells a webhook of an alert.
+func newRequest(ctx context.Context, hook *store.Webhook, d *store.Delivery, now time.Time) (*http.Request, error) {
 	address, err := url.Parse(hook.URL)
 	if err != nil {
-		return nil, nil, nil, errors.New("the webhook's address is malformed")
+		return nil, errMalformedAddress
 	}
-	type object = map[string]any
-	a := d.Alert
+	if hook.Format == "dingtalk" {
+		signForDingTalk(address, hook.Secret, now)
+	}
+
 	seconds := strconv.FormatInt(now.Unix(), 10)
-	text := fmt.Sprintf("Sluice: job %q (%s), %s: %s", a.JobName, a.JobID, strings.ReplaceAll(string(a.Type), "_", " "), a.Message)
-	text = strings.ToValidUTF8(text[:min(len(text), maxText)], "")
-	var payload any = a
+	body, err := json.Marshal(payload(hook, d.Alert, seconds))
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, errMalformedAddress
+	}
+
+	signature := hex.EncodeToString(sign(hook.Secret, seconds+"."+string(body)))
+	request.Header = http.Header{
+		"Content-Type":     {"application/json"},
+		"Sluice-Delivery":  {d.ID},
+		"Sluice-Timestamp": {seconds},
+		"Sluice-Signature": {"sha256=" + signature},
+	}
+	request.Close = true
+	return request, nil
+}
+
+var errMalformedAddress = errors.New("the webhook's address is malformed")
+
+// payload returns the body that the webhook's service expects. seconds is the Unix time of sending.
+func payload(hook *store.Webhook, alert store.Alert, seconds string) any {
+	type object = map[string]any
+	text := chatText(alert)
 	switch hook.Format {
 	case "slack":
-		payload = object{"text": slackText.Replace(text), "mrkdwn": false}
+		return object{"text": slackText.Replace(text), "mrkdwn": false}
 	case "wecom":
-		payload = object{"msgtype": "text", "text": object{"content": taglessText.Replace(text)}}
+		return object{"msgtype": "text", "text": object{"content": taglessText.Replace(text)}}
 	case "dingtalk":
-		millis := strconv.FormatInt(now.UnixMilli(), 10)
-		query := address.Query()
-		query.Set("timestamp", millis)
-		query.Set("sign", base64.StdEncoding.EncodeToString(sign(hook.Secret, millis+"\n"+hook.Secret)))
-		address.RawQuery = query.Encode()
-		payload = object{"msgtype": "text", "text": object{"content": text}}
+		return object{"msgtype": "text", "text": object{"content": text}}
 	case "feishu":
-		signature := base64.StdEncoding.EncodeToString(sign(seconds+"\n"+hook.Secret, ""))
-		payload = object{"timestamp": seconds, "sign": signature, "msg_type": "text", "content": object{"text": taglessText.Replace(text)}}
+		return object{
+			"timestamp": seconds,
+			"sign":      base64.StdEncoding.EncodeToString(sign(seconds+"\n"+hook.Secret, "")),
+			"msg_type":  "text",
+			"content":   object{"text": taglessText.Replace(text)},
+		}
 	}
-	body, err := json.Marshal(payload)
-	return address, http.Header{
-		"Content-Type": {"application/json"}, "Sluice-Delivery": {d.ID}, "Sluice-Timestamp": {seconds},
-		"Sluice-Signature": {"sha256=" + hex.EncodeToString(sign(hook.Secret, seconds+"."+string(body)))},
-	}, body, err
+	return alert
+}
+
+// chatText describes an alert in at most maxText bytes.
+func chatText(alert store.Alert) string {
+	kind := strings.ReplaceAll(string(alert.Type), "_", " ")
+	text := fmt.Sprintf("Sluice: job %q (%s), %s: %s", alert.JobName, alert.JobID, kind, alert.Message)
+	return strings.ToValidUTF8(text[:min(len(text), maxText)], "")
+}
+
+// signForDingTalk adds the signature to the address, where DingTalk looks for it.
+func signForDingTalk(address *url.URL, secret string, now time.Time) {
+	millis := strconv.FormatInt(now.UnixMilli(), 10)
+	query := address.Query()
+	query.Set("timestamp", millis)
+	query.Set("sign", base64.StdEncoding.EncodeToString(sign(secret, millis+"\n"+secret)))
+	address.RawQuery = query.Encode()
 }

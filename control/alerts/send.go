@@ -1,7 +1,6 @@
 package alerts
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -25,14 +24,17 @@ import (
 const (
 	maxAttempts = 10
 	sendTimeout = 10 * time.Second
-	atOnce      = 16
+	// maxConcurrent is how many deliveries a server sends at a time.
+	maxConcurrent = 16
+	maxResponse   = 64 << 10
 )
 
 // Policies gives a workspace's secrets, and the hosts that it may reach.
 type Policies func(ctx context.Context, workspace string) (secrets.Policy, error)
 
-// revealed gives a webhook with the secret that it may name as its key, and the hosts that it may then reach.
-func revealed(ctx context.Context, hook store.Webhook, policies Policies) (*store.Webhook, hosts.Limit, error) {
+// resolveSecret returns a copy of a webhook with its signing key in place of a reference to a named secret, and the
+// hosts that it may then reach.
+func resolveSecret(ctx context.Context, hook store.Webhook, policies Policies) (*store.Webhook, hosts.Limit, error) {
 	policy, err := policies(ctx, hook.Workspace)
 	limit := policy.Limit
 	if err == nil && spec.IsReference(hook.Secret) {
@@ -52,44 +54,57 @@ func clientFor(request *http.Request, limit hosts.Limit) (*http.Client, error) {
 		transport = &http.Transport{Proxy: http.ProxyURL(proxy)}
 		err = limit.CheckURL(request.URL)
 	}
-	return &http.Client{Transport: transport, Timeout: sendTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, err
+	return &http.Client{
+		Transport:     transport,
+		Timeout:       sendTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}, err
 }
 
 // Send makes one attempt at a delivery. Its errors leave out the address, which is often the secret.
 func Send(ctx context.Context, hook *store.Webhook, d *store.Delivery, policies Policies) error {
-	hook, limit, err := revealed(ctx, *hook, policies)
+	hook, limit, err := resolveSecret(ctx, *hook, policies)
 	if err != nil {
 		return err
 	}
-	address, header, body, err := message(hook, d, time.Now())
+	request, err := newRequest(ctx, hook, d, time.Now())
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
-	if err != nil {
-		return errors.New("the webhook's address is malformed")
-	}
-	request.Header, request.Close = header, true
 	client, err := clientFor(request, limit)
 	if err != nil {
 		return err
 	}
+
 	response, err := client.Do(request)
-	if failed, ok := errors.AsType[*url.Error](err); ok && errors.Is(err, hosts.ErrRefused) {
-		return failed.Err
-	} else if ok {
-		return fmt.Errorf("the webhook does not answer: %w", failed.Err)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return withoutAddress(err)
 	}
 	defer func() { _ = response.Body.Close() }()
+	return checkResponse(hook, response)
+}
+
+func withoutAddress(err error) error {
+	failed, quotesAddress := errors.AsType[*url.Error](err)
+	switch {
+	case !quotesAddress:
+		return err
+	case errors.Is(err, hosts.ErrRefused):
+		return failed.Err
+	}
+	return fmt.Errorf("the webhook does not answer: %w", failed.Err)
+}
+
+func checkResponse(hook *store.Webhook, response *http.Response) error {
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return fmt.Errorf("the webhook answered %d", response.StatusCode)
 	}
-	// DingTalk, Feishu and WeCom refuse with 200 and a code.
+
+	// DingTalk, Feishu and WeCom refuse a message with the status 200 and a code in the body.
 	var outcome struct{ Errcode, Code int }
-	if json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&outcome) == nil && hook.Format != "json" && cmp.Or(outcome.Errcode, outcome.Code) != 0 {
-		return fmt.Errorf("the webhook answered with the error code %d", cmp.Or(outcome.Errcode, outcome.Code))
+	isJSON := json.NewDecoder(io.LimitReader(response.Body, maxResponse)).Decode(&outcome) == nil
+	if code := cmp.Or(outcome.Errcode, outcome.Code); isJSON && hook.Format != "json" && code != 0 {
+		return fmt.Errorf("the webhook answered with the error code %d", code)
 	}
 	return nil
 }
@@ -99,7 +114,7 @@ func Deliver(ctx context.Context, s *store.Store, policies Policies, cfg config.
 	ticker := time.NewTicker(cfg.Jobs.Poll)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
-		due, _ := s.TakeDeliveries(ctx, atOnce, 3*sendTimeout) // The reconciler reports a store that is away.
+		due, _ := s.TakeDeliveries(ctx, maxConcurrent, 3*sendTimeout) // The reconciler reports an outage of the store.
 		var sending sync.WaitGroup
 		for _, d := range due {
 			sending.Go(func() {
@@ -110,13 +125,15 @@ func Deliver(ctx context.Context, s *store.Store, policies Policies, cfg config.
 				d.State = store.Finished
 				d.Error = ""
 				if err != nil {
-					d.State, d.Error, d.Due = store.Pending, err.Error(), store.Now().Add(cfg.Alerts.Retry<<(d.Attempts-1))
+					d.State = store.Pending
+					d.Error = err.Error()
+					d.Due = store.Now().Add(cfg.Alerts.Retry << (d.Attempts - 1))
 				}
 				if err != nil && d.Attempts >= maxAttempts {
 					d.State = store.Failed
 					log.Warn("an alert could not be delivered", "webhook", d.WebhookID, "error", err)
 				}
-				_ = s.RecordDelivery(ctx, d) // Unrecorded, it is sent again.
+				_ = s.RecordDelivery(ctx, d) // If this fails, the alert is sent again.
 			})
 		}
 		sending.Wait()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sluice/control/access"
+	"sluice/internal/base/hosts"
 )
 
 // Auth says how callers prove who they are.
@@ -42,14 +43,16 @@ type TLS struct {
 }
 
 var defaultAuth = Auth{
-	Session: 12 * time.Hour, Attempts: 5, Lockout: 5 * time.Minute,
-	OIDC: OIDC{NameClaim: "email", GroupsClaim: "groups"},
+	Session:  12 * time.Hour,
+	Attempts: 5,
+	Lockout:  5 * time.Minute,
+	OIDC:     OIDC{NameClaim: "email", GroupsClaim: "groups"},
 }
 
 // OnLoopback reports whether only this machine can reach the server.
 func (c *Config) OnLoopback() bool {
 	host, _, _ := net.SplitHostPort(c.Listen)
-	return IsLoopback(host)
+	return hosts.IsLoopback(host)
 }
 
 // NeedsLogin reports whether callers must prove who they are. Off loopback nothing turns that off.
@@ -66,11 +69,14 @@ func (c *Config) checkAuth() error {
 			return fmt.Errorf("auth.proxies: %q is not an IP address, or a range such as 10.0.0.0/8", proxy)
 		}
 	}
-	o := c.Auth.OIDC
+	return c.Auth.OIDC.check()
+}
+
+func (o OIDC) check() error {
 	if o.Issuer == "" {
 		return nil
 	}
-	if u, err := url.Parse(o.Issuer); err != nil || u.Scheme != "https" && (u.Scheme != "http" || !IsLoopback(u.Hostname())) {
+	if !isSecure(o.Issuer) {
 		return errors.New("auth.oidc.issuer: want an address that starts with https://")
 	}
 	if o.Console != "" && !IsHTTP(o.Console) {
@@ -80,4 +86,13 @@ func (c *Config) checkAuth() error {
 		return errors.New("auth.oidc.issuer needs auth.oidc.client_id")
 	}
 	return nil
+}
+
+// isSecure reports whether traffic to an address is encrypted, or stays on this machine.
+func isSecure(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	return u.Scheme == "https" || u.Scheme == "http" && hosts.IsLoopback(u.Hostname())
 }

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"time"
 
 	"sluice/catalog"
@@ -81,6 +80,12 @@ type Debug struct {
 	MySQL    string        `koanf:"mysql"`
 }
 
+// TwinServers returns the servers that hold debug twins, by the names of their keys in the debug section. Each
+// connector picks its own.
+func (d Debug) TwinServers() map[string]string {
+	return map[string]string{"kafka": d.Kafka, "mysql": d.MySQL}
+}
+
 // Sessions bounds the sessions of the gateway protocol and the shell.
 type Sessions struct {
 	Open       int           `koanf:"open"`
@@ -127,15 +132,40 @@ func Default() Config {
 		Auth:    defaultAuth,
 		Log:     Log{Level: slog.LevelInfo, Format: "text"},
 		Catalog: Catalog{Name: catalog.DefaultCatalog, Database: catalog.DefaultDatabase},
-		Limits:  Limits{Script: 2 * MiB, Request: 16 * MiB, Jar: 256 * MiB, Memory: 4 * GiB, JobMemory: 2 * GiB, Parallelism: 64},
+		Limits: Limits{
+			Script:      2 * MiB,
+			Request:     16 * MiB,
+			Jar:         256 * MiB,
+			Memory:      4 * GiB,
+			JobMemory:   2 * GiB,
+			Parallelism: 64,
+		},
 		Debug: Debug{
-			Rows: 1_000_000, Time: 10 * time.Minute, Sessions: 64,
-			Memory: 512 * MiB, Replay: 4 * MiB, Wait: time.Minute, Grace: 5 * time.Second,
+			Rows:     1_000_000,
+			Time:     10 * time.Minute,
+			Sessions: 64,
+			Memory:   512 * MiB,
+			Replay:   4 * MiB,
+			Wait:     time.Minute,
+			Grace:    5 * time.Second,
 		},
 		Sessions: Sessions{Open: 100, Operations: 32, Buffer: 256 << 10, Idle: 10 * time.Minute},
-		Jobs:     Jobs{Running: 64, Poll: 500 * time.Millisecond, Lease: 10 * time.Second, Start: 5 * time.Minute, Trial: 15 * time.Second, Absence: 15 * time.Second},
-		Flink:    Flink{Poll: time.Second},
-		Alerts:   Alerts{Restarts: 3, Window: 10 * time.Minute, Checkpoint: 10 * time.Minute, Unreachable: 2 * time.Minute, Retry: 5 * time.Second},
+		Jobs: Jobs{
+			Running: 64,
+			Poll:    500 * time.Millisecond,
+			Lease:   10 * time.Second,
+			Start:   5 * time.Minute,
+			Trial:   15 * time.Second,
+			Absence: 15 * time.Second,
+		},
+		Flink: Flink{Poll: time.Second},
+		Alerts: Alerts{
+			Restarts:    3,
+			Window:      10 * time.Minute,
+			Checkpoint:  10 * time.Minute,
+			Unreachable: 2 * time.Minute,
+			Retry:       5 * time.Second,
+		},
 	}
 }
 
@@ -185,9 +215,13 @@ func (c *Config) check() error {
 		return errors.New("catalog.name and catalog.database must not be empty")
 	}
 	for key, value := range settings("", reflect.ValueOf(c).Elem()) {
-		if zeroMeansNone(key) && value.Int() < 0 {
+		if !value.CanInt() || key == "log.level" {
+			continue
+		}
+		switch n := value.Int(); {
+		case n < 0 && zeroMeansNone(key):
 			return fmt.Errorf("%s must not be negative", key)
-		} else if value.CanInt() && value.Int() <= 0 && key != "log.level" && !zeroMeansNone(key) {
+		case n <= 0 && !zeroMeansNone(key):
 			return fmt.Errorf("%s must be greater than zero", key)
 		}
 	}
@@ -199,7 +233,7 @@ func (c *Config) check() error {
 
 // IsLoopback reports whether a host name or address can only mean this machine.
 func IsLoopback(host string) bool {
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+	return hosts.IsLoopback(host)
 }
 
 // IsHTTP reports whether an address is a URL of HTTP or HTTPS, with a host.

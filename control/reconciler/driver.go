@@ -23,15 +23,20 @@ type driver struct {
 	engineID atomic.Value
 	wake     chan struct{}
 
-	// run is as last read or saved. Its fence is the driver's right to it.
+	// run is as it was last read or saved. Its fencing token shows that this driver owns it.
 	run     *store.Run
 	name    string
 	program *Program
 	engine  executor.Executor
 	details store.Details
 	rows    executor.RowCounts
-	// These times start anew with each owner, which only makes it wait longer.
-	claimed, silentSince, absentSince, runningSince, measured time.Time
+
+	// These times are not stored. A new owner starts them again, which only makes it wait longer.
+	claimed          time.Time
+	unreachableSince time.Time
+	absentSince      time.Time
+	runningSince     time.Time
+	measured         time.Time
 }
 
 // errNotOurs ends a driver whose run has ended, or has gone to another server.
@@ -44,16 +49,20 @@ func (d *driver) drive(ctx context.Context) {
 	}
 	ticker := time.NewTicker(poll)
 	defer ticker.Stop()
-	for failing := false; ctx.Err() == nil; {
-		err := d.step(ctx)
+
+	failing := false
+	for ctx.Err() == nil {
+		err := d.reconcile(ctx)
 		if errors.Is(err, errNotOurs) || fault.KindOf(err) == fault.NotFound {
 			break
-		} else if err != nil && !failing && ctx.Err() == nil {
+		}
+		if err != nil && !failing && ctx.Err() == nil {
 			d.log.Warn("a run could not be brought up to date", "job", d.jobID, "run", d.run.ID, "error", err)
 		} else if err == nil && failing {
 			d.log.Info("a run is up to date again", "job", d.jobID, "run", d.run.ID)
 		}
 		failing = err != nil
+
 		select {
 		case <-ticker.C:
 		case <-d.wake:
@@ -69,21 +78,30 @@ func (d *driver) drive(ctx context.Context) {
 func (d *driver) shutDown(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, d.config.Jobs.Lease)
 	defer cancel()
+
 	task := d.task()
-	status := executor.Status{}
-	err := d.engine.Cancel(ctx, task)
-	for ; err == nil && !status.State.Ended(); time.Sleep(5 * time.Millisecond) {
-		status, err = d.engine.Status(ctx, task)
-		err = cmp.Or(err, ctx.Err())
-	}
-	if err == nil && status.State == executor.Cancelled && d.run.Want != store.WantCancel {
-		status.State = executor.Lost
-		status.Exceptions = []executor.Exception{{Message: "the server was shut down while the job ran"}}
-	}
-	if err == nil {
-		_ = d.observe(ctx, status) // Should it fail, the next owner finds the run lost.
+	if status, err := d.cancelAndWait(ctx, task); err == nil {
+		if status.State == executor.Cancelled && d.run.Want != store.WantCancel {
+			status.State = executor.Lost
+			status.Exceptions = []executor.Exception{{Message: "the server was shut down while the job ran"}}
+		}
+		_ = d.observe(ctx, status) // If this fails, the next owner finds the run lost.
 	}
 	_ = d.engine.Release(ctx, task)
+}
+
+func (d *driver) cancelAndWait(ctx context.Context, task *executor.Run) (executor.Status, error) {
+	if err := d.engine.Cancel(ctx, task); err != nil {
+		return executor.Status{}, err
+	}
+	for {
+		status, err := d.engine.Status(ctx, task)
+		err = cmp.Or(err, ctx.Err())
+		if err != nil || status.State.Ended() {
+			return status, err
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
 }
 
 func (d *driver) task() *executor.Run {
@@ -92,7 +110,8 @@ func (d *driver) task() *executor.Run {
 	return task
 }
 
-func (d *driver) step(ctx context.Context) error {
+// reconcile reads the run, asks its engine about it, and takes the next action.
+func (d *driver) reconcile(ctx context.Context) error {
 	run, err := d.store.Run(ctx, d.run.Workspace, d.run.ID)
 	if err != nil {
 		return err
@@ -105,51 +124,73 @@ func (d *driver) step(ctx context.Context) error {
 	if err := d.load(ctx); err != nil {
 		return err
 	}
-	if run.Progress.Sent == 0 && !run.Progress.Known {
+
+	if !run.Progress.Submitted() {
 		return d.start(ctx)
 	}
+
 	status, err := d.engine.Status(ctx, d.task())
 	switch {
 	case errors.Is(err, executor.ErrNotFound):
-		d.silentSince = time.Time{}
-		return d.absent(ctx)
+		d.unreachableSince = time.Time{}
+		return d.handleAbsent(ctx)
 	case err != nil:
 		d.absentSince = time.Time{}
-		return d.silent(ctx, err)
+		return d.handleUnreachable(ctx, err)
 	}
-	d.silentSince = time.Time{}
+	d.unreachableSince = time.Time{}
 	d.absentSince = time.Time{}
 	return d.observe(ctx, status)
 }
 
+// load reads the run's program once, and refreshes its secrets and its engine, which may have changed.
 func (d *driver) load(ctx context.Context) error {
 	if d.program == nil {
-		job, err := d.store.Job(ctx, d.run.Workspace, d.jobID)
+		if err := d.loadProgram(ctx); err != nil {
+			return err
+		}
+	}
+
+	if !d.embedded && d.program.Named != nil {
+		vault := secrets.Vault{Store: d.store, KeyFile: d.config.Secrets.Keys}
+		hidden, err := vault.Hidden(ctx, d.run.Workspace)
 		if err != nil {
 			return err
 		}
-		program, err := ProgramOf(ctx, d.store, d.run)
-		err = cmp.Or(err, d.store.Attachment(ctx, d.run.ID, store.AttachedDetails, &d.details))
-		if err != nil {
-			return err
-		}
-		before := d.run.Progress.Before
-		d.name = job.Name
-		d.program = program
-		d.rows = executor.RowCounts{Read: d.run.Report.RowsRead - before.RowsRead, Written: d.run.Report.RowsWritten - before.RowsWritten}
+		hidden = append(hidden, d.program.Hidden...)
+		slices.Sort(hidden)
+		d.program.Hidden = slices.Compact(hidden)
 	}
-	if !d.embedded && d.program.Named != nil { // Their values may have changed.
-		hidden, err := secrets.Vault{Store: d.store, KeyFile: d.config.Secrets.Keys}.Hidden(ctx, d.run.Workspace)
-		if err != nil {
-			return err
-		}
-		d.program.Hidden = slices.Compact(slices.Sorted(slices.Values(append(hidden, d.program.Hidden...))))
+
+	engine, err := d.engines(ctx, d.run.Workspace, d.run.Cluster)
+	if err != nil {
+		return err
 	}
-	engine, err := d.engines(ctx, d.run.Workspace, d.run.Cluster) // Its addresses may have changed.
-	if err == nil {
-		d.engine = engine
+	d.engine = engine
+	return nil
+}
+
+func (d *driver) loadProgram(ctx context.Context) error {
+	job, err := d.store.Job(ctx, d.run.Workspace, d.jobID)
+	if err != nil {
+		return err
 	}
-	return err
+	program, err := ProgramOf(ctx, d.store, d.run)
+	if err != nil {
+		return err
+	}
+	if err := d.store.Attachment(ctx, d.run.ID, store.AttachedDetails, &d.details); err != nil {
+		return err
+	}
+
+	earlierSteps := d.run.Progress.Before
+	d.name = job.Name
+	d.program = program
+	d.rows = executor.RowCounts{
+		Read:    d.run.Report.RowsRead - earlierSteps.RowsRead,
+		Written: d.run.Report.RowsWritten - earlierSteps.RowsWritten,
+	}
+	return nil
 }
 
 // save changes the run as it is stored now, unless it has ended or another server has claimed it.
@@ -184,19 +225,26 @@ func (d *driver) start(ctx context.Context) error {
 	}
 	epoch, err := d.engine.Epoch(ctx)
 	if err != nil {
-		return d.silent(ctx, err)
+		return d.handleUnreachable(ctx, err)
 	}
+
+	// An earlier job must be gone first, or two jobs would write at once.
 	strays, err := d.store.Strays(ctx, d.jobID)
+	if err != nil {
+		return err
+	}
 	for _, stray := range strays {
-		if alive, err := d.settle(ctx, stray); alive || err != nil && stray.Cluster == d.run.Cluster {
+		alive, err := d.reconcileStray(ctx, stray)
+		if alive || err != nil && stray.Cluster == d.run.Cluster {
 			return err
 		}
 	}
-	if err == nil {
-		err = d.save(ctx, func(_ *store.JobChange, run *store.Run) {
-			run.Progress.Sent, run.Progress.Epoch, run.Started = store.Now(), epoch, cmp.Or(run.Started, store.Now())
-		})
-	}
+
+	err = d.save(ctx, func(_ *store.JobChange, run *store.Run) {
+		run.Progress.Sent = store.Now()
+		run.Progress.Epoch = epoch
+		run.Started = cmp.Or(run.Started, store.Now())
+	})
 	if err != nil {
 		return err
 	}
@@ -214,7 +262,7 @@ func (d *driver) submit(ctx context.Context) error {
 			d.end(c, run, store.Failed)
 		})
 	} else if err != nil {
-		return d.silent(ctx, err)
+		return d.handleUnreachable(ctx, err)
 	}
 	signal(d.wake)
 	return nil
@@ -228,14 +276,16 @@ func (d *driver) startIsOverdue() bool {
 	return time.Since(since) > d.config.Jobs.Start
 }
 
-// absent deals with a run that its engine does not know.
-func (d *driver) absent(ctx context.Context) error {
+// handleAbsent deals with a run that its engine does not know.
+func (d *driver) handleAbsent(ctx context.Context) error {
 	p := d.run.Progress
 	if !p.Known && d.run.Want == "" && !d.startIsOverdue() {
-		// An engine that has forgotten nothing since the run was sent has never had it.
-		if epoch, err := d.engine.Epoch(ctx); err != nil {
-			return d.silent(ctx, err)
-		} else if epoch == p.Epoch {
+		epoch, err := d.engine.Epoch(ctx)
+		if err != nil {
+			return d.handleUnreachable(ctx, err)
+		}
+		// The engine has forgotten nothing since the run was sent, so the run never arrived.
+		if epoch == p.Epoch {
 			return d.submit(ctx)
 		}
 	}
@@ -252,13 +302,14 @@ func (d *driver) absent(ctx context.Context) error {
 		var err error
 		newest, err = d.fence()
 		if err != nil && d.mayHaveState() {
-			return d.become(ctx, store.Unreachable, "its server is gone, and its folder for checkpoints cannot be taken over: "+err.Error())
+			why = "its server is gone, and its folder for checkpoints cannot be taken over: " + err.Error()
+			return d.become(ctx, store.Unreachable, why)
 		}
 		why = "the server that ran it stopped answering"
 	}
 	return d.save(ctx, func(c *store.JobChange, run *store.Run) {
 		noteCheckpoint(run, newest)
-		if newest != "" { // A rollback would write again what that has committed.
+		if newest != "" { // A rollback would repeat the writes that this checkpoint has committed.
 			run.Orders.Fallback = nil
 		}
 		c.AddStray(run, strayWatch)
@@ -266,24 +317,26 @@ func (d *driver) absent(ctx context.Context) error {
 	})
 }
 
-// silent deals with an engine that does not answer, which says nothing of the run.
-func (d *driver) silent(ctx context.Context, cause error) error {
+// handleUnreachable deals with an engine that does not answer. The run itself may be well.
+func (d *driver) handleUnreachable(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if d.silentSince.IsZero() { // Once is no news.
-		d.silentSince = time.Now()
+	if d.unreachableSince.IsZero() { // A single failed request is not reported.
+		d.unreachableSince = time.Now()
 		return nil
 	}
 	why := d.program.Scrub(cause.Error())
-	if d.run.Progress.Sent == 0 && !d.run.Progress.Known && d.run.Cause != "recover" && d.startIsOverdue() {
+	if !d.run.Progress.Submitted() && d.run.Cause != "recover" && d.startIsOverdue() {
 		return d.save(ctx, func(c *store.JobChange, run *store.Run) {
 			run.Error = fmt.Sprintf("the job could not be submitted within %v: %s", d.config.Jobs.Start, why)
 			d.end(c, run, store.Failed)
 		})
 	}
-	if time.Since(d.silentSince) > d.config.Alerts.Unreachable && !slices.Contains(d.run.Progress.Alerted, store.LongUnreachable) {
-		return d.save(ctx, func(c *store.JobChange, run *store.Run) { alert(c, run, store.LongUnreachable, true, why) })
+
+	alerted := slices.Contains(d.run.Progress.Alerted, store.LongUnreachable)
+	if !alerted && time.Since(d.unreachableSince) > d.config.Alerts.Unreachable {
+		return d.save(ctx, func(c *store.JobChange, run *store.Run) { raiseAlert(c, run, store.LongUnreachable, why) })
 	}
 	return d.become(ctx, store.Unreachable, why)
 }

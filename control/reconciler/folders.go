@@ -14,7 +14,7 @@ import (
 const (
 	// keptRuns is how many of a job's ended runs keep their checkpoints.
 	keptRuns = 2
-	// fenceLife is how long the folder of a lost run with no checkpoint stays, to keep its server out.
+	// fenceLife is how long the folder of a lost run with no checkpoint is kept, so that its server stays fenced off.
 	fenceLife = 7 * 24 * time.Hour
 )
 
@@ -32,17 +32,18 @@ func foldersOf(state string, run *store.Run) executor.Folders {
 	within := WorkspaceState(state, run.Workspace)
 	return executor.Folders{
 		Checkpoints: filepath.Join(CheckpointsOf(state, run.Workspace, run.JobID), run.EngineID),
-		Savepoints:  filepath.Join(within, "savepoints", run.JobID), Within: within,
+		Savepoints:  filepath.Join(within, "savepoints", run.JobID),
+		Within:      within,
 	}
 }
 
-// fence keeps the server of a lost run, which may only be held up, from committing anything more. It gives the
-// run's newest checkpoint, which may be one that the store never heard of.
+// fence stops the server of a lost run, which may only be stalled, from committing anything more. It returns the
+// run's newest checkpoint, which the store may not know yet.
 func (d *driver) fence() (newest string, err error) {
 	folder := d.task().Folders.Checkpoints
 	newest, err = checkpoint.Fence(checkpoint.Disk{}, folder)
 	if err == nil {
-		d.tidy(folder, false)
+		d.pruneCheckpoints(folder, false)
 	}
 	return newest, err
 }
@@ -50,15 +51,18 @@ func (d *driver) fence() (newest string, err error) {
 // mayHaveState reports whether anything could resume the run, which must then be fenced first.
 func (d *driver) mayHaveState() bool {
 	task := d.task()
-	return task.Restore != nil || d.run.Progress.Resume != nil || task.Dataflows[task.Step].Settings.CheckpointInterval > 0
+	takesCheckpoints := task.Dataflows[task.Step].Settings.CheckpointInterval > 0
+	return takesCheckpoints || task.Restore != nil || d.run.Progress.Resume != nil
 }
 
-// tidy removes the checkpoints that the end of a run has made useless. What it cannot is tried again after the next.
-func (d *driver) tidy(own string, finished bool) {
+// pruneCheckpoints removes the checkpoints that the end of a run has made useless. Whatever it fails to remove is
+// tried again when the next run ends.
+func (d *driver) pruneCheckpoints(own string, finished bool) {
 	if finished {
 		_ = os.RemoveAll(own)
 	}
-	_ = os.Remove(own) // If it is empty.
+	_ = os.Remove(own) // This succeeds only if it is empty.
+
 	type ended struct {
 		folder string
 		taken  time.Time
@@ -73,11 +77,12 @@ func (d *driver) tidy(own string, finished bool) {
 			continue
 		}
 		if info, err := os.Stat(newest); err == nil {
-			runs = append(runs, ended{folder, info.ModTime()})
+			runs = append(runs, ended{folder: folder, taken: info.ModTime()})
 		} else if info, err := e.Info(); newest == "" && err == nil && time.Since(info.ModTime()) > fenceLife {
 			_ = os.RemoveAll(folder)
 		}
 	}
+
 	slices.SortFunc(runs, func(a, b ended) int { return b.taken.Compare(a.taken) })
 	for _, old := range runs[min(keptRuns, len(runs)):] {
 		_ = os.RemoveAll(old.folder)

@@ -92,8 +92,13 @@ func (p *Program) Steps() int {
 func (p *Program) Task(name string, run *store.Run) *executor.Run {
 	p.continueFrom(run.Orders.Location)
 	task := &executor.Run{
-		ID: run.EngineID, Name: name, Step: run.Progress.Step, Dataflows: p.Dataflows, Script: p.Script,
-		Parallelism: p.Parallelism, Rescale: run.Orders.Parallelism,
+		ID:          run.EngineID,
+		Name:        name,
+		Step:        run.Progress.Step,
+		Dataflows:   p.Dataflows,
+		Script:      p.Script,
+		Parallelism: p.Parallelism,
+		Rescale:     run.Orders.Parallelism,
 	}
 	if restore := run.Orders.Restore; restore != nil && restore.Step == task.Step {
 		task.Restore = restore

@@ -29,18 +29,30 @@ type Reconciler struct {
 	log     *slog.Logger
 	wake    chan struct{}
 	working sync.WaitGroup
-	// renewed is when Run last renewed the lease.
-	renewed time.Time
+
+	// Only Run's goroutine uses these: when it last renewed the lease, swept the strays, and had trouble with the store.
+	renewed  time.Time
+	swept    time.Time
+	troubled time.Time
 
 	mu      sync.Mutex
 	drivers map[string]*driver
-	// sweeping holds the clusters whose strays are being looked after.
-	sweeping map[[2]string]bool
+	// sweeping holds the clusters whose strays are being checked.
+	sweeping map[clusterKey]bool
 }
 
 // New returns a reconciler that is not running yet, and takes this server's lease.
 func New(ctx context.Context, s *store.Store, engines Engines, cfg config.Config, log *slog.Logger) (*Reconciler, error) {
-	r := &Reconciler{ID: store.NewID(), store: s, engines: engines, config: cfg, log: log, wake: make(chan struct{}, 1), drivers: map[string]*driver{}, sweeping: map[[2]string]bool{}}
+	r := &Reconciler{
+		ID:       store.NewID(),
+		store:    s,
+		engines:  engines,
+		config:   cfg,
+		log:      log,
+		wake:     make(chan struct{}, 1),
+		drivers:  map[string]*driver{},
+		sweeping: map[clusterKey]bool{},
+	}
 	return r, s.RenewLease(ctx, r.ID, cfg.Advertise, cfg.Jobs.Lease)
 }
 
@@ -51,7 +63,7 @@ func signal(c chan struct{}) {
 	}
 }
 
-// Wake asks for a look soon at a job that has changed, or at a run whose engine has news, by either's id.
+// Wake has a job that has changed, or a run whose engine has news, reconciled soon. id is the job's, or the engine's.
 func (r *Reconciler) Wake(id string) {
 	signal(r.wake)
 	r.mu.Lock()
@@ -79,34 +91,13 @@ func (r *Reconciler) Running() (count int) {
 func (r *Reconciler) Run(ctx context.Context) {
 	ticker := time.NewTicker(r.config.Jobs.Poll)
 	defer ticker.Stop()
-	lasting := context.WithoutCancel(ctx)
-	var swept time.Time
-	troubled := time.Now()
-	failing := false // An outage may have just ended.
+
+	r.troubled = time.Now() // An outage may have just ended.
+	failing := false
 	for ctx.Err() == nil {
-		bounded, cancel := context.WithTimeout(lasting, r.config.Jobs.Lease)
-		var err error
-		if now := time.Now(); now.Sub(r.renewed) > r.config.Jobs.Lease/5 {
-			err = r.store.RenewLease(bounded, r.ID, r.config.Advertise, r.config.Jobs.Lease)
-			if err == nil {
-				if r.stalled() {
-					troubled = time.Now()
-				}
-				r.renewed = now
-			}
-		}
-		// After an outage of the store every lease has run out, so the others get time to renew theirs.
-		settled := time.Since(troubled) > r.config.Jobs.Lease
-		if err == nil {
-			err = r.claim(ctx, bounded, settled)
-		}
-		if err == nil && settled && time.Since(swept) > r.config.Jobs.Absence/5 {
-			swept = time.Now()
-			err = r.sweep(ctx, bounded)
-		}
-		cancel()
+		err := r.pass(ctx)
 		if err != nil {
-			troubled = time.Now()
+			r.troubled = time.Now()
 		}
 		if err != nil && !failing {
 			r.log.Warn("the jobs cannot be brought up to date; those that run go on", "error", err)
@@ -114,18 +105,56 @@ func (r *Reconciler) Run(ctx context.Context) {
 			r.log.Info("the jobs are up to date again")
 		}
 		failing = err != nil
+
 		select {
 		case <-ticker.C:
 		case <-r.wake:
 		case <-ctx.Done():
 		}
 	}
+
 	r.working.Wait()
-	bounded, cancel := context.WithTimeout(lasting, r.config.Jobs.Lease)
+	bounded, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.config.Jobs.Lease)
 	defer cancel()
 	if err := r.store.EndLease(bounded, r.ID); err != nil {
 		r.log.Warn("the lease could not be given back", "error", err)
 	}
+}
+
+// pass renews the lease, claims runs and sweeps strays. The goroutines that it starts end with life.
+func (r *Reconciler) pass(life context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(life), r.config.Jobs.Lease)
+	defer cancel()
+	if err := r.renewIfDue(ctx); err != nil {
+		return err
+	}
+
+	// After an outage of the store every lease has expired, so the other servers get time to renew theirs.
+	mayTakeOver := time.Since(r.troubled) > r.config.Jobs.Lease
+	if err := r.claim(life, ctx, mayTakeOver); err != nil {
+		return err
+	}
+
+	if !mayTakeOver || time.Since(r.swept) <= r.config.Jobs.Absence/5 {
+		return nil
+	}
+	r.swept = time.Now()
+	return r.sweep(life, ctx)
+}
+
+func (r *Reconciler) renewIfDue(ctx context.Context) error {
+	now := time.Now()
+	if now.Sub(r.renewed) <= r.config.Jobs.Lease/5 {
+		return nil
+	}
+	if err := r.store.RenewLease(ctx, r.ID, r.config.Advertise, r.config.Jobs.Lease); err != nil {
+		return err
+	}
+	if r.stalled() {
+		r.troubled = time.Now()
+	}
+	r.renewed = now
+	return nil
 }
 
 // stalled reports whether the lease is overdue. A store that hangs for a while gives no error, yet the other
@@ -135,29 +164,54 @@ func (r *Reconciler) stalled() bool { return time.Since(r.renewed) > r.config.Jo
 // claim starts a driver for each run that lacks one. The drivers last as long as life.
 func (r *Reconciler) claim(life, ctx context.Context, takeOver bool) error {
 	runs, err := r.store.ClaimableRuns(ctx, r.ID, takeOver)
-	for _, run := range runs {
-		r.mu.Lock()
-		driven := r.drivers[run.ID] != nil
-		r.mu.Unlock()
-		if driven || run.Owner != "" && run.Owner != r.ID && r.stalled() || run.Cluster == "" && r.Running() >= r.config.Jobs.Running {
-			continue
-		}
-		if claimed, err := r.store.Claim(ctx, run, r.ID); err != nil {
-			return err
-		} else if !claimed {
-			continue
-		}
-		d := &driver{Reconciler: r, run: run, jobID: run.JobID, embedded: run.Cluster == "", wake: make(chan struct{}, 1), claimed: time.Now()}
-		r.mu.Lock()
-		r.drivers[run.ID] = d
-		r.mu.Unlock()
-		r.working.Go(func() {
-			d.drive(life)
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			delete(r.drivers, run.ID)
-			signal(r.wake)
-		})
+	if err != nil {
+		return err
 	}
-	return err
+	for _, run := range runs {
+		if !r.shouldClaim(run) {
+			continue
+		}
+		claimed, err := r.store.Claim(ctx, run, r.ID)
+		if err != nil {
+			return err
+		}
+		if claimed {
+			r.startDriver(life, run)
+		}
+	}
+	return nil
+}
+
+func (r *Reconciler) shouldClaim(run *store.Run) bool {
+	r.mu.Lock()
+	driven := r.drivers[run.ID] != nil
+	r.mu.Unlock()
+
+	ownedByAnother := run.Owner != "" && run.Owner != r.ID
+	if driven || ownedByAnother && r.stalled() {
+		return false
+	}
+	return run.Cluster != "" || r.Running() < r.config.Jobs.Running
+}
+
+func (r *Reconciler) startDriver(ctx context.Context, run *store.Run) {
+	d := &driver{
+		Reconciler: r,
+		run:        run,
+		jobID:      run.JobID,
+		embedded:   run.Cluster == "",
+		wake:       make(chan struct{}, 1),
+		claimed:    time.Now(),
+	}
+	r.mu.Lock()
+	r.drivers[run.ID] = d
+	r.mu.Unlock()
+
+	r.working.Go(func() {
+		d.drive(ctx)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.drivers, run.ID)
+		signal(r.wake)
+	})
 }

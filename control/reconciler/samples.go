@@ -12,13 +12,18 @@ import (
 const maxSamples = 240
 
 // The watermarks outside the years 1 to 9999 stand for the start and the end of time.
-const firstWatermark, lastWatermark = -62135596800000, 253402300799999
+const (
+	firstWatermark = -62135596800000
+	lastWatermark  = 253402300799999
+)
 
 func sampleOf(rows executor.RowCounts, vertices []executor.Vertex) store.Sample {
 	s := store.Sample{Time: store.Now(), RowsRead: rows.Read, RowsWritten: rows.Written}
 	for _, v := range vertices {
 		s.Lag += int64(v.Metrics[executor.MetricLag])
-		if at, has := v.Metrics[executor.MetricWatermark]; has && at >= firstWatermark && at <= lastWatermark && (s.Watermark == 0 || store.Time(at) < s.Watermark) {
+		at, has := v.Metrics[executor.MetricWatermark]
+		isTime := has && at >= firstWatermark && at <= lastWatermark
+		if isTime && (s.Watermark == 0 || store.Time(at) < s.Watermark) {
 			s.Watermark = store.Time(at)
 		}
 	}
@@ -36,8 +41,11 @@ func addSample(history []store.Sample, latest store.Sample) []store.Sample {
 	drop := 1
 	least := math.Inf(1)
 	for i := 1; i < len(history)-2; i++ {
-		if gap := float64(history[i+1].Time-history[i-1].Time) / float64(max(latest.Time-history[i].Time, 1)); gap < least {
-			drop, least = i, gap
+		gap := float64(history[i+1].Time - history[i-1].Time)
+		age := float64(max(latest.Time-history[i].Time, 1))
+		if gap/age < least {
+			drop = i
+			least = gap / age
 		}
 	}
 	history[drop+1].Lag = max(history[drop+1].Lag, history[drop].Lag)

@@ -20,11 +20,14 @@ func TestAWeekOfSamplesIsBoundedAndKeepsItsStartAndItsPeak(t *testing.T) {
 		}
 		history = addSample(history, sample)
 	}
-	if len(history) != maxSamples || history[0].RowsRead != 0 || !slices.ContainsFunc(history, func(s store.Sample) bool { return s.Lag == peak }) {
+	hasPeak := slices.ContainsFunc(history, func(s store.Sample) bool { return s.Lag == peak })
+	if len(history) != maxSamples || history[0].RowsRead != 0 || !hasPeak {
 		t.Fatalf("%d samples, from %+v", len(history), history[0])
 	}
 	for i, s := range history[1:] {
-		if gap, age := s.Time-history[i].Time, now-s.Time; gap > max(store.Time(every.Milliseconds()), age/10) {
+		gap := s.Time - history[i].Time
+		age := now - s.Time
+		if gap > max(store.Time(every.Milliseconds()), age/10) {
 			t.Errorf("a gap of %d ms at the age of %d ms", gap, age)
 		}
 	}

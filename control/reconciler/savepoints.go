@@ -11,38 +11,61 @@ import (
 	"sluice/executor"
 )
 
-// pursueSavepoints asks for those that are wanted, and records their outcomes. It gives the path of the
-// one that the run has been stopped with, and whether that is still under way.
-func (d *driver) pursueSavepoints(ctx context.Context, status executor.Status) (stopped string, stopping bool, err error) {
+// advanceSavepoints triggers the savepoints that are wanted, and records their outcomes. It returns the path of the
+// savepoint that stopped the run, and whether that one is still under way.
+func (d *driver) advanceSavepoints(ctx context.Context, status executor.Status) (stopPath string, stopping bool, err error) {
 	open, err := d.store.OpenSavepoints(ctx, d.run)
-	wanted := d.run.Want == store.WantStop || d.run.Want == store.WantDrain
-	if err == nil && wanted && !status.State.Ended() && (status.State != executor.Starting || status.SavepointFolder != "") && !slices.ContainsFunc(open, func(p *store.Savepoint) bool { return p.Kind == store.StopSavepoint }) {
-		err = d.save(ctx, func(c *store.JobChange, run *store.Run) {
-			open = append(open, c.AddSavepoint(run, store.StopSavepoint, cmp.Or(status.SavepointFolder, run.Progress.SavepointFolder), ""))
-		})
+	if err != nil {
+		return "", false, err
 	}
+	if d.needsStopSavepoint(status, open) {
+		err := d.save(ctx, func(c *store.JobChange, run *store.Run) {
+			folder := cmp.Or(status.SavepointFolder, run.Progress.SavepointFolder)
+			open = append(open, c.AddSavepoint(run, store.StopSavepoint, folder, ""))
+		})
+		if err != nil {
+			return "", false, err
+		}
+	}
+
 	for _, p := range open {
-		if err == nil && p.State == store.Pending {
-			err = d.pursue(ctx, p, status)
+		if p.State == store.Pending {
+			if err := d.advanceSavepoint(ctx, p, status); err != nil {
+				return "", false, err
+			}
 		}
 		if p.Kind == store.StopSavepoint {
-			stopped = p.Path
+			stopPath = p.Path
 			stopping = p.State == store.Pending
 		}
 	}
-	return stopped, stopping, err
+	return stopPath, stopping, nil
 }
 
-func (d *driver) pursue(ctx context.Context, p *store.Savepoint, status executor.Status) error {
+func (d *driver) needsStopSavepoint(status executor.Status, open []*store.Savepoint) bool {
+	wanted := d.run.Want == store.WantStop || d.run.Want == store.WantDrain
+	folderIsKnown := status.State != executor.Starting || status.SavepointFolder != ""
+	exists := slices.ContainsFunc(open, func(p *store.Savepoint) bool { return p.Kind == store.StopSavepoint })
+	return wanted && !status.State.Ended() && folderIsKnown && !exists
+}
+
+func (d *driver) advanceSavepoint(ctx context.Context, p *store.Savepoint, status executor.Status) error {
 	var path string
 	var err error
 	switch {
 	case p.Folder == "/"+p.ID:
 		err = &executor.Refusal{Message: NoSavepointFolder}
 	case status.State == executor.Starting && time.Since(p.Created.Time()) < d.config.Jobs.Start:
+		return nil // Only a running job can take one.
 	default:
-		path, err = d.engine.Savepoint(ctx, d.task(), executor.SavepointRequest{Trigger: p.ID, Folder: p.Folder, Stop: p.Kind == store.StopSavepoint, Drain: d.run.Want == store.WantDrain})
+		path, err = d.engine.Savepoint(ctx, d.task(), executor.SavepointRequest{
+			Trigger: p.ID,
+			Folder:  p.Folder,
+			Stop:    p.Kind == store.StopSavepoint,
+			Drain:   d.run.Want == store.WantDrain,
+		})
 	}
+
 	refusal, refused := errors.AsType[*executor.Refusal](err)
 	if !refused && path == "" {
 		return err
@@ -52,9 +75,9 @@ func (d *driver) pursue(ctx context.Context, p *store.Savepoint, status executor
 			failSavepoint(c, run, p, d.program.Scrub(refusal.Message))
 			return
 		}
-		// An embedded savepoint is a copy of a checkpoint, which a newer one may have followed already.
 		p.State = store.Finished
 		p.Path = path
+		// An embedded savepoint is a copy of a checkpoint, which a newer one may have followed already.
 		if !d.embedded || p.Kind == store.StopSavepoint {
 			run.Progress.Resume = &executor.Restore{Path: path, Step: run.Progress.Step}
 			run.Progress.LastCheckpoint = status.Latest // It is not newer.
@@ -78,6 +101,6 @@ func failSavepoint(c *store.JobChange, run *store.Run, p *store.Savepoint, why s
 	}
 	run.Want = ""
 	if next := successor(c, run); next != nil {
-		callOff(c, next, store.Failed, "the run before it could not be stopped with a savepoint, and goes on: "+why)
+		abortWaiting(c, next, store.Failed, "the run before it could not be stopped with a savepoint, and goes on: "+why)
 	}
 }

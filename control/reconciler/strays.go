@@ -13,12 +13,15 @@ import (
 // strayWatch is how long a cluster is asked about a job that it may still bring back.
 const strayWatch = 7 * 24 * time.Hour
 
-// sweep looks after the strays, cluster by cluster, in goroutines that last no longer than life.
+// clusterKey identifies a cluster among those of all workspaces.
+type clusterKey struct{ workspace, name string }
+
+// sweep reconciles the strays of each cluster in a goroutine, which ends with life at the latest.
 func (r *Reconciler) sweep(life, ctx context.Context) error {
 	strays, err := r.store.Strays(ctx, "")
-	byCluster := map[[2]string][]*store.Stray{}
+	byCluster := map[clusterKey][]*store.Stray{}
 	for _, stray := range strays {
-		key := [2]string{stray.Workspace, stray.Cluster}
+		key := clusterKey{workspace: stray.Workspace, name: stray.Cluster}
 		byCluster[key] = append(byCluster[key], stray)
 	}
 	r.mu.Lock()
@@ -30,7 +33,7 @@ func (r *Reconciler) sweep(life, ctx context.Context) error {
 		r.sweeping[key] = true
 		r.working.Go(func() {
 			for _, stray := range strays {
-				if _, err := r.settle(life, stray); err != nil {
+				if _, err := r.reconcileStray(life, stray); err != nil {
 					r.log.Debug("a cluster was not swept", "cluster", stray.Cluster, "error", err)
 					break
 				}
@@ -43,8 +46,8 @@ func (r *Reconciler) sweep(life, ctx context.Context) error {
 	return err
 }
 
-// settle cancels a stray that is alive, unless its run can have it back, and forgets one that has ended.
-func (r *Reconciler) settle(ctx context.Context, stray *store.Stray) (alive bool, err error) {
+// reconcileStray cancels a stray that is alive, unless its run can have it back, and forgets one that has ended.
+func (r *Reconciler) reconcileStray(ctx context.Context, stray *store.Stray) (alive bool, err error) {
 	if stray.Expires < store.Now() {
 		return false, r.store.ForgetStray(ctx, stray.ID)
 	}
@@ -81,7 +84,8 @@ func (r *Reconciler) revive(ctx context.Context, stray *store.Stray) (revived bo
 		for _, run := range c.Live { // Another server may have just done it.
 			revived = revived || run.EngineID == stray.ID
 		}
-		if run := c.Shown; run != nil && run.EngineID == stray.ID && run.State == store.Failed && run.Progress.Lost {
+		run := c.Shown
+		if run != nil && run.EngineID == stray.ID && run.State == store.Failed && run.Progress.Lost {
 			revived = true
 			run.Ended = 0
 			run.Owner = ""

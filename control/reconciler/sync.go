@@ -19,7 +19,11 @@ func (p *Program) observeTransfer(run *store.Run, status executor.Status) {
 	if t == nil || !syntax.IsSyncJob(p.SQL) && t.Errors == 0 && t.EndLocation == "" {
 		return
 	}
-	r.Sync, r.RowsRead, r.RowsWritten = t, r.RowsRead+t.ReadErrors, max(r.RowsWritten-(t.Errors-t.ReadErrors), 0)
+
+	writeErrors := t.Errors - t.ReadErrors
+	r.Sync = t
+	r.RowsRead += t.ReadErrors
+	r.RowsWritten = max(r.RowsWritten-writeErrors, 0)
 	if scan := p.incrementalScan(); scan != nil && t.EndLocation != "" {
 		run.Progress.Location = &store.Location{Of: spec.IncrementID(scan.Options), Value: t.EndLocation}
 	}

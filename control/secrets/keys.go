@@ -13,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"sluice/internal/base/charset"
 )
 
 const keyBytes = 32
@@ -28,7 +30,7 @@ func keyOf(material []byte) Key {
 	block, _ := aes.NewCipher(material) // Its length is right.
 	aead, _ := cipher.NewGCMWithRandomNonce(block)
 	digest := sha256.Sum256(append([]byte("sluice key id\x00"), material...))
-	return Key{hex.EncodeToString(digest[:6]), aead}
+	return Key{ID: hex.EncodeToString(digest[:6]), aead: aead}
 }
 
 // Seal encrypts. The result opens only under the same label, so it cannot be moved to another record.
@@ -60,13 +62,18 @@ func (keys Keys) Find(id string) (Key, bool) {
 
 // ReadKeys reads a file with one key a line, in base64; # starts a comment. A missing file has none.
 func ReadKeys(path string) (keys Keys, err error) {
-	text, err := os.ReadFile(path)
+	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	for n, line := range strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
+	text, err := charset.Decode(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+
+	for n, line := range strings.Split(text, "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		if strings.TrimSpace(line) == "" {
 			continue

@@ -5,7 +5,6 @@ package secrets
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,6 +33,7 @@ type Policy struct {
 	Limit hosts.Limit
 }
 
+// binding returns the limit that a secret's own hosts put on a connection.
 func binding(name string, patterns []string) hosts.Limit {
 	if len(patterns) == 0 {
 		return nil
@@ -86,13 +86,16 @@ func Used(reaches []plan.Reach) (names []string) {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// Judge reports the secrets that a script lacks. script is nil for the embedded engine, whose hosts are judged
-// as they are dialled; for Flink they are judged here, as the options have them.
+// Judge reports the secrets that a script lacks. For Flink it also checks the hosts that the options name. script is
+// nil for the embedded engine, whose hosts are checked as they are dialled.
 func (p Policy) Judge(ctx context.Context, reaches []plan.Reach, script *plan.Script) (diag.List, error) {
 	return p.judge(reaches, script, func(name string) ([]string, error) { return p.Hosts(ctx, name) })
 }
 
-func (p Policy) judge(reaches []plan.Reach, script *plan.Script, hostsOf func(name string) ([]string, error)) (problems diag.List, err error) {
+// hostsLookup returns the hosts that a secret is bound to.
+type hostsLookup func(secret string) ([]string, error)
+
+func (p Policy) judge(reaches []plan.Reach, script *plan.Script, hostsOf hostsLookup) (problems diag.List, err error) {
 	bindings := map[string]hosts.Limit{}
 	for _, name := range Used(reaches) {
 		bound, err := hostsOf(name)
@@ -107,8 +110,9 @@ func (p Policy) judge(reaches []plan.Reach, script *plan.Script, hostsOf func(na
 	if script == nil {
 		return problems, nil
 	}
-	if len(bindings) > 0 && script.Doubt != nil {
-		problems.Add(diag.Errorf(diag.MisplacedSecret, script.Doubt.Span, "this script cannot use named secrets: %s", script.Doubt.Why))
+
+	if doubt := script.Doubt; doubt != nil && len(bindings) > 0 {
+		problems.Add(diag.Errorf(diag.MisplacedSecret, doubt.Span, "this script cannot use named secrets: %s", doubt.Why))
 	}
 	for _, r := range reaches {
 		var limit hosts.Limit
@@ -130,7 +134,8 @@ func (p Policy) judge(reaches []plan.Reach, script *plan.Script, hostsOf func(na
 
 func checkReach(r plan.Reach, limit hosts.Limit) error {
 	if limit != nil && r.Unclear != "" {
-		return errors.New("the hosts are limited here, and Sluice cannot tell where option '" + r.Unclear + "' leads; give a plain HOST:PORT, with no proxy")
+		return fmt.Errorf("the hosts are limited here, and Sluice cannot tell where option '%s' leads; "+
+			"give a plain HOST:PORT, with no proxy", r.Unclear)
 	}
 	for _, address := range r.Hosts {
 		if err := limit.Check(address); err != nil {
@@ -162,7 +167,7 @@ func (p Policy) Reveal(ctx context.Context, script *plan.Script) (*plan.Script, 
 	return &revealed, nil
 }
 
-// fill leaves a slot as it is if no use needs its secrets.
+// fill writes secrets into a statement's slots. It skips a slot whose secrets the script never uses.
 func fill(st *plan.Statement, values map[string]string) error {
 	for _, slot := range slices.Backward(st.Slots) {
 		if slices.ContainsFunc(spec.References(slot.Value), func(name string) bool { return values[name] == "" }) {

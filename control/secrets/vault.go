@@ -28,7 +28,7 @@ func (v Vault) Keys() (Keys, error) {
 	return keys, nil
 }
 
-func lacking(id string) error {
+func errMissingKey(id string) error {
 	return fault.Conflict.New("this server lacks the key %s; every server needs the same key file (the setting secrets.keys)", id)
 }
 
@@ -42,7 +42,7 @@ func label(s *store.Secret) string {
 func (keys Keys) open(s *store.Secret) (values []string, err error) {
 	key, found := keys.Find(s.KeyID)
 	if !found {
-		return nil, fault.Conflict.New("secret %q cannot be read: %v", s.Name, lacking(s.KeyID))
+		return nil, fault.Conflict.New("secret %q cannot be read: %v", s.Name, errMissingKey(s.KeyID))
 	}
 	plain, err := key.Open(label(s), s.Sealed)
 	if err != nil || json.Unmarshal(plain, &values) != nil || len(values) == 0 {
@@ -53,23 +53,25 @@ func (keys Keys) open(s *store.Secret) (values []string, err error) {
 
 func seal(key Key, s *store.Secret, values []string) {
 	plain, _ := json.Marshal(values) // They are strings.
-	s.KeyID, s.Sealed = key.ID, key.Seal(label(s), plain)
+	s.KeyID = key.ID
+	s.Sealed = key.Seal(label(s), plain)
 }
 
 // sealingKey is the newest that is in use already. A key that was just added may not have reached all servers,
 // so only Rotate brings it into use.
 func (v Vault) sealingKey(ctx context.Context) (Keys, Key, error) {
 	used, err := v.Store.SecretsByKey(ctx)
-	if err == nil && len(used) == 0 {
+	if err != nil {
+		return nil, Key{}, err
+	}
+	if len(used) == 0 {
 		if keys, _ := ReadKeys(v.KeyFile); keys == nil {
 			if err := CreateKeys(v.KeyFile); err != nil {
 				return nil, Key{}, fault.Conflict.New("the key file cannot be created (the setting secrets.keys): %v", err)
 			}
 		}
 	}
-	if err != nil {
-		return nil, Key{}, err
-	}
+
 	keys, err := v.Keys()
 	if err != nil {
 		return nil, Key{}, err
@@ -80,7 +82,7 @@ func (v Vault) sealingKey(ctx context.Context) (Keys, Key, error) {
 		}
 	}
 	for id := range used {
-		return nil, Key{}, lacking(id)
+		return nil, Key{}, errMissingKey(id)
 	}
 	return nil, Key{}, fault.Conflict.New("%s holds no key; add one with \"sluice key add\"", v.KeyFile)
 }
@@ -100,15 +102,22 @@ func (v Vault) Put(ctx context.Context, s *store.Secret, value string) error {
 		}
 		switch {
 		case value != "":
-			values = slices.Insert(slices.DeleteFunc(values, func(earlier string) bool { return earlier == value }), 0, value)
+			values = slices.DeleteFunc(values, func(earlier string) bool { return earlier == value })
+			values = slices.Insert(values, 0, value)
 		case unreadable != nil:
 			return unreadable
-		case len(old.Hosts) > 0 && (len(s.Hosts) == 0 || slices.ContainsFunc(s.Hosts, func(host string) bool { return !slices.Contains(old.Hosts, host) })):
+		case widens(old.Hosts, s.Hosts):
 			return fault.Invalid.New("to let a secret go to more hosts, give its value again")
 		}
 		seal(key, s, values[:min(len(values), keptValues)])
 		return nil
 	})
+}
+
+// widens reports whether a change of a secret's hosts lets it go anywhere new. An empty list allows every host.
+func widens(before, after []string) bool {
+	isNew := func(host string) bool { return !slices.Contains(before, host) }
+	return len(before) > 0 && (len(after) == 0 || slices.ContainsFunc(after, isNew))
 }
 
 // Rotate encrypts every workspace's secrets with the last key of the file. It can be repeated after a failure.
@@ -147,7 +156,7 @@ func (v Vault) Hidden(ctx context.Context, workspace string) (hidden []string, e
 }
 
 // Of gives the secrets of one workspace.
-func (v Vault) Of(workspace string) Source { return stored{v, workspace} }
+func (v Vault) Of(workspace string) Source { return stored{Vault: v, workspace: workspace} }
 
 type stored struct {
 	Vault

@@ -33,7 +33,9 @@ func New(cfg config.OIDC) *Provider { return &Provider{config: cfg} }
 type Attempt struct{ Secret, Callback string }
 
 // NewAttempt begins a login that the provider is to end at callback.
-func NewAttempt(callback string) Attempt { return Attempt{oauth2.GenerateVerifier(), callback} }
+func NewAttempt(callback string) Attempt {
+	return Attempt{Secret: oauth2.GenerateVerifier(), Callback: callback}
+}
 
 // derived gives a value that is tied to the attempt, and does not give its secret away.
 func (a Attempt) derived(purpose string) string { return access.HashToken(purpose + " " + a.Secret) }
@@ -54,8 +56,11 @@ func (p *Provider) discover(ctx context.Context, a Attempt) (found *oidc.Provide
 		p.found.Store(found)
 	}
 	return found, &oauth2.Config{
-		ClientID: p.config.ClientID, ClientSecret: p.config.ClientSecret, Endpoint: found.Endpoint(), RedirectURL: a.Callback,
-		Scopes: append([]string{oidc.ScopeOpenID, "profile", "email"}, p.config.Scopes...),
+		ClientID:     p.config.ClientID,
+		ClientSecret: p.config.ClientSecret,
+		Endpoint:     found.Endpoint(),
+		RedirectURL:  a.Callback,
+		Scopes:       append([]string{oidc.ScopeOpenID, "profile", "email"}, p.config.Scopes...),
 	}, nil
 }
 
@@ -80,23 +85,29 @@ func (p *Provider) Finish(ctx context.Context, a Attempt, state, code string) (*
 	ctx = oidc.ClientContext(ctx, client)
 	granted, err := flow.Exchange(ctx, code, oauth2.VerifierOption(a.Secret))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // Its body may quote the client's secret.
-		return nil, fault.Unauthenticated.New("the identity provider refused the login: %s %.50s", refusal.Response.Status, refusal.ErrorCode)
+		status := refusal.Response.Status
+		return nil, fault.Unauthenticated.New("the identity provider refused the login: %s %.50s", status, refusal.ErrorCode)
 	} else if err != nil {
 		return nil, fault.Unavailable.New("the identity provider does not answer: %v", err)
 	}
-	raw, _ := granted.Extra("id_token").(string)
-	token, err := found.Verifier(&oidc.Config{ClientID: p.config.ClientID}).Verify(ctx, raw)
-	if err == nil && token.Nonce != a.derived("nonce") {
-		err = errors.New("it belongs to another login")
-	}
-	var person *Person
-	if err == nil {
-		person, err = p.personOf(token)
-	}
+
+	rawToken, _ := granted.Extra("id_token").(string)
+	person, err := p.verify(ctx, found, a, rawToken)
 	if err != nil {
 		return nil, fault.Unauthenticated.New("the identity provider's token is refused: %v", err)
 	}
 	return person, nil
+}
+
+func (p *Provider) verify(ctx context.Context, provider *oidc.Provider, a Attempt, rawToken string) (*Person, error) {
+	token, err := provider.Verifier(&oidc.Config{ClientID: p.config.ClientID}).Verify(ctx, rawToken)
+	if err != nil {
+		return nil, err
+	}
+	if token.Nonce != a.derived("nonce") {
+		return nil, errors.New("it belongs to another login")
+	}
+	return p.personOf(token)
 }
 
 func (p *Provider) personOf(token *oidc.IDToken) (*Person, error) {

@@ -129,8 +129,8 @@ type Progress struct {
 	// Known says that the engine has reported the step, and Up that the start is confirmed.
 	Known bool `json:"known,omitempty"`
 	Up    bool `json:"up,omitempty"`
-	// Doom is why the run is being cancelled, and will then have failed.
-	Doom string `json:"doom,omitempty"`
+	// AbortReason is why the reconciler is cancelling the run, which will then count as failed.
+	AbortReason string `json:"doom,omitempty"`
 	// Lost marks a run that ended by vanishing, so that it may yet come back.
 	Lost bool `json:"lost,omitempty"`
 	// Resume is what a run after this one starts from, if there is anything.
@@ -144,6 +144,9 @@ type Progress struct {
 	// Location is where an incremental read ends.
 	Location *Location `json:"location,omitempty"`
 }
+
+// Submitted reports whether the current step may have reached its engine.
+func (p Progress) Submitted() bool { return p.Sent != 0 || p.Known }
 
 // Details are a run's graph, checkpoints and failures, as last seen.
 type Details struct {
@@ -179,13 +182,15 @@ type runAttachment struct {
 func (c *JobChange) Attach(run *Run, kind string, value any) {
 	content, err := json.Marshal(value)
 	c.keep(err)
-	c.keep(c.tx.Clauses(upsert).Create(&runAttachment{run.ID, kind, string(content)}).Error)
+	row := &runAttachment{RunID: run.ID, Kind: kind, Content: string(content)}
+	c.keep(c.tx.Clauses(upsert).Create(row).Error)
 }
 
 // Attachment reads what Attach has stored, and leaves value alone if there is nothing.
 func (s *Store) Attachment(ctx context.Context, run, kind string, value any) error {
 	var rows []runAttachment
-	if err := s.db.WithContext(ctx).Where("run_id = ? AND kind = ?", run, kind).Find(&rows).Error; err != nil || len(rows) == 0 {
+	err := s.db.WithContext(ctx).Where("run_id = ? AND kind = ?", run, kind).Find(&rows).Error
+	if err != nil || len(rows) == 0 {
 		return err
 	}
 	return json.Unmarshal([]byte(rows[0].Content), value)

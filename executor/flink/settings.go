@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"time"
 
-	"sluice/control/config"
 	"sluice/executor"
+	"sluice/internal/base/hosts"
 	"sluice/internal/sql/settings"
 )
 
@@ -35,9 +35,11 @@ func (c *Cluster) ownConfig(ctx context.Context, fresh bool) (map[string]string,
 
 // olderKeys are the names that clusters may still use.
 var olderKeys = map[string]string{
-	"state.checkpoints.dir": settings.CheckpointFolder.Name, "state.savepoints.dir": settings.SavepointFolder.Name,
-	"execution.savepoint.path": settings.RecoveryPath.Name, "execution.savepoint.ignore-unclaimed-state": settings.SkipUnclaimed.Name,
-	"state.checkpoints.num-retained": settings.RetainedCheckpoints.Name,
+	"state.checkpoints.dir":                      settings.CheckpointFolder.Name,
+	"state.checkpoints.num-retained":             settings.RetainedCheckpoints.Name,
+	"state.savepoints.dir":                       settings.SavepointFolder.Name,
+	"execution.savepoint.path":                   settings.RecoveryPath.Name,
+	"execution.savepoint.ignore-unclaimed-state": settings.SkipUnclaimed.Name,
 }
 
 func (c *Cluster) readConfig(ctx context.Context) (own map[string]string, err error) {
@@ -54,6 +56,7 @@ func (c *Cluster) readConfig(ctx context.Context) (own map[string]string, err er
 	return modern(own), err
 }
 
+// modern renames older keys. If both names are set, the newer one wins.
 func modern(values map[string]string) map[string]string {
 	renamed := map[string]string{}
 	for key, value := range values {
@@ -82,20 +85,21 @@ func (c *Cluster) Settings(ctx context.Context, run *executor.Run) (set, inForce
 	maps.Copy(inForce, set)
 	fill := func(key, value string) {
 		if _, given := inForce[key]; !given {
-			set[key], inForce[key] = value, value
+			set[key] = value
+			inForce[key] = value
 		}
 	}
 	local := func(name string) string {
 		return (&url.URL{Scheme: "file", Path: filepath.ToSlash(filepath.Join(c.LocalState, name))}).String()
 	}
 	address, _ := url.Parse(c.URLs[0])
-	nearby := c.LocalState != "" && address != nil && config.IsLoopback(address.Hostname())
-	if nearby {
+	onLoopback := c.LocalState != "" && address != nil && hosts.IsLoopback(address.Hostname())
+	if onLoopback {
 		fill(settings.SavepointFolder.Name, local("savepoints"))
 	}
-	// A job that asks for checkpoints wants to come back from them, so what nobody has decided keeps them.
+	// A job that takes checkpoints means to recover from them, so they are retained unless a setting says otherwise.
 	if settings.CheckpointInterval.Get(set) > 0 {
-		if nearby {
+		if onLoopback {
 			fill(settings.CheckpointFolder.Name, local("checkpoints"))
 		}
 		if settings.CheckpointFolder.Get(inForce) != "" {
@@ -135,9 +139,11 @@ func Doubts(inForce settings.Values) (doubts []string) {
 	case inForce.Batch():
 		return nil
 	case settings.CheckpointInterval.Get(inForce) == 0:
-		doubts = append(doubts, "neither the job nor the cluster takes checkpoints, so a failure loses the job's state; set checkpointInterval")
+		doubts = append(doubts,
+			"neither the job nor the cluster takes checkpoints, so a failure loses the job's state; set checkpointInterval")
 	case !retains(inForce):
-		doubts = append(doubts, "checkpoints are not retained, so they are lost with the cluster; set "+settings.CheckpointFolder.Name+" and "+settings.CheckpointRetention.Name)
+		keys := settings.CheckpointFolder.Name + " and " + settings.CheckpointRetention.Name
+		doubts = append(doubts, "checkpoints are not retained, so they are lost with the cluster; set "+keys)
 	}
 	if settings.SavepointFolder.Get(inForce) == "" {
 		doubts = append(doubts, "there is no folder for savepoints, which stopping and upgrading need; set "+settings.SavepointFolder.Name)
@@ -146,5 +152,6 @@ func Doubts(inForce settings.Values) (doubts []string) {
 }
 
 func retains(inForce settings.Values) bool {
-	return settings.CheckpointFolder.Get(inForce) != "" && settings.CheckpointRetention.Get(inForce) != "NO_EXTERNALIZED_CHECKPOINTS"
+	hasFolder := settings.CheckpointFolder.Get(inForce) != ""
+	return hasFolder && settings.CheckpointRetention.Get(inForce) != "NO_EXTERNALIZED_CHECKPOINTS"
 }

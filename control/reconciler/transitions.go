@@ -18,7 +18,9 @@ func setState(c *store.JobChange, run *store.Run, state store.State) {
 	message := "it is " + string(state)
 	run.State = state
 	if state.Ended() {
-		message = fmt.Sprintf("it has ended as %s, with %d %s read and %d written", state, run.Report.RowsRead, english.PluralWord(int(run.Report.RowsRead), "row", ""), run.Report.RowsWritten)
+		report := run.Report
+		rows := english.PluralWord(int(report.RowsRead), "row", "")
+		message = fmt.Sprintf("it has ended as %s, with %d %s read and %d written", state, report.RowsRead, rows, report.RowsWritten)
 	} else if state == store.Running && run.Report.Restored != "" && run.Report.Restarts == 0 {
 		message += ", restored from " + run.Report.Restored
 	}
@@ -32,12 +34,14 @@ func wantedState(run *store.Run) store.State {
 	return store.Stopped
 }
 
-// conclude deals with the end of a step.
-func (d *driver) conclude(c *store.JobChange, run *store.Run, status executor.Status, stopped string) {
+// endStep deals with the end of a step. stopSavepoint is the path of the savepoint that stopped it, if one did.
+func (d *driver) endStep(c *store.JobChange, run *store.Run, status executor.Status, stopSavepoint string) {
 	p := &run.Progress
-	if status.Latest == "" && p.Resume != nil && p.Resume.Path == p.LastCheckpoint && status.State != executor.Lost {
+	resumesFromCheckpoint := p.Resume != nil && p.Resume.Path == p.LastCheckpoint
+	if resumesFromCheckpoint && status.Latest == "" && status.State != executor.Lost {
+		// The engine has deleted its checkpoints.
 		p.Resume = nil
-		p.CheckpointFolder = "" // The engine has deleted its checkpoints.
+		p.CheckpointFolder = ""
 	}
 	var cause executor.Exception
 	if len(status.Exceptions) > 0 {
@@ -49,12 +53,11 @@ func (d *driver) conclude(c *store.JobChange, run *store.Run, status executor.St
 	case status.State == executor.Failed:
 		d.program.Blame(run, cmp.Or(cause.Message, "the engine gives no cause"), cause.Span)
 		d.end(c, run, store.Failed)
-	case p.Doom != "":
-		run.Error = p.Doom
+	case p.AbortReason != "":
+		run.Error = p.AbortReason
 		d.end(c, run, store.Failed)
-	case stopped != "":
-		p.Resume = &executor.Restore{Path: stopped, Step: p.Step}
-
+	case stopSavepoint != "":
+		p.Resume = &executor.Restore{Path: stopSavepoint, Step: p.Step}
 		d.end(c, run, store.Stopped)
 	case status.State == executor.Cancelled:
 		d.end(c, run, store.Cancelled)
@@ -73,28 +76,31 @@ func (d *driver) lose(c *store.JobChange, run *store.Run, why string) {
 	run.Progress.Lost = true
 	run.Error = why
 	run.Report.Diagnostics = nil
-	if run.Want == store.WantCancel || run.Want != "" && resumption(c, run) != nil {
+	if run.Want == store.WantCancel || run.Want != "" && resumePoint(c, run) != nil {
 		d.end(c, run, wantedState(run))
 		return
 	}
-	if resumption(c, run) == nil {
+	if resumePoint(c, run) == nil {
 		run.Error += "; it has no checkpoint, and is not run again, since it may have written rows"
 	}
 	d.end(c, run, store.Failed)
 }
 
-// resumption is what a run after this one would start from: the newest state that this one has left, or
-// else what it was to start from itself.
-func resumption(c *store.JobChange, run *store.Run) *executor.Restore {
+// resumePoint returns the state that the next run would start from: the newest that this run has left, or else the
+// state that it was to start from itself.
+func resumePoint(c *store.JobChange, run *store.Run) *executor.Restore {
 	p := run.Progress
+	given := run.Orders.Restore
 	from := executor.Restore{Step: p.Step}
-	if p.Resume != nil {
+	switch {
+	case p.Resume != nil:
 		from = *p.Resume
-	} else if run.Orders.Displaced != nil && run.Report.Restored == "" && !p.Lost {
+	case run.Orders.Displaced != nil && run.Report.Restored == "" && !p.Lost:
 		from = *run.Orders.Displaced
-	} else if given := run.Orders.Restore; given != nil && given.Step == p.Step {
+	case given != nil && given.Step == p.Step:
 		from = *given
 	}
+
 	if p.Lost { // It may have written more than was seen.
 		var folders []string
 		for _, pending := range c.PendingSavepoints(run) {
@@ -118,20 +124,37 @@ func (d *driver) end(c *store.JobChange, run *store.Run, state store.State) {
 	asked := run.Want != ""
 	replaced := successor(c, run) != nil
 	End(c, run, state)
-	p := run.Progress
-	policy := cmp.Or(d.program.Recovery, RecoverLost)
+	if state != store.Failed || asked || replaced {
+		return
+	}
+
 	switch fallback := run.Orders.Fallback; {
-	case state != store.Failed || asked || replaced:
 	case fallback != nil && run.Report.Checkpoint == 0:
 		c.Job.Version = fallback.Version
 		back := follow(c, "rollback", fallback.Run, fallback.Cluster, fallback.Orders)
-		c.Note(back, store.RolledBack, "the %s did not start, so version %d is brought back as it was: %s", run.Cause, fallback.Version, run.Error)
-	// A run that fails with no checkpoint of its own would only fail again.
-	case p.Resume != nil && (p.Lost && policy != RecoverNever || policy == RecoverAlways && run.Report.Checkpoint != 0):
-		next := follow(c, "recover", run.ID, run.Cluster, store.Orders{Parallelism: run.Orders.Parallelism, Restore: p.Resume, OwnProgram: run.Orders.OwnProgram})
+		c.Note(back, store.RolledBack, "the %s did not start, so version %d is brought back as it was: %s",
+			run.Cause, fallback.Version, run.Error)
+	case d.shouldRecover(run):
+		next := follow(c, "recover", run.ID, run.Cluster, store.Orders{
+			Parallelism: run.Orders.Parallelism,
+			Restore:     run.Progress.Resume,
+			OwnProgram:  run.Orders.OwnProgram,
+		})
 		next.Version = run.Version
 		c.Note(next, store.EventType(store.Restarting), "it comes back from its last checkpoint")
 	}
+}
+
+// shouldRecover reports whether the job's policy restarts a run that has failed.
+func (d *driver) shouldRecover(run *store.Run) bool {
+	switch {
+	case run.Progress.Resume == nil || d.program.Recovery == RecoverNever:
+		return false
+	case run.Progress.Lost:
+		return true
+	}
+	// A run that fails before a checkpoint of its own would only fail again.
+	return d.program.Recovery == RecoverAlways && run.Report.Checkpoint != 0
 }
 
 // follow adds a run that takes over from an earlier one.
@@ -151,13 +174,15 @@ func End(c *store.JobChange, run *store.Run, state store.State) {
 		run.Error = ""
 		run.Report.Diagnostics = nil
 	}
-	drained := state == store.Stopped && run.Want == store.WantDrain && p.Known && !p.Lost // Its windows have all fired.
-	p.Resume = resumption(c, run)
+	// A drained run has fired all its windows, so it cannot be resumed.
+	drained := state == store.Stopped && run.Want == store.WantDrain && p.Known && !p.Lost
+	p.Resume = resumePoint(c, run)
 	if state == store.Finished || drained {
 		p.Resume = nil
 	} else if p.Resume != nil && p.Resume.Path == p.LastCheckpoint && p.LastCheckpoint != "" {
 		c.AddSavepoint(run, store.LastCheckpoint, "", p.LastCheckpoint)
 	}
+
 	run.Ended = store.Now()
 	run.Want = ""
 	run.AfterRun = ""
@@ -165,29 +190,38 @@ func End(c *store.JobChange, run *store.Run, state store.State) {
 	for _, pending := range c.PendingSavepoints(run) {
 		failSavepoint(c, run, pending, "the run ended before the savepoint was seen to complete")
 	}
-	next := successor(c, run)
-	if next == nil {
-		return
+
+	if next := successor(c, run); next != nil {
+		handOver(c, run, next)
 	}
+}
+
+// handOver lets a waiting run start, with the state that the run before it has left.
+func handOver(c *store.JobChange, ended, next *store.Run) {
+	resume := ended.Progress.Resume
 	restore := next.Orders.Restore
-	if p.Resume == nil && restore != nil && restore.Path == "" {
-		callOff(c, next, state, fmt.Sprintf("the run before it has ended as %s, and left no state to start from", state))
+	inheritsState := restore != nil && restore.Path == ""
+	if inheritsState && resume == nil {
+		why := fmt.Sprintf("the run before it has ended as %s, and left no state to start from", ended.State)
+		abortWaiting(c, next, ended.State, why)
 		return
 	}
+
 	next.AfterRun = ""
-	if restore != nil && restore.Path == "" {
-		restore.Path = p.Resume.Path
-		restore.Folders = p.Resume.Folders
-		restore.Step = p.Resume.Step
+	if inheritsState {
+		restore.Path = resume.Path
+		restore.Folders = resume.Folders
+		restore.Step = resume.Step
 		next.Progress.Step = restore.Step
 	}
-	if fallback := next.Orders.Fallback; fallback != nil && p.Resume != nil {
-		fallback.Orders.Restore = p.Resume
+	if fallback := next.Orders.Fallback; fallback != nil && resume != nil {
+		fallback.Orders.Restore = resume
 	} else {
 		next.Orders.Fallback = nil
 	}
 }
 
+// successor returns the run that waits for this one to end, if any.
 func successor(c *store.JobChange, run *store.Run) *store.Run {
 	if i := slices.IndexFunc(c.Live, func(next *store.Run) bool { return next.AfterRun == run.ID }); i >= 0 {
 		return c.Live[i]
@@ -195,8 +229,8 @@ func successor(c *store.JobChange, run *store.Run) *store.Run {
 	return nil
 }
 
-// callOff ends a run that is still waiting for another, and with it the change that it was to make.
-func callOff(c *store.JobChange, run *store.Run, state store.State, why string) {
+// abortWaiting ends a run that is still waiting for another, and with it the change that it was to make.
+func abortWaiting(c *store.JobChange, run *store.Run, state store.State, why string) {
 	if fallback := run.Orders.Fallback; fallback != nil {
 		c.Job.Version = fallback.Version
 	}
@@ -215,8 +249,8 @@ func Ask(c *store.JobChange, run *store.Run, want store.Want) {
 	run.Want = want
 	switch {
 	case run.AfterRun != "":
-		callOff(c, run, wantedState(run), "")
-	case run.Progress.Sent == 0 && !run.Progress.Known && run.Progress.Step == 0:
+		abortWaiting(c, run, wantedState(run), "")
+	case !run.Progress.Submitted() && run.Progress.Step == 0:
 		End(c, run, wantedState(run))
 	}
 }
