@@ -36,7 +36,8 @@ func newAvro(c Config) *avro {
 var errAvro = errors.New("the message does not fit the table's columns as Avro; they must have the writer's order, types and NOT NULL")
 
 func (a *avro) Decode(message []byte, out *vec.Batch) error {
-	a.rest, a.err = message, nil
+	a.rest = message
+	a.err = nil
 	a.unread.Reset()
 	for i, c := range a.columns {
 		v := a.unread.Cols[i]
@@ -149,7 +150,8 @@ func (a *avro) blocks(v *vec.Vector, t types.Type) {
 	parts := entryTypes(t)
 	for count := a.long(); count != 0 && a.err == nil; count = a.long() {
 		if count < 0 { // The block's size follows.
-			count, _ = -count, a.long()
+			count = -count
+			a.long()
 		}
 		if count < 0 || count > int64(len(a.rest)) {
 			a.err = errAvro
@@ -186,7 +188,10 @@ func (a *avro) append(dst []byte, v *vec.Vector, t types.Type, i int) []byte {
 	}
 	switch v.Layout() {
 	case vec.Bool:
-		return append(dst, map[bool]byte{true: 1}[v.Bools()[i]])
+		if v.Bools()[i] {
+			return append(dst, 1)
+		}
+		return append(dst, 0)
 	case vec.Int64:
 		return binary.AppendVarint(dst, v.Int64s()[i])
 	case vec.Float64:
@@ -196,7 +201,10 @@ func (a *avro) append(dst []byte, v *vec.Vector, t types.Type, i int) []byte {
 		return binary.LittleEndian.AppendUint64(dst, math.Float64bits(v.Float64s()[i]))
 	case vec.Decimal:
 		var buf [16]byte
-		b := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(buf[:0], uint64(v.Decimals()[i].Hi)), v.Decimals()[i].Lo)
+		d := v.Decimals()[i]
+		b := binary.BigEndian.AppendUint64(buf[:0], uint64(d.Hi))
+		b = binary.BigEndian.AppendUint64(b, d.Lo)
+		// Leading bytes that only repeat the sign are left out.
 		for len(b) > 1 && (b[0] == 0 && b[1] < 0x80 || b[0] == 0xff && b[1] >= 0x80) {
 			b = b[1:]
 		}
@@ -215,7 +223,8 @@ func (a *avro) append(dst []byte, v *vec.Vector, t types.Type, i int) []byte {
 	if from < to {
 		dst = binary.AppendVarint(dst, int64(to-from))
 	}
-	for parts := entryTypes(t); from < to; from++ {
+	parts := entryTypes(t)
+	for ; from < to; from++ {
 		for k, part := range parts {
 			dst = a.append(dst, v.Child(k), part, from)
 		}

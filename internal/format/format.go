@@ -54,10 +54,10 @@ type Decoder interface {
 	// Decode appends a message's rows, which may be none or several. After an
 	// error the batch is as it was.
 	Decode(message []byte, out *vec.Batch) error
-	// Cut finds the first record of a file's data: its length, and that with its line break. It gives
-	// zeros if the record may go on after data.
+	// Cut finds the first record in a file's data. It gives the record's length without its line break, and with it.
+	// It gives zeros if the record may go on after data.
 	Cut(data []byte) (length, used int)
-	// Lines counts those that a record takes up in a file.
+	// Lines counts the lines that a record takes up in a file.
 	Lines(record []byte) int
 }
 

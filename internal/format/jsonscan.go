@@ -33,7 +33,8 @@ func (p *jsonScanner) expected(what string, s []byte, i int) int {
 	if i >= len(s) {
 		return p.fail(fmt.Errorf("malformed JSON: expected %s, but the record ends; each record must be on one line", what))
 	}
-	return p.fail(fmt.Errorf("malformed JSON at character %d: expected %s, but found %s", utf8.RuneCount(s[:i])+1, what, excerpt(s[i:])))
+	return p.fail(fmt.Errorf("malformed JSON at character %d: expected %s, but found %s",
+		utf8.RuneCount(s[:i])+1, what, excerpt(s[i:])))
 }
 
 // peek returns the byte at i, or zero at the end.
@@ -45,7 +46,8 @@ func peek(s []byte, i int) byte {
 }
 
 func skipSpace(s []byte, i int) int {
-	for uint(i) < uint(len(s)) && s[i] <= ' ' && 1<<s[i]&uint64(1<<' '|1<<'\t'|1<<'\n'|1<<'\r') != 0 {
+	const spaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\n' | 1<<'\r'
+	for uint(i) < uint(len(s)) && s[i] <= ' ' && 1<<s[i]&spaces != 0 {
 		i++
 	}
 	return i
@@ -272,8 +274,8 @@ func (p *jsonScanner) skip(s []byte, i, depth int) int {
 		if depth >= maxJSONDepth {
 			return p.fail(errTooDeep)
 		}
-		closer := c + 2
-		more := false // In ASCII, each bracket's mate is two further on.
+		closer := c + 2 // In ASCII, each bracket's mate is two further on.
+		more := false
 		for i, more = open(s, i, closer); more; i, more = p.after(s, p.skip(s, i, depth+1), closer) {
 			if c == '{' {
 				_, i = p.key(s, i)

@@ -94,7 +94,9 @@ func parseDigits(text []byte) (m wide, scale int, rest []byte, ok bool) {
 // up to 18 digits, and to the nearest double beyond.
 func (d Dec) Float64(precision, scale int) float64 {
 	const compact, exact = 18, 1 << 53
-	if v := int64(d.Lo); d.small() && (precision <= compact || scale <= 22 && -exact < v && v < exact) {
+	v := int64(d.Lo)
+	bothExact := scale <= 22 && -exact < v && v < exact // A double holds v and the power of ten exactly.
+	if d.small() && (precision <= compact || bothExact) {
 		return float64(v) / math.Pow10(scale)
 	}
 	var buf [MaxPrecision + 4]byte

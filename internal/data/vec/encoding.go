@@ -110,7 +110,8 @@ func (v *Vector) Decode(src []byte) []byte {
 		return rest[size:]
 	case List:
 		var count uint64
-		for count, src = cutUvarint(src); count > 0; count-- {
+		count, src = cutUvarint(src)
+		for ; count > 0; count-- {
 			src = DecodeRow(src, v.children)
 		}
 		v.EndNested()
@@ -134,7 +135,7 @@ func (v *Vector) decodePair(src []byte, both bool) []byte {
 	if v.layout == Decimal {
 		Append(v, decimal.Dec{Lo: uint64(first), Hi: second})
 	} else {
-		Append(v, Timestamp{first, second})
+		Append(v, Timestamp{Millis: first, Nanos: second})
 	}
 	return src
 }

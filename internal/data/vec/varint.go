@@ -5,8 +5,10 @@ import (
 	"math/bits"
 )
 
-// These give the bytes of encoding/binary's varints, a word at a time, since the end of its loops is hard to guess.
+// These functions write and read the same bytes as encoding/binary's varints. They work on a whole word at once,
+// because a loop over the bytes ends at a point that the processor cannot predict.
 
+// continues has the high bit of each byte, which says that another byte follows.
 const continues = 0x8080808080808080
 
 // appendField appends a tag and a uvarint. It may write past them, within dst's capacity.
@@ -15,6 +17,7 @@ func appendField(dst []byte, tag byte, x uint64) []byte {
 		return binary.AppendUvarint(append(dst, tag), x)
 	}
 	size := (bits.Len64(x|1) + 6) / 7
+	// Spread the number over the bytes, seven bits to each.
 	x = x&0xfffffff | x&^0xfffffff<<4
 	x = x&0x3fff00003fff | x&^0x3fff00003fff<<2
 	x = x&0x7f007f007f007f | x&^0x7f007f007f007f<<1
@@ -26,6 +29,7 @@ func cutUvarint(src []byte) (x uint64, rest []byte) {
 	if len(src) >= 8 {
 		x = binary.LittleEndian.Uint64(src)
 		if ends := ^x & continues; ends != 0 {
+			// Keep the bytes up to the varint's last, and pack their seven bits together.
 			x &= (ends ^ (ends - 1)) &^ continues
 			x = x&0x7f007f007f007f | x&^0x7f007f007f007f>>1
 			x = x&0x3fff00003fff | x&^0x3fff00003fff>>2

@@ -179,7 +179,7 @@ func (v *Vector) AppendNull() {
 	v.n++
 }
 
-// AppendNulls adds so many NULLs.
+// AppendNulls adds count NULLs.
 func (v *Vector) AppendNulls(count int) {
 	if count > 0 {
 		v.appendNulls(count)
@@ -224,7 +224,7 @@ func (s Strings) At(i int) []byte {
 }
 
 // Strings returns the rows of a Bytes vector.
-func (v *Vector) Strings() Strings { return Strings{v.offsets, v.data} }
+func (v *Vector) Strings() Strings { return Strings{Offsets: v.offsets, Data: v.data} }
 
 // BytesAt returns row i of a Bytes vector.
 func (v *Vector) BytesAt(i int) []byte { return v.Strings().At(i) }

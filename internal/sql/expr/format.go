@@ -39,8 +39,15 @@ func Format(e *Expr, name func(column int) string) string {
 }
 
 func (e *Expr) infix() bool {
-	return e.Op == OpCall && (!unicode.IsLetter(rune(e.Name[0])) || strings.HasPrefix(e.Name, "IS ") ||
-		e.Name == "AND" || e.Name == "OR" || e.Name == "LIKE" && len(e.Args) == 2)
+	switch {
+	case e.Op != OpCall:
+		return false
+	case e.Name == "AND", e.Name == "OR", strings.HasPrefix(e.Name, "IS "):
+		return true
+	case e.Name == "LIKE":
+		return len(e.Args) == 2
+	}
+	return !unicode.IsLetter(rune(e.Name[0]))
 }
 
 func (e *Expr) formatConstant() string {

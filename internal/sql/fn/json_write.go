@@ -60,7 +60,8 @@ func appendJSON(dst []byte, v any) []byte {
 	case map[string]any:
 		dst = append(dst, '{')
 		for _, name := range slices.Sorted(maps.Keys(v)) {
-			dst = append(appendJSON(append(AppendJSONString(dst, name), ':'), v[name]), ',')
+			dst = append(AppendJSONString(dst, name), ':')
+			dst = append(appendJSON(dst, v[name]), ',')
 		}
 		return append(bytes.TrimSuffix(dst, []byte(",")), '}')
 	}
@@ -121,7 +122,8 @@ func toJSON(v *vec.Vector, t types.Type, i int) any {
 		}
 		return object
 	}
-	elements, object := []any{}, map[string]any{}
+	elements := []any{}
+	object := map[string]any{}
 	for e, end := v.Range(i); e < end; e++ {
 		if t.Kind == types.KindArray {
 			elements = append(elements, toJSON(v.Child(0), t.Elem(), e))

@@ -136,7 +136,9 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 		mantissa, exponent, _ = bytes.Cut(strconv.AppendFloat(buf[:0], f, 'e', 1, bitSize), []byte("e"))
 	}
 	power, _ := strconv.Atoi(string(exponent))
-	return strconv.AppendInt(append(append(dst, mantissa...), 'E'), int64(power), 10)
+	dst = append(dst, mantissa...)
+	dst = append(dst, 'E')
+	return strconv.AppendInt(dst, int64(power), 10)
 }
 
 // appendLargeWhole prints as Java did before release 19: with all the digits of the number, but for
@@ -157,7 +159,10 @@ func appendLargeWhole(dst []byte, n int64, bitSize int) []byte {
 	}
 	digits := strconv.FormatInt(n/unit+n%unit*2/unit, 10)
 	fraction := cmp.Or(strings.TrimRight(digits[1:], "0"), "0")
-	return strconv.AppendInt(append(append(append(dst, digits[0], '.'), fraction...), 'E'), int64(len(digits)-1+dropped), 10)
+	dst = append(dst, digits[0], '.')
+	dst = append(dst, fraction...)
+	dst = append(dst, 'E')
+	return strconv.AppendInt(dst, int64(len(digits)-1+dropped), 10)
 }
 
 // ParseFloat reads what Java's parseFloat (32 bits) or parseDouble (64) reads.
@@ -170,7 +175,9 @@ func ParseFloat(s string, bitSize int) (float64, bool) {
 	if unsigned == "NaN" {
 		return math.NaN(), true
 	}
-	if c := unsigned[0]; unsigned != "Infinity" && (c != '.' && (c < '0' || c > '9') || strings.IndexByte(s, '_') >= 0) {
+	// Go also reads words such as "inf", and digits with underscores.
+	startsAsNumber := unsigned[0] == '.' || unsigned[0] >= '0' && unsigned[0] <= '9'
+	if unsigned != "Infinity" && (!startsAsNumber || strings.IndexByte(s, '_') >= 0) {
 		return 0, false
 	}
 	if last := s[len(s)-1] | 0x20; last == 'd' || last == 'f' {

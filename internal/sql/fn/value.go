@@ -16,7 +16,7 @@ var NullValue = Value{0}
 // ValueAt copies row i of v.
 func ValueAt(v *vec.Vector, i int) Value { return v.Encode(nil, i) }
 
-// BoolValue, IntValue and BytesValue make values of the layouts Bool, Int64 and Bytes.
+// BoolValue makes a BOOLEAN.
 func BoolValue(b bool) Value {
 	if b {
 		return Value{2}
@@ -24,8 +24,10 @@ func BoolValue(b bool) Value {
 	return Value{1}
 }
 
+// IntValue makes a value of any type with the layout vec.Int64.
 func IntValue(n int64) Value { return binary.AppendVarint(Value{1}, n) }
 
+// BytesValue makes a string of characters or of bytes.
 func BytesValue(s string) Value {
 	return append(binary.AppendUvarint(Value{1}, uint64(len(s))), s...)
 }

@@ -3,6 +3,7 @@ package flinkcase
 import (
 	"context"
 	"strings"
+	"time"
 
 	"sluice/executor/debug"
 	"sluice/executor/local"
@@ -11,6 +12,7 @@ import (
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/fn"
 	"sluice/internal/sql/plan"
+	"sluice/internal/sql/types"
 	"sluice/planner"
 )
 
@@ -41,16 +43,13 @@ func RunBy(sql string, options local.Options, run func(*plan.Dataflow, local.Opt
 	}
 	for _, d := range result.Dataflows {
 		zone, _ := calendar.Zone(d.Settings.TimeZone) // The run reports a wrong one.
-		options.Debug, options.Output = true, func(_ context.Context, output string, b *vec.Batch) error {
-			for i := 0; i < b.Len() && output == last.Name; i++ {
-				row := make([]*string, 1+len(b.Cols))
-				row[0] = new(b.Kinds[i].String())
-				for k, v := range b.Cols {
-					if !v.IsNull(i) {
-						row[k+1] = new(strings.ToValidUTF8(string(fn.AppendText(nil, v, last.Columns[k].Type, i, zone)), "\uFFFD"))
-					}
-				}
-				a.Rows = append(a.Rows, row)
+		options.Debug = true
+		options.Output = func(_ context.Context, output string, b *vec.Batch) error {
+			if output != last.Name {
+				return nil
+			}
+			for i := range b.Len() {
+				a.Rows = append(a.Rows, spellRow(b, i, last.Columns, zone))
 			}
 			return nil
 		}
@@ -59,4 +58,17 @@ func RunBy(sql string, options local.Options, run func(*plan.Dataflow, local.Opt
 		}
 	}
 	return a
+}
+
+// spellRow gives the kind of row i, and then its fields as Flink's client prints them. NULL is nil.
+func spellRow(b *vec.Batch, i int, columns []types.Field, zone *time.Location) []*string {
+	row := make([]*string, 1+len(b.Cols))
+	row[0] = new(b.Kinds[i].String())
+	for k, v := range b.Cols {
+		if !v.IsNull(i) {
+			text := fn.AppendText(nil, v, columns[k].Type, i, zone)
+			row[k+1] = new(strings.ToValidUTF8(string(text), "\uFFFD"))
+		}
+	}
+	return row
 }

@@ -48,15 +48,21 @@ func Start(managed string, flags ...string) (*Flink, error) {
 	}
 	home, connectors, _ := strings.Cut(strings.TrimSpace(string(homes)), "\n")
 	classPath := home + "/lib/*" + string(os.PathListSeparator) + connectors + "/*"
-	source := filepath.Join(testservice.Script(".."), "internal", "oracle", "Oracle.java")
+	source := testservice.Path("test", "support", "oracle", "Oracle.java")
 	if said, err := exec.Command("javac", "-proc:none", "-cp", classPath, "-d", dir, source).CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("compiling the oracle: %w\n%s", err, said)
 	}
-	f := &Flink{dir: dir, waiting: map[int]chan Answer{}, Cmd: exec.Command("java", slices.Concat(flags, []string{
-		"-Duser.timezone=UTC", "-Djava.io.tmpdir=" + dir, "-Dlog4j2.level=OFF", "-Dorg.apache.logging.log4j.level=OFF",
-		"--add-opens=java.base/java.util=ALL-UNNAMED", "--add-opens=java.base/java.lang=ALL-UNNAMED",
-		"-cp", dir + string(os.PathListSeparator) + classPath, "Oracle", managed,
-	})...)}
+	arguments := slices.Concat(flags, []string{
+		"-Duser.timezone=UTC",
+		"-Djava.io.tmpdir=" + dir,
+		"-Dlog4j2.level=OFF",
+		"-Dorg.apache.logging.log4j.level=OFF",
+		"--add-opens=java.base/java.util=ALL-UNNAMED",
+		"--add-opens=java.base/java.lang=ALL-UNNAMED",
+		"-cp", dir + string(os.PathListSeparator) + classPath,
+		"Oracle", managed,
+	})
+	f := &Flink{Cmd: exec.Command("java", arguments...), dir: dir, waiting: map[int]chan Answer{}}
 	testservice.DieWithParent(f.Cmd)
 	out, err := f.StdoutPipe()
 	if err == nil {
@@ -74,7 +80,8 @@ func Start(managed string, flags ...string) (*Flink, error) {
 
 func (f *Flink) listen(out io.Reader) {
 	lines := bufio.NewScanner(out)
-	for lines.Buffer(nil, 1<<30); lines.Scan(); {
+	lines.Buffer(nil, 1<<30)
+	for lines.Scan() {
 		var a struct {
 			Answer
 			ID int
@@ -106,14 +113,16 @@ func (f *Flink) Ask(statements []string, limit int) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	if a, alive := <-answer; alive {
-		return a, nil
+	a, alive := <-answer
+	if !alive {
+		return Answer{}, errors.New("the JVM has ended")
 	}
-	return Answer{}, errors.New("the JVM has ended")
+	return a, nil
 }
 
 // Close ends the JVM.
 func (f *Flink) Close() {
-	_, _ = f.Process.Kill(), f.Wait()
+	_ = f.Process.Kill()
+	_ = f.Wait()
 	_ = os.RemoveAll(f.dir)
 }
