@@ -26,8 +26,8 @@ type barrier struct {
 	settled chan struct{}
 }
 
-// pass saves the task's state, and sends the barrier on. A task that commits then waits for the outcome, so that
-// its sink has only one batch of rows in the balance; so do all when the run is to stop.
+// pass saves the task's state, and sends the barrier on. A task whose sink commits then waits for the outcome, so that
+// after a crash at most one of its commits has an unknown result. Every task waits if the run is to stop.
 func (t *task) pass(b *barrier) {
 	t.head.notePosition()
 	for _, e := range t.edges {
@@ -70,9 +70,13 @@ func (s *stage) notePosition() {
 // save is called by the stage's task or, once that has ended, by the coordinator.
 func (s *stage) save(b *barrier) {
 	saved := &b.manifest.Operators[s.ID].Instances[s.index]
+	// Draining ends time, but not the input.
+	inputEnded := s.ctx.Watermark == operator.EndOfTime && !s.task.job.draining.Load()
 	*saved = checkpoint.Instance{
-		Ended:     s.exhausted || s.ctx.Watermark == operator.EndOfTime && !s.task.job.draining.Load(),
-		Watermark: s.ctx.Watermark, Position: s.position, Rows: s.rowsRead,
+		Ended:     s.exhausted || inputEnded,
+		Watermark: s.ctx.Watermark,
+		Position:  s.position,
+		Rows:      s.rowsRead,
 	}
 	if s.noPosition != nil && !saved.Ended {
 		b.failure.Store(new(s.failure(s.noPosition)))
@@ -86,4 +90,12 @@ func (s *stage) save(b *barrier) {
 		s.stateful.Save(w)
 		w.Close()
 	}
+}
+
+// store completes the checkpoint's file, unless an instance could not be saved.
+func (b *barrier) store() (path string, err error) {
+	if failure := b.failure.Load(); failure != nil {
+		return "", *failure
+	}
+	return b.writer.Complete(b.manifest)
 }

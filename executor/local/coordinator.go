@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"sluice/executor"
+	"sluice/internal/base/failpoint"
 	"sluice/internal/connector"
 	"sluice/internal/state/checkpoint"
 )
@@ -65,7 +65,12 @@ func (r *Run) Savepoint(request executor.SavepointRequest) error {
 	case request.Drain && r.flow.Settings.Batch:
 		return errors.New("a batch job cannot be drained, since its results would be those of a part of its input")
 	}
-	s := &savepoint{request.Folder, request.Stop, request.Stop && request.Drain, make(chan error, 1)}
+	s := &savepoint{
+		folder:  request.Folder,
+		stop:    request.Stop,
+		drain:   request.Stop && request.Drain,
+		outcome: make(chan error, 1),
+	}
 	select {
 	case r.requests <- s:
 	case <-r.done:
@@ -90,6 +95,7 @@ func (r *Run) offer(s *savepoint) {
 	}
 }
 
+// interval is the time between two checkpoints, or 0 if the run takes none unasked.
 func (r *Run) interval() time.Duration {
 	if r.opts.Checkpoints == nil {
 		return 0
@@ -97,6 +103,7 @@ func (r *Run) interval() time.Duration {
 	return time.Duration(r.flow.Settings.CheckpointInterval) * time.Millisecond
 }
 
+// held gives checkpoint.ErrFenced once another process has taken the job over.
 func (r *Run) held() error {
 	if r.opts.Checkpoints == nil {
 		return nil
@@ -108,7 +115,10 @@ func (r *Run) held() error {
 // serves as well, if it knows where each source starts, and each task that may leave something uncommitted.
 func (r *Run) firstBarrier() *barrier {
 	unknown := func(v *vertex) bool {
-		return (v.source != nil || v.sink != nil) && (v.saved == nil || v.sink != nil && len(v.saved.Instances) < v.instances())
+		if v.saved == nil {
+			return v.source != nil || v.sink != nil
+		}
+		return v.sink != nil && len(v.saved.Instances) < v.instances()
 	}
 	if r.interval() == 0 || r.stored && !slices.ContainsFunc(r.vertices, unknown) {
 		return nil
@@ -131,7 +141,8 @@ func (r *Run) coordinate(ctx context.Context, cancel context.CancelCauseFunc, b 
 			if stored && r.interval() > 0 {
 				r.acknowledge(ctx, b)
 			}
-			b, due = nil, nil
+			b = nil
+			due = nil
 			continue
 		}
 		if due == nil && r.interval() > 0 {
@@ -153,10 +164,17 @@ func (r *Run) coordinate(ctx context.Context, cancel context.CancelCauseFunc, b 
 	}
 }
 
+// trigger begins a checkpoint, whose barrier the sources pick up.
 func (r *Run) trigger(request *savepoint) *barrier {
 	c := r.opts.Checkpoints
 	b := &barrier{writer: c.Folder.Begin(), started: time.Now().UTC(), request: request, settled: make(chan struct{})}
-	b.manifest = &checkpoint.Manifest{Time: b.started, Step: c.Step, Plan: r.plan, QueryStart: r.queryStart, Operators: map[string]*checkpoint.Operator{}}
+	b.manifest = &checkpoint.Manifest{
+		Time:       b.started,
+		Step:       c.Step,
+		Plan:       r.plan,
+		QueryStart: r.queryStart,
+		Operators:  map[string]*checkpoint.Operator{},
+	}
 	for _, v := range r.vertices {
 		b.manifest.Operators[v.ID] = &checkpoint.Operator{Instances: make([]checkpoint.Instance, v.instances())}
 	}
@@ -181,7 +199,11 @@ func (r *Run) gather(ctx context.Context, b *barrier) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			if err := s.guard(func() error { s.save(b); return nil }); err != nil {
+			err := s.guard(func() error {
+				s.save(b)
+				return nil
+			})
+			if err != nil {
 				return err
 			}
 		}
@@ -204,16 +226,12 @@ func (r *Run) complete(ctx context.Context, b *barrier, last bool) (stored bool,
 		r.report(b, "failed", "", err)
 		return false, err
 	}
-	slog.Debug("a checkpoint is prepared")
+	failpoint.CheckpointPrepared.Reach()
 	r.opts.Env.Ledger.Note(func(t *connector.Transfer) {
 		b.manifest.StartLocation = t.StartLocation
 		b.manifest.EndLocation = t.EndLocation
 	})
-	path := ""
-	err = *cmp.Or(b.failure.Load(), new(error))
-	if err == nil {
-		path, err = b.writer.Complete(b.manifest)
-	}
+	path, err := b.store()
 	r.inDoubt = err == nil || errors.Is(err, checkpoint.ErrInDoubt)
 	if err != nil {
 		r.report(b, "failed", "", err)
@@ -227,7 +245,7 @@ func (r *Run) complete(ctx context.Context, b *barrier, last bool) (stored bool,
 		}
 		return false, nil
 	}
-	slog.Debug("a checkpoint is stored")
+	failpoint.CheckpointStored.Reach()
 	r.stored = true
 	r.report(b, "completed", path, nil)
 	if err := r.commit(ctx); err != nil {
@@ -252,13 +270,14 @@ func (r *Run) commit(ctx context.Context) error {
 	return err
 }
 
-// settle follows a commit. It gives ErrStopped if the run is to stop.
+// settle records a commit, removes old checkpoints, and answers the request for a savepoint.
+// It gives ErrStopped if the run is to stop.
 func (r *Run) settle(b *barrier, path string) error {
 	folder := r.opts.Checkpoints.Folder
-	slog.Debug("a checkpoint is committed")
+	failpoint.CheckpointCommitted.Reach()
 	// Without the mark a restore only repeats the commit, and the next checkpoint prunes again.
 	_ = checkpoint.MarkCommitted(folder.Disk, path)
-	slog.Debug("a checkpoint is marked")
+	failpoint.CheckpointMarked.Reach()
 	_ = checkpoint.Prune(folder.Disk, folder.Path, cmp.Or(r.flow.Settings.Retained, defaultRetained))
 	s := b.request
 	if s == nil {
@@ -289,17 +308,7 @@ func (r *Run) acknowledge(ctx context.Context, b *barrier) {
 // checkpoint, or else a crash in the middle would write those rows again.
 func (r *Run) finish(ctx context.Context) error {
 	if !r.stored && r.interval() == 0 && r.drain == nil {
-		err := cmp.Or(r.held(), each(r, sinkOf, func(_ *vertex, c connector.Committer) error {
-			_, err := c.Prepare(true)
-			return err
-		}))
-		if err == nil {
-			err = r.commit(ctx)
-		}
-		if err != nil {
-			return err
-		}
-		return r.endSinks(ctx)
+		return r.finishWithoutCheckpoint(ctx)
 	}
 	b := r.trigger(r.drain)
 	stored, err := r.complete(ctx, b, true)
@@ -324,12 +333,34 @@ func (r *Run) finish(ctx context.Context) error {
 	return err
 }
 
+func (r *Run) finishWithoutCheckpoint(ctx context.Context) error {
+	fenced := r.held()
+	unprepared := each(r, sinkOf, func(_ *vertex, c connector.Committer) error {
+		_, err := c.Prepare(true)
+		return err
+	})
+	if err := cmp.Or(fenced, unprepared); err != nil {
+		return err
+	}
+	if err := r.commit(ctx); err != nil {
+		return err
+	}
+	return r.endSinks(ctx)
+}
+
 func (r *Run) endSinks(ctx context.Context) error {
 	return each(r, sinkOf, func(_ *vertex, b connector.Bracketed) error { return b.End(ctx) })
 }
 
 func (r *Run) report(b *barrier, state, path string, err error) {
-	c := executor.Checkpoint{Number: b.writer.Number, State: state, Savepoint: b.request != nil, Started: b.started, Path: path, Opening: b.opening}
+	c := executor.Checkpoint{
+		Number:    b.writer.Number,
+		State:     state,
+		Savepoint: b.request != nil,
+		Started:   b.started,
+		Path:      path,
+		Opening:   b.opening,
+	}
 	if state != "pending" {
 		c.Millis = time.Since(b.started).Milliseconds()
 		c.Bytes = b.writer.Size()

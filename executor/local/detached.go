@@ -66,7 +66,8 @@ func newestFirst[T any](history []T, newest T) []T {
 
 func (d *detached) fail(state executor.State, err error) {
 	d.status.State = state
-	d.status.Exceptions = newestFirst(d.status.Exceptions, executor.Exception{Time: time.Now().UTC(), Message: err.Error(), Span: SpanOf(err)})
+	exception := executor.Exception{Time: time.Now().UTC(), Message: err.Error(), Span: SpanOf(err)}
+	d.status.Exceptions = newestFirst(d.status.Exceptions, exception)
 }
 
 func (d *detached) end(err error) {
@@ -87,7 +88,9 @@ func (d *detached) figures() executor.Figures {
 		return executor.Figures{}
 	}
 	rows := d.current.Rows()
-	return executor.Figures{Rows: executor.RowCounts{Read: d.before.Read + rows.Read, Written: d.before.Written + rows.Written}, Vertices: d.current.Metrics()}
+	rows.Read += d.before.Read
+	rows.Written += d.before.Written
+	return executor.Figures{Rows: rows, Vertices: d.current.Metrics()}
 }
 
 func (d *detached) noteCheckpoint(c executor.Checkpoint) {
@@ -100,7 +103,7 @@ func (d *detached) noteCheckpoint(c executor.Checkpoint) {
 	if c.State == "completed" {
 		s.Latest = c.Path
 		if !c.Opening {
-			s.Completed = s.Completed + 1
+			s.Completed++
 			s.CompletedAt = time.Now().UTC()
 		}
 	}
@@ -114,9 +117,10 @@ func (d *detached) savepoint(request executor.SavepointRequest) (string, error) 
 		return "", &executor.Refusal{Message: (*outcome).Error()}
 	case outcome != nil:
 		return request.Folder, nil
-	case known, d.status.State == executor.Starting:
+	case known, d.status.State == executor.Starting: // The caller asks again.
 	case d.status.State != executor.Running:
-		return "", &executor.Refusal{Message: "the job is " + string(d.status.State) + ", and only one that is running can take a savepoint"}
+		message := "the job is " + string(d.status.State) + ", and only one that is running can take a savepoint"
+		return "", &executor.Refusal{Message: message}
 	default:
 		d.savepoints[request.Trigger] = nil
 		go func(run *Run) {

@@ -61,7 +61,7 @@ type edge struct {
 func connect(t *task, index int, to *vertex, input int, gates []*gate) *edge {
 	e := &edge{task: t, exchange: to.exchanges[input], turn: index}
 	if e.exchange.Distribution == plan.Forward {
-		gates = gates[index%len(gates):][:1]
+		gates = []*gate{gates[index%len(gates)]}
 	}
 	for _, g := range gates {
 		e.channels = append(e.channels, g.addChannel(input, to.inputs[input].Types()))
@@ -96,7 +96,7 @@ func (e *edge) send(b *vec.Batch) {
 func (e *edge) sendMark(watermark int64) {
 	for _, c := range e.channels {
 		p := e.packet(c)
-		p.marks = append(p.marks, mark{p.rows.Len(), watermark})
+		p.marks = append(p.marks, mark{after: p.rows.Len(), watermark: watermark})
 		if len(p.marks) >= e.task.batchSize {
 			c.ship()
 		}
@@ -145,6 +145,14 @@ func (e *edge) packet(c *channel) *packet {
 func (c *channel) ship() {
 	c.to.inbox <- c.filling
 	c.filling = nil
+}
+
+// endsWithRows reports whether any row follows the last watermark.
+func (p *packet) endsWithRows() bool {
+	if len(p.marks) == 0 {
+		return p.rows.Len() > 0
+	}
+	return p.marks[len(p.marks)-1].after < p.rows.Len()
 }
 
 func (p *packet) recycle() {

@@ -7,7 +7,6 @@ import (
 
 	"sluice/executor/local/internal/operator"
 	"sluice/internal/connector"
-	"sluice/internal/connector/registry"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/expr"
 	"sluice/internal/sql/fn"
@@ -49,10 +48,10 @@ func (v *values) Read(_ context.Context, b *vec.Batch, limit int) error {
 
 func newSink(s *stage, op *plan.Sink, instance connector.Task) (operator.Operator, error) {
 	if s.sink == nil {
-		return clientSink{s.task, op.Output}, nil
+		return clientSink{task: s.task, name: op.Output}, nil
 	}
 	writer, err := s.sink.Open(s.task.ctx, instance)
-	return tableSink{s.task, writer, s.env.Ledger}, err
+	return tableSink{task: s.task, writer: writer, ledger: s.env.Ledger}, err
 }
 
 // clientSink hands rows to the run's Output.
@@ -70,6 +69,7 @@ func (s clientSink) Process(_ int, b *vec.Batch) error {
 	return s.job.opts.Output(s.ctx, s.name, b)
 }
 
+// tableSink writes rows through a connector.
 type tableSink struct {
 	*task
 	writer connector.Writer
@@ -106,9 +106,9 @@ func (s tableSink) Close() error {
 }
 
 func newLookupJoin(s *stage, op *plan.LookupJoin) (operator.Operator, error) {
-	finder, err := registry.Finder(s.task.ctx, &op.Scan, (&plan.Join{Keys: op.Keys}).RightKeys(), s.env)
+	lookup, err := connector.NewLookup(s.task.ctx, &op.Scan, (&plan.Join{Keys: op.Keys}).RightKeys(), s.env)
 	if err != nil {
 		return nil, err
 	}
-	return operator.NewLookupJoin(&s.ctx, op, finder)
+	return operator.NewLookupJoin(&s.ctx, op, lookup)
 }

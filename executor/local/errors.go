@@ -21,7 +21,7 @@ type Error struct {
 func (e *Error) Error() string { return e.Operator + ": " + e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
-// failure blames v for err, unless another operator has the blame already.
+// failure attributes err to v, unless it is already attributed to another operator.
 func (v *vertex) failure(err error) error {
 	if _, blamed := errors.AsType[*Error](err); err == nil || blamed {
 		return err

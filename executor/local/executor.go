@@ -60,7 +60,9 @@ func (e *Executor) with(run *executor.Run, f func(*detached)) error {
 func (e *Executor) Status(_ context.Context, run *executor.Run) (s executor.Status, err error) {
 	err = e.with(run, func(d *detached) {
 		s = d.status
-		s.Warnings, s.Printed, s.Checkpoints = slices.Clone(s.Warnings), slices.Clone(s.Printed), slices.Clone(s.Checkpoints)
+		s.Warnings = slices.Clone(s.Warnings)
+		s.Printed = slices.Clone(s.Printed)
+		s.Checkpoints = slices.Clone(s.Checkpoints)
 		if d.current != nil {
 			s.Transfer, s.Dirty = d.current.opts.Env.Ledger.Snapshot()
 		}

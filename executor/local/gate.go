@@ -21,18 +21,25 @@ type gate struct {
 }
 
 func (g *gate) addChannel(input int, columns []types.Type) *channel {
-	c := &channel{to: g, input: input, index: g.valve.add(), columns: columns, free: make(chan *packet, packetsPerChannel)}
-	return c
+	return &channel{
+		to:      g,
+		input:   input,
+		index:   g.valve.add(),
+		columns: columns,
+		free:    make(chan *packet, packetsPerChannel),
+	}
 }
 
 // seal is called once all channels are added.
 func (g *gate) seal() {
 	g.inbox = make(chan *packet, len(g.valve.inputs)*packetsPerChannel)
-	g.segments, g.ahead = map[int]*vec.Batch{}, make([]bool, len(g.valve.inputs))
+	g.segments = map[int]*vec.Batch{}
+	g.ahead = make([]bool, len(g.valve.inputs))
 }
 
 func (g *gate) run() {
-	for t := g.task; g.valve.watermark != operator.EndOfTime; t.pulse() {
+	t := g.task
+	for g.valve.watermark != operator.EndOfTime {
 		if len(g.inbox) == 0 {
 			t.flush()
 		}
@@ -44,6 +51,7 @@ func (g *gate) run() {
 			t.tick()
 		case <-t.ctx.Done():
 		}
+		t.pulse()
 	}
 }
 
@@ -68,13 +76,15 @@ func (g *gate) admit(p *packet) {
 	}
 	g.task.pass(g.barrier)
 	held := g.held
-	g.barrier, g.held = nil, nil
+	g.barrier = nil
+	g.held = nil
 	clear(g.ahead)
 	for _, p := range held {
 		g.admit(p)
 	}
 }
 
+// receive hands a packet's rows and watermarks to the task, in their order.
 func (g *gate) receive(p *packet) {
 	c := p.channel
 	from := 0
@@ -95,7 +105,7 @@ func (g *gate) receive(p *packet) {
 			g.task.head.sendIdle()
 		}
 	}
-	if n := len(p.marks); n == 0 && p.rows.Len() > 0 || n > 0 && p.marks[n-1].after < p.rows.Len() {
+	if p.endsWithRows() {
 		g.valve.wake(c.index)
 	}
 	g.deliver(p, from, p.rows.Len())
@@ -106,7 +116,8 @@ func (g *gate) deliver(p *packet, from, to int) {
 	if from == to {
 		return
 	}
-	rows, input := p.rows, p.channel.input
+	rows := p.rows
+	input := p.channel.input
 	if to-from < rows.Len() {
 		if g.segments[input] == nil {
 			g.segments[input] = vec.NewBatch(p.channel.columns)
@@ -140,12 +151,16 @@ func (v *valve) add() int {
 	return len(v.inputs) - 1
 }
 
-func (v *valve) wake(input int) { v.inputs[input].idle, v.idle = false, false }
+func (v *valve) wake(input int) {
+	v.inputs[input].idle = false
+	v.idle = false
+}
 
 // update takes an input's watermark, or idleMark.
 func (v *valve) update(input int, watermark int64) {
 	in := &v.inputs[input]
-	in.watermark, in.idle = max(in.watermark, watermark), watermark == idleMark
+	in.watermark = max(in.watermark, watermark)
+	in.idle = watermark == idleMark
 
 	least := operator.EndOfTime
 	greatest := operator.BeforeTime

@@ -42,6 +42,16 @@ type vertex struct {
 
 func (v *vertex) instances() int { return len(v.meters) }
 
+func (v *vertex) isSource() bool { return v.State() == plan.ReadPosition }
+
+func (v *vertex) isSink() bool {
+	_, ok := v.Op.(*plan.Sink)
+	return ok
+}
+
+// waitsForWatermark reports whether the operator holds rows until the watermark passes them.
+func (v *vertex) waitsForWatermark() bool { return v.State() == plan.UntilWatermark }
+
 // filters gives the condition that each consumer puts on v's rows, which is nil for one that takes all.
 func (v *vertex) filters() []*expr.Expr {
 	filters := make([]*expr.Expr, len(v.consumers))
@@ -53,16 +63,13 @@ func (v *vertex) filters() []*expr.Expr {
 	return filters
 }
 
-// feedsBefore reports whether anything after v reads its -U rows.
-func (v *vertex) feedsBefore() bool {
+// needsUpdateBefore reports whether anything after v reads its -U rows.
+func (v *vertex) needsUpdateBefore() bool {
 	return slices.ContainsFunc(v.consumers, func(next *vertex) bool {
-		switch next.Op.(type) {
-		case *plan.DropUpdateBefore:
-			return false
-		case *plan.Calc:
-			return next.feedsBefore()
+		if next.UpdateBefore() == plan.PassesUpdateBefore {
+			return next.needsUpdateBefore()
 		}
-		return true
+		return next.UpdateBefore() == plan.NeedsUpdateBefore
 	})
 }
 
@@ -76,19 +83,21 @@ func layOut(d *plan.Dataflow, parallelism int) []*vertex {
 			v.inputs = append(v.inputs, byNode[input])
 			byNode[input].consumers = append(byNode[input].consumers, v)
 		}
-		for len(v.exchanges) < len(v.inputs) {
-			v.exchanges = append(v.exchanges, plan.Exchange{Distribution: plan.Forward})
+		if len(v.exchanges) < len(v.inputs) {
+			v.exchanges = n.RequiredExchanges()
 		}
-		v.meters = make([]meter, min(v.count(parallelism), state.KeyGroups))
+		v.meters = make([]meter, min(v.parallelism(parallelism), state.KeyGroups))
 		if len(v.inputs) == 1 {
-			v.joinInput()
+			v.chainOrExchange()
 		}
-		vertices[i], byNode[n] = v, v
+		vertices[i] = v
+		byNode[n] = v
 	}
 	return vertices
 }
 
-func (v *vertex) count(parallelism int) int {
+// parallelism is the number of instances that v gets in a job of the given parallelism.
+func (v *vertex) parallelism(ofJob int) int {
 	count := 1
 	for i, e := range v.exchanges {
 		switch {
@@ -97,7 +106,7 @@ func (v *vertex) count(parallelism int) int {
 		case e.Distribution == plan.Forward:
 			count = max(count, v.inputs[i].instances())
 		default:
-			count = max(count, parallelism)
+			count = max(count, ofJob)
 		}
 	}
 	switch op := v.Op.(type) {
@@ -105,7 +114,7 @@ func (v *vertex) count(parallelism int) int {
 		if op.Limit != nil || !op.Table.Changelog.InsertOnly() {
 			return 1 // Changes to a row must stay in order.
 		}
-		return cmp.Or(tableParallelism(op.Table, "scan.parallelism"), parallelism)
+		return cmp.Or(tableParallelism(op.Table, "scan.parallelism"), ofJob)
 	case *plan.Sink:
 		return cmp.Or(tableParallelism(op.Table, "sink.parallelism"), count)
 	}
@@ -120,10 +129,12 @@ func tableParallelism(table *plan.Table, option string) int {
 	return max(n, 0)
 }
 
-func (v *vertex) joinInput() {
+// chainOrExchange decides how a vertex with one input gets its rows.
+func (v *vertex) chainOrExchange() {
 	input := v.inputs[0]
 	exchange := &v.exchanges[0]
-	if sink, ok := v.Op.(*plan.Sink); ok && sink.Table != nil && spec.Rebalance.Get(sink.Table.Options) && input.Changelog.InsertOnly() {
+	sink, isSink := v.Op.(*plan.Sink)
+	if isSink && sink.Table != nil && spec.Rebalance.Get(sink.Table.Options) && input.Changelog.InsertOnly() {
 		exchange.Distribution = plan.Rebalance
 	}
 	forward := exchange.Distribution == plan.Forward
@@ -132,7 +143,7 @@ func (v *vertex) joinInput() {
 		return
 	}
 	// A sink with a parallelism of its own. Updates keep their order only by key.
-	if sink, ok := v.Op.(*plan.Sink); ok && forward {
+	if isSink && forward {
 		if input.Changelog.InsertOnly() {
 			exchange.Distribution = plan.Rebalance
 		} else if len(sink.Table.PrimaryKey) > 0 {
@@ -141,7 +152,7 @@ func (v *vertex) joinInput() {
 	}
 }
 
-// describe names a node in errors and metrics.
+// describe names a node in errors and metrics: by its operator, with details where it has telling ones.
 func describe(n *plan.Node) string {
 	var details []string
 	switch op := n.Op.(type) {

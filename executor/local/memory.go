@@ -33,36 +33,36 @@ func (p *Pool) take(delta int64) bool {
 }
 
 // charge records that an instance's state now has this size.
-func (j *Run) charge(m *meter, size int64) error {
+func (r *Run) charge(m *meter, size int64) error {
 	delta := size - m.stateBytes.Load()
 	if delta == 0 {
 		return nil
 	}
 	m.stateBytes.Store(size)
 	m.peakStateBytes.Store(max(size, m.peakStateBytes.Load()))
-	withinOwn := j.memory.take(delta)
-	withinShared := j.opts.Pool.take(delta)
+	withinOwn := r.memory.take(delta)
+	withinShared := r.opts.Pool.take(delta)
 	switch {
 	case !withinOwn:
-		return j.overrun("the job's budget of " + byteSize(j.memory.limit))
+		return r.overrun("the job's budget of " + byteSize(r.memory.limit))
 	case !withinShared:
-		return j.overrun("what other jobs leave of the server's budget of " + byteSize(j.opts.Pool.limit))
+		return r.overrun("what other jobs leave of the server's budget of " + byteSize(r.opts.Pool.limit))
 	}
 	return nil
 }
 
 // overrun blames the operator with the most state, which need not be the one that grew last.
-func (j *Run) overrun(budget string) error {
-	v := slices.MaxFunc(j.vertices, func(a, b *vertex) int { return cmp.Compare(a.stateBytes(), b.stateBytes()) })
+func (r *Run) overrun(budget string) error {
+	v := slices.MaxFunc(r.vertices, func(a, b *vertex) int { return cmp.Compare(a.stateBytes(), b.stateBytes()) })
 	return v.failure(fmt.Errorf("%w: its state of %s exceeds %s; %s, or raise the budget",
-		ErrMemory, byteSize(v.stateBytes()), budget, j.cure(v)))
+		ErrMemory, byteSize(v.stateBytes()), budget, r.remedy(v)))
 }
 
-func (j *Run) cure(v *vertex) string {
+func (r *Run) remedy(v *vertex) string {
 	switch {
-	case j.flow.Settings.Batch:
+	case r.flow.Settings.Batch:
 		return "filter the input or select fewer columns"
-	case v.StateTTL == nil && waitsForTime(v.Node):
+	case v.StateTTL == nil && v.waitsForWatermark():
 		return "check that the watermark advances ('table.exec.source.idle-timeout'), use shorter windows"
 	}
 	if _, ok := v.Op.(*plan.Join); ok {

@@ -9,7 +9,6 @@ import (
 
 	"sluice/executor"
 	"sluice/executor/local/internal/operator"
-	"sluice/internal/sql/plan"
 )
 
 // The names of an operator's metrics, beside the counters of its connector.
@@ -92,8 +91,9 @@ func (v *vertex) report() executor.Vertex {
 func (r *Run) warnOfLateRows() {
 	for _, v := range r.vertices {
 		if late := int64(v.report().Metrics[executor.MetricLateRows]); late > 0 {
-			v.env.Warn(fmt.Sprintf("%s has dropped %s that came after the watermark had passed; to keep such rows, lengthen the delay in WATERMARK FOR",
-				v.name, english.Plural(int(late), "late row", "")))
+			const advice = "to keep such rows, lengthen the delay in WATERMARK FOR"
+			rows := english.Plural(int(late), "late row", "")
+			v.env.Warn(fmt.Sprintf("%s has dropped %s that came after the watermark had passed; %s", v.name, rows, advice))
 		}
 	}
 }
@@ -101,11 +101,10 @@ func (r *Run) warnOfLateRows() {
 func countRows(vertices []*vertex) *executor.RowCounts {
 	var rows executor.RowCounts
 	for _, v := range vertices {
-		_, isSink := v.Op.(*plan.Sink)
 		for i := range v.meters {
-			if len(v.inputs) == 0 {
+			if v.isSource() {
 				rows.Read += v.meters[i].rowsOut.Load()
-			} else if isSink {
+			} else if v.isSink() {
 				rows.Written += v.meters[i].rowsIn.Load()
 			}
 		}

@@ -19,8 +19,8 @@ type backlogged interface{ Behind(number int) bool }
 
 type partitionClock struct{ watermark, heardAt int64 }
 
-// survey gives the clock of the partition that the last rows came from, and the least watermark of the others
-// that count, with that one's number, or -1 if none does. With all set, the last one is among those.
+// survey gives the clock of the partition that was read last. It also gives the least watermark among the partitions
+// that are open and not silent, and the number of the one that has it, or -1. The last one counts only if all is set.
 func (p *partitionClocks) survey(now int64, all bool) (own *partitionClock, least int64, slowest int) {
 	last, open := p.reader.Partitions()
 	for len(p.clocks) <= max(len(open)-1, last) {
@@ -34,7 +34,9 @@ func (p *partitionClocks) survey(now int64, all bool) (own *partitionClock, leas
 		if knows && backlog.Behind(i) {
 			c.heardAt = now
 		}
-		if open[i] && (all || i != last) && (p.timeout == 0 || now-c.heardAt <= p.timeout) && c.watermark < least {
+		silent := p.timeout > 0 && now-c.heardAt > p.timeout
+		counts := open[i] && !silent && (all || i != last)
+		if counts && c.watermark < least {
 			least = c.watermark
 			slowest = i
 		}

@@ -24,9 +24,11 @@ func (d *detached) supervise(ctx context.Context) (err error) {
 	var folder *checkpoint.Folder
 	if path := d.run.Folders.Checkpoints; path != "" {
 		folder, err = checkpoint.Claim(checkpoint.Disk{}, path)
-		if errors.Is(err, checkpoint.ErrFenced) || err != nil && (d.status.Interval > 0 || d.run.Restore != nil) {
+		needed := d.status.Interval > 0 || d.run.Restore != nil
+		if err != nil && (needed || errors.Is(err, checkpoint.ErrFenced)) {
 			return fmt.Errorf("the folder for checkpoints: %w", err)
-		} else if err == nil {
+		}
+		if err == nil {
 			defer func() { _ = folder.Release() }() // What is left is removed by the next holder.
 		}
 	}
@@ -42,21 +44,31 @@ func (d *detached) supervise(ctx context.Context) (err error) {
 			return err
 		}
 		s := d.strategy()
-		failures = slices.DeleteFunc(failures, func(at time.Time) bool { return s.Window > 0 && time.Since(at).Milliseconds() > s.Window })
+		if s.Window > 0 {
+			failures = slices.DeleteFunc(failures, func(at time.Time) bool { return time.Since(at).Milliseconds() > s.Window })
+		}
 		if len(failures) >= s.Attempts {
 			return err
 		}
-		delay := min(float64(s.Delay)*math.Pow(max(s.Factor, 1), float64(len(failures))), float64(max(s.MaxDelay, s.Delay)))
+		delay := backOff(s, len(failures))
 		failures = append(failures, time.Now())
 		d.change(func() { d.fail(executor.Restarting, err) })
 		select {
-		case <-time.After(time.Duration(delay) * time.Millisecond):
+		case <-time.After(delay):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 }
 
+// backOff is the wait before a restart that follows so many earlier ones.
+func backOff(s plan.Restart, earlier int) time.Duration {
+	grown := float64(s.Delay) * math.Pow(max(s.Factor, 1), float64(earlier))
+	longest := float64(max(s.MaxDelay, s.Delay))
+	return time.Duration(min(grown, longest)) * time.Millisecond
+}
+
+// isFinal reports whether a restart would be of no use.
 func isFinal(err error) bool {
 	_, final := errors.AsType[connector.Final](err)
 	return final || errors.Is(err, ErrStopped) || errors.Is(err, ErrUnfit) || errors.Is(err, checkpoint.ErrFenced)

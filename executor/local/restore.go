@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"sluice/executor/local/internal/heirs"
 	"sluice/executor/local/internal/operator"
+	"sluice/executor/local/internal/statemap"
 	"sluice/internal/connector"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/plan"
@@ -26,7 +26,7 @@ func (r *Run) claimState() (finished bool, err error) {
 	if c == nil {
 		return false, nil
 	}
-	r.plan, err = json.Marshal(heirs.WithoutOptions(r.flow))
+	r.plan, err = json.Marshal(statemap.WithoutOptions(r.flow))
 	if err != nil || c.From == nil {
 		return false, err
 	}
@@ -34,8 +34,8 @@ func (r *Run) claimState() (finished bool, err error) {
 	if err := json.Unmarshal(c.From.Plan, &old); err != nil {
 		return false, fmt.Errorf("%w: %w", ErrUnfit, err)
 	}
-	estate := heirs.Find(&old, r.flow)
-	if reasons := unclaimed(estate); len(reasons) > 0 && !c.SkipUnclaimed && !c.SourcesOnly {
+	mapping := statemap.Match(&old, r.flow)
+	if reasons := unclaimed(mapping); len(reasons) > 0 && !c.SkipUnclaimed && !c.SourcesOnly {
 		return false, fmt.Errorf("%w: %s; to go on without that state, skip what is unclaimed", ErrUnfit, strings.Join(reasons, "; "))
 	}
 	r.opts.Env.Ledger.Note(func(t *connector.Transfer) {
@@ -48,19 +48,16 @@ func (r *Run) claimState() (finished bool, err error) {
 		}
 		return true, nil
 	}
-	for _, n := range estate.Dropped {
-		if saved := c.From.Operators[n.ID]; saved != nil && len(saved.Prepared) > 0 && !c.From.Committed {
+	for _, n := range mapping.Dropped {
+		if hasPrepared(c.From.Operators[n.ID]) && !c.From.Committed {
 			return false, fmt.Errorf("%w: %s is gone, and has rows to commit; restore the old version first", ErrUnfit, describe(n))
 		}
 	}
 	for _, v := range r.vertices {
-		_, isSink := v.Op.(*plan.Sink)
-		if from := estate.Heirs[v.ID]; from != nil && (!c.SourcesOnly || isSink || len(v.inputs) == 0) {
-			v.saved = c.From.Operators[from.ID]
-			if v.saved == nil {
-				return false, fmt.Errorf("%w: the checkpoint lacks %s", ErrUnfit, v.name)
+		if from := mapping.RestoredFrom[v.ID]; from != nil {
+			if err := v.claim(from, c); err != nil {
+				return false, err
 			}
-			v.exhausted = !isSink && !slices.ContainsFunc(v.saved.Instances, func(i checkpoint.Instance) bool { return !i.Ended })
 		}
 	}
 	r.stored = true
@@ -68,6 +65,24 @@ func (r *Run) claimState() (finished bool, err error) {
 	return false, nil
 }
 
+// claim takes what a node of the checkpoint's plan has saved.
+func (v *vertex) claim(from *plan.Node, c *Checkpoints) error {
+	if c.SourcesOnly && !v.isSink() && !v.isSource() {
+		return nil
+	}
+	v.saved = c.From.Operators[from.ID]
+	if v.saved == nil {
+		return fmt.Errorf("%w: the checkpoint lacks %s", ErrUnfit, v.name)
+	}
+	unfinished := slices.ContainsFunc(v.saved.Instances, func(i checkpoint.Instance) bool { return !i.Ended })
+	v.exhausted = !v.isSink() && !unfinished
+	return nil
+}
+
+// hasPrepared reports whether a sink had rows to commit when it was saved. It takes nil.
+func hasPrepared(saved *checkpoint.Operator) bool { return saved != nil && len(saved.Prepared) > 0 }
+
+// positions lists those of a source's readers. They are bytes that only its connector understands.
 func positions(saved *checkpoint.Operator) (all [][]byte) {
 	for _, instance := range saved.Instances {
 		if instance.Position != nil {
@@ -84,24 +99,7 @@ func (r *Run) resumeConnectors(ctx context.Context) error {
 		return err
 	}
 	if r.stored {
-		c := r.opts.Checkpoints
-		for _, v := range r.vertices {
-			if _, commits := v.sink.(connector.Committer); !commits && v.saved != nil && len(v.saved.Prepared) > 0 && !c.From.Committed {
-				return fmt.Errorf("%w: %s has rows to commit, and no longer uses transactions; restore the old version first", ErrUnfit, v.name)
-			}
-		}
-		r.inDoubt = true
-		err := each(r, sinkOf, func(v *vertex, sink connector.Committer) error {
-			if v.saved == nil || len(v.saved.Prepared) == 0 {
-				return nil
-			}
-			return sink.Recover(ctx, v.saved.Prepared, c.From.Committed)
-		})
-		if err == nil && !c.From.Committed { // Once the sinks are open again, the commit cannot be repeated.
-			err = checkpoint.MarkCommitted(c.Folder.Disk, c.From.Path)
-		}
-		r.inDoubt = err != nil
-		if err != nil {
+		if err := r.recoverSinks(ctx); err != nil {
 			return err
 		}
 	}
@@ -122,6 +120,31 @@ func (r *Run) resumeConnectors(ctx context.Context) error {
 	})
 }
 
+// recoverSinks completes the commits that the restored checkpoint had prepared.
+func (r *Run) recoverSinks(ctx context.Context) error {
+	c := r.opts.Checkpoints
+	for _, v := range r.vertices {
+		_, commits := v.sink.(connector.Committer)
+		if !commits && hasPrepared(v.saved) && !c.From.Committed {
+			const advice = "restore the old version first"
+			return fmt.Errorf("%w: %s has rows to commit, and no longer uses transactions; %s", ErrUnfit, v.name, advice)
+		}
+	}
+
+	r.inDoubt = true
+	err := each(r, sinkOf, func(v *vertex, sink connector.Committer) error {
+		if !hasPrepared(v.saved) {
+			return nil
+		}
+		return sink.Recover(ctx, v.saved.Prepared, c.From.Committed)
+	})
+	if err == nil && !c.From.Committed { // Once the sinks are open again, the commit cannot be repeated.
+		err = checkpoint.MarkCommitted(c.Folder.Disk, c.From.Path)
+	}
+	r.inDoubt = err != nil
+	return err
+}
+
 // restore gives a stage that has just been opened its share of the state.
 func (s *stage) restore() error {
 	if s.saved == nil {
@@ -140,7 +163,8 @@ func (s *stage) restore() error {
 		a.emitted = operator.EndOfTime
 		for _, instance := range s.saved.Instances {
 			if !instance.Ended {
-				a.current, a.emitted = min(a.current, instance.Progress), min(a.emitted, instance.Watermark)
+				a.current = min(a.current, instance.Progress)
+				a.emitted = min(a.emitted, instance.Watermark)
 			}
 		}
 		if a.emitted > 0 {
@@ -153,6 +177,7 @@ func (s *stage) restore() error {
 	return nil
 }
 
+// load reads the state of the same instance or, if the parallelism has changed, its keys from all instances.
 func (s *stage) load() {
 	instances := s.saved.Instances
 	owns := func([]byte) bool { return true }

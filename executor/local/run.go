@@ -11,7 +11,7 @@ import (
 
 	"sluice/executor"
 	"sluice/internal/connector"
-	"sluice/internal/connector/registry"
+	_ "sluice/internal/connector/all" // It registers the connectors, which the engine knows only by their interfaces.
 	"sluice/internal/data/calendar"
 	"sluice/internal/sql/fn"
 	"sluice/internal/sql/plan"
@@ -31,7 +31,7 @@ type Run struct {
 	warned     sync.Map
 	done       chan struct{}
 	err        error
-	// running is closed when no task is unopened.
+	// running is closed when every task has opened its operators; unopened counts those that have not.
 	running  chan struct{}
 	unopened atomic.Int64
 
@@ -40,7 +40,8 @@ type Run struct {
 
 // Start runs a dataflow until its input ends, something fails, or ctx ends.
 func Start(ctx context.Context, d *plan.Dataflow, opts Options) *Run {
-	opts.BatchSize, opts.Pool = cmp.Or(opts.BatchSize, DefaultBatchSize), cmp.Or(opts.Pool, NewPool(0))
+	opts.BatchSize = cmp.Or(opts.BatchSize, DefaultBatchSize)
+	opts.Pool = cmp.Or(opts.Pool, NewPool(0))
 	if opts.Clock == nil {
 		opts.Clock = time.Now
 	}
@@ -135,6 +136,7 @@ func (r *Run) execute(parent context.Context) (err error) {
 	return r.finish(ctx)
 }
 
+// opened is called by each task once its operators are open and restored.
 func (r *Run) opened() {
 	if r.unopened.Add(-1) > 0 {
 		return
@@ -160,6 +162,7 @@ func each[T any](r *Run, end func(*vertex) any, f func(*vertex, T) error) error 
 	return nil
 }
 
+// connect makes the source or sink of a vertex, if it has one.
 func (r *Run) connect(v *vertex) (err error) {
 	env := r.opts.Env
 	env.Batch = r.flow.Settings.Batch
@@ -173,7 +176,7 @@ func (r *Run) connect(v *vertex) (err error) {
 	v.env = env
 	switch op := v.Op.(type) {
 	case *plan.Scan:
-		v.source, err = registry.Source(op, env)
+		v.source, err = connector.NewSource(op, env)
 		if pruner, ok := v.source.(connector.Pruner); ok && err == nil {
 			pruner.Prune(v.filters())
 		}
@@ -181,13 +184,13 @@ func (r *Run) connect(v *vertex) (err error) {
 		v.source = &values{rows: op.Rows, env: fn.Env{Zone: env.Zone, QueryStart: r.queryStart}}
 	case *plan.Sink:
 		if op.Table != nil && !r.opts.Debug {
-			v.sink, err = registry.Sink(op, env)
+			v.sink, err = connector.NewSink(op, env)
 		}
 	}
 	return err
 }
 
-// makeTasks makes a goroutine's worth of stages for each instance of each chain, and joins them.
+// makeTasks makes a task for each parallel instance of each chain of operators, and the edges between them.
 func (r *Run) makeTasks(ctx context.Context) ([]*task, error) {
 	var tasks []*task
 	stages := map[*vertex][]*stage{}
@@ -197,16 +200,18 @@ func (r *Run) makeTasks(ctx context.Context) ([]*task, error) {
 			s := &stage{vertex: v, index: i, meter: &v.meters[i]}
 			if v.chained {
 				before := stages[v.inputs[0]][i]
-				s.task, before.next = before.task, append(before.next, s)
+				s.task = before.task
+				before.next = append(before.next, s)
 			} else {
-				s.task = &task{job: r, ctx: ctx, batchSize: r.opts.BatchSize, head: s, passed: make(chan struct{}, 1), ended: make(chan struct{})}
+				s.task = newTask(ctx, r, s)
 				tasks = append(tasks, s.task)
 				if len(v.inputs) > 0 {
 					s.task.gate = &gate{task: s.task}
 					gates = append(gates, s.task.gate)
 				}
 			}
-			s.task.stages, stages[v] = append(s.task.stages, s), append(stages[v], s)
+			s.task.stages = append(s.task.stages, s)
+			stages[v] = append(stages[v], s)
 		}
 		if len(tasks) > MaxTasks {
 			return nil, fmt.Errorf("the job needs more than the limit of %d tasks; lower its parallelism, or split it", MaxTasks)
@@ -214,7 +219,8 @@ func (r *Run) makeTasks(ctx context.Context) ([]*task, error) {
 		for input := 0; gates != nil && input < len(v.inputs); input++ {
 			for i, from := range stages[v.inputs[input]] {
 				e := connect(from.task, i, v, input, gates)
-				from.edges, from.task.edges = append(from.edges, e), append(from.task.edges, e)
+				from.edges = append(from.edges, e)
+				from.task.edges = append(from.task.edges, e)
 			}
 		}
 		for _, g := range gates {

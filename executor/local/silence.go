@@ -21,7 +21,7 @@ func (r *Run) Silences() (list []Silence) {
 	for _, v := range r.vertices {
 		if sink, ok := v.Op.(*plan.Sink); ok && v.report().RowsIn == 0 {
 			culprit, reason := v.inputs[0].silence(r.ended())
-			list = append(list, Silence{sink.Output, reason, culprit.Span})
+			list = append(list, Silence{Output: sink.Output, Reason: reason, Span: culprit.Span})
 		}
 	}
 	return list
@@ -49,11 +49,11 @@ func (v *vertex) silence(ended bool) (*vertex, string) {
 		return v, fmt.Sprintf("no input: table %q has given no row", v.Table().Name)
 	case figures.RowsIn > 0 && int64(figures.Metrics[executor.MetricLateRows]) == figures.RowsIn:
 		return v, "every row has come to " + v.name + " too late, after the watermark had passed it"
-	case waitsForTime(v.Node) && !ended && v.slowest() != nil:
+	case v.waitsForWatermark() && !ended && v.slowest() != nil:
 		return v, v.name + " waits for the watermark, which is held back by " + v.slowest().holdUp()
 	case joins:
 		return v, "no rows have matched in " + v.name
-	case waitsForTime(v.Node):
+	case v.waitsForWatermark():
 		return v, v.name + " has had rows, and no result yet"
 	}
 	return v, "all rows are filtered out at " + v.name
@@ -65,13 +65,18 @@ func (v *vertex) slowest() (found *vertex) {
 		return v
 	}
 	for _, input := range v.inputs {
-		if next := input.slowest(); next != nil && (found == nil || next.report().Metrics[executor.MetricWatermark] < found.report().Metrics[executor.MetricWatermark]) {
+		next := input.slowest()
+		if next != nil && (found == nil || next.watermark() < found.watermark()) {
 			found = next
 		}
 	}
 	return found
 }
 
+// watermark is the least of the instances', or 0 if none has one.
+func (v *vertex) watermark() float64 { return v.report().Metrics[executor.MetricWatermark] }
+
+// holdUp names the source of a watermark that is behind, and says what would move it.
 func (v *vertex) holdUp() string {
 	source := v
 	for len(source.inputs) > 0 {

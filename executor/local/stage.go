@@ -26,13 +26,14 @@ type stage struct {
 	clocked  operator.Clocked
 	stateful operator.Stateful
 
+	// delay is taken off the watermarks that are passed on, and sent is the last of those.
 	delay int64
 	sent  int64
 	idle  bool
 
 	// resumedAt is the watermark that the stage starts from.
 	resumedAt int64
-	// rowsRead and position, or why there is none, are a source's.
+	// These are a source's. noPosition says why it cannot tell its position.
 	rowsRead   int64
 	position   []byte
 	noPosition error
@@ -43,11 +44,16 @@ func (s *stage) open() (err error) {
 	s.sent = operator.BeforeTime
 	s.resumedAt = operator.BeforeTime
 	s.ctx = operator.Context{
-		Context: s.task.ctx, Node: s.Node, Settings: job.flow.Settings, Zone: job.opts.Env.Zone, QueryStart: job.queryStart,
-		Out:       operator.NewOutput(s.Types(), s.task.batchSize, s.send),
-		Watermark: operator.BeforeTime, Now: s.task.now,
+		Context:    s.task.ctx,
+		Node:       s.Node,
+		Settings:   job.flow.Settings,
+		Zone:       job.opts.Env.Zone,
+		QueryStart: job.queryStart,
+		Out:        operator.NewOutput(s.Types(), s.task.batchSize, s.send),
+		Watermark:  operator.BeforeTime,
+		Now:        s.task.now,
 	}
-	s.ctx.Out.SkipsBefore = !s.feedsBefore()
+	s.ctx.Out.SkipsBefore = !s.needsUpdateBefore()
 	instance := connector.Task{Index: s.index, Count: s.instances()}
 	switch op := s.Op.(type) {
 	case *plan.Scan, *plan.Values:
@@ -112,6 +118,7 @@ func (s *stage) leave(caller *stage, err error) {
 	s.task.current = caller
 }
 
+// check ends the task if there is an error.
 func (s *stage) check(err error) {
 	if err != nil {
 		panic(unwind{s.failure(err)})
@@ -155,7 +162,8 @@ func (s *stage) forward(watermark int64) {
 	if watermark <= s.sent {
 		return
 	}
-	s.sent, s.idle = watermark, false
+	s.sent = watermark
+	s.idle = false
 	for _, next := range s.next {
 		next.advance(watermark)
 	}

@@ -39,6 +39,17 @@ type task struct {
 	passed, ended chan struct{}
 }
 
+func newTask(ctx context.Context, job *Run, head *stage) *task {
+	return &task{
+		job:       job,
+		ctx:       ctx,
+		batchSize: job.opts.BatchSize,
+		head:      head,
+		passed:    make(chan struct{}, 1),
+		ended:     make(chan struct{}),
+	}
+}
+
 // run returns when the input has ended, or the run has.
 func (t *task) run() error {
 	t.ticker = time.NewTicker(connector.PollInterval)
@@ -114,7 +125,8 @@ func (t *task) read() {
 		stopAt = head.rowsRead + c.StopAfterRows
 	}
 	rows := vec.NewBatch(head.Types())
-	for last := (*barrier)(nil); !head.exhausted && head.rowsRead < limit && !t.job.draining.Load(); t.pulse() {
+	var last *barrier
+	for ; !head.exhausted && head.rowsRead < limit && !t.job.draining.Load(); t.pulse() {
 		if b := t.job.barrier.Load(); b != last {
 			last = b
 			t.pass(b)

@@ -22,7 +22,8 @@ type assigner struct {
 	segment *vec.Batch
 	// step is the distance between the watermarks that matter downstream, or 0 if none does. Others
 	// wait for the end of the batch, so that they do not cut it.
-	step             int64
+	step int64
+	// current is the event time that has been reached, and emitted the last watermark.
 	current, emitted int64
 	// emittedAt and heardAt are processing times.
 	emittedAt, heardAt int64
@@ -32,7 +33,15 @@ type assigner struct {
 
 func newAssigner(s *stage, op *plan.Watermark) (operator.Operator, error) {
 	program, err := s.ctx.Compile(op.Expr)
-	a := &assigner{stage: s, op: op, program: program, segment: vec.NewBatch(s.Types()), step: watermarkStep(s.vertex, map[*vertex]bool{}), emittedAt: s.ctx.Now, heardAt: s.ctx.Now}
+	a := &assigner{
+		stage:     s,
+		op:        op,
+		program:   program,
+		segment:   vec.NewBatch(s.Types()),
+		step:      watermarkStep(s.vertex, map[*vertex]bool{}),
+		emittedAt: s.ctx.Now,
+		heardAt:   s.ctx.Now,
+	}
 	if reader, ok := s.task.reader.(connector.Partitioned); ok {
 		a.partitions = &partitionClocks{reader: reader, timeout: op.IdleTimeout}
 	}
@@ -58,7 +67,8 @@ func (a *assigner) Process(_ int, b *vec.Batch) error {
 	for i, t := range marks.Timestamps() {
 		if b.Cols[a.op.Column].IsNull(i) {
 			a.pass(b, from, i)
-			return fmt.Errorf("the event time %q is NULL in a row; give it a value with COALESCE in a computed column", a.stage.Columns[a.op.Column].Name)
+			column := a.stage.Columns[a.op.Column].Name
+			return fmt.Errorf("the event time %q is NULL in a row; give it a value with COALESCE in a computed column", column)
 		}
 		if !marks.IsNull(i) {
 			own.watermark = max(own.watermark, t.Millis)
@@ -67,9 +77,10 @@ func (a *assigner) Process(_ int, b *vec.Batch) error {
 		if a.current-a.emitted <= interval {
 			continue
 		}
-		matters := a.step > 0 && (a.current+1)/a.step != (a.emitted+1)/a.step || a.step > 0 && a.emitted == 0
-		a.emitted, a.emittedAt = a.current, a.heardAt
-		if matters {
+		crossesBoundary := a.step > 0 && (a.emitted == 0 || (a.current+1)/a.step != (a.emitted+1)/a.step)
+		a.emitted = a.current
+		a.emittedAt = a.heardAt
+		if crossesBoundary {
 			a.pass(b, from, i+1)
 			from = i + 1
 			a.stage.forward(a.emitted)
@@ -98,7 +109,8 @@ func (a *assigner) Tick(now int64) error {
 		idle = !a.stage.task.reading && a.followPartitions(now)
 	}
 
-	if interval := a.stage.ctx.Settings.WatermarkInterval; interval > 0 && now-a.emittedAt >= interval && a.current > a.emitted {
+	interval := a.stage.ctx.Settings.WatermarkInterval
+	if interval > 0 && now-a.emittedAt >= interval && a.current > a.emitted {
 		a.emitted = a.current
 		a.emittedAt = now
 		a.stage.forward(a.emitted)
@@ -127,21 +139,8 @@ func watermarkStep(v *vertex, seen map[*vertex]bool) (step int64) {
 		return 0
 	}
 	seen[v] = true
-	var w *plan.Window
-	switch op := v.Op.(type) {
-	case *plan.WindowTable:
-		w = &op.Window
-	case *plan.WindowAggregate:
-		w = op.Window
-	case *plan.Rank:
-	default:
-		if join, ok := op.(*plan.Join); waitsForTime(v.Node) && (!ok || join.Windows == nil) {
-			return 1
-		}
-	}
-	if w != nil && w.Kind == plan.Session || slices.ContainsFunc(plan.Expressions(v.Op), func(e *expr.Expr) bool {
-		return expr.Find(e, func(part *expr.Expr) bool { return part.IsCall("CURRENT_WATERMARK") }) != nil
-	}) {
+	w, windowed := windowOf(v.Op)
+	if v.waitsForWatermark() && !windowed || slices.ContainsFunc(plan.Expressions(v.Op), readsWatermark) {
 		return 1
 	}
 	if w != nil {
@@ -156,19 +155,22 @@ func watermarkStep(v *vertex, seen map[*vertex]bool) (step int64) {
 	return step
 }
 
-// waitsForTime reports whether an operator holds rows until the watermark passes them.
-func waitsForTime(n *plan.Node) bool {
-	switch op := n.Op.(type) {
-	case *plan.WindowAggregate, *plan.Over, *plan.Sort, *plan.Match:
-		return true
-	case *plan.Deduplicate:
-		return n.Changelog.InsertOnly()
+// windowOf reports whether an operator acts only at fixed window boundaries. The window is nil if one upstream sets them.
+// Leaving an operator out costs speed alone, since it then gets every watermark.
+func windowOf(op plan.Op) (w *plan.Window, fixed bool) {
+	switch op := op.(type) {
 	case *plan.WindowTable:
-		return op.Window.Kind == plan.Session
+		return &op.Window, op.Window.Kind != plan.Session
+	case *plan.WindowAggregate:
+		return op.Window, op.Window == nil || op.Window.Kind != plan.Session
 	case *plan.Rank:
-		return op.Window != nil
+		return nil, op.Window != nil
 	case *plan.Join:
-		return !op.Regular()
+		return nil, op.Windows != nil
 	}
-	return false
+	return nil, false
+}
+
+func readsWatermark(e *expr.Expr) bool {
+	return expr.Find(e, func(part *expr.Expr) bool { return part.IsCall("CURRENT_WATERMARK") }) != nil
 }

@@ -119,9 +119,11 @@ func TestEmbeddedUpgradeKeepsWhatFits(t *testing.T) {
 
 func TestEmbeddedJobsResumeAfterTheirServer(t *testing.T) {
 	t.Parallel()
-	shared := []string{"data: " + t.TempDir(), "files: [" + t.TempDir() + "]", shortLease}
+	data := t.TempDir()
+	files := t.TempDir()
+	shared := []string{"data: " + data, "files: [" + files + "]", shortLease}
 	first := spawn(t, shared...)
-	first.files = shared[1][len("files: [") : len(shared[1])-1]
+	first.files = files
 	j := newTallies(first)
 	job := j.submit(object{"checkpointInterval": "20ms"})
 	want := ""
@@ -135,7 +137,7 @@ func TestEmbeddedJobsResumeAfterTheirServer(t *testing.T) {
 	j.await(job, "running")
 	j.expect(200, "POST "+job+"/cancel?wait=1m", nil)
 	j.expect(204, "DELETE "+job, nil)
-	equal(t, must(filepath.Glob(filepath.Join(strings.TrimPrefix(shared[0], "data: "), "state", "embedded", "*", "checkpoints", "*"))), nil)
+	equal(t, must(filepath.Glob(filepath.Join(data, "state", "embedded", "*", "checkpoints", "*"))), nil)
 }
 
 func TestEmbeddedRestartStrategies(t *testing.T) {
@@ -152,7 +154,8 @@ func TestEmbeddedRestartStrategies(t *testing.T) {
 
 	failing := "CREATE TABLE p (n INT) WITH ('connector' = 'print'); INSERT INTO p SELECT CAST(s AS INT) FROM (VALUES ('x'), ('y')) t(s)"
 	for restarts, strategy := range []string{"none", "failure-rate", "exponential-delay"} {
-		id := j.expect(201, "POST jobs", object{"sql": failing, "restart": object{"type": strategy, "attempts": restarts, "delay": "5ms"}}).ID
+		restart := object{"type": strategy, "attempts": restarts, "delay": "5ms"}
+		id := j.expect(201, "POST jobs", object{"sql": failing, "restart": restart}).ID
 		ended := j.expect(200, "GET jobs/"+id+"?wait=1m", nil)
 		equal(t, []any{ended.State, ended.Report.Restarts}, []any{"failed", restarts})
 	}
@@ -166,7 +169,8 @@ func TestADamagedCheckpointIsNotRestored(t *testing.T) {
 	whole := string(must(os.ReadFile(newest)))
 	for _, damaged := range []string{"", whole[:len(whole)/2], whole[:40] + "?" + whole[41:], whole + "\n"} {
 		writeFile(t, newest, damaged)
-		if said := sluice(t, 1, job, "run", "-", "--checkpoints", folder); !strings.Contains(said, "chk-3 cannot be restored: it is torn or corrupt") || strings.Contains(said, "+I") {
+		said := sluice(t, 1, job, "run", "-", "--checkpoints", folder)
+		if !strings.Contains(said, "chk-3 cannot be restored: it is torn or corrupt") || strings.Contains(said, "+I") {
 			t.Fatal(said)
 		}
 	}
@@ -205,9 +209,10 @@ func TestARestoreThatFailsIsNotReportedAsOne(t *testing.T) {
 	out := t.TempDir()
 	job := file("src", "n INT", in, "csv") + file("dst", "n INT", out, "csv") + "INSERT INTO dst SELECT n FROM src"
 	flags := []string{"--checkpoints", t.TempDir()}
-	crash(t, moment{checkpointStored, 2, 0}, job, flags...)
+	crash(t, afterStoring(2), job, flags...)
 	equal(t, os.RemoveAll(out), nil)
-	if said := sluice(t, 1, job, append([]string{"run", "-"}, flags...)...); !strings.Contains(said, "rows are lost") || strings.Contains(said, "resumed from") {
+	said := sluice(t, 1, job, append([]string{"run", "-"}, flags...)...)
+	if !strings.Contains(said, "rows are lost") || strings.Contains(said, "resumed from") {
 		t.Fatal(said)
 	}
 }
@@ -242,7 +247,9 @@ func TestAScriptSkipsUnclaimedStateUnderEitherName(t *testing.T) {
 	saved := j.expect(200, "GET "+job+"/savepoints", nil).Items[0].Path
 	for _, prefix := range []string{"SET 'execution.state-recovery.", "SET 'execution.savepoint."} {
 		for skips, want := range map[string]string{"true": "running", "false": "failed"} {
-			sql := prefix + "path' = '" + saved + "';" + prefix + "ignore-unclaimed-state' = '" + skips + "';" + j.sql("w, CAST(1 AS BIGINT)", "")
+			sql := prefix + "path' = '" + saved + "';" +
+				prefix + "ignore-unclaimed-state' = '" + skips + "';" +
+				j.sql("w, CAST(1 AS BIGINT)", "")
 			id := j.expect(201, "POST jobs", script(sql)).ID
 			equal(t, j.expect(200, "GET jobs/"+id+"?wait=1m&until=running", nil).State, want)
 		}

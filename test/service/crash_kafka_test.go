@@ -19,10 +19,11 @@ func TestRealKafkaWithAnExpiredTransactionFailsTheRestore(t *testing.T) {
 	k.send(topic[0], 0, "a", "a")
 	job := countingJob(k, topic[0], topic[1], []string{untilLatest}, "properties.transaction.timeout.ms=5000")
 	folder := t.TempDir()
-	crash(t, moment{checkpointStored, 2, 0}, job, "--checkpoints", folder)
+	crash(t, afterStoring(2), job, "--checkpoints", folder)
 	eventually(t, func() (bool, any) {
 		described := must(k.admin.DescribeTransactions(t.Context(), topic[1]+"-dst-0-0"))
-		return slices.ContainsFunc(described.Sorted(), func(d kadm.DescribedTransaction) bool { return d.State == "CompleteAbort" }), described
+		aborted := func(d kadm.DescribedTransaction) bool { return d.State == "CompleteAbort" }
+		return slices.ContainsFunc(described.Sorted(), aborted), described
 	})
 	contains(t, sluice(t, 1, job, "run", "-", "--checkpoints", folder), "rows are lost", "has expired")
 	sluice(t, 0, job, "run", "-", "--checkpoints", t.TempDir(), "--savepoint", folder+"/chk-1")

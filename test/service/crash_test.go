@@ -4,7 +4,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -20,45 +19,43 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"sluice/internal/base/failpoint"
 	"sluice/test/support/testservice"
 )
 
 var kills = flag.Int("kills", 50, "how many seeded moments a job is killed at")
 
-// moment is when a process gets SIGKILL: a time after the engine has logged a step so many times.
+// moment is when a process gets SIGKILL: a delay after it has reached a failpoint so many times.
 type moment struct {
-	step  string
-	times int
-	after time.Duration
+	point failpoint.Point
+	times int64
+	delay time.Duration
 }
 
+// dieAt is the variable that hands a moment to the test binary, when that runs as Sluice.
 const dieAt = "TEST_BINARY_DIES_AT"
-
-type killer struct {
-	slog.Handler
-	moment
-	seen *atomic.Int64
-}
-
-func (killer) Enabled(context.Context, slog.Level) bool { return true }
-
-func (k killer) Handle(_ context.Context, r slog.Record) error {
-	die := func() { _ = must(os.FindProcess(os.Getpid())).Kill() }
-	if r.Message != k.step || k.seen.Add(1) != int64(k.times) {
-		return nil
-	} else if k.after > 0 {
-		time.AfterFunc(k.after, die)
-		return nil
-	}
-	die()
-	select {}
-}
 
 func init() {
 	var m moment
-	if _, err := fmt.Sscanf(os.Getenv(dieAt), "%q %d %d", &m.step, &m.times, &m.after); err == nil {
-		slog.SetDefault(slog.New(killer{slog.DiscardHandler, m, new(atomic.Int64)}))
+	if _, err := fmt.Sscan(os.Getenv(dieAt), &m.point, &m.times, &m.delay); err == nil {
+		m.arm()
 	}
+}
+
+func (m moment) arm() {
+	die := func() { _ = must(os.FindProcess(os.Getpid())).Kill() }
+	var reached atomic.Int64
+	m.point.Attach(func() {
+		if reached.Add(1) != m.times {
+			return
+		}
+		if m.delay > 0 {
+			time.AfterFunc(m.delay, die)
+			return
+		}
+		die()
+		select {} // The signal takes a moment, in which the program must get no further.
+	})
 }
 
 // crash runs a script until it is killed.
@@ -68,7 +65,7 @@ func crash(t *testing.T, at moment, sql string, args ...string) {
 	defer cancel()
 	command := exec.CommandContext(ctx, must(os.Executable()), append([]string{"run", "-"}, args...)...)
 	command.Stdin = strings.NewReader(sql)
-	command.Env = append(os.Environ(), beSluice+"=1", fmt.Sprintf("%s=%q %d %d", dieAt, at.step, at.times, at.after))
+	command.Env = append(os.Environ(), beSluice+"=1", fmt.Sprintf("%s=%s %d %d", dieAt, at.point, at.times, at.delay))
 	testservice.DieWithParent(command)
 	said, _ := command.CombinedOutput()
 	if command.ProcessState.Exited() || ctx.Err() != nil || strings.Contains(string(said), "DATA RACE") {
@@ -76,19 +73,33 @@ func crash(t *testing.T, at moment, sql string, args ...string) {
 	}
 }
 
-const checkpointStored = "a checkpoint is stored"
+// afterStoring is the moment between the nth checkpoint and its commit.
+func afterStoring(n int64) moment { return moment{point: failpoint.CheckpointStored, times: n} }
+
+var commitSteps = []failpoint.Point{
+	failpoint.CheckpointPrepared,
+	failpoint.CheckpointWritten,
+	failpoint.CheckpointStored,
+	failpoint.SinkPartCommitted,
+	failpoint.CheckpointCommitted,
+	failpoint.CheckpointMarked,
+}
 
 // crashEverywhere kills a job at each step of a commit and at seeded moments, at changing parallelisms. Before
 // each life it has more input fed.
-func crashEverywhere(t *testing.T, sql, publishing string, seeded int, feed func()) (flags []string) {
+func crashEverywhere(t *testing.T, sql string, seeded int, feed func()) (flags []string) {
 	random := rand.New(rand.NewPCG(7, 0))
 	flags = []string{"--checkpoints", t.TempDir(), "--checkpoint-interval", "10ms"}
 	var moments []moment
-	for _, step := range []string{"a checkpoint is prepared", "a checkpoint is written", checkpointStored, publishing, "a checkpoint is committed", "a checkpoint is marked"} {
-		moments = append(moments, moment{step, 1, 0}, moment{step, 2, 0})
+	for _, point := range commitSteps {
+		moments = append(moments, moment{point: point, times: 1}, moment{point: point, times: 2})
 	}
 	for range seeded {
-		moments = append(moments, moment{"a checkpoint is prepared", 1 + random.IntN(3), time.Duration(1 + random.Int64N(int64(30*time.Millisecond)))})
+		moments = append(moments, moment{
+			point: failpoint.CheckpointPrepared,
+			times: 1 + random.Int64N(3),
+			delay: time.Duration(1 + random.Int64N(int64(30*time.Millisecond))),
+		})
 	}
 	for _, at := range moments {
 		feed()
@@ -105,10 +116,11 @@ func TestFilesSurviveKills(t *testing.T) {
 	in, out := t.TempDir(), t.TempDir()
 	job := func(options ...string) string {
 		return "CREATE TABLE src (n INT)" + withClause(append(options, "connector=filesystem", "format=csv", "path="+in)...) +
-			"CREATE TABLE dst (n INT, p INT) PARTITIONED BY (p)" + withClause("connector=filesystem", "format=csv", "path="+out) + "INSERT INTO dst SELECT n, MOD(n, 2) FROM src"
+			"CREATE TABLE dst (n INT, p INT) PARTITIONED BY (p)" + withClause("connector=filesystem", "format=csv", "path="+out) +
+			"INSERT INTO dst SELECT n, MOD(n, 2) FROM src"
 	}
 	var want []string
-	flags := crashEverywhere(t, job("source.monitor-interval=10ms", slowly), "a file is published", *kills, func() {
+	flags := crashEverywhere(t, job("source.monitor-interval=10ms", slowly), *kills, func() {
 		from := len(want)
 		for n := range 500 {
 			want = append(want, fmt.Sprintln(from+n))
@@ -157,9 +169,12 @@ func (k *topics) committed(topic string) (all []*kgo.Record) {
 }
 
 func countingJob(k *topics, in, out string, source []string, sink ...string) string {
+	sinkOptions := []string{
+		"connector=upsert-kafka", "topic=" + out, "key.format=raw", "value.format=csv",
+		"sink.delivery-guarantee=exactly-once", "sink.transactional-id-prefix=" + out,
+	}
 	return k.table("src", "k STRING", append(source, "topic="+in, "format=raw", fromEarliest, "properties.group.id="+in)...) +
-		k.table("dst", "k STRING, n BIGINT, PRIMARY KEY (k) NOT ENFORCED", append([]string{"connector=upsert-kafka", "topic=" + out, "key.format=raw", "value.format=csv",
-			"sink.delivery-guarantee=exactly-once", "sink.transactional-id-prefix=" + out}, sink...)...) +
+		k.table("dst", "k STRING, n BIGINT, PRIMARY KEY (k) NOT ENFORCED", append(sinkOptions, sink...)...) +
 		"INSERT INTO dst SELECT k, COUNT(*) FROM src GROUP BY k"
 }
 
@@ -168,7 +183,7 @@ func countsSurviveKills(k *topics, in, out string, seeded int) {
 	t := k.t
 	want := map[string][]string{}
 	sent := 0
-	flags := crashEverywhere(t, countingJob(k, in, out, []string{slowly}), "a transaction is committed", seeded, func() {
+	flags := crashEverywhere(t, countingJob(k, in, out, []string{slowly}), seeded, func() {
 		var records []*kgo.Record
 		for range 500 {
 			key := fmt.Sprint("k", sent%7)
@@ -208,12 +223,13 @@ func TestABatchOverwriteResumes(t *testing.T) {
 	writeFile(t, filepath.Join(out, "old"), "old\n")
 	job := func(options ...string) string {
 		return "SET 'execution.runtime-mode' = 'batch'; CREATE TABLE p (n INT) WITH ('connector' = 'print'); INSERT INTO p VALUES (-1);" +
-			"CREATE TABLE src (n INT)" + withClause(append(options, "connector=filesystem", "format=csv", "path="+in)...) + file("dst", "n INT", out, "csv") + "INSERT OVERWRITE dst SELECT n FROM src"
+			"CREATE TABLE src (n INT)" + withClause(append(options, "connector=filesystem", "format=csv", "path="+in)...) +
+			file("dst", "n INT", out, "csv") + "INSERT OVERWRITE dst SELECT n FROM src"
 	}
 	flags := []string{"--checkpoints", t.TempDir(), "--checkpoint-interval", "10ms"}
-	crash(t, moment{checkpointStored, 8, 0}, job(slowly), flags...)
+	crash(t, afterStoring(8), job(slowly), flags...)
 	equal(t, must(filepath.Glob(filepath.Join(out, "[^.]*"))), []string{filepath.Join(out, "old")})
-	crash(t, moment{"a file is published", 1, 0}, job(), flags...)
+	crash(t, moment{point: failpoint.SinkPartCommitted, times: 1}, job(), flags...)
 	if said := sluice(t, 0, job(), append([]string{"run", "-"}, flags...)...); strings.Contains(said, "+I[-1]") {
 		t.Fatalf("the first step has run again: %s", said)
 	}
@@ -243,7 +259,8 @@ func TestAReleasedCrashResumes(t *testing.T) {
 		equal(t, os.Mkdir(folder, 0o750), nil)
 		t.Chdir(folder)
 		writeFile(t, "in.csv", strings.Join(numbers, "\n"))
-		crash(t, moment{checkpointStored, 3, 0}, job("sluice.scan.bytes-per-second=2000"), "--checkpoints", "state", "--checkpoint-interval", "300ms")
+		slowJob := job("sluice.scan.bytes-per-second=2000")
+		crash(t, afterStoring(3), slowJob, "--checkpoints", "state", "--checkpoint-interval", "300ms")
 	}
 	folders := must(filepath.Glob(filepath.Join(fixtures, "*", "crash")))
 	equal(t, len(folders) > 0, true)

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"sluice/internal/base/failpoint"
 	"sluice/internal/connector"
 	filesystemspec "sluice/internal/connector/filesystem/spec"
 	"sluice/internal/state/checkpoint"
@@ -82,7 +82,7 @@ func (s *sink) Commit(context.Context) error {
 		if err := s.publish(name); err != nil {
 			return err
 		}
-		slog.Debug("a file is published")
+		failpoint.SinkPartCommitted.Reach()
 	}
 	if !c.Last {
 		return s.syncFolders(c.Files)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
+	"sluice/internal/base/failpoint"
 	"sluice/internal/connector"
 	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/data/vec"
@@ -148,7 +148,7 @@ func (s *transactionalSink) Commit(ctx context.Context) error {
 			return w.commitFailure(*a.open, err)
 		}
 		a.open, a.producers = nil, [2]*writer{a.producers[1], w}
-		slog.Debug("a transaction is committed")
+		failpoint.SinkPartCommitted.Reach()
 	}
 	return nil
 }
@@ -181,7 +181,7 @@ func (s *transactionalSink) Recover(ctx context.Context, prepared []byte, commit
 		if err := c.commitAgain(ctx, t); err != nil {
 			return c.commitFailure(t, err)
 		}
-		slog.Debug("a transaction is committed")
+		failpoint.SinkPartCommitted.Reach()
 	}
 	return nil
 }

@@ -6,9 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"log/slog"
 	"path/filepath"
 	"sync"
+
+	"sluice/internal/base/failpoint"
 )
 
 // ErrInDoubt is the cause of a failure after which the checkpoint may exist or not.
@@ -69,7 +70,7 @@ func (w *Writer) Complete(m *Manifest) (path string, err error) {
 	f := w.folder
 	path = filepath.Join(f.Path, name(w.Number))
 	if w.err == nil {
-		slog.Debug("a checkpoint is written")
+		failpoint.CheckpointWritten.Reach()
 		w.err = f.Disk.Rename(w.draft(), path)
 	}
 	if w.err != nil {

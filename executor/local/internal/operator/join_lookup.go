@@ -17,8 +17,7 @@ import (
 // lookupJoin fetches each row's partners from a table as the row comes.
 type lookupJoin struct {
 	*joiner
-	connector.Finder
-	lookup *plan.LookupJoin
+	connector.Lookup
 	// fetched holds a row's candidates, which filter and projections make the right side's rows.
 	fetched, kept       *vec.Batch
 	filter, projections *expr.Program
@@ -26,16 +25,18 @@ type lookupJoin struct {
 	candidates          [][]byte
 }
 
-// NewLookupJoin makes the operator of the context's node, which then owns the finder.
-func NewLookupJoin(c *Context, op *plan.LookupJoin, finder connector.Finder) (Operator, error) {
+// NewLookupJoin makes the operator of the context's node, which then owns the lookup.
+func NewLookupJoin(c *Context, op *plan.LookupJoin, lookup connector.Lookup) (Operator, error) {
 	input := c.Node.Input()
 	var columns []types.Type
 	for _, i := range op.Scan.Fields {
 		columns = append(columns, op.Scan.Table.Columns[i].Type)
 	}
 	j := &lookupJoin{
-		joiner: &joiner{Context: c, op: &plan.Join{Kind: op.Kind, Keys: op.Keys}},
-		Finder: finder, lookup: op, fetched: vec.NewBatch(columns), kept: vec.NewBatch(columns),
+		joiner:  &joiner{Context: c, op: &plan.Join{Kind: op.Kind, Keys: op.Keys}},
+		Lookup:  lookup,
+		fetched: vec.NewBatch(columns),
+		kept:    vec.NewBatch(columns),
 	}
 	j.rows[left] = wholeRow(input)
 	j.nulls[right] = bytes.Repeat(fn.NullValue, len(op.Calc.Projections))
@@ -44,7 +45,7 @@ func NewLookupJoin(c *Context, op *plan.LookupJoin, finder connector.Finder) (Op
 	j.projections, failures[1] = c.Compile(op.Calc.Projections...)
 	j.condition, failures[2] = newCondition(c, op.Condition, vec.NewBatch(c.Node.Types()), len(input.Columns))
 	if err := cmp.Or(failures[:]...); err != nil {
-		return nil, errors.Join(err, finder.Close())
+		return nil, errors.Join(err, lookup.Close())
 	}
 	return j, nil
 }

@@ -10,6 +10,19 @@ import (
 
 // New makes the operator of the context's node. Sources, sinks and watermarks belong to the runtime.
 func New(c *Context) (Operator, error) {
+	op, err := build(c)
+	if err != nil {
+		return nil, err
+	}
+	// The runtime finds state by the operator's methods, so one that lacked any would lose its state in silence.
+	_, saves := op.(Stateful)
+	if declared := c.Node.State() != plan.Stateless; saves != declared {
+		return nil, fmt.Errorf("internal error: %T and its plan node disagree on whether it has state", op)
+	}
+	return op, nil
+}
+
+func build(c *Context) (Operator, error) {
 	switch op := c.Node.Op.(type) {
 	case *plan.Calc:
 		return newCalc(c, op)
@@ -51,5 +64,11 @@ func New(c *Context) (Operator, error) {
 
 // Compile prepares expressions with the operator's clocks.
 func (c *Context) Compile(exprs ...*expr.Expr) (*expr.Program, error) {
-	return expr.Compile(fn.Env{Zone: c.Zone, QueryStart: c.QueryStart, Now: func() int64 { return c.Now }, Watermark: func() int64 { return c.Watermark }}, exprs...)
+	env := fn.Env{
+		Zone:       c.Zone,
+		QueryStart: c.QueryStart,
+		Now:        func() int64 { return c.Now },
+		Watermark:  func() int64 { return c.Watermark },
+	}
+	return expr.Compile(env, exprs...)
 }

@@ -191,10 +191,3 @@ func (s *timeSort) Load(r *state.Reader) {
 	}
 	s.buffer.Load(r)
 }
-
-// The runtime finds these by their methods, so one that lacked any would lose its state in silence.
-var _ = []Stateful{
-	&groupAggregate{}, &windowAggregate{}, &sessionAggregate{}, &sessionTable{}, &timeOver{}, &batchOver{}, &updatingOver{},
-	&normalize{}, &materialize{}, &deduplicate{}, &rank{}, &windowRank{}, &batchSort{}, &timeSort{}, &match{},
-	&regularJoin{}, &bufferedJoin{}, &intervalJoin{}, &temporalJoin{},
-}

@@ -1,4 +1,4 @@
-package heirs
+package statemap
 
 import (
 	"crypto/sha256"
@@ -27,6 +27,9 @@ type identity struct {
 
 var spans = regexp.MustCompile(`,"span":\{[^{}]*\}`)
 
+// digestLength is that of a digest in hexadecimal.
+const digestLength = 2 * sha256.Size
+
 func digest(parts ...any) string {
 	text, _ := json.Marshal(parts) // Plans are plain data.
 	return fmt.Sprintf("%x", sha256.Sum256(spans.ReplaceAll(text, nil)))
@@ -40,7 +43,9 @@ func identify(d *plan.Dataflow) (saving []*identity) {
 		var in inputs
 		for _, input := range n.Inputs {
 			x := known[input]
-			in.states, in.rows, in.columns = append(in.states, x.state), append(in.rows, x.rows), append(in.columns, x.columns...)
+			in.states = append(in.states, x.state)
+			in.rows = append(in.rows, x.rows)
+			in.columns = append(in.columns, x.columns...)
 			in.insertOnly = append(in.insertOnly, input.Changelog.InsertOnly())
 		}
 		x := &identity{Node: n}
@@ -54,14 +59,14 @@ func identify(d *plan.Dataflow) (saving []*identity) {
 		case *plan.Watermark:
 			saving = append(saving, &identity{Node: n, state: digest("watermark", in.states, in.meaning(op.Expr))})
 		}
-		if matters(n) {
+		if hasState(n) {
 			x.ownState(in, d.Settings)
 			saving = append(saving, x)
 		} else {
 			x.passOn(in)
 		}
 		for i, c := range n.Columns {
-			x.columns[i] = x.columns[i][:2*sha256.Size] + c.Type.WithNotNull(false).String()
+			x.columns[i] = x.columns[i][:digestLength] + c.Type.WithNotNull(false).String()
 		}
 	}
 	outputs := outputsOf(nodes)
@@ -163,7 +168,7 @@ func (in inputs) groupsOf(keys []int, calls []plan.AggCall) string {
 	return digest(parts...)
 }
 
-// ownState identifies a node with state. That of most holds whole rows, so every column of the input counts.
+// ownState identifies a node with state. Most operators keep whole rows, so for them every column of the input counts.
 func (x *identity) ownState(in inputs, settings plan.Settings) {
 	var what any
 	switch op := x.Op.(type) {
@@ -201,8 +206,11 @@ func (x *identity) ownState(in inputs, settings plan.Settings) {
 
 // zone is the session's, if the node's rows have times that depend on it.
 func (x *identity) zone(settings plan.Settings) string {
+	isLocalTime := func(c types.Field) bool {
+		return c.Type.Kind == types.KindTimestampLTZ && c.Type.Time != types.NoTime
+	}
 	for _, input := range x.Inputs {
-		if slices.ContainsFunc(input.Columns, func(c types.Field) bool { return c.Type.Kind == types.KindTimestampLTZ && c.Type.Time != types.NoTime }) {
+		if slices.ContainsFunc(input.Columns, isLocalTime) {
 			return settings.TimeZone
 		}
 	}
