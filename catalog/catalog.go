@@ -45,10 +45,11 @@ func (s Snapshot) List(space Space, parent ID) ([]*Object, error) {
 
 // WithHome returns base with the database home, and its catalog, present even if never stored.
 func WithHome(base Catalog, home ID) Catalog {
-	return withBuiltins{base, NewSnapshot([]*Object{
+	builtins := NewSnapshot([]*Object{
 		{ID: home.Parent(), Options: map[string]string{"type": InMemoryType}},
 		{ID: home},
-	})}
+	})
+	return withBuiltins{base: base, builtins: builtins}
 }
 
 // InMemoryType is the 'type' option of the catalogs whose contents Sluice itself keeps.

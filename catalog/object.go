@@ -178,6 +178,9 @@ type View struct {
 	Database string `json:"database"`
 }
 
+// DefinedIn is the database in which the names of the query resolve.
+func (v *View) DefinedIn() ID { return DatabaseID(v.Catalog, v.Database) }
+
 // Function is a user-defined function.
 type Function struct {
 	Class    string   `json:"class"`

@@ -31,7 +31,13 @@ type Overlay struct {
 
 // NewOverlay starts an overlay on base.
 func NewOverlay(base Catalog) *Overlay {
-	return &Overlay{base: base, stored: map[ID]*Object{}, written: map[ID]*Object{}, temporary: Snapshot{}, used: Snapshot{}}
+	return &Overlay{
+		base:      base,
+		stored:    map[ID]*Object{},
+		written:   map[ID]*Object{},
+		temporary: Snapshot{},
+		used:      Snapshot{},
+	}
 }
 
 // Err is the first failure to read the catalog below.
@@ -46,12 +52,28 @@ func (o *Overlay) Get(id ID) *Object {
 	return o.Permanent(id)
 }
 
+// Lookup returns the temporary or the permanent object, as DDL names them, or nil.
+func (o *Overlay) Lookup(id ID, temporary bool) *Object {
+	if temporary {
+		return o.Temporary(id)
+	}
+	return o.Permanent(id)
+}
+
+// External reports whether id lies in a catalog that keeps its own contents, which only Flink can see.
+func (o *Overlay) External(id ID) bool {
+	owner := o.Get(CatalogID(id.Catalog))
+	return id.Space != Catalogs && owner != nil && owner.Options["type"] != InMemoryType
+}
+
 // Temporary returns the temporary object, or nil.
 func (o *Overlay) Temporary(id ID) *Object { return o.temporary[id] }
 
 // Temporaries lists the temporary objects, and those of them that a name has resolved to.
 func (o *Overlay) Temporaries() (all, used []*Object) {
-	return sorted(slices.Collect(maps.Values(o.temporary))), sorted(slices.Collect(maps.Values(o.used)))
+	all = sorted(slices.Collect(maps.Values(o.temporary)))
+	used = sorted(slices.Collect(maps.Values(o.used)))
+	return all, used
 }
 
 // Permanent returns the permanent object, or nil.

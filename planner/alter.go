@@ -10,28 +10,36 @@ import (
 	"sluice/internal/connector/spec"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax/ast"
+	"sluice/planner/internal/qualify"
 )
 
-// target finds the object that DROP or ALTER names. It returns nil, and unless lenient says why, if
-// there is none of that kind.
-func (s *session) target(kind ast.Object, name *ast.Name, temporary, system, lenient bool) *catalog.Object {
-	id := s.id(kind, name)
-	if system {
-		id = systemFunctionID(name)
+// target is the object that DROP or ALTER names.
+type target struct {
+	kind                        ast.Object
+	name                        *ast.Name
+	temporary, system, ifExists bool
+}
+
+// findTarget returns nil if there is no such object, and says why unless the statement has IF EXISTS.
+func (s *session) findTarget(t target) *catalog.Object {
+	name := t.name
+	id := s.objectID(t.kind, name)
+	if t.system {
+		id = qualify.SystemFunction(name)
 	}
 	o := s.catalog.Permanent(id)
-	word := strings.ToLower(string(kind))
-	if temporary {
+	if t.temporary {
 		o = s.catalog.Temporary(id)
 	}
+	word := strings.ToLower(string(t.kind))
 	switch {
-	case !temporary && s.catalog.Temporary(id) != nil:
-		s.diags.Add(diag.Errorf(diag.WrongObjectKind, name.Span, "%q is temporary, and this statement is for a permanent %s", id.Base(), word).
-			WithHint("a temporary object cannot be altered, and is dropped with DROP TEMPORARY %s", kind))
+	case !t.temporary && s.catalog.Temporary(id) != nil:
+		d := diag.Errorf(diag.WrongObjectKind, name.Span, "%q is temporary, and this statement is for a permanent %s", id.Base(), word)
+		s.diags.Add(d.WithHint("a temporary object cannot be altered, and is dropped with DROP TEMPORARY %s", t.kind))
 	case o != nil && o.Kind() == word:
 		clear(s.views)
 		return o
-	case lenient:
+	case t.ifExists:
 	case o != nil:
 		s.errorf(diag.WrongObjectKind, name.Span, "%q is a %s, not a %s", id.Base(), o.Kind(), word)
 	case s.catalog.Get(id) != nil:
@@ -43,22 +51,24 @@ func (s *session) target(kind ast.Object, name *ast.Name, temporary, system, len
 }
 
 func (s *session) drop(n *ast.Drop) {
-	o := s.target(n.Object, n.Name, n.Temporary, n.System, n.IfExists)
+	o := s.findTarget(target{kind: n.Object, name: n.Name, temporary: n.Temporary, system: n.System, ifExists: n.IfExists})
 	switch {
 	case o == nil:
 	case o.ID == s.database || o.ID == s.database.Parent():
-		s.diags.Add(diag.Errorf(diag.ObjectInUse, n.Name.Span, "%s %q is the current one, and cannot be dropped", o.Kind(), o.ID.Base()).WithHint("USE another first"))
-	case s.stores() && (o.ID == s.home() || o.ID == s.home().Parent()):
+		s.diags.Add(diag.Errorf(diag.ObjectInUse, n.Name.Span, "%s %q is the current one, and cannot be dropped", o.Kind(), o.ID.Base()).
+			WithHint("USE another first"))
+	case s.stores() && s.isHome(o.ID):
 		s.errorf(diag.ObjectInUse, n.Name.Span, "%s %q is where every script starts, and cannot be dropped", o.Kind(), o.ID.Base())
 	case n.Object == ast.DatabaseObject && !n.Cascade && len(s.catalog.Contents(o.ID)) > 0:
-		s.diags.Add(diag.Errorf(diag.ObjectInUse, n.Name.Span, "database %q is not empty", o.ID.Base()).WithHint("add CASCADE to drop what it holds too"))
+		s.diags.Add(diag.Errorf(diag.ObjectInUse, n.Name.Span, "database %q is not empty", o.ID.Base()).
+			WithHint("add CASCADE to drop what it holds too"))
 	default:
 		s.catalog.Drop(o.ID, n.Temporary)
 	}
 }
 
 func (s *session) alter(n *ast.Alter) {
-	old := s.target(n.Object, n.Name, n.Temporary, n.System, n.IfExists)
+	old := s.findTarget(target{kind: n.Object, name: n.Name, temporary: n.Temporary, system: n.System, ifExists: n.IfExists})
 	if old == nil {
 		return
 	}
@@ -67,7 +77,7 @@ func (s *session) alter(n *ast.Alter) {
 	o := &changed
 	switch a := n.Action.(type) {
 	case *ast.SetOptions:
-		o.Options = withOptions(o.Options, a.Options.List)
+		o.Options = ast.Override(o.Options, a.Options.List)
 		if n.Object == ast.CatalogObject {
 			s.checkCatalog(o, a.Span)
 		}
@@ -78,14 +88,7 @@ func (s *session) alter(n *ast.Alter) {
 	case *ast.SetClass:
 		o.Function = &catalog.Function{Class: a.Class.Value, Language: cmp.Or(a.Language, "JAVA")}
 	case *ast.SetQuery:
-		if _, ok := s.defineView(o, a.Query, a.Text, nil, n.Temporary); ok {
-			// Reading it in its new form shows whether it has come to read itself.
-			s.catalog.Put(o, n.Temporary)
-			clear(s.views)
-			s.view(o, a.Span)
-			s.catalog.Put(old, n.Temporary)
-			clear(s.views)
-		}
+		s.replaceQuery(o, old, a, n.Temporary)
 	case *ast.Rename:
 		o.ID.Name = a.To.Last().Name // As in Flink, it stays in its database.
 		if s.catalog.Permanent(o.ID) != nil {
@@ -96,14 +99,29 @@ func (s *session) alter(n *ast.Alter) {
 	case *ast.ChangePartitions:
 		s.checkPartitions(o, a)
 	default:
-		if table := s.builder().Alter(o.Table, a); !s.diags[before:].HasErrors() {
+		table := s.builder().Alter(o.Table, a)
+		if !s.failedSince(before) {
 			o.Table = table.Stored()
 		}
 	}
-	if !s.diags[before:].HasErrors() {
+	if !s.failedSince(before) {
 		s.catalog.Put(o, n.Temporary)
 		clear(s.views)
 	}
+}
+
+// replaceQuery gives o, a copy of the view old, another query.
+func (s *session) replaceQuery(o, old *catalog.Object, a *ast.SetQuery, temporary bool) {
+	_, valid := s.defineView(o, a.Query, a.Text, nil, temporary)
+	if !valid {
+		return
+	}
+	// Reading it in its new form shows whether it has come to read itself.
+	s.catalog.Put(o, temporary)
+	clear(s.views)
+	s.view(o, a.Span)
+	s.catalog.Put(old, temporary)
+	clear(s.views)
 }
 
 func (s *session) resetOptions(o *catalog.Object, a *ast.ResetOptions) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"sluice/catalog"
 	"sluice/internal/sql/diag"
@@ -25,59 +24,76 @@ type step struct {
 	settings settings.Values
 	// read and written are its tables, by path.
 	read, written map[string]bool
-	statements    int
+	// inserts counts the statements that write tables.
+	inserts int
 }
 
-// flow is one query or INSERT, planned.
-type flow struct {
-	// logical is the sink over the binder's operators, and physical the same once optimised. That is
-	// nil if the query is wrong, or if Sluice cannot see into it.
-	logical, physical *plan.Node
-	target            *catalog.ID
-	partial           bool
+// queryPlan is the plan of one query or INSERT.
+type queryPlan struct {
+	// logical is the sink over the binder's operators, with every column and view as written.
+	logical *plan.Node
+	// physical is the same once optimised. It is nil if the query is wrong or partial.
+	physical *plan.Node
+	// target is the table that an INSERT writes.
+	target *catalog.ID
+	// partial says that the query uses something that Sluice cannot see into.
+	partial bool
 }
 
-// unsupported reports valid SQL that the embedded engine cannot run.
-func (s *session) unsupported(at diag.Span, format string, args ...any) {
-	kind := s.result.Statements[s.current].Kind
-	if s.stores() || s.Mode == Job && kind == "select" || kind == "explain" || strings.HasSuffix(kind, "_view") {
+func (s *session) query(n ast.Query) {
+	q := s.planQuery(n)
+	if s.Mode == Job {
+		s.warnf(diag.NoEffect, n.Pos(), "a job has nobody to show this query to, so it is left out")
 		return
 	}
-	d := diag.Warnf(diag.Unsupported, at, "not supported by the embedded engine: "+format, args...).WithHint("the script is valid, and needs Apache Flink: name a cluster")
-	s.result.NeedsFlink = true
-	if s.Engine == Embedded {
-		d.Severity = diag.Error
-	}
-	if s.Engine != Flink {
-		s.diags.Add(d)
-	}
+	s.schedule(n.Pos(), q)
 }
 
-func (s *session) optimised(sink *plan.Node, partial bool, diagsBefore int) *flow {
-	f := &flow{logical: sink, partial: partial}
-	if s.diags[diagsBefore:].HasErrors() {
-		return f
+func (s *session) planQuery(n ast.Query) *queryPlan {
+	before := len(s.diags)
+	rows := bind.Query(s.env(), n)
+	if !rows.Open && !s.failedSince(before) && s.currentKind() == "select" {
+		s.result.Statements[s.current].Columns = rows.Node.Columns
+	}
+	sink := plan.New(&plan.Sink{Output: "query"}, rows.Node.Columns, n.Pos(), rows.Node)
+	return s.optimize(sink, rows.Partial, before)
+}
+
+func (s *session) optimize(sink *plan.Node, partial bool, diagsBefore int) *queryPlan {
+	q := &queryPlan{logical: sink, partial: partial}
+	if s.failedSince(diagsBefore) {
+		return q
 	}
 	if partial {
 		if !s.diags.HasErrors() {
 			s.unsupported(sink.Span, "the statement uses something that only Flink knows")
 		}
-		return f
+		return q
 	}
-	if v := s.settings; settings.MiniBatch.Get(v) && !v.Batch() && (settings.MiniBatchLatency.Get(v) <= 0 || settings.MiniBatchSize.Get(v) <= 0) {
-		s.diags.Add(diag.Warnf(diag.InvalidSetting, sink.Span, "Flink refuses mini-batches without a latency and a size").
-			WithHint("SET '%s' and '%s'", settings.MiniBatchLatency.Name, settings.MiniBatchSize.Name))
+	s.checkMiniBatch(sink.Span)
+
+	physical, diags := optimize.Query(sink, s.settings)
+	s.diags.Add(diags...)
+	if physical != nil {
+		s.checkSupport(physical)
 	}
-	var found diag.List
-	f.physical, found = optimize.Query(sink, s.settings)
-	s.diags.Add(found...)
-	if f.physical != nil {
-		s.checkSupport(f.physical)
-	}
-	return f
+	q.physical = physical
+	return q
 }
 
+func (s *session) checkMiniBatch(at diag.Span) {
+	if !settings.MiniBatch.Get(s.settings) || s.settings.Batch() {
+		return
+	}
+	if settings.MiniBatchLatency.Get(s.settings) <= 0 || settings.MiniBatchSize.Get(s.settings) <= 0 {
+		s.diags.Add(diag.Warnf(diag.InvalidSetting, at, "Flink refuses mini-batches without a latency and a size").
+			WithHint("SET '%s' and '%s'", settings.MiniBatchLatency.Name, settings.MiniBatchSize.Name))
+	}
+}
+
+// checkSupport reports the functions and types of a plan that the embedded engine lacks.
 func (s *session) checkSupport(sink *plan.Node) {
+	userDefined := func(c plan.AggCall) bool { return c.Type.IsUnchecked() }
 	for _, n := range plan.Sorted(sink) {
 		for _, e := range plan.Expressions(n.Op) {
 			if e == nil || e.Args == nil && e.Op != expr.OpExternal {
@@ -88,124 +104,129 @@ func (s *session) checkSupport(sink *plan.Node) {
 				s.unsupported(cmp.Or(problem.Span, n.Span), "%s (%s)", what.What, problem.Function)
 			}
 		}
-		if over, ok := n.Op.(*plan.Over); ok && slices.ContainsFunc(over.Calls, func(c plan.AggCall) bool { return c.Type.IsUnchecked() }) {
+		if over, ok := n.Op.(*plan.Over); ok && slices.ContainsFunc(over.Calls, userDefined) {
 			s.unsupported(n.Span, "a user-defined function")
 		}
 	}
-	if slices.ContainsFunc(sink.Columns, func(c types.Field) bool { return c.Type.Kind == types.KindOpaque || c.Type.IsUnchecked() }) {
+
+	flinkOnly := func(c types.Field) bool { return c.Type.Kind == types.KindOpaque || c.Type.IsUnchecked() }
+	if slices.ContainsFunc(sink.Columns, flinkOnly) {
 		s.unsupported(sink.Span, "a column has a type that only Flink has")
 	}
 }
 
-func (s *session) outputName(base string) string {
-	for s.outputNames[base]++; s.outputNames[base] > 1; s.outputNames[base]++ {
-		base += "_" + strconv.Itoa(s.outputNames[base])
-	}
-	return base
-}
-
-func (s *session) planQuery(q ast.Query) *flow {
-	before := len(s.diags)
-	r := bind.Query(s.env(), q)
-	if !r.Open && !s.diags[before:].HasErrors() && s.result.Statements[s.current].Kind == "select" {
-		s.result.Statements[s.current].Columns = r.Node.Columns
-	}
-	return s.optimised(plan.New(&plan.Sink{Output: "query"}, r.Node.Columns, q.Pos(), r.Node), r.Partial, before)
-}
-
-func (s *session) query(q ast.Query) {
-	if f := s.planQuery(q); s.Mode != Job {
-		s.schedule(q.Pos(), f)
-	} else {
-		s.diags.Add(diag.Warnf(diag.NoEffect, q.Pos(), "a job has nobody to show this query to, so it is left out"))
+// outputName makes a name unique in the script, by appending a number.
+func (s *session) outputName(name string) string {
+	for {
+		s.outputNames[name]++
+		uses := s.outputNames[name]
+		if uses == 1 {
+			return name
+		}
+		name += "_" + strconv.Itoa(uses)
 	}
 }
 
-// schedule adds the flows of one statement to the script's dataflows.
-func (s *session) schedule(at diag.Span, flows ...*flow) {
-	if s.Mode == Save {
+// schedule adds the queries of one statement to the script's dataflows.
+func (s *session) schedule(at diag.Span, queries ...*queryPlan) {
+	switch s.Mode {
+	case Save:
+		return
+	case Execute:
+		s.diags.Add(diag.Errorf(diag.WrongMode, at, "this request only changes the catalog, and this statement reads or writes rows").
+			WithHint("debug it, or submit it as a job"))
 		return
 	}
-	if s.Mode == Execute {
-		s.diags.Add(diag.Errorf(diag.WrongMode, at, "this request only changes the catalog, and this statement reads or writes rows").WithHint("debug it, or submit it as a job"))
+	if s.awaited > s.current && slices.ContainsFunc(queries, func(q *queryPlan) bool { return q.partial }) {
 		return
 	}
-	if s.awaited > s.current && slices.ContainsFunc(flows, func(f *flow) bool { return f.partial }) {
-		return
-	}
-	st := s.step(at)
-	for _, f := range flows {
-		sink := f.logical.Op.(*plan.Sink)
+
+	step := s.step(at)
+	for _, q := range queries {
+		sink := q.logical.Op.(*plan.Sink)
 		sink.Output = s.outputName(sink.Output)
-		s.result.Outputs = append(s.result.Outputs, Output{Name: sink.Output, Span: f.logical.Span, Columns: f.logical.Columns, Key: upsertKey(sink.Table)})
-		s.result.traced = append(s.result.traced, traced{f.logical, f.target, f.partial})
-		if f.physical != nil {
-			st.sinks = append(st.sinks, f.physical)
-			s.noteTables(st, f.physical)
+		output := Output{Name: sink.Output, Span: q.logical.Span, Columns: q.logical.Columns, Key: upsertKey(sink.Table)}
+		s.result.Outputs = append(s.result.Outputs, output)
+		s.result.queries = append(s.result.queries, q)
+		if q.physical != nil {
+			step.sinks = append(step.sinks, q.physical)
+			s.noteTables(step, q.physical)
 		}
 	}
-	if len(flows) > 0 && flows[0].target != nil {
-		st.statements++
-		if st.statements == 2 {
-			d := diag.Warnf(diag.OneJob, flows[0].logical.Span, "this INSERT runs in one job with those before it")
-			d.Severity = diag.Info
-			s.diags.Add(d)
-		}
+
+	if len(queries) == 0 || queries[0].target == nil {
+		return
+	}
+	step.inserts++
+	if step.inserts == 2 {
+		s.diags.Add(diag.Diagnostic{
+			Severity: diag.Info,
+			Code:     diag.OneJob,
+			Span:     queries[0].logical.Span,
+			Message:  "this INSERT runs in one job with those before it",
+		})
 	}
 }
 
 func upsertKey(sink *plan.Table) []int {
-	if sink == nil || !sink.Changelog.Has(types.UpdateAfter) || sink.Changelog.Has(types.UpdateBefore) {
+	if sink == nil || !isUpsert(sink.Changelog) {
 		return nil
 	}
 	return sink.PrimaryKey
 }
 
+func isUpsert(kinds types.Changelog) bool {
+	return kinds.Has(types.UpdateAfter) && !kinds.Has(types.UpdateBefore)
+}
+
 // step gives the dataflow that the current statement joins: a new one in batch mode, else the last.
 func (s *session) step(at diag.Span) *step {
-	n := len(s.steps)
-	joins := n > 0 && !s.settings.Batch() && !s.steps[n-1].settings.Batch()
-	if joins && settings.TimeZone.Get(s.settings) != settings.TimeZone.Get(s.steps[n-1].settings) {
-		joins = s.Mode != Debug
-		if s.Mode == Job && s.flink == nil {
-			s.checkOneJob(at, settings.TimeZone.Name)
+	if len(s.steps) == 0 || s.settings.Batch() {
+		return s.newStep()
+	}
+	last := s.steps[len(s.steps)-1]
+	if last.settings.Batch() {
+		return s.newStep()
+	}
+	if settings.TimeZone.Get(s.settings) != settings.TimeZone.Get(last.settings) {
+		if s.Mode == Debug {
+			return s.newStep()
+		}
+		if s.Mode == Job && s.flink == nil { // For Flink, the writer compares all settings.
+			s.diags.Add(settings.ChangedWithinJob(settings.TimeZone.Name, at))
 		}
 	}
-	if joins {
-		s.steps[n-1].settings = s.settings
-		return s.steps[n-1]
-	}
-	s.steps = append(s.steps, &step{settings: s.settings, read: map[string]bool{}, written: map[string]bool{}})
-	return s.steps[len(s.steps)-1]
+	last.settings = s.settings
+	return last
 }
 
-// checkOneJob refuses a statement that joins a job although a setting has changed, unless the key is empty.
-func (s *session) checkOneJob(at diag.Span, changed string) {
-	if changed != "" {
-		s.diags.Add(diag.Errorf(diag.Unsupported, at, "this statement runs in one job with an earlier one, and '%s' has changed in between", changed).
-			WithHint("a job has one value of it: move the SET above both, or make two scripts"))
-	}
+func (s *session) newStep() *step {
+	next := &step{settings: s.settings, read: map[string]bool{}, written: map[string]bool{}}
+	s.steps = append(s.steps, next)
+	return next
 }
 
-func (s *session) noteTables(st *step, sink *plan.Node) {
+// noteTables records what a query reads and writes, and warns where it would miss rows of the same script.
+func (s *session) noteTables(current *step, sink *plan.Node) {
 	for _, n := range plan.Sorted(sink) {
-		if source := s.result.sourceAt(n); source != nil {
-			source.Scanned, source.LookedUp = source.Scanned || is[*plan.Scan](n.Op), source.LookedUp || is[*plan.LookupJoin](n.Op)
-		}
+		s.result.noteAccess(n)
 		table := n.Table()
 		if table == nil {
 			continue
 		}
+		path := table.Path()
 		if is[*plan.Scan](n.Op) {
-			st.read[table.Path()] = true
-			if s.Mode == Debug && slices.ContainsFunc(s.steps, func(earlier *step) bool { return earlier != st && earlier.written[table.Path()] }) {
-				s.diags.Add(diag.Warnf(diag.ReadsOwnOutput, n.Span, "a debug run writes nothing, so table %q lacks the rows of the INSERT above", table.Name))
+			current.read[path] = true
+			writesIt := func(other *step) bool { return other != current && other.written[path] }
+			if s.Mode == Debug && slices.ContainsFunc(s.steps, writesIt) {
+				s.warnf(diag.ReadsOwnOutput, n.Span, "a debug run writes nothing, so table %q lacks the rows of the INSERT above", table.Name)
 			}
 		} else {
-			st.written[table.Path()] = true
+			current.written[path] = true
 		}
-		if st.read[table.Path()] && st.written[table.Path()] {
-			s.diags.Add(diag.Warnf(diag.ReadsOwnOutput, n.Span, "table %q is read and written at the same time, so the reader may not see the new rows", table.Name).
+		if current.read[path] && current.written[path] {
+			const message = "table %q is read and written at the same time, so the reader may not see the new rows"
+			s.diags.Add(diag.Warnf(diag.ReadsOwnOutput, n.Span, message, table.Name).
 				WithHint("in batch mode, statements run one after another"))
 		}
 	}

@@ -53,38 +53,59 @@ func Explain(d *plan.Dataflow) Explanation {
 	numbers := map[string]int{}
 	var b strings.Builder
 	for i, n := range d.Nodes {
-		op := Operator{ID: n.ID, Name: plan.OpName(n.Op), Description: optimize.Describe(n), Chain: n.Chain, Columns: n.Names(), Changelog: n.Changelog.String(), Inputs: []Edge{}}
-		for _, key := range n.UpsertKeys {
-			op.UpsertKeys = append(op.UpsertKeys, namesOf(n, key))
-		}
+		op := describeOperator(n)
+		e.Operators = append(e.Operators, op)
 		numbers[n.ID] = i + 1
-		fmt.Fprintf(&b, "#%d %s\n   chain %d, changelog %s", i+1, op.Description, n.Chain, op.Changelog)
-		for k, input := range n.Inputs {
-			edge := Edge{From: input.ID, Distribution: string(n.Exchanges[k].Distribution), Keys: namesOf(input, n.Exchanges[k].Keys)}
-			op.Inputs = append(op.Inputs, edge)
-			fmt.Fprintf(&b, ", from #%d", numbers[input.ID])
-			if n.Exchanges[k].Distribution != plan.Forward {
+
+		fmt.Fprintf(&b, "#%d %s\n   chain %d, changelog %s", i+1, op.Description, op.Chain, op.Changelog)
+		for _, edge := range op.Inputs {
+			fmt.Fprintf(&b, ", from #%d", numbers[edge.From])
+			switch plan.Distribution(edge.Distribution) {
+			case plan.Forward:
+			case plan.Single:
+				b.WriteString(" by single")
+			default:
 				fmt.Fprintf(&b, " by %s%v", edge.Distribution, edge.Keys)
 			}
 		}
 		b.WriteByte('\n')
-		e.Operators = append(e.Operators, op)
 	}
-	e.Text = strings.ReplaceAll(b.String(), "single[]", "single")
+	e.Text = b.String()
 	return e
 }
 
+func describeOperator(n *plan.Node) Operator {
+	op := Operator{
+		ID:          n.ID,
+		Name:        plan.OpName(n.Op),
+		Description: optimize.Describe(n),
+		Chain:       n.Chain,
+		Columns:     n.Names(),
+		Changelog:   n.Changelog.String(),
+		Inputs:      []Edge{},
+	}
+	for _, key := range n.UpsertKeys {
+		op.UpsertKeys = append(op.UpsertKeys, namesOf(n, key))
+	}
+	for i, input := range n.Inputs {
+		exchange := n.Exchanges[i]
+		edge := Edge{From: input.ID, Distribution: string(exchange.Distribution), Keys: namesOf(input, exchange.Keys)}
+		op.Inputs = append(op.Inputs, edge)
+	}
+	return op
+}
+
 func (s *session) explain(n *ast.Explain) {
-	var flows []*flow
+	var queries []*queryPlan
 	if q, ok := n.Stmt.(ast.Query); ok {
-		flows = []*flow{s.planQuery(q)}
+		queries = []*queryPlan{s.planQuery(q)}
 	} else {
-		flows = s.writes(n.Stmt)
+		queries = s.writes(n.Stmt)
 	}
 	var sinks []*plan.Node
-	for _, f := range flows {
-		if f.physical != nil {
-			sinks = append(sinks, f.physical)
+	for _, q := range queries {
+		if q.physical != nil {
+			sinks = append(sinks, q.physical)
 		}
 	}
 	s.staticText(n.Span, "explain", "result", Explain(optimize.Dataflow(sinks, s.settings)).Text)

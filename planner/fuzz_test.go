@@ -9,6 +9,7 @@ import (
 	"sluice/internal/sql/syntax"
 	"sluice/internal/sql/syntax/ast"
 	"sluice/planner"
+	"sluice/planner/editor"
 	"sluice/test/support/flinkcase"
 )
 
@@ -35,7 +36,7 @@ func FuzzPlan(f *testing.F) {
 			planner.Explain(d)
 		}
 		result.Lineage()
-		if _, err := planner.Complete(planner.Request{SQL: sql}, len(sql)*7/8); err != nil {
+		if _, err := editor.Complete(planner.Request{SQL: sql}, len(sql)*7/8); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -2,7 +2,6 @@ package planner
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,30 +19,31 @@ import (
 )
 
 // writes plans an INSERT, a statement set, or under EXPLAIN, CREATE TABLE AS.
-func (s *session) writes(node ast.Stmt) (flows []*flow) {
+func (s *session) writes(node ast.Stmt) (queries []*queryPlan) {
 	switch n := node.(type) {
 	case *ast.Insert:
 		return s.insert(n)
 	case *ast.StatementSet:
 		for _, insert := range n.Inserts {
-			flows = append(flows, s.insert(insert)...)
+			queries = append(queries, s.insert(insert)...)
 		}
 	case *ast.CreateTable:
-		_, flows = s.tableAs(n)
+		_, queries = s.tableAs(n)
 	}
-	return flows
+	return queries
 }
 
-func (s *session) insert(n *ast.Insert) []*flow {
+func (s *session) insert(n *ast.Insert) []*queryPlan {
 	before := len(s.diags)
 	o := s.find(s.tableID(n.Table), n.Table)
 	r := bind.Query(s.env(), n.Query)
 	switch {
 	case o == nil:
 		for _, hint := range n.Hints {
-			s.doubtHints(hint.Options)
+			s.flink.NoteUncheckedHints(hint.Options)
 		}
-		return []*flow{s.optimised(plan.New(&plan.Sink{Output: n.Table.Last().Name}, r.Node.Columns, n.Table.Span, r.Node), true, before)}
+		sink := plan.New(&plan.Sink{Output: n.Table.Last().Name}, r.Node.Columns, n.Table.Span, r.Node)
+		return []*queryPlan{s.optimize(sink, true, before)}
 	case o.View != nil:
 		s.errorf(diag.WrongObjectKind, n.Table.Span, "%q is a view, and only a table can be written", o.ID.Name)
 		return nil
@@ -52,7 +52,7 @@ func (s *session) insert(n *ast.Insert) []*flow {
 }
 
 // write gives the rows of r to a table.
-func (s *session) write(o *catalog.Object, n *ast.Insert, r bind.Relation, diagsBefore int) []*flow {
+func (s *session) write(o *catalog.Object, n *ast.Insert, r bind.Relation, diagsBefore int) []*queryPlan {
 	at := n.Table.Span
 	t := s.connect(o, spec.Sink, at, bind.OptionHints(s.env(), n.Hints))
 	if t == nil {
@@ -69,6 +69,8 @@ func (s *session) write(o *catalog.Object, n *ast.Insert, r bind.Relation, diags
 	if known && !r.Open {
 		s.assign(n, r, targets, given)
 	}
+
+	// A sink takes the physical columns, and then the metadata.
 	var values []*expr.Expr
 	var columns []types.Field
 	for _, physical := range []bool{true, false} {
@@ -86,20 +88,22 @@ func (s *session) write(o *catalog.Object, n *ast.Insert, r bind.Relation, diags
 			columns = append(columns, column)
 		}
 	}
-	f := s.optimised(plan.New(op, columns, at, r.Node.Project(n.Query.Pos(), values, types.Names(columns)...)), r.Partial || r.Open, diagsBefore)
-	f.target = &o.ID
-	return []*flow{f}
+	rows := r.Node.Project(n.Query.Pos(), values, types.Names(columns)...)
+	q := s.optimize(plan.New(op, columns, at, rows), r.Partial || r.Open, diagsBefore)
+	q.target = &o.ID
+	return []*queryPlan{q}
 }
 
 func (s *session) checkAbilities(t *connected, n *ast.Insert) {
 	switch name := t.table.Name; {
 	case n.Overwrite && !s.settings.Batch():
-		s.diags.Add(diag.Errorf(diag.WrongMode, n.Table.Span, "INSERT OVERWRITE into %q works only in batch mode", name).WithHint("SET 'execution.runtime-mode' = 'batch'"))
+		s.diags.Add(diag.Errorf(diag.WrongMode, n.Table.Span, "INSERT OVERWRITE into %q works only in batch mode", name).
+			WithHint("SET 'execution.runtime-mode' = 'batch'"))
 	case n.Overwrite && !t.Overwrite:
 		s.errorf(diag.ConnectorMisuse, n.Table.Span, "table %q cannot take INSERT OVERWRITE: connector '%s' only adds rows", name, t.Connector)
 	case t.Partition != nil && !t.Partitioning:
 		s.errorf(diag.ConnectorMisuse, n.Table.Span, "table %q is partitioned, and connector '%s' has no partitions", name, t.Connector)
-	case t.Distribution != nil && !t.Unverified && t.Connector != "blackhole":
+	case t.Distribution != nil && !t.Unverified && !t.Bucketing:
 		s.errorf(diag.ConnectorMisuse, n.Table.Span, "table %q is distributed into buckets, which connector '%s' does not have", name, t.Connector)
 	}
 }
@@ -134,7 +138,12 @@ func (s *session) staticPartition(t *connected, clause *ast.Partition, op *plan.
 func (s *session) targets(t *connected, n *ast.Insert, static map[string]*expr.Expr) ([]types.Field, bool) {
 	open := t.Fields(func(c schema.Column) bool { return c.Persisted() && static[c.Name] == nil })
 	if n.Columns == nil {
-		return open, !slices.ContainsFunc(slices.Collect(maps.Values(static)), func(e *expr.Expr) bool { return e.Op == expr.OpInvalid })
+		for _, value := range static {
+			if value.Op == expr.OpInvalid {
+				return open, false
+			}
+		}
+		return open, true
 	}
 	var listed []types.Field
 	for _, name := range n.Columns {
@@ -164,27 +173,31 @@ func (s *session) targets(t *connected, n *ast.Insert, static map[string]*expr.E
 
 // assign matches the query's columns to the targets, by position.
 func (s *session) assign(n *ast.Insert, r bind.Relation, targets []types.Field, given map[string]*expr.Expr) {
+	table := n.Table.Last().Name
 	names := types.Names(targets)
 	if len(r.Node.Columns) != len(targets) {
-		s.diags.Add(diag.Errorf(diag.ColumnCount, n.Table.Span, "table %q takes %d columns here, and the query has %d", n.Table.Last().Name, len(targets), len(r.Node.Columns)).
-			WithHint("it takes %s", strings.Join(names, ", ")))
+		const message = "table %q takes %d columns here, and the query has %d"
+		d := diag.Errorf(diag.ColumnCount, n.Table.Span, message, table, len(targets), len(r.Node.Columns))
+		s.diags.Add(d.WithHint("it takes %s", strings.Join(names, ", ")))
 		return
 	}
 	for i, target := range targets {
 		column := r.Node.Columns[i]
 		at := r.SpanOf(i, n.Query.Pos())
 		if !fn.CanAssign(column.Type, target.Type) {
-			d := diag.Errorf(diag.TypeMismatch, at, "column %q of table %q is %s, and the query gives it %s", target.Name, n.Table.Last().Name, target.Type.WithNotNull(false), column.Type.WithNotNull(false))
+			want, got := target.Type.WithNotNull(false), column.Type.WithNotNull(false)
+			d := diag.Errorf(diag.TypeMismatch, at, "column %q of table %q is %s, and the query gives it %s", target.Name, table, want, got)
 			if fn.CanCast(column.Type, target.Type) {
-				d = d.WithHint("columns are matched by position; if this is the right one, use CAST(... AS %s)", target.Type.WithNotNull(false))
+				d = d.WithHint("columns are matched by position; if this is the right one, use CAST(... AS %s)", want)
 			}
 			s.diags.Add(d)
 			continue
 		}
 		given[target.Name] = r.Node.Column(i)
 		if other := slices.Index(names, column.Name); other >= 0 && other != i && r.Node.Columns[other].Name != column.Name {
-			s.diags.Add(diag.Warnf(diag.SwappedColumns, at, "the query's %q goes into column %q, and not into %q", column.Name, target.Name, column.Name).
-				WithHint("columns are matched by position, not by name"))
+			const message = "the query's %[1]q goes into column %[2]q, and not into %[1]q"
+			d := diag.Warnf(diag.SwappedColumns, at, message, column.Name, target.Name)
+			s.diags.Add(d.WithHint("columns are matched by position, not by name"))
 		}
 	}
 }

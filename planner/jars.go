@@ -23,7 +23,9 @@ func (s *session) library() jar.Library {
 
 func (s *session) addJar(n *ast.Jar) {
 	f := s.findJar(n.Path.Value, n.Path.Span)
-	s.addedJars = slices.DeleteFunc(s.addedJars, func(path string) bool { return path == n.Path.Value || f != nil && s.library().Find(path) == f })
+	s.addedJars = slices.DeleteFunc(s.addedJars, func(path string) bool {
+		return path == n.Path.Value || f != nil && s.library().Find(path) == f
+	})
 	if n.Remove {
 		s.result.Jars = slices.DeleteFunc(s.result.Jars, func(attached *jar.File) bool { return attached == f })
 		return
@@ -90,13 +92,17 @@ func (s *session) class(o *catalog.Object, at diag.Span) jar.Function {
 		return unknown
 	}
 	having := func(jars jar.Library) jar.Library {
-		return slices.DeleteFunc(slices.Clone(jars), func(f *jar.File) bool { _, has := f.Info.Function(name); return !has })
+		return slices.DeleteFunc(slices.Clone(jars), func(f *jar.File) bool {
+			_, has := f.Info.Function(name)
+			return !has
+		})
 	}
 	found := having(s.result.Jars)
 	if len(found) == 0 && named == nil {
 		found = having(s.library().Newest())
 		if len(found) > 1 {
-			s.diags.Add(diag.Errorf(diag.JarClash, at, "the jars %s and %s both have the class %s", found[0], found[1], name).WithHint("choose one with USING JAR '%s'", found[0].Name))
+			s.diags.Add(diag.Errorf(diag.JarClash, at, "the jars %s and %s both have the class %s", found[0], found[1], name).
+				WithHint("choose one with USING JAR '%s'", found[0].Name))
 			return unknown
 		}
 	}
@@ -132,10 +138,10 @@ func unknownClass(name string, jars jar.Library, at diag.Span) diag.Diagnostic {
 func (s *session) function(o *catalog.Object, at diag.Span) *bind.Function {
 	before := len(s.diags)
 	class := s.class(o, at)
-	if !s.diags[before:].HasErrors() { // Each call has its own warning.
+	if !s.failedSince(before) { // Each call has its own warning.
 		s.diags = s.diags[:before]
 	}
-	s.send(o, at)
+	s.flink.Send(o, at)
 	f := &bind.Function{Name: o.ID.Name, System: o.ID.Catalog == "", Kind: class.Kind}
 	for _, signature := range class.Signatures {
 		parsed := bind.Signature{VarArgs: signature.VarArgs, Result: ParseType(signature.Result)}
@@ -161,6 +167,7 @@ func ParseType(text string) types.Type {
 
 // registered reports whether a jar of the library may have a connector, a format or a catalog.
 func (s *session) registered(factory string) bool {
-	return slices.ContainsFunc(s.library(), func(f *jar.File) bool { return slices.Contains(f.Info.Factories, factory) }) ||
-		slices.ContainsFunc(s.result.Jars, func(f *jar.File) bool { return f.Info.UnnamedFactories })
+	declares := func(f *jar.File) bool { return slices.Contains(f.Info.Factories, factory) }
+	mayHave := func(f *jar.File) bool { return f.Info.UnnamedFactories }
+	return slices.ContainsFunc(s.library(), declares) || slices.ContainsFunc(s.result.Jars, mayHave)
 }

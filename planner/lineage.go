@@ -37,29 +37,29 @@ type Origin struct {
 	Column string     `json:"column"`
 }
 
-// traced is a statement's logical plan, which still has every column and view as written.
-type traced struct {
-	sink    *plan.Node
-	target  *catalog.ID
-	partial bool
-}
-
 // Lineage traces every INSERT and query of a valid script, through all views.
 func (r *Result) Lineage() []Lineage {
 	all := []Lineage{}
 	if !r.Valid() {
 		return all
 	}
-	for _, t := range r.traced {
-		tr := &tracer{columns: map[*plan.Node][]ColumnLineage{}}
-		for _, n := range plan.Sorted(t.sink) {
-			tr.columns[n] = tr.trace(n)
+	for _, q := range r.queries {
+		t := &tracer{columns: map[*plan.Node][]ColumnLineage{}}
+		for _, n := range plan.Sorted(q.logical) {
+			t.columns[n] = t.trace(n)
 		}
-		l := Lineage{Output: t.sink.Op.(*plan.Sink).Output, Target: t.target, Columns: slices.Clone(tr.columns[t.sink]), Conditions: joined(tr.conditions...).Origins, Reads: tr.reads, Incomplete: t.partial}
-		for i := range l.Columns {
-			l.Columns[i].Name = t.sink.Columns[i].Name
+		columns := slices.Clone(t.columns[q.logical])
+		for i := range columns {
+			columns[i].Name = q.logical.Columns[i].Name
 		}
-		all = append(all, l)
+		all = append(all, Lineage{
+			Output:     q.logical.Op.(*plan.Sink).Output,
+			Target:     q.target,
+			Columns:    columns,
+			Conditions: joined(t.conditions...).Origins,
+			Reads:      t.reads,
+			Incomplete: q.partial,
+		})
 	}
 	return all
 }
@@ -77,7 +77,9 @@ func joined(parts ...ColumnLineage) ColumnLineage {
 		all.Origins = append(all.Origins, part.Origins...)
 		all.Derived = all.Derived || part.Derived
 	}
-	slices.SortFunc(all.Origins, func(a, b Origin) int { return cmp.Or(a.Table.Compare(b.Table), cmp.Compare(a.Column, b.Column)) })
+	slices.SortFunc(all.Origins, func(a, b Origin) int {
+		return cmp.Or(a.Table.Compare(b.Table), cmp.Compare(a.Column, b.Column))
+	})
 	all.Origins = slices.Compact(all.Origins)
 	return all
 }
@@ -126,8 +128,8 @@ func (t *tracer) trace(n *plan.Node) columnSet {
 		in = append(in, t.columns[input]...)
 	}
 	out := in
-	rest := in.derived()
-	decide := func(by ...ColumnLineage) { t.conditions = append(t.conditions, by...) }
+	rest := in.derived() // For the columns that the operator adds after those of out.
+	addConditions := func(by ...ColumnLineage) { t.conditions = append(t.conditions, by...) }
 	switch op := n.Op.(type) {
 	case *plan.Scan:
 		id := catalog.TableID(op.Table.Catalog, op.Table.Database, op.Table.Name)
@@ -135,11 +137,11 @@ func (t *tracer) trace(n *plan.Node) columnSet {
 			t.reads = append(t.reads, id)
 		}
 		for _, c := range n.Columns {
-			out = append(out, ColumnLineage{Origins: []Origin{{id, c.Name}}})
+			out = append(out, ColumnLineage{Origins: []Origin{{Table: id, Column: c.Name}}})
 		}
 	case *plan.Calc:
 		out = in.of(op.Projections...)
-		decide(in.of(op.Filter)...)
+		addConditions(in.of(op.Filter)...)
 	case *plan.Union, *plan.SetOp:
 		out = make(columnSet, len(n.Columns))
 		for i, c := range in {
@@ -149,26 +151,26 @@ func (t *tracer) trace(n *plan.Node) columnSet {
 		rest = in.derived(expr.Columns(op.Args...)...)
 	case *plan.Aggregate:
 		out = append(in.pick(op.Keys), in.calls(op.Calls)...)
-		decide(in.pick(op.Keys)...)
+		addConditions(in.pick(op.Keys)...)
 	case *plan.WindowAggregate:
 		out = append(in.pick(op.Keys), in.calls(op.Calls)...)
 		rest = in.derived(op.Window.Time)
-		decide(append(in.pick(op.Keys), rest)...)
+		addConditions(append(in.pick(op.Keys), rest)...)
 	case *plan.WindowTable:
 		rest = in.derived(op.Window.Time)
 	case *plan.Over:
 		out = append(in, in.calls(op.Calls, slices.Concat(op.Partition, plan.SortColumns(op.Order))...)...)
 	case *plan.Sort:
-		decide(in.pick(plan.SortColumns(op.Order))...)
+		addConditions(in.pick(plan.SortColumns(op.Order))...)
 	case *plan.Join:
-		decide(in.of(op.Condition)...)
+		addConditions(in.of(op.Condition)...)
 	case *plan.Match:
 		var reads columnSet
 		for _, read := range op.Reads {
 			reads = append(reads, in.derived(expr.Columns(read.Args...)...))
 		}
 		for _, step := range op.Pattern {
-			decide(reads.of(step.Condition)...)
+			addConditions(reads.of(step.Condition)...)
 		}
 		out = append(in.pick(op.Partition), reads.of(op.Measures...)...)
 	}
@@ -181,8 +183,8 @@ func (t *tracer) trace(n *plan.Node) columnSet {
 // TracedTables gives the tables that Lineage names, as the script reads or writes them. Their options may hold secrets.
 func (r *Result) TracedTables() map[catalog.ID]*plan.Table {
 	tables := map[catalog.ID]*plan.Table{}
-	for _, t := range r.traced {
-		for _, n := range plan.Sorted(t.sink) {
+	for _, q := range r.queries {
+		for _, n := range plan.Sorted(q.logical) {
 			if table := n.Table(); table != nil {
 				tables[catalog.TableID(table.Catalog, table.Database, table.Name)] = table
 			}

@@ -2,7 +2,6 @@ package planner
 
 import (
 	"slices"
-	"strings"
 
 	"sluice/catalog"
 	"sluice/internal/base/jar"
@@ -12,55 +11,16 @@ import (
 	"sluice/internal/sql/syntax"
 	"sluice/internal/sql/syntax/ast"
 	"sluice/planner/internal/bind"
+	"sluice/planner/internal/qualify"
 	"sluice/planner/internal/schema"
 )
 
-// qualify fills in the current catalog and database. Parts beyond a table's three join the first.
-func (p place) qualify(name *ast.Name, size int) []string {
-	parts := name.Strings()
-	if extra := len(parts) - size; extra > 0 {
-		return append([]string{strings.Join(parts[:extra+1], ".")}, parts[extra+1:]...)
-	}
-	return append([]string{p.database.Catalog, p.database.Database}[:size-len(parts)], parts...)
-}
+func (e environment) tableID(name *ast.Name) catalog.ID    { return qualify.Table(e.database, name) }
+func (e environment) functionID(name *ast.Name) catalog.ID { return qualify.Function(e.database, name) }
+func (e environment) databaseID(name *ast.Name) catalog.ID { return qualify.Database(e.database, name) }
 
-func (p place) tableID(name *ast.Name) catalog.ID {
-	parts := p.qualify(name, 3)
-	return catalog.TableID(parts[0], parts[1], parts[2])
-}
-
-func (p place) localTableID(name string) catalog.ID {
-	return catalog.TableID(p.database.Catalog, p.database.Database, name)
-}
-
-func (p place) functionID(name *ast.Name) catalog.ID {
-	parts := p.qualify(name, 3)
-	return catalog.FunctionID(parts[0], parts[1], parts[2])
-}
-
-func systemFunctionID(name *ast.Name) catalog.ID { return catalog.FunctionID("", "", name.Last().Name) }
-
-func (p place) databaseID(name *ast.Name) catalog.ID {
-	parts := p.qualify(name, 2)
-	return catalog.DatabaseID(parts[0], parts[1])
-}
-
-func (p place) id(object ast.Object, name *ast.Name) catalog.ID {
-	switch object {
-	case ast.CatalogObject:
-		return catalog.CatalogID(name.String())
-	case ast.DatabaseObject:
-		return p.databaseID(name)
-	case ast.FunctionObject:
-		return p.functionID(name)
-	}
-	return p.tableID(name)
-}
-
-// outside reports whether id lies in a catalog whose contents only Flink can see.
-func (s *session) outside(id catalog.ID) bool {
-	owner := s.catalog.Get(catalog.CatalogID(id.Catalog))
-	return id.Space != catalog.Catalogs && owner != nil && owner.Options["type"] != catalog.InMemoryType
+func (e environment) objectID(kind ast.Object, name *ast.Name) catalog.ID {
+	return qualify.Object(e.database, kind, name)
 }
 
 // names lists the permanent and temporary objects of a space in parent that keep accepts, in order.
@@ -76,7 +36,10 @@ func (s *session) names(space catalog.Space, parent catalog.ID, keep func(*catal
 }
 
 var unknownCodes = map[catalog.Space]diag.Code{
-	catalog.Catalogs: diag.UnknownCatalog, catalog.Databases: diag.UnknownDatabase, catalog.Tables: diag.UnknownTable, catalog.Functions: diag.UnknownFunction,
+	catalog.Catalogs:  diag.UnknownCatalog,
+	catalog.Databases: diag.UnknownDatabase,
+	catalog.Tables:    diag.UnknownTable,
+	catalog.Functions: diag.UnknownFunction,
 }
 
 // find returns an object that a statement needs. If there is none it says why, and returns nil.
@@ -96,11 +59,9 @@ func (s *session) missing(id catalog.ID, name *ast.Name, part int) {
 	}
 	switch parent := id.Parent(); {
 	case s.broken[id]:
-	case s.outside(id):
+	case s.catalog.External(id):
 		s.unverified(at, "%s lies in the catalog %q, which Sluice cannot read", id.Base(), id.Catalog)
-		if s.flink != nil {
-			s.sendID(id, at)
-		}
+		s.flink.SendID(id, at)
 	case parent != catalog.ID{} && s.catalog.Get(parent) == nil:
 		s.missing(parent, name, part-1)
 	default:
@@ -120,13 +81,15 @@ func (s *session) missing(id catalog.ID, name *ast.Name, part int) {
 // resolver gives the binder the objects that are visible from a database.
 type resolver struct {
 	*session
-	from place
+	from environment
 }
 
-func (s *session) env() bind.Env { return s.envAt(s.place) }
+func (s *session) resolver() resolver { return resolver{session: s, from: s.environment} }
 
-func (s *session) envAt(from place) bind.Env {
-	return bind.Env{Catalog: resolver{s, from}, Settings: from.settings, Diags: &s.diags, Index: s.index}
+func (s *session) env() bind.Env { return s.envAt(s.environment) }
+
+func (s *session) envAt(from environment) bind.Env {
+	return bind.Env{Catalog: resolver{session: s, from: from}, Settings: from.settings, Diags: &s.diags, Index: s.index}
 }
 
 func (r resolver) Table(name *ast.Name, hints []*ast.Option) bind.Relation {
@@ -134,7 +97,7 @@ func (r resolver) Table(name *ast.Name, hints []*ast.Option) bind.Relation {
 	var relation bind.Relation
 	switch {
 	case o == nil:
-		r.doubtHints(hints)
+		r.flink.NoteUncheckedHints(hints)
 		return relation
 	case o.View == nil:
 		relation = r.scan(o, name.Span, hints)
@@ -142,17 +105,17 @@ func (r resolver) Table(name *ast.Name, hints []*ast.Option) bind.Relation {
 		r.errorf(diag.InvalidTableHint, hints[0].Span, "%q is a view, and an OPTIONS hint applies only to a table", o.ID.Name)
 	default:
 		relation = r.view(o, name.Span)
-		r.send(o, name.Span)
+		r.flink.Send(o, name.Span)
 	}
 	relation.Path = o.ID.Path()
 	if r.catalog.Temporary(o.ID) == o {
-		r.temporary = o
+		r.temporaryRead = o
 	}
 	return relation
 }
 
 func (r resolver) Function(name *ast.Name) *bind.Function {
-	if system := systemFunctionID(name); len(name.Parts) == 1 && r.catalog.Temporary(system) != nil {
+	if system := qualify.SystemFunction(name); len(name.Parts) == 1 && r.catalog.Temporary(system) != nil {
 		return r.function(r.catalog.Temporary(system), name.Span)
 	}
 	if len(name.Parts) == 1 && fn.Lookup(name.Last().Name) != nil {
@@ -162,18 +125,18 @@ func (r resolver) Function(name *ast.Name) *bind.Function {
 	if o := r.catalog.Get(id); o != nil {
 		return r.function(o, name.Span)
 	}
-	if !r.outside(id) || len(name.Parts) == 1 {
+	if !r.catalog.External(id) || len(name.Parts) == 1 {
 		r.await(name.Last().Name)
 		return nil
 	}
-	if r.flink != nil {
-		r.sendID(id, name.Span)
-	}
+	r.flink.SendID(id, name.Span)
 	return &bind.Function{Name: id.Name, Kind: jar.Unknown}
 }
 
 func (r resolver) FunctionNames() []string {
-	return append(r.names(catalog.Functions, r.from.database, nil), r.names(catalog.Functions, catalog.ID{}, nil)...)
+	inDatabase := r.names(catalog.Functions, r.from.database, nil)
+	system := r.names(catalog.Functions, catalog.ID{}, nil)
+	return append(inDatabase, system...)
 }
 
 func (r resolver) CurrentDatabase() string { return r.database.Database }

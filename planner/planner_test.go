@@ -135,38 +135,6 @@ func TestShowJarsListsWhatWasAdded(t *testing.T) {
 	}
 }
 
-func TestMaskScript(t *testing.T) {
-	for sql, want := range map[string]string{
-		"WITH ('password' = 'abc', 'user' = 'u')":       "WITH ('password' = '******', 'user' = 'u')",
-		"WITH ('password' = 'a'\n'bc')":                 "WITH ('password' = '******')",
-		"SET s3.secret-key=abc/d;SET a.b=c":             "SET s3.secret-key='******';SET a.b=c",
-		"-- 'password'='abc',\n/* -- 'password'='d' */": "-- 'password'='******',\n/* -- 'password'='******' */",
-		"WITH ('uri' = 'mongodb://u:a/b+c@h/d')":        "WITH ('uri' = 'mongodb://u:******@h/d')",
-		"WITH ('url' = 'http://h:80/a@b?c=d@e')":        "WITH ('url' = 'http://h:80/a@b?c=d@e')",
-		"SELECT 1 WHERE password = 'abc'":               "SELECT 1 WHERE password = 'abc'",
-	} {
-		if got := planner.MaskScript(sql); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
-func TestCompletion(t *testing.T) {
-	for typed, want := range map[string]string{
-		"SELECT | FROM t": "id", "SELECT a.n| FROM t a WHERE": "name", "SELECT | FROM t WHERE id =": "id", "SELECT id, | FROM t GROUP BY": "id",
-		"SELECT `na| FROM t": "name", "SELECT * FROM k|": "keyed", "SELECT UPPER(na| FROM t": "name", "SELECT * FROM t WHERE CHAR_L|": "CHAR_LENGTH",
-		"INSERT INTO pair (|": "a", "ALTER TABLE keyed DROP |": "name", "CREATE TABLE u (at TIMESTAMP(3), e INT, PRIMARY KEY (e|": "e",
-		"CREATE TABLE u (n INT) WITH ('connector' = 'datagen', 'rows-p|": "rows-per-second", "SELECT id FROM t GROUP |": "BY",
-	} {
-
-		before, after, _ := strings.Cut(tables+typed, "|")
-		got, err := planner.Complete(planner.Request{SQL: before + after}, len(before))
-		if err != nil || len(got.Items) == 0 || got.Items[0].Label != want {
-			t.Errorf("%s offers %v, %v; want %s first", typed, got.Items[:min(3, len(got.Items))], err, want)
-		}
-	}
-}
-
 func TestFormatKeepsCommentsAndVariables(t *testing.T) {
 	got, _ := syntax.Format("select a, -- why\n b from t where d=${d} and x=1 group by a,b")
 	if diff := cmp.Diff("SELECT\n  a, -- why\n  b\nFROM t\nWHERE d = ${d} AND x = 1\nGROUP BY a, b\n", got); diff != "" {

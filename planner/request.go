@@ -10,7 +10,7 @@ import (
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/settings"
 	"sluice/internal/sql/types"
-	"sluice/internal/translate/flinkx"
+	"sluice/internal/translate"
 )
 
 // Mode says what a script is planned for.
@@ -60,12 +60,15 @@ type Request struct {
 	DefaultCatalog, DefaultDatabase string
 	// Scope is what earlier statements of a client's session have left, or nil for a script on its own.
 	Scope *Scope
+	// Tables are created after the script, each with the checks of CREATE TABLE. Their diagnostics have
+	// no span, and name the table.
+	Tables []*catalog.Object
 	// Inputs, by a table's path, and Watch, which names views to show, are for a debug run.
 	Inputs map[string]Input
 	Watch  []string
 	// Inspect names a table, which is then the only source of a debug run's result.
 	Inspect string
-	// Describe, which may be nil, gives a sync job the columns of a MySQL table.
+	// Describe, which may be nil, gives a job file the columns of a database's table.
 	Describe func(spec.Options) (*spec.Description, error)
 }
 
@@ -84,8 +87,8 @@ type Result struct {
 	NeedsFlink bool
 	// Script is for Flink, if that is the engine. An invalid script has one too, for Flink to judge.
 	Script *plan.Script
-	// SyncJob is set if the request is one.
-	SyncJob *flinkx.Translation
+	// SyncJob is set if the request's text is a job file.
+	SyncJob *translate.Job
 	// Sources are the tables that a debug run reads.
 	Sources []*Source
 	// Stored and Jars are what the script has used of the catalog and of the library.
@@ -107,7 +110,7 @@ type Result struct {
 	// Reaches name the secrets that the script needs, and for Flink, all its hosts.
 	Reaches []plan.Reach
 
-	traced []traced
+	queries []*queryPlan
 }
 
 // Valid reports whether the script has no errors.
@@ -137,8 +140,13 @@ type Output struct {
 
 // home is the database in which the script starts.
 func (r Request) home() catalog.ID {
-	return catalog.DatabaseID(cmp.Or(r.DefaultCatalog, catalog.DefaultCatalog), cmp.Or(r.DefaultDatabase, catalog.DefaultDatabase))
+	return catalog.DatabaseID(
+		cmp.Or(r.DefaultCatalog, catalog.DefaultCatalog),
+		cmp.Or(r.DefaultDatabase, catalog.DefaultDatabase))
 }
+
+// isHome reports whether id is that database or its catalog.
+func (r Request) isHome(id catalog.ID) bool { return id == r.home() || id == r.home().Parent() }
 
 // stores reports whether the request's DDL is meant for the stored catalog.
 func (r Request) stores() bool { return r.Mode == Execute || r.Mode == Save }

@@ -2,9 +2,9 @@ package planner
 
 import (
 	"cmp"
-	"strings"
 
 	"sluice/catalog"
+	"sluice/planner/flinksql"
 )
 
 // Scope is what a client's session keeps between statements, beside its settings. It is never modified.
@@ -30,21 +30,6 @@ func (s *session) leaveScope() {
 		return
 	}
 	all, used := s.catalog.Temporaries()
-	var preamble strings.Builder
-	current := s.home()
-	use := func(database catalog.ID) {
-		if database != current {
-			current = database
-			preamble.WriteString("USE " + backticked(database.Path(), ".") + ";\n")
-		}
-	}
-	for _, o := range InOrder(used) {
-		if o.View != nil {
-			use(catalog.DatabaseID(o.View.Catalog, o.View.Database))
-		}
-		preamble.WriteString(createStatement(o, true, inClear) + ";\n")
-	}
-	use(s.database)
-	s.result.Scope = &Scope{s.database, all}
-	s.result.Preamble = strings.ReplaceAll(preamble.String(), "${", "$${") // Its variables have been expanded once.
+	s.result.Scope = &Scope{Database: s.database, Temporary: all}
+	s.result.Preamble = flinksql.Preamble(s.home(), s.database, used)
 }

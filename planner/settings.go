@@ -6,7 +6,7 @@ import (
 
 	"sluice/catalog"
 	"sluice/internal/base/suggest"
-	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/settings"
 	"sluice/internal/sql/syntax/ast"
@@ -15,13 +15,16 @@ import (
 func (s *session) use(n *ast.Use) {
 	clear(s.views) // One may call CURRENT_DATABASE().
 	if !n.Catalog {
-		if id := s.databaseID(n.Name); s.find(id, n.Name) != nil || s.outside(id) || s.broken[id] {
+		id := s.databaseID(n.Name)
+		found := s.find(id, n.Name)
+		if found != nil || s.catalog.External(id) || s.broken[id] {
 			s.database = id
 		}
 		return
 	}
 	id := catalog.CatalogID(n.Name.String())
-	switch o := s.find(id, n.Name); {
+	o := s.find(id, n.Name)
+	switch {
 	case id == s.database.Parent():
 	case id == s.home().Parent():
 		s.database = s.home()
@@ -34,14 +37,16 @@ func (s *session) use(n *ast.Use) {
 
 func (s *session) set(n *ast.Set) {
 	if n.Key == nil {
-		s.staticPairs(n.Span, "set", "key", "value", spec.Mask(s.settings))
+		s.staticPairs(n.Span, "set", "key", "value", mask.Options(s.settings))
 		return
 	}
 	key := n.Key.Value
 	if info := settings.Lookup(key); info == nil {
 		// Flink takes any key, so only a near miss is worth a word.
 		if near, ok := suggest.Closest(key, settings.Names()); ok {
-			s.diags.Add(diag.Warnf(diag.UnknownSetting, n.Key.Span, "'%s' is not a setting that Sluice knows", key).WithHint("did you mean '%s'?", near).WithFix(n.Key.Span, ast.QuoteString(near)))
+			s.diags.Add(diag.Warnf(diag.UnknownSetting, n.Key.Span, "'%s' is not a setting that Sluice knows", key).
+				WithHint("did you mean '%s'?", near).
+				WithFix(n.Key.Span, ast.QuoteString(near)))
 		}
 	} else if err := info.Check(n.Value.Value); err != nil {
 		s.errorf(diag.InvalidSetting, n.Value.Span, "'%s' cannot be '%s': %v", key, n.Value.Value, err)

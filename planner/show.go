@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"sluice/catalog"
-	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/fn"
 	"sluice/internal/sql/syntax/ast"
 	"sluice/internal/sql/types"
+	"sluice/planner/flinksql"
 )
 
 func textColumns(names ...string) []types.Field {
@@ -27,7 +28,8 @@ func textColumns(names ...string) []types.Field {
 // static gives the current statement a result that is known already.
 func (s *session) static(at diag.Span, name string, columns []types.Field, rows [][]*string) {
 	s.result.Statements[s.current].Columns = columns
-	s.result.Outputs = append(s.result.Outputs, Output{Name: s.outputName(name), Span: at, Columns: columns, Static: true, Rows: rows})
+	output := Output{Name: s.outputName(name), Span: at, Columns: columns, Static: true, Rows: rows}
+	s.result.Outputs = append(s.result.Outputs, output)
 }
 
 func (s *session) staticText(at diag.Span, name, column string, values ...string) {
@@ -46,12 +48,15 @@ func (s *session) staticPairs(at diag.Span, name, keyColumn, valueColumn string,
 	s.static(at, name, textColumns(keyColumn, valueColumn), rows)
 }
 
+// likeWildcards turns a LIKE pattern, once it is quoted, into a regular expression.
+var likeWildcards = strings.NewReplacer(`\\_`, "_", `\\%`, "%", "%", ".*", "_", ".")
+
 // likeFilter tests names against the pattern of a SHOW, if it has one.
 func likeFilter(like *ast.ShowLike) func(string) bool {
 	if like == nil {
 		return func(string) bool { return true }
 	}
-	pattern := strings.NewReplacer(`\\_`, "_", `\\%`, "%", "%", ".*", "_", ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(like.Pattern.Value, "")))
+	pattern := likeWildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(like.Pattern.Value, "")))
 	if like.IgnoreCase {
 		pattern = "(?i)" + pattern
 	}
@@ -90,7 +95,7 @@ func (s *session) show(n *ast.Show) {
 	case "VIEWS":
 		list("view name", s.names(catalog.Tables, parent, func(o *catalog.Object) bool { return o.View != nil })...)
 	case "FUNCTIONS", "USER FUNCTIONS":
-		names := resolver{s, place{database: parent}}.FunctionNames()
+		names := resolver{session: s, from: environment{database: parent}}.FunctionNames()
 		if n.What == "FUNCTIONS" {
 			names = append(names, fn.Names()...)
 		}
@@ -105,21 +110,25 @@ func (s *session) show(n *ast.Show) {
 	case "JARS":
 		var paths []string
 		for _, path := range s.addedJars {
-			paths = append(paths, spec.MaskValue("jar", path))
+			paths = append(paths, mask.Value("jar", path))
 		}
 		list("jars", paths...)
 	}
 }
 
 func (s *session) describe(n *ast.Describe) {
-	o := s.find(s.id(n.Object, n.Name), n.Name)
+	o := s.find(s.objectID(n.Object, n.Name), n.Name)
 	switch {
 	case o == nil:
 	case n.Object == ast.TableObject:
 		s.describeColumns(n.Span, o, likeFilter(nil))
 	default:
-		rows := [][]*string{{new("name"), new(o.ID.Base())}, {new("type"), new(cmp.Or(o.Options["type"], o.Kind()))}, {new("comment"), &o.Comment}}
-		options := spec.Mask(o.Options)
+		rows := [][]*string{
+			{new("name"), new(o.ID.Base())},
+			{new("type"), new(cmp.Or(o.Options["type"], o.Kind()))},
+			{new("comment"), &o.Comment},
+		}
+		options := mask.Options(o.Options)
 		for _, key := range slices.Sorted(maps.Keys(options)) {
 			if n.Extended && key != "type" {
 				rows = append(rows, []*string{new("option:" + key), new(options[key])})
@@ -138,7 +147,7 @@ func optional(text string) *string {
 
 func (s *session) describeColumns(at diag.Span, o *catalog.Object, keep func(string) bool) {
 	table := o.Table
-	fields := []types.Field(nil)
+	var fields []types.Field
 	if o.View != nil {
 		table = &catalog.Table{Columns: o.View.Columns}
 		if r := s.view(o, at); r.Node != nil {
@@ -150,34 +159,47 @@ func (s *session) describeColumns(at diag.Span, o *catalog.Object, keep func(str
 	columns := textColumns("name", "type", "null", "key", "extras", "watermark", "comment")
 	columns[2].Type = types.Boolean
 	if !slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return c.Comment != "" }) {
-		columns = columns[:6]
+		columns = columns[:len(columns)-1]
 	}
+
 	var rows [][]*string
 	for i, f := range fields {
-		c := table.Columns[i]
-		key := ""
-		watermark := ""
-		if k := table.PrimaryKey; k != nil && slices.Contains(k.Columns, c.Name) {
-			key = "PRI(" + strings.Join(k.Columns, ", ") + ")"
-		}
-		if w := table.Watermark; w != nil && w.Column == c.Name {
-			watermark = w.Expr
-		}
-		name := f.Type.WithNotNull(false).String() + [...]string{"", " *ROWTIME*", " *PROCTIME*"}[f.Type.Time]
-		if keep(c.Name) {
-			rows = append(rows, []*string{&c.Name, &name, new(strings.ToUpper(strconv.FormatBool(!f.Type.NotNull))), optional(key), optional(extras(c)), optional(watermark), optional(c.Comment)}[:len(columns)])
+		if c := table.Columns[i]; keep(c.Name) {
+			rows = append(rows, describeColumn(table, c, f.Type)[:len(columns)])
 		}
 	}
 	s.static(at, "describe", columns, rows)
 }
 
+var timeMarks = [...]string{"", " *ROWTIME*", " *PROCTIME*"}
+
+func describeColumn(table *catalog.Table, c catalog.Column, t types.Type) []*string {
+	var key, watermark string
+	if k := table.PrimaryKey; k != nil && slices.Contains(k.Columns, c.Name) {
+		key = "PRI(" + strings.Join(k.Columns, ", ") + ")"
+	}
+	if w := table.Watermark; w != nil && w.Column == c.Name {
+		watermark = w.Expr
+	}
+	return []*string{
+		&c.Name,
+		new(t.WithNotNull(false).String() + timeMarks[t.Time]),
+		new(strings.ToUpper(strconv.FormatBool(!t.NotNull))),
+		optional(key),
+		optional(flinksql.ColumnExtras(c)),
+		optional(watermark),
+		optional(c.Comment),
+	}
+}
+
 func (s *session) showCreate(n *ast.ShowCreate) {
-	o := s.find(s.id(n.Object, n.Name), n.Name)
+	o := s.find(s.objectID(n.Object, n.Name), n.Name)
 	switch {
 	case o == nil:
 	case !strings.EqualFold(o.Kind(), string(n.Object)):
-		s.diags.Add(diag.Errorf(diag.WrongObjectKind, n.Name.Span, "%q is a %s", o.ID.Base(), o.Kind()).WithHint("write SHOW CREATE %s", strings.ToUpper(o.Kind())))
+		s.diags.Add(diag.Errorf(diag.WrongObjectKind, n.Name.Span, "%q is a %s", o.ID.Base(), o.Kind()).
+			WithHint("write SHOW CREATE %s", strings.ToUpper(o.Kind())))
 	default:
-		s.staticText(n.Span, "show", "result", createStatement(o, s.catalog.Temporary(o.ID) != nil, masked))
+		s.staticText(n.Span, "show", "result", flinksql.ShowCreate(o, s.catalog.Temporary(o.ID) != nil))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice/catalog"
+	givenspec "sluice/internal/connector/given/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/expr"
@@ -14,6 +15,7 @@ import (
 	"sluice/internal/sql/settings"
 	"sluice/internal/sql/syntax/ast"
 	"sluice/internal/sql/types"
+	"sluice/planner/flinksql"
 	"sluice/planner/internal/optimize"
 	"sluice/planner/internal/schema"
 )
@@ -52,15 +54,19 @@ func (s *session) substitute(o *catalog.Object, def *definition, match *spec.Mat
 	switch in := s.Inputs[o.ID.String()]; {
 	case in.Rows != nil:
 		match.Changelog |= in.Changes
-		match.Connector = spec.Given
+		match.Connector = givenspec.Name
 		match.Bounded = true
 		match.Lookup = true
 		match.Unsupported = ""
 		match.Metadata = nil
-		match.Options = spec.Options{spec.ConnectorName.Key: spec.Given, spec.GivenRows: *in.Rows, spec.GivenChanges: match.Changelog.String()}
+		match.Options = spec.Options{
+			spec.ConnectorName.Key: givenspec.Name,
+			givenspec.Rows:         *in.Rows,
+			givenspec.Changes:      match.Changelog.String(),
+		}
 		for _, c := range def.Columns {
 			if c.Metadata != nil {
-				match.Options[spec.GivenMetadata+c.MetadataKey()] = c.Name
+				match.Options[givenspec.MetadataPrefix+c.MetadataKey()] = c.Name
 			}
 		}
 	case in.Options != nil:
@@ -72,7 +78,8 @@ func (s *session) substitute(o *catalog.Object, def *definition, match *spec.Mat
 	if first, used := s.replaced[o]; !used {
 		s.replaced[o] = own
 	} else if !maps.Equal(first, own) {
-		s.diags.Add(diag.Warnf(diag.NoEffect, at, "table %q has other options here than at its first use, and a debug run gives all its uses one input", o.ID.Name))
+		s.warnf(diag.NoEffect, at,
+			"table %q has other options here than at its first use, and a debug run gives all its uses one input", o.ID.Name)
 	}
 	return true
 }
@@ -84,14 +91,18 @@ func (r *Result) source(path string) *Source {
 	return nil
 }
 
-func (r *Result) sourceAt(n *plan.Node) *Source {
+// noteAccess records how an operator of a physical plan reads its source, if it has one.
+func (r *Result) noteAccess(n *plan.Node) {
 	switch op := n.Op.(type) {
 	case *plan.Scan:
-		return r.source(op.Table.Path())
+		if source := r.source(op.Table.Path()); source != nil {
+			source.Scanned = true
+		}
 	case *plan.LookupJoin:
-		return r.source(op.Scan.Table.Path())
+		if source := r.source(op.Scan.Table.Path()); source != nil {
+			source.LookedUp = true
+		}
 	}
-	return nil
 }
 
 // noteSource lists a table at its first use.
@@ -101,8 +112,12 @@ func (s *session) noteSource(t *connected, scan *plan.Node, stored []*expr.Expr)
 	}
 	columns := t.Fields(func(c schema.Column) bool { return c.Physical() || c.Metadata != nil })
 	s.result.Sources = append(s.result.Sources, &Source{
-		Span: scan.Span, Table: t.table, Columns: columns, Unsupported: t.Unsupported, settings: s.settings,
-		rows: plan.New(&plan.Calc{Projections: stored}, columns, scan.Span, scan),
+		Span:        scan.Span,
+		Table:       t.table,
+		Columns:     columns,
+		Unsupported: t.Unsupported,
+		settings:    s.settings,
+		rows:        plan.New(&plan.Calc{Projections: stored}, columns, scan.Span, scan),
 	})
 }
 
@@ -113,18 +128,20 @@ func (s *Source) Reading(table *plan.Table) (*plan.Dataflow, error) {
 	}
 	scan := *s.rows.Inputs[0].Op.(*plan.Scan)
 	scan.Table = table
-	return s.dataflow(&plan.Sink{}, plan.New(s.rows.Op, s.Columns, s.Span, plan.New(&scan, s.rows.Inputs[0].Columns, s.Span)))
+	scanned := plan.New(&scan, s.rows.Inputs[0].Columns, s.Span)
+	return s.dataflow(&plan.Sink{}, plan.New(s.rows.Op, s.Columns, s.Span, scanned))
 }
 
 // Writing gives a dataflow that inserts rows, in the form of the package given, into a variant of the table.
 func (s *Source) Writing(table *plan.Table, rows string) (*plan.Dataflow, error) {
 	from, to := *table, *table
-	from.Connector = spec.Given
-	from.Options = spec.Options{spec.GivenRows: rows}
+	from.Connector = givenspec.Name
+	from.Options = spec.Options{givenspec.Rows: rows}
 	from.Changelog = types.Insert
 	from.Bounded = true
 	to.Changelog |= types.Insert
-	return s.dataflow(&plan.Sink{Table: &to}, plan.New(&plan.Scan{Table: &from, Fields: plan.Range(0, len(from.Columns))}, from.Columns, s.Span))
+	scan := &plan.Scan{Table: &from, Fields: plan.Range(0, len(from.Columns))}
+	return s.dataflow(&plan.Sink{Table: &to}, plan.New(scan, from.Columns, s.Span))
 }
 
 func (s *Source) dataflow(sink *plan.Sink, rows *plan.Node) (*plan.Dataflow, error) {
@@ -139,7 +156,7 @@ func (s *Source) dataflow(sink *plan.Sink, rows *plan.Node) (*plan.Dataflow, err
 // named finds what a request names: a table of the current database, or else a path with dots.
 func (s *session) named(name string) *ast.Name {
 	parts := []string{name}
-	if s.catalog.Get(s.localTableID(name)) == nil {
+	if s.catalog.Get(catalog.TableID(s.database.Catalog, s.database.Database, name)) == nil {
 		parts = strings.Split(name, ".")
 	}
 	n := &ast.Name{}
@@ -152,33 +169,22 @@ func (s *session) named(name string) *ast.Name {
 	return n
 }
 
-// asQuery plans something that the request asks for, as if a query at the end of the script did.
-func (s *session) asQuery(work func()) {
-	s.current = len(s.result.Statements)
-	s.result.Statements = append(s.result.Statements, Statement{Kind: "select"})
-	s.awaited = s.current
-	work()
-	s.result.Statements = s.result.Statements[:s.current]
-}
-
 // watch adds an output with the rows of a view.
 func (s *session) watch(view string) {
 	name := s.named(view)
-	if s.find(s.tableID(name), name) == nil {
+	id := s.tableID(name)
+	if s.find(id, name) == nil {
 		return
 	}
-	text := "SELECT * FROM " + backticked(s.tableID(name).Path(), ".")
-	f := s.planQuery(s.builder().LoadQuery(text, name.Span))
-	sink := f.logical.Op.(*plan.Sink)
+	q := s.planQuery(s.builder().LoadQuery(flinksql.SelectAll(id), name.Span))
+	sink := q.logical.Op.(*plan.Sink)
 	sink.Output = name.Last().Name
-	s.schedule(name.Span, f)
-	if f.physical != nil {
-		f.physical.Op.(*plan.Sink).Output = sink.Output
+	s.schedule(name.Span, q)
+	if q.physical != nil {
+		q.physical.Op.(*plan.Sink).Output = sink.Output
 	}
 	if s.flink != nil {
-		s.joinStep(name.Span)
-		s.emit(plan.Query, name.Span, piece{text: text}).Output = sink.Output
-		s.flink.open = !s.settings.Batch()
+		s.flink.AddWatch(id, sink.Output, name.Span)
 	}
 }
 
@@ -201,9 +207,16 @@ func (s *session) inspect(table string) {
 	}
 	unreadable := slices.Clone(s.diags[before:])
 	s.diags = s.diags[:before]
-	if t := s.connect(o, spec.Sink, name.Span, nil); t != nil && len(unreadable) > 0 {
-		s.result.Sources = []*Source{{Span: name.Span, Table: t.table, Columns: t.table.Columns, Unsupported: unreadable[0].Message, settings: s.settings}}
-	} else {
+	t := s.connect(o, spec.Sink, name.Span, nil)
+	if t == nil || len(unreadable) == 0 {
 		s.diags = append(s.diags[:before], unreadable...)
+		return
 	}
+	s.result.Sources = []*Source{{
+		Span:        name.Span,
+		Table:       t.table,
+		Columns:     t.table.Columns,
+		Unsupported: unreadable[0].Message,
+		settings:    s.settings,
+	}}
 }

@@ -1,12 +1,13 @@
 package planner
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"sluice/catalog"
+	givenspec "sluice/internal/connector/given/spec"
 	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/expr"
 	"sluice/internal/sql/fn"
@@ -14,6 +15,7 @@ import (
 	"sluice/internal/sql/settings"
 	"sluice/internal/sql/syntax/ast"
 	"sluice/internal/sql/types"
+	"sluice/planner/flinksql"
 	"sluice/planner/internal/bind"
 	"sluice/planner/internal/schema"
 )
@@ -24,31 +26,12 @@ type definition struct {
 	options *ast.Options
 }
 
-func optionMap(options *ast.Options) map[string]string {
-	if options == nil {
-		return nil
-	}
-	return withOptions(nil, options.List)
-}
-
-func withOptions(base map[string]string, more []*ast.Option) map[string]string {
-	if len(more) == 0 {
-		return base
-	}
-	merged := make(map[string]string, len(base)+len(more))
-	maps.Copy(merged, base)
-	for _, o := range more {
-		merged[o.Key.Value] = o.Value.Value
-	}
-	return merged
-}
-
 // definition returns nil if a stored table is no longer valid, as when a function of it was dropped.
 func (s *session) definition(o *catalog.Object, at diag.Span) *definition {
 	if s.definitions[o] == nil {
 		before := len(s.diags)
 		loaded := s.builder().Load(o.Table, at)
-		if s.diags[before:].HasErrors() {
+		if s.failedSince(before) {
 			return nil
 		}
 		s.definitions[o] = &definition{Table: loaded}
@@ -69,33 +52,36 @@ func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints
 	if def == nil {
 		return nil
 	}
-	t := spec.Table{Name: o.ID.Name, Options: withOptions(o.Options, hints), Columns: def.Fields(schema.Column.Physical), PrimaryKey: def.KeyNames(), PartitionKeys: schema.Names(def.Partition)}
-	for _, c := range def.Columns {
-		if c.Metadata != nil {
-			t.Metadata = append(t.Metadata, spec.MetadataColumn{Name: c.Name, Key: c.MetadataKey(), Type: c.Type, Virtual: c.Metadata.Virtual})
-		}
-	}
-	s.result.Secrets = append(s.result.Secrets, spec.Secrets(t.Options)...)
+	t := def.forConnector(o, hints)
+	s.result.Secrets = append(s.result.Secrets, mask.Secrets(t.Options)...)
 	match, problems := spec.Discover(t, role, spec.Context{Batch: s.settings.Batch(), Registered: s.registered})
-	if s.outside(o.ID) && t.Options[spec.ConnectorName.Key] == "" {
+	if s.catalog.External(o.ID) && t.Options[spec.ConnectorName.Key] == "" {
 		s.unverified(at, "table %q belongs to the catalog %q", o.ID.Name, o.ID.Catalog)
-		match = &spec.Match{Unverified: true, Unsupported: "its catalog works only on Flink", Changelog: types.Insert, Lookup: true, Overwrite: true, Partitioning: true}
+		match = &spec.Match{
+			Unverified:   true,
+			Unsupported:  "its catalog works only on Flink",
+			Changelog:    types.Insert,
+			Lookup:       true,
+			Overwrite:    true,
+			Partitioning: true,
+		}
 		problems = nil
 	}
 	for _, p := range problems {
 		s.diags.Add(def.locate(p, at, hints))
 	}
+
 	substituted := match != nil && role == spec.Scan && s.substitute(o, def, match, at)
 	switch {
 	case role == spec.Sink && s.Mode == Debug: // It is never opened.
 	case match == nil:
 		s.reachTable(o, t.Options, at, hints)
-	case substituted && match.Connector != spec.Given: // The hints still reach Flink.
-		s.reachTable(o, withOptions(match.Options, hints), at, hints)
+	case substituted && match.Connector != givenspec.Name: // The hints still reach Flink.
+		s.reachTable(o, ast.Override(match.Options, hints), at, hints)
 	default:
 		s.reachTable(o, match.Options, at, hints)
 	}
-	s.sendTable(o, match, substituted, role, at, hints)
+	s.flink.UseTable(flinksql.TableUse{Table: o, Role: role, Span: at, Hints: hints, Match: match, Substituted: substituted})
 	if match == nil {
 		return nil
 	}
@@ -103,17 +89,46 @@ func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints
 	if match.Unsupported != "" && (role != spec.Sink || s.Mode != Debug) {
 		s.unsupported(at, "table %q: %s", o.ID.Name, match.Unsupported)
 	}
-	positions := func(names []string) (columns []int) {
-		for _, name := range names {
-			columns = append(columns, slices.Index(types.Names(t.Columns), name))
-		}
-		return columns
+	table := &plan.Table{
+		Catalog:       o.ID.Catalog,
+		Database:      o.ID.Database,
+		Name:          o.ID.Name,
+		Connector:     match.Connector,
+		Options:       match.Options,
+		Columns:       t.Columns,
+		PrimaryKey:    positions(t.Columns, t.PrimaryKey),
+		PartitionKeys: positions(t.Columns, t.PartitionKeys),
+		Changelog:     match.Changelog,
+		Bounded:       match.Bounded,
+		Lookup:        match.Lookup,
+		Part:          s.Inputs[o.ID.String()].Part,
 	}
-	return &connected{def, match, &plan.Table{
-		Catalog: o.ID.Catalog, Database: o.ID.Database, Name: o.ID.Name, Connector: match.Connector, Options: match.Options, Columns: t.Columns,
-		PrimaryKey: positions(t.PrimaryKey), PartitionKeys: positions(t.PartitionKeys), Changelog: match.Changelog, Bounded: match.Bounded, Lookup: match.Lookup,
-		Part: s.Inputs[o.ID.String()].Part,
-	}}
+	return &connected{definition: def, Match: match, table: table}
+}
+
+func positions(columns []types.Field, names []string) (indexes []int) {
+	for _, name := range names {
+		indexes = append(indexes, slices.Index(types.Names(columns), name))
+	}
+	return indexes
+}
+
+// forConnector describes one use of the table o as its connector sees it.
+func (def *definition) forConnector(o *catalog.Object, hints []*ast.Option) spec.Table {
+	t := spec.Table{
+		Name:          o.ID.Name,
+		Options:       ast.Override(o.Options, hints),
+		Columns:       def.Fields(schema.Column.Physical),
+		PrimaryKey:    def.KeyNames(),
+		PartitionKeys: schema.Names(def.Partition),
+	}
+	for _, c := range def.Columns {
+		if c.Metadata != nil {
+			column := spec.MetadataColumn{Name: c.Name, Key: c.MetadataKey(), Type: c.Type, Virtual: c.Metadata.Virtual}
+			t.Metadata = append(t.Metadata, column)
+		}
+	}
+	return t
 }
 
 // locate places a problem with a table's options. As in Flink, an error belongs to the use of the table;
@@ -182,7 +197,7 @@ func (s *session) scan(o *catalog.Object, at diag.Span, hints []*ast.Option) bin
 			}
 		case c.Physical():
 			inputs = append(inputs, expr.Column(physical, c.Type))
-			physical = physical + 1
+			physical++
 		}
 	}
 	r.Node = plan.New(op, columns, at)
@@ -217,7 +232,8 @@ func (s *session) withStreamRules(t *connected, node *plan.Node) *plan.Node {
 		node = plan.New(op, t.Marked(), node.Span, node)
 	}
 	kinds := t.table.Changelog
-	if upserts := kinds.Has(types.UpdateAfter) && !kinds.Has(types.UpdateBefore); t.Key != nil && (upserts || !kinds.InsertOnly() && settings.CDCEventsDuplicate.Get(s.settings)) {
+	mayRepeat := !kinds.InsertOnly() && settings.CDCEventsDuplicate.Get(s.settings)
+	if t.Key != nil && (isUpsert(kinds) || mayRepeat) {
 		op := &plan.Normalize{}
 		for _, name := range t.KeyNames() {
 			op.Keys = append(op.Keys, t.Index(name))
@@ -234,11 +250,18 @@ func (s *session) noteEmbeddedOptions(def *definition, options spec.Options, rol
 		return
 	}
 	for _, key := range spec.EmbeddedOnly(options) {
-		d := def.locate(spec.Problem{Severity: diag.Info, Code: diag.EmbeddedOnly, At: spec.AtKey, Key: key, Message: "'" + key + "' works only on the embedded engine"}, at, hints)
-		if s.Engine == Flink {
-			s.embeddedOnly.Add(diag.Errorf(d.Code, d.Span, "%s", d.Message).WithHint("leave it out, or run the job without a cluster"))
-		} else {
-			s.embeddedOnly.Add(d)
+		problem := spec.Problem{
+			Severity: diag.Info,
+			Code:     diag.EmbeddedOnly,
+			At:       spec.AtKey,
+			Key:      key,
+			Message:  "'" + key + "' works only on the embedded engine",
 		}
+		d := def.locate(problem, at, hints)
+		if s.Engine == Flink {
+			d.Severity = diag.Error
+			d.Hint = "leave it out, or run the job without a cluster"
+		}
+		s.embeddedOnly.Add(d)
 	}
 }

@@ -16,8 +16,12 @@ import (
 )
 
 func (s *session) createView(n *ast.CreateView) {
-	o := &catalog.Object{ID: s.tableID(n.Name), Comment: text(n.Comment)}
-	if r, ok := s.defineView(o, n.Query, n.Text, n.Columns, n.Temporary); ok && s.create(o, n.Name, creation{temporary: n.Temporary, lenient: n.IfNotExists}) {
+	o := &catalog.Object{ID: s.tableID(n.Name), Comment: n.Comment.OrEmpty()}
+	r, valid := s.defineView(o, n.Query, n.Text, n.Columns, n.Temporary)
+	if !valid {
+		return
+	}
+	if created := s.create(o, n.Name, modifiers{temporary: n.Temporary, ifNotExists: n.IfNotExists}); created {
 		s.views[o] = r
 	}
 }
@@ -25,10 +29,10 @@ func (s *session) createView(n *ast.CreateView) {
 // defineView sets the view of o, and reports whether its query is valid.
 func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names []*ast.Ident, temporary bool) (bind.Relation, bool) {
 	before := len(s.diags)
-	s.temporary = nil
+	s.temporaryRead = nil
 	r := bind.View(s.env(), q)
-	if s.temporary != nil && s.stores() && !temporary {
-		s.errorf(diag.InvalidView, q.Pos(), "view %q cannot be stored, since it reads %q, which is temporary", o.ID.Name, s.temporary.ID.Name)
+	if s.temporaryRead != nil && s.stores() && !temporary {
+		s.errorf(diag.InvalidView, q.Pos(), "view %q cannot be stored, since it reads %q, which is temporary", o.ID.Name, s.temporaryRead.ID.Name)
 	}
 	o.View = &catalog.View{Query: sql, Sources: r.Node.Names(), Catalog: s.database.Catalog, Database: s.database.Database}
 	own := o.View.Sources
@@ -38,7 +42,8 @@ func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names [
 		if r.Open {
 			o.View.Sources = nil
 		} else if len(own) != len(r.Node.Columns) {
-			s.errorf(diag.ColumnCount, names[0].To(names[len(names)-1].Span), "view %q names %d columns, and its query has %d", o.ID.Name, len(own), len(r.Node.Columns))
+			list := names[0].To(names[len(names)-1].Span)
+			s.errorf(diag.ColumnCount, list, "view %q names %d columns, and its query has %d", o.ID.Name, len(own), len(r.Node.Columns))
 		}
 		for i, id := range names {
 			if slices.Contains(own[:i], id.Name) {
@@ -46,9 +51,10 @@ func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names [
 			}
 		}
 	case r.Repeated != nil:
-		s.diags.Add(diag.Errorf(diag.RepeatedColumn, q.Pos(), "view %q has two columns named %q", o.ID.Name, r.Repeated[0]).WithHint("give each its own name with AS"))
+		s.diags.Add(diag.Errorf(diag.RepeatedColumn, q.Pos(), "view %q has two columns named %q", o.ID.Name, r.Repeated[0]).
+			WithHint("give each its own name with AS"))
 	}
-	if s.diags[before:].HasErrors() {
+	if s.failedSince(before) {
 		return r, false
 	}
 	for i, name := range own {
@@ -58,7 +64,7 @@ func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names [
 		}
 		o.View.Columns = append(o.View.Columns, catalog.Column{Name: name, Type: t.SQL()})
 	}
-	return s.shaped(o, r, q.Pos()), true
+	return s.withViewColumns(o, r, q.Pos()), true
 }
 
 // maxViewDepth bounds the views that are stacked on one another.
@@ -79,9 +85,10 @@ func (s *session) view(o *catalog.Object, at diag.Span) bind.Relation {
 	before := len(s.diags)
 	s.views[o] = bind.Relation{}
 	s.viewDepth++
-	env := s.envAt(place{catalog.DatabaseID(o.View.Catalog, o.View.Database), s.settings})
+	env := s.envAt(environment{database: o.View.DefinedIn(), settings: s.settings})
 	env.Index = nil
-	r := s.shaped(o, bind.View(env, s.builder().LoadQuery(o.View.Query, at)), at)
+	query := s.builder().LoadQuery(o.View.Query, at)
+	r := s.withViewColumns(o, bind.View(env, query), at)
 	s.viewDepth--
 	for i := before; i < len(s.diags); i++ {
 		if d := &s.diags[i]; d.Span == at && !strings.HasPrefix(d.Message, "in view ") {
@@ -93,8 +100,8 @@ func (s *session) view(o *catalog.Object, at diag.Span) bind.Relation {
 	return r
 }
 
-// shaped gives a view's query the columns that the view was defined with.
-func (s *session) shaped(o *catalog.Object, r bind.Relation, at diag.Span) bind.Relation {
+// withViewColumns gives a view's query the columns that the view was defined with.
+func (s *session) withViewColumns(o *catalog.Object, r bind.Relation, at diag.Span) bind.Relation {
 	if r.Open && len(o.View.Sources) < len(o.View.Columns) {
 		r.Node = plan.New(&plan.Values{}, nil, at)
 	}
@@ -109,7 +116,10 @@ func (s *session) shaped(o *catalog.Object, r bind.Relation, at diag.Span) bind.
 		}
 		if source := slices.Index(given, o.View.Sources[i]); source >= 0 {
 			values[i] = r.Node.Column(source)
-		} else if r.Partial = true; !r.Open {
+			continue
+		}
+		r.Partial = true
+		if !r.Open {
 			s.errorf(diag.UnknownColumn, at, "its column %q no longer exists", o.View.Sources[i])
 		}
 	}

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/internal/mask"
 	"sluice/internal/sql/plan"
 )
 
 var (
-	// addressKey matches the options that name hosts, in any connector.
-	addressKey = regexp.MustCompile(`(?i)(?:host(?:name)?|server|url|uri|endpoint|node|address(?:es)?|quorum|broker)s?$`)
 	// steeringKey matches what sends a driver elsewhere than its address says.
 	steeringKey = regexp.MustCompile(`(?i)(?:proxy\w*|socketFactory|propertiesTransform|dnsSrv|failoverPartner|serverName|pgport|portNumber)$|%`)
 	urlStart    = regexp.MustCompile(`([A-Za-z][\w:+.-]*?):(?://|@(?://)?)`)
@@ -24,7 +23,7 @@ var (
 
 // AffectsAddress reports whether an option has a say in where a connector goes.
 func AffectsAddress(key, value string) bool {
-	return addressKey.MatchString(key) || steeringKey.MatchString(key) || strings.HasSuffix(key, "port") || key == ConnectorName.Key || strings.Contains(value, "://")
+	return mask.AddressKey.MatchString(key) || steeringKey.MatchString(key) || strings.HasSuffix(key, "port") || key == ConnectorName.Key || strings.Contains(value, "://")
 }
 
 // Addresses lists where options lead, each as HOST or HOST:PORT, for any connector. If that cannot be told for
@@ -32,18 +31,18 @@ func AffectsAddress(key, value string) bool {
 func Addresses(options Options) (addresses []string, unclear string) {
 	for _, key := range sortedKeys(options) {
 		// A reference has a colon, and is never part of a host.
-		name := meaning(options, key)
-		value := reference.ReplaceAllString(options[key], "x")
+		name := mask.EffectiveKey(options, key)
+		value := mask.ReplaceReferences(options[key], "x")
 		var found []string
 		plain := true
 		switch {
-		case isColumnKey(key), NamesLogin(name) && !isJAAS(name), value == "", value == "false":
-		case strings.Contains(value, "://") || addressKey.MatchString(name) && strings.HasPrefix(value, "jdbc:"):
+		case mask.IsColumnKey(key), NamesLogin(name) && !mask.IsJAAS(name), value == "", value == "false":
+		case strings.Contains(value, "://") || mask.AddressKey.MatchString(name) && strings.HasPrefix(value, "jdbc:"):
 			found, plain = hostsOfURLs(value)
 		case steeringKey.MatchString(name):
 			plain = false
-		case addressKey.MatchString(name) && value != "true":
-			port := cmp.Or(options[addressKey.ReplaceAllString(key, "port")], declarationOf(options).DefaultPort)
+		case mask.AddressKey.MatchString(name) && value != "true":
+			port := cmp.Or(options[mask.AddressKey.ReplaceAllString(key, "port")], declarationOf(options).DefaultPort)
 			found, plain = hostsOfList(value, port)
 		}
 		addresses = append(addresses, found...)
@@ -93,7 +92,7 @@ func hostsOfURLs(value string) (addresses []string, plain bool) {
 			return nil, false
 		}
 		for _, p := range parameter.FindAllStringSubmatch(tail, -1) {
-			if name := strings.TrimSpace(p[1]); addressKey.MatchString(name) || steeringKey.MatchString(name) || strings.EqualFold(name, "port") {
+			if name := strings.TrimSpace(p[1]); mask.AddressKey.MatchString(name) || steeringKey.MatchString(name) || strings.EqualFold(name, "port") {
 				return nil, false
 			}
 		}

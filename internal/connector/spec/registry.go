@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"sluice/internal/mask"
 )
 
 // Unchecked is a connector that exists for Flink, and whose options Sluice does not check.
@@ -18,8 +20,6 @@ type Unchecked struct {
 var (
 	connectors []*Connector
 	unchecked  []Unchecked
-	// secrecy says, for each key that a connector declares, whether its value is a secret.
-	secrecy = map[string]bool{}
 )
 
 // Register adds a declaration. It is for connector.Register, which adds the implementation as well.
@@ -30,7 +30,7 @@ func Register(c *Connector) error {
 	connectors = append(connectors, c)
 	if !c.Internal {
 		for _, o := range c.Options {
-			secrecy[o.Key] = secrecy[o.Key] || o.Secret
+			mask.Declare(o.Key, o.Secret)
 		}
 	}
 	return nil
@@ -91,12 +91,6 @@ func Connectors() []*Connector {
 // Unmodelled lists the connectors and formats that are known only by name.
 func Unmodelled() (connectors, formats []string) {
 	return uncheckedConnectorNames(), uncheckedFormatNames()
-}
-
-// Secrecy says whether any connector declares a key, and if so whether its value is a secret.
-func Secrecy(key string) (secret, declared bool) {
-	secret, declared = secrecy[key]
-	return secret, declared
 }
 
 func connectorNames() (names []string) {

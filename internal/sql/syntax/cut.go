@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Cut takes the first statement, with its semicolon, off text that is still being typed. It finds none
 // while a string, a comment or a statement set is open. Comments before the statement stay with it.
@@ -23,12 +26,15 @@ func Cut(text string) (statement, rest string, found bool) {
 	return "", text, false
 }
 
-// Words lists the tokens of text without its comments and semicolons.
-func Words(text string) (words []Token) {
-	for _, t := range Tokens(text) {
-		if t.Kind != Comment && t.Key != ";" {
-			words = append(words, t)
-		}
-	}
-	return words
+// CodeTokens lists the tokens of text without its comments.
+func CodeTokens(text string) []Token {
+	return slices.DeleteFunc(Tokens(text), func(t Token) bool { return t.Kind == Comment })
 }
+
+// Words lists the tokens of text without its comments and semicolons.
+func Words(text string) []Token {
+	return slices.DeleteFunc(CodeTokens(text), func(t Token) bool { return t.Key == ";" })
+}
+
+// PrecedesOption reports whether the key of an option or a setting may follow the token.
+func (t Token) PrecedesOption() bool { return t.Key == "(" || t.Key == "," || t.Key == "SET" }

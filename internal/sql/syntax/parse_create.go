@@ -129,7 +129,9 @@ func (p *parser) tableDefinition(n *ast.CreateTable) {
 		p.fail(diag.Errorf(diag.SyntaxError, n.ColumnOrder[0].Span, "column %q has no type", n.ColumnOrder[0].Name))
 	case n.Replace || p.at("AS"):
 		p.expect("AS")
+		n.AfterAs.Start = p.consumed()
 		n.As = p.query()
+		n.AfterAs.End = p.consumed()
 	}
 }
 

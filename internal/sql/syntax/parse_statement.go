@@ -138,13 +138,19 @@ func (p *parser) skipOpaque() {
 func (p *parser) insert() *ast.Insert {
 	start := p.pos
 	p.accept("EXECUTE")
+	n := &ast.Insert{}
+	n.Body.Start = int(p.tok().offset)
 	p.expect("INSERT")
-	n := &ast.Insert{Overwrite: p.expectAny("INTO", "OVERWRITE") == "OVERWRITE"}
+	n.Overwrite = p.expectAny("INTO", "OVERWRITE") == "OVERWRITE"
+
+	n.Target.Start = p.consumed()
 	if t := p.tok(); t.Key == "TABLE" && p.peek(1).isName() {
 		p.fail(diag.Errorf(diag.SyntaxError, t.Span, "Flink's INSERT has no word TABLE").WithHint("remove it").WithFix(t.Span, ""))
 	}
 	n.Table = p.name()
 	n.Hints = p.hints()
+	n.Target.End = p.consumed()
+
 	if p.at("PARTITION") {
 		n.Partition = p.partition()
 	}
@@ -152,6 +158,7 @@ func (p *parser) insert() *ast.Insert {
 		n.Columns = parenList(p, p.name)
 	}
 	n.Query = p.query()
+	n.Body.End = p.consumed()
 	n.Span = p.since(start)
 	return n
 }

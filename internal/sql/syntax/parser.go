@@ -77,6 +77,9 @@ func (p *parser) since(start int) diag.Span {
 // extend is the span from the start of n to the last token taken.
 func (p *parser) extend(n ast.Node) diag.Span { return n.Pos().To(p.tokens[p.pos-1].Span) }
 
+// consumed is the offset in the expanded script at which the last token taken ends.
+func (p *parser) consumed() int { return p.tokens[p.pos-1].end() }
+
 func (p *parser) fragment(start int) Fragment {
 	from := int(p.tokens[start].offset)
 	return Fragment{Text: p.src.Text[from:p.tokens[max(start, p.pos-1)].end()], Offset: from}

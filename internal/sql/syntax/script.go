@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"strings"
+	"unicode"
 
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax/ast"
@@ -45,11 +47,20 @@ type Statement struct {
 	Broken bool
 }
 
+// FirstWord is where a remark about the whole statement is shown.
+func (s Statement) FirstWord() diag.Span {
+	length := strings.IndexFunc(s.Text+" ", unicode.IsSpace)
+	return diag.Span{Start: s.Start, End: min(s.Start+length, s.End)}
+}
+
 // Fragment is a piece of the expanded script, comments and hints included.
 type Fragment struct {
 	Text   string
 	Offset int // Of Text in Source.Text; Source.Origin maps it back.
 }
+
+// EndOffset is where Text ends in Source.Text.
+func (f Fragment) EndOffset() int { return f.Offset + len(f.Text) }
 
 // Category is the broad class of a statement.
 type Category string

@@ -95,6 +95,9 @@ func Expand(text string, variables map[string]string) (*Source, diag.List) {
 	return &src, diags
 }
 
+// EscapeVariables writes text so that Expand gives it back as it is, outside comments.
+func EscapeVariables(text string) string { return strings.ReplaceAll(text, "${", "$${") }
+
 // variableLength returns the length of the ${name} that s starts with, or 0.
 func variableLength(s string) int {
 	name, ok := strings.CutPrefix(s, "${")

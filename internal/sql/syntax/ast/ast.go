@@ -6,6 +6,7 @@
 package ast
 
 import (
+	"maps"
 	"strings"
 
 	"sluice/internal/sql/diag"
@@ -37,6 +38,10 @@ type TableExpr interface {
 	Node
 	tableExpr()
 }
+
+// Range is a stretch of the script after its variables were expanded. A span says where the user sees
+// a node; a range says what to copy when part of a statement is passed on to Flink.
+type Range struct{ Start, End int }
 
 // Bad stands for an expression, query, table or statement that did not parse.
 // Its error has been reported already.
@@ -77,6 +82,14 @@ type String struct {
 	Value string
 }
 
+// OrEmpty returns the value of a string that may be absent.
+func (s *String) OrEmpty() string {
+	if s == nil {
+		return ""
+	}
+	return s.Value
+}
+
 // Option is 'key' = 'value'.
 type Option struct {
 	diag.Span
@@ -87,6 +100,27 @@ type Option struct {
 type Options struct {
 	diag.Span
 	List []*Option
+}
+
+// Map gives the last value of each key. It is nil if the list is absent or empty.
+func (o *Options) Map() map[string]string {
+	if o == nil {
+		return nil
+	}
+	return Override(nil, o.List)
+}
+
+// Override gives base with the options applied in order. It does not modify base, but may return it.
+func Override(base map[string]string, options []*Option) map[string]string {
+	if len(options) == 0 {
+		return base
+	}
+	merged := make(map[string]string, len(base)+len(options))
+	maps.Copy(merged, base)
+	for _, o := range options {
+		merged[o.Key.Value] = o.Value.Value
+	}
+	return merged
 }
 
 // Hint is one entry of a /*+ ... */ comment. It has Args, as in BROADCAST(a, b),

@@ -48,6 +48,7 @@ type CreateTable struct {
 	Options       *Options
 	Like          *TableLike
 	As            Query
+	AfterAs       Range // All that follows the word AS.
 }
 
 // Schema is the list in parentheses of CREATE TABLE and ALTER TABLE ADD or MODIFY.

@@ -1,6 +1,10 @@
 package ast
 
-import "sluice/internal/sql/diag"
+import (
+	"strings"
+
+	"sluice/internal/sql/diag"
+)
 
 // Insert is [EXECUTE] INSERT INTO or INSERT OVERWRITE.
 type Insert struct {
@@ -11,6 +15,9 @@ type Insert struct {
 	Partition *Partition
 	Columns   []*Name // A name with dots is a nested field.
 	Query     Query
+
+	Body   Range // The statement without EXECUTE.
+	Target Range // From the end of INTO or OVERWRITE to the end of Table and Hints.
 }
 
 // Partition is PARTITION (column = value, ...).
@@ -104,6 +111,11 @@ type Opaque struct {
 	diag.Span
 	What string // Its leading keywords, such as CREATE MATERIALIZED TABLE or CALL.
 	Name *Name  // The object that it acts on, if it names one.
+}
+
+// OnlyShows reports whether the statement is a SHOW or a DESCRIBE.
+func (n *Opaque) OnlyShows() bool {
+	return strings.HasPrefix(n.What, "SHOW") || strings.HasPrefix(n.What, "DESC")
 }
 
 func (*Bad) stmt()            {}

@@ -1,4 +1,4 @@
-package spec
+package mask
 
 import (
 	"errors"
@@ -20,8 +20,6 @@ const (
 var (
 	reference      = regexp.MustCompile(referenceText)
 	wholeReference = regexp.MustCompile(`^` + referenceText + `$`)
-	// loginName is narrower than secretKey, which also takes a token's endpoint or a password's file.
-	loginName = regexp.MustCompile(`(?i)(?:` + secretName + `)(?:[-._]?key|s|\.config)?$`)
 	// These capture the places in a URL where a password is only that.
 	userPassword      = regexp.MustCompile(`^[\w:+-]+://[\w.%-]*:(` + referenceText + `)@[^@]*$`)
 	parameterPassword = regexp.MustCompile(`[?&](?:password|trustCertificateKeyStorePassword|clientCertificateKeyStorePassword)=([^&]*)`)
@@ -37,8 +35,20 @@ func IsSecretName(name string) bool { return IsReference(ReferenceStart + name +
 // IsReference reports whether a text is one reference, and nothing else.
 func IsReference(text string) bool { return wholeReference.MatchString(text) }
 
-// NamesLogin reports whether an option or a variable of this name holds a password, a token or a key.
-func NamesLogin(name string) bool { return isSecretKey(name) && loginName.MatchString(name) }
+// ReplaceReferences puts a text in the place of every reference.
+func ReplaceReferences(text, with string) string {
+	return reference.ReplaceAllLiteralString(text, with)
+}
+
+// HasReferences reports whether any option names a secret, or tries to.
+func HasReferences(options map[string]string) bool {
+	for _, value := range options {
+		if strings.Contains(value, ReferenceStart) {
+			return true
+		}
+	}
+	return false
+}
 
 // References lists the secrets that a text names.
 func References(text string) (names []string) {
@@ -52,13 +62,11 @@ func References(text string) (names []string) {
 
 func nameIn(reference string) string { return reference[len(ReferenceStart) : len(reference)-1] }
 
-func isJAAS(key string) bool { return strings.HasSuffix(key, "jaas.config") }
-
-// loginPlaces gives the ranges of a value in which a secret serves only to log in, and how it is spelt there.
+// loginPlaces gives the ranges of a value where a secret serves only to log in, and how it is escaped there.
 // Anywhere else it could come back as data, as a name or a path, or in pieces in an error.
-func loginPlaces(key, value string) (places [][]int, spell func(string) string) {
+func loginPlaces(key, value string) (places [][]int, escape func(string) string) {
 	switch {
-	case NamesLogin(key) && (!isJAAS(key) || IsReference(value)):
+	case NamesLogin(key) && (!IsJAAS(key) || IsReference(value)):
 		return reference.FindAllStringIndex(value, -1), func(secret string) string { return secret }
 	case NamesLogin(key) && plainJAAS.MatchString(value):
 		for _, m := range LoginField.FindAllStringSubmatchIndex(value, -1) {
@@ -66,34 +74,39 @@ func loginPlaces(key, value string) (places [][]int, spell func(string) string) 
 				places = append(places, m[4:6])
 			}
 		}
-		return places, quoteJAAS
-	case addressKey.MatchString(key) && !isColumnKey(key):
+		return places, escapeJAAS
+	case AddressKey.MatchString(key) && !IsColumnKey(key):
 		if m := userPassword.FindStringSubmatchIndex(value); m != nil {
 			places = append(places, m[2:4])
 		}
+		query := strings.IndexByte(value, '?')
 		for _, m := range parameterPassword.FindAllStringSubmatchIndex(value, -1) {
-			if query := strings.IndexByte(value, '?'); query == m[0] || query >= 0 && query < m[0] && value[m[0]] == '&' {
+			firstParameter := m[0] == query
+			laterParameter := query >= 0 && m[0] > query && value[m[0]] == '&'
+			if firstParameter || laterParameter {
 				places = append(places, m[2:4])
 			}
 		}
 	}
-	return places, quoteURL
+	return places, escapeURL
 }
 
-var quoteJAAS = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace
+var escapeJAAS = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace
 
-func quoteURL(secret string) string { return strings.ReplaceAll(url.QueryEscape(secret), "+", "%20") }
+func escapeURL(secret string) string { return strings.ReplaceAll(url.QueryEscape(secret), "+", "%20") }
 
 // The ways in which a reference can be wrong.
 var (
 	errMalformed = errors.New("a secret is written ${secret:NAME}, with a name of up to 100 letters, digits and _ . -")
-	errMisplaced = errors.New(`a secret can only be a password, a token or a key: the value of such an option, the password in a URL, or password="..." in a JAAS configuration`)
-	errNotJAAS   = errors.New(`the secret is not a whole JAAS configuration; if it is a password, write password="${secret:NAME}" within one`)
+	errMisplaced = errors.New(`a secret can only be a password, a token or a key: ` +
+		`the value of such an option, the password in a URL, or password="..." in a JAAS configuration`)
+	errNotJAAS = errors.New(`the secret is not a whole JAAS configuration; ` +
+		`if it is a password, write password="${secret:NAME}" within one`)
 )
 
 // CheckReferences says why an option cannot hold the references that it does.
-func CheckReferences(options Options, key string) error {
-	_, err := Resolve(meaning(options, key), options[key], nil)
+func CheckReferences(options map[string]string, key string) error {
+	_, err := Resolve(EffectiveKey(options, key), options[key], nil)
 	return err
 }
 
@@ -106,17 +119,21 @@ func Resolve(key, value string, secrets map[string]string) (string, error) {
 	if len(found) != strings.Count(value, ReferenceStart) {
 		return "", errMalformed
 	}
-	places, spell := loginPlaces(key, value)
+	places, escape := loginPlaces(key, value)
 	resolved := value
 	for _, at := range slices.Backward(found) {
 		if !slices.ContainsFunc(places, func(place []int) bool { return slices.Equal(place, at) }) {
 			return "", errMisplaced
 		}
-		resolved = resolved[:at[0]] + spell(secrets[nameIn(value[at[0]:at[1]])]) + resolved[at[1]:]
+		resolved = resolved[:at[0]] + escape(secrets[nameIn(value[at[0]:at[1]])]) + resolved[at[1]:]
 	}
 	// Kafka's client would quote the words of anything else, one at a time.
-	if secrets != nil && isJAAS(key) && IsReference(value) && (!LoginField.MatchString(resolved) || !strings.HasSuffix(strings.TrimSpace(resolved), ";")) {
+	if secrets != nil && IsJAAS(key) && IsReference(value) && !looksLikeJAAS(resolved) {
 		return "", errNotJAAS
 	}
 	return resolved, nil
+}
+
+func looksLikeJAAS(value string) bool {
+	return LoginField.MatchString(value) && strings.HasSuffix(strings.TrimSpace(value), ";")
 }

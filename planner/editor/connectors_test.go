@@ -1,0 +1,3 @@
+package editor_test
+
+import _ "sluice/internal/connector/all"

@@ -1,0 +1,3 @@
+package flinksql_test
+
+import _ "sluice/internal/connector/all"
