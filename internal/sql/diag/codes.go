@@ -6,6 +6,8 @@ const (
 	Unsupported Code = "unsupported"
 	// Unverified marks something whose rules Sluice does not model.
 	Unverified Code = "unverified"
+	// FlinkDiffers marks a place where Flink gives another verdict or result than the embedded engine.
+	FlinkDiffers Code = "flink_differs"
 	// LimitExceeded marks input past a stated limit of size or nesting.
 	LimitExceeded Code = "limit_exceeded"
 
