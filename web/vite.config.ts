@@ -1,7 +1,9 @@
 import { defineConfig } from "vite";
 
 export default defineConfig({
-  server: { proxy: { "/api/": { target: "http://127.0.0.1:8080", ws: true }, "/healthz": { target: "http://127.0.0.1:8080" } } },
+  server: {
+    proxy: { "/api/": { target: "http://127.0.0.1:8080", ws: true }, "/healthz": { target: "http://127.0.0.1:8080" } },
+  },
   build: {
     chunkSizeWarningLimit: 700,
     // "use client" means nothing without server rendering.

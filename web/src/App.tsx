@@ -11,7 +11,9 @@ export function App() {
   return (
     <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
       <QueryClientProvider client={queries}>
-        <Gate><Shell /></Gate>
+        <Gate>
+          <Shell />
+        </Gate>
         <Confirmations />
         <Notifications position="bottom-right" limit={3} />
       </QueryClientProvider>

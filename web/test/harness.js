@@ -25,7 +25,10 @@ export async function startSluice({ args = [], env = {} } = {}) {
     /** Starts the server; after `halt`, at the same address and on the same data. */
     async start() {
       const listen = sluice.url ? new URL(sluice.url).host : "127.0.0.1:0";
-      server = spawn(binary, ["serve", "--listen", listen, "--data", "data", ...args], { cwd: folder, env: { ...process.env, ...env } });
+      server = spawn(binary, ["serve", "--listen", listen, "--data", "data", ...args], {
+        cwd: folder,
+        env: { ...process.env, ...env },
+      });
       sluice.said = "";
       sluice.url = await new Promise((resolve, reject) => {
         for (const stream of [server.stdout, server.stderr]) {
@@ -46,7 +49,11 @@ export async function startSluice({ args = [], env = {} } = {}) {
     },
     /** Calls a route under /api/v1, which must succeed. */
     async api(method, path, body, headers = {}) {
-      const response = await fetch(`${sluice.url}/api/v1/${path}`, { method, body: body && JSON.stringify(body), headers: { "Content-Type": "application/json", ...headers } });
+      const response = await fetch(`${sluice.url}/api/v1/${path}`, {
+        method,
+        body: body && JSON.stringify(body),
+        headers: { "Content-Type": "application/json", ...headers },
+      });
       const text = await response.text();
       assert.ok(response.ok, `${method} ${path}: ${text}`);
       return text && JSON.parse(text);
@@ -57,7 +64,8 @@ export async function startSluice({ args = [], env = {} } = {}) {
 }
 
 export function startChromium() {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+  const executablePath =
+    process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
@@ -79,10 +87,20 @@ export function useConsole(options) {
   const faults = [];
   /** Opens a page in a profile of its own, as another person would. */
   async function open(path, profile = {}) {
-    const context = await it.browser.newContext({ baseURL: it.sluice.url, viewport: { width: 1280, height: 760 }, locale: "en-US", reducedMotion: "reduce", ...profile });
+    const context = await it.browser.newContext({
+      baseURL: it.sluice.url,
+      viewport: { width: 1280, height: 760 },
+      locale: "en-US",
+      reducedMotion: "reduce",
+      ...profile,
+    });
     const page = await context.newPage();
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (request) => new URL(request.url()).origin === new URL(it.sluice.url).origin || faults.push(`loaded ${request.url()}`));
+    page.on(
+      "request",
+      (request) =>
+        new URL(request.url()).origin === new URL(it.sluice.url).origin || faults.push(`loaded ${request.url()}`),
+    );
     page.on("console", (message) => /Content.Security/.test(message.text()) && faults.push(message.text()));
     await page.goto(path);
     return page;
@@ -95,7 +113,8 @@ export function useConsole(options) {
       try {
         await scenario(page, it.sluice);
       } catch (error) {
-        if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `failed-${name.replace(/\W+/g, "-")}.png`) });
+        if (process.env.SCREENSHOTS)
+          await page.screenshot({ path: join(process.env.SCREENSHOTS, `failed-${name.replace(/\W+/g, "-")}.png`) });
         throw error;
       } finally {
         await Promise.all(it.browser.contexts().map((context) => context.close()));
@@ -112,7 +131,9 @@ async function inBothThemes(page, look) {
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
     await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor({ state: "attached" });
-    await page.evaluate("Promise.allSettled(document.getAnimations().filter((a) => a instanceof CSSTransition).map((a) => a.finished))");
+    await page.evaluate(
+      "Promise.allSettled(document.getAnimations().filter((a) => a instanceof CSSTransition).map((a) => a.finished))",
+    );
     await look(colorScheme);
   }
 }
@@ -125,14 +146,22 @@ export async function checkAccessibility(page) {
     const options = { resultTypes: ["violations"], runOnly: theme === "dark" ? ["color-contrast"] : undefined };
     const violations = await page.evaluate(`axe.run(${JSON.stringify(options)}).then((result) => result.violations)`);
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${theme}: ${id}: ${node.html.slice(0, 200)}: ${node.failureSummary}`)), []);
+    assert.deepEqual(
+      serious.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${theme}: ${id}: ${node.html.slice(0, 200)}: ${node.failureSummary}`),
+      ),
+      [],
+    );
   });
 }
 
 /** With SCREENSHOTS set to a folder, saves the page there at two widths and in both themes. */
 export async function screenshot(page, name) {
   if (!process.env.SCREENSHOTS) return;
-  for (const [width, height] of [[1920, 1080], [1280, 760]]) {
+  for (const [width, height] of [
+    [1920, 1080],
+    [1280, 760],
+  ]) {
     await page.setViewportSize({ width, height });
     await inBothThemes(page, async (theme) => {
       await page.waitForTimeout(200);

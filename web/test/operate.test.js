@@ -30,7 +30,10 @@ async function printedBy(sluice, job, nth) {
   return until(async () => {
     const run = (await sluice.api("GET", `jobs/${job}/runs`)).items.at(-nth);
     const added = run?.report.printed?.map((line) => /\+[IU]\[(\d+), (\w+)\]/.exec(line)).filter(Boolean) ?? [];
-    return run?.state !== "restarting" && added.length > 0 && { first: Number(added[0][1]), last: Number(added.at(-1)[1]), unit: added[0][2] };
+    return (
+      run?.state !== "restarting" &&
+      added.length > 0 && { first: Number(added[0][1]), last: Number(added.at(-1)[1]), unit: added[0][2] }
+    );
   });
 }
 
@@ -83,7 +86,11 @@ journey("submit, stop and restore", "/jobs", async (page, sluice) => {
 });
 
 journey("upgrade, roll back and rescale", "/jobs", async (page, sluice) => {
-  const { id } = await sluice.api("POST", "jobs", { name: "page_views", sql: counting("clicks"), checkpointInterval: "200ms" });
+  const { id } = await sluice.api("POST", "jobs", {
+    name: "page_views",
+    sql: counting("clicks"),
+    checkpointInterval: "200ms",
+  });
   await printedBy(sluice, id, 1);
   await page.goto(`/jobs/${id}?tab=versions`);
   await press(page, "Upgrade");
@@ -122,7 +129,13 @@ journey("upgrade, roll back and rescale", "/jobs", async (page, sluice) => {
   await inspect(page, "job-runs");
 
   await press(page, "Upgrade");
-  await typeInto(dialog(page), "Script", counting("clicks").replace("COUNT(*)", "CAST(MAX(page) AS BIGINT)").replace("FROM clicks;", "FROM clicks GROUP BY MOD(page, 3);"));
+  await typeInto(
+    dialog(page),
+    "Script",
+    counting("clicks")
+      .replace("COUNT(*)", "CAST(MAX(page) AS BIGINT)")
+      .replace("FROM clicks;", "FROM clicks GROUP BY MOD(page, 3);"),
+  );
   await press(dialog(page), "Review");
   await dialog(page).getByText("The state is unlikely to restore.").waitFor();
   assert.ok(await dialog(page).getByRole("button", { name: "Upgrade" }).isDisabled());
@@ -164,7 +177,9 @@ FROM raw_amounts;`;
   await staysText(page);
 
   await act(page, "Delete the job");
-  await dialog(page).getByRole("heading", { name: `Delete ${markup}?` }).waitFor();
+  await dialog(page)
+    .getByRole("heading", { name: `Delete ${markup}?` })
+    .waitFor();
   await press(dialog(page), "Delete");
   await page.getByRole("heading", { name: "Jobs" }).waitFor();
   await page.goto(`/jobs/${id}`);
@@ -177,7 +192,11 @@ journey("a sync job is checked, shown as SQL and run", "/sync", async (page) => 
   await page.getByRole("link", { name: "New sync job" }).click();
   await page.getByText("The job file is valid.").waitFor();
   await inspect(page, "sync-new");
-  await typeInto(page, "Job file", '{"job": {"content": [{\n"reader": {"name": "oraclereader", "parameter": {}}, "writer": {"name": "streamwriter", "parameter": {}}}]}}');
+  await typeInto(
+    page,
+    "Job file",
+    '{"job": {"content": [{\n"reader": {"name": "oraclereader", "parameter": {}}, "writer": {"name": "streamwriter", "parameter": {}}}]}}',
+  );
   await page.getByRole("alert").filter({ hasText: "Line 2" }).filter({ hasText: "oracle" }).waitFor();
   await choose(page, "Start from a template", "Made-up rows → log");
   await press(dialog(page), "Replace");
@@ -185,8 +204,14 @@ journey("a sync job is checked, shown as SQL and run", "/sync", async (page) => 
   await page.getByRole("textbox", { name: "Key" }).fill("password");
   await page.getByRole("textbox", { name: "Value" }).fill("hunter2");
   for (const template of ["MySQL → MySQL", "MySQL → MySQL, incremental", "MySQL → Kafka", "Made-up rows → log"]) {
-    const [verdict] = await Promise.all([page.waitForResponse((r) => r.url().endsWith("/validate") && r.request().postData().includes("hunter2")), choose(page, "Start from a template", template)]);
-    assert.deepEqual((await verdict.json()).diagnostics.filter(({ severity }) => severity === "error"), []);
+    const [verdict] = await Promise.all([
+      page.waitForResponse((r) => r.url().endsWith("/validate") && r.request().postData().includes("hunter2")),
+      choose(page, "Start from a template", template),
+    ]);
+    assert.deepEqual(
+      (await verdict.json()).diagnostics.filter(({ severity }) => severity === "error"),
+      [],
+    );
   }
   await press(page, "Show as SQL");
   await dialog(page).getByText("INSERT").waitFor();

@@ -15,7 +15,13 @@ type Entry = Schemas["AuditEntry"];
 function Outcome({ status }: Entry) {
   if (!status) return <Tag>{m.unfinished}</Tag>;
   if (status < 400) return <Tag tone="success">{m.succeeded}</Tag>;
-  return status === 401 || status === 403 ? <Tag tone="danger">{m.refused}</Tag> : <Tag tone="warning">{m.failed} {status}</Tag>;
+  return status === 401 || status === 403 ? (
+    <Tag tone="danger">{m.refused}</Tag>
+  ) : (
+    <Tag tone="warning">
+      {m.failed} {status}
+    </Tag>
+  );
 }
 
 export default function Audit() {
@@ -27,31 +33,88 @@ export default function Audit() {
   const [wantedUser] = useDebouncedValue(user.trim(), 250);
   const [wantedAction] = useDebouncedValue(action.trim(), 250);
   const entries = usePaged(["audit", whole, wantedUser, wantedAction], (cursor) =>
-    body(api.GET(whole ? "/api/v1/audit/all" : "/api/v1/audit", { params: { query: { cursor, user: wantedUser, action: wantedAction } } })));
+    body(
+      api.GET(whole ? "/api/v1/audit/all" : "/api/v1/audit", {
+        params: { query: { cursor, user: wantedUser, action: wantedAction } },
+      }),
+    ),
+  );
   const [shown, setShown] = useState<Entry>();
   return (
     <Page title={m.audit} description={m.auditHint}>
       <Group gap="sm">
         <SearchField label={m.user} value={user} onChange={setUser} />
         <SearchField label={m.action} placeholder={m.actionHint} w={240} value={action} onChange={setAction} />
-        {caller.admin && <Checkbox label={m.wholeServer} checked={whole} onChange={(event) => setScope(event.target.checked ? "server" : null)} />}
+        {caller.admin && (
+          <Checkbox
+            label={m.wholeServer}
+            checked={whole}
+            onChange={(event) => setScope(event.target.checked ? "server" : null)}
+          />
+        )}
       </Group>
-      <DataTable label={m.audit} rows={entries} rowKey={(entry) => entry.id} empty={<Empty icon={IconHistory} title={m.noEntries} />} columns={[
-        { title: common.time, width: 190, cell: (entry) => <time dateTime={entry.time} style={{ whiteSpace: "nowrap" }}>{formatTime(entry.time)}</time> },
-        { title: m.user, cell: (entry) => <>{entry.user ?? <span className="muted">{m.unknownUser}</span>} {entry.token && <Tag>{m.token}</Tag>}</> },
-        ...(whole ? [{ title: m.workspace, cell: (entry: Entry) => entry.workspace ?? <span className="muted">–</span> }] : []),
-        { title: m.action, cell: (entry) => <code>{entry.action}</code> },
-        { title: m.object, cell: (entry) => <div className="clip" style={{ maxWidth: "26vw" }}>{entry.object ?? <span className="muted">{entry.path.replace("/api/v1/", "")}</span>}</div> },
-        { title: m.outcome, cell: (entry) => <Outcome {...entry} /> },
-        { align: "right", cell: (entry) => <Group justify="flex-end"><IconButton icon={IconEye} label={m.details} onClick={() => setShown(entry)} /></Group> },
-      ]} />
+      <DataTable
+        label={m.audit}
+        rows={entries}
+        rowKey={(entry) => entry.id}
+        empty={<Empty icon={IconHistory} title={m.noEntries} />}
+        columns={[
+          {
+            title: common.time,
+            width: 190,
+            cell: (entry) => (
+              <time dateTime={entry.time} style={{ whiteSpace: "nowrap" }}>
+                {formatTime(entry.time)}
+              </time>
+            ),
+          },
+          {
+            title: m.user,
+            cell: (entry) => (
+              <>
+                {entry.user ?? <span className="muted">{m.unknownUser}</span>} {entry.token && <Tag>{m.token}</Tag>}
+              </>
+            ),
+          },
+          ...(whole
+            ? [{ title: m.workspace, cell: (entry: Entry) => entry.workspace ?? <span className="muted">–</span> }]
+            : []),
+          { title: m.action, cell: (entry) => <code>{entry.action}</code> },
+          {
+            title: m.object,
+            cell: (entry) => (
+              <div className="clip" style={{ maxWidth: "26vw" }}>
+                {entry.object ?? <span className="muted">{entry.path.replace("/api/v1/", "")}</span>}
+              </div>
+            ),
+          },
+          { title: m.outcome, cell: (entry) => <Outcome {...entry} /> },
+          {
+            align: "right",
+            cell: (entry) => (
+              <Group justify="flex-end">
+                <IconButton icon={IconEye} label={m.details} onClick={() => setShown(entry)} />
+              </Group>
+            ),
+          },
+        ]}
+      />
       {shown && (
         <Dialog title={shown.action} size="xl" onClose={() => setShown(undefined)}>
           <Stack gap="sm">
-            <Facts items={[
-              [common.time, formatTime(shown.time)], [m.user, shown.user], [m.workspace, shown.workspace], [m.address, shown.address], [m.outcome, <Outcome {...shown} />],
-              [m.path, shown.path], [m.object, shown.object], [m.token, shown.token], [m.requestId, shown.requestId],
-            ]} />
+            <Facts
+              items={[
+                [common.time, formatTime(shown.time)],
+                [m.user, shown.user],
+                [m.workspace, shown.workspace],
+                [m.address, shown.address],
+                [m.outcome, <Outcome {...shown} />],
+                [m.path, shown.path],
+                [m.object, shown.object],
+                [m.token, shown.token],
+                [m.requestId, shown.requestId],
+              ]}
+            />
             {shown.detail && <SqlView label={m.details} sql={shown.detail} maxHeight={320} />}
           </Stack>
         </Dialog>

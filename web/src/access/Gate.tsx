@@ -16,7 +16,10 @@ async function readCaller(): Promise<Caller> {
   const identity = await body(api.GET("/api/v1/me"));
   if (!identity.user) return identity;
   const [shownTo, before] = currentScope();
-  const name = enterWorkspace(identity.user, identity.workspaces.map((workspace) => workspace.name));
+  const name = enterWorkspace(
+    identity.user,
+    identity.workspaces.map((workspace) => workspace.name),
+  );
   // What the page has loaded belongs to one user in one workspace.
   if (shownTo && (shownTo !== identity.user || (before && before !== name))) location.assign("/");
   return { ...identity, here: identity.workspaces.find((workspace) => workspace.name === name) };
@@ -28,11 +31,26 @@ export function Gate({ children }: { children: ReactNode }) {
   useEffect(() => onUnauthenticated(() => void refresh("me")), []);
   return (
     <Loaded query={query}>
-      {(caller) => !caller.user ? <Login sso={caller.sso} /> : !caller.here ? (
-        <main className="door">
-          <Empty icon={IconDoorOff} title={m.noWorkspace} hint={m.noWorkspaceHint(caller.user)} action={<Button variant="default" onClick={logOut}>{m.logOut}</Button>} />
-        </main>
-      ) : <CallerContext value={caller}>{children}</CallerContext>}
+      {(caller) =>
+        !caller.user ? (
+          <Login sso={caller.sso} />
+        ) : !caller.here ? (
+          <main className="door">
+            <Empty
+              icon={IconDoorOff}
+              title={m.noWorkspace}
+              hint={m.noWorkspaceHint(caller.user)}
+              action={
+                <Button variant="default" onClick={logOut}>
+                  {m.logOut}
+                </Button>
+              }
+            />
+          </main>
+        ) : (
+          <CallerContext value={caller}>{children}</CallerContext>
+        )
+      }
     </Loaded>
   );
 }

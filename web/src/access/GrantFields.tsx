@@ -8,17 +8,44 @@ export interface Grant {
   jars?: boolean;
 }
 
-export function GrantFields({ label = m.role, value, onChange }: { label?: string; value: Grant; onChange: (value: Grant) => void }) {
+export function GrantFields({
+  label = m.role,
+  value,
+  onChange,
+}: {
+  label?: string;
+  value: Grant;
+  onChange: (value: Grant) => void;
+}) {
   return (
     <>
-      <Radio.Group label={label} value={value.role} onChange={(role) => onChange({ role, jars: value.jars && role !== "viewer" })}>
-        <Stack gap={8} mt={6}>{roles.map((role) => <Radio key={role} size="xs" value={role} label={m.roles[role]} description={m.roleHints[role]} />)}</Stack>
+      <Radio.Group
+        label={label}
+        value={value.role}
+        onChange={(role) => onChange({ role, jars: value.jars && role !== "viewer" })}
+      >
+        <Stack gap={8} mt={6}>
+          {roles.map((role) => (
+            <Radio key={role} size="xs" value={role} label={m.roles[role]} description={m.roleHints[role]} />
+          ))}
+        </Stack>
       </Radio.Group>
-      <Checkbox label={m.jars} description={m.jarsHint} disabled={value.role === "viewer"} checked={value.jars ?? false} onChange={(event) => onChange({ role: value.role, jars: event.target.checked })} />
+      <Checkbox
+        label={m.jars}
+        description={m.jarsHint}
+        disabled={value.role === "viewer"}
+        checked={value.jars ?? false}
+        onChange={(event) => onChange({ role: value.role, jars: event.target.checked })}
+      />
     </>
   );
 }
 
 export function GrantTags({ role, jars }: Grant) {
-  return <><Tag tone={role === "viewer" ? "neutral" : "accent"}>{m.roles[role]}</Tag> {jars && <Tag tone="warning">{m.jars}</Tag>}</>;
+  return (
+    <>
+      <Tag tone={role === "viewer" ? "neutral" : "accent"}>{m.roles[role]}</Tag>{" "}
+      {jars && <Tag tone="warning">{m.jars}</Tag>}
+    </>
+  );
 }

@@ -18,5 +18,9 @@ export function Needs({ right = "developer", children }: Props) {
 export function PageNeeds({ right = "developer", children }: Props) {
   if (holds(useCaller(), right)) return children;
   const holder = right === "server-admin" ? m.serverAdmin : right === "jars" ? m.jars : m.roles[right];
-  return <Page title={m.noAccess}><Empty icon={IconLock} title={m.pageNeeds(holder)} hint={m.pageNeedsHint} /></Page>;
+  return (
+    <Page title={m.noAccess}>
+      <Empty icon={IconLock} title={m.pageNeeds(holder)} hint={m.pageNeedsHint} />
+    </Page>
+  );
 }

@@ -4,7 +4,8 @@ const key = "sluice.workspace";
  * The workspace that this tab has asked for: by a link, by a switch, or as the last tab did. Each tab keeps its own, so
  * that a switch in one never sends another's job elsewhere.
  */
-const asked = new URLSearchParams(location.search).get("workspace") ?? sessionStorage.getItem(key) ?? localStorage.getItem(key);
+const asked =
+  new URLSearchParams(location.search).get("workspace") ?? sessionStorage.getItem(key) ?? localStorage.getItem(key);
 
 let current: string | undefined;
 let user: string | undefined;

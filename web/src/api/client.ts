@@ -10,7 +10,11 @@ export type Script = Schemas["Script"];
 
 /** A request that the server turned down, with the script's faults if they are the reason. */
 export class Refusal extends Error {
-  constructor(message: string, readonly status: number, readonly diagnostics: Diagnostic[]) {
+  constructor(
+    message: string,
+    readonly status: number,
+    readonly diagnostics: Diagnostic[],
+  ) {
     super(message);
   }
 }
@@ -43,7 +47,8 @@ export const api = createClient<paths>({ fetch: send });
 /** Opens one of the server's WebSockets. */
 export function openSocket(path: string, query: Record<string, string>): WebSocket {
   const url = new URL(path, location.origin.replace(/^http/, "ws"));
-  for (const [name, value] of Object.entries({ ...query, workspace: currentWorkspace() ?? "" })) url.searchParams.set(name, value);
+  for (const [name, value] of Object.entries({ ...query, workspace: currentWorkspace() ?? "" }))
+    url.searchParams.set(name, value);
   return new WebSocket(url);
 }
 

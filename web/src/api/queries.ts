@@ -26,7 +26,11 @@ export interface Rows<T> {
 }
 
 /** Reads one of the API's lists, a page at a time. */
-export function usePaged<T>(queryKey: QueryKey, read: (cursor?: string) => Promise<{ items: T[]; next?: string }>, options: { refetchInterval?: number | false; enabled?: boolean } = {}): Rows<T> {
+export function usePaged<T>(
+  queryKey: QueryKey,
+  read: (cursor?: string) => Promise<{ items: T[]; next?: string }>,
+  options: { refetchInterval?: number | false; enabled?: boolean } = {},
+): Rows<T> {
   return useInfiniteQuery({
     queryKey,
     queryFn: ({ pageParam }) => read(pageParam),

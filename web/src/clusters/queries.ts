@@ -11,5 +11,9 @@ export const healthPulse = 10_000;
 export const byName = (name: string) => ({ params: { path: { name } } });
 
 export function useClusters(refetchInterval?: number): UseQueryResult<Cluster[]> {
-  return useQuery({ queryKey: ["clusters", "all"], queryFn: () => readAll((cursor) => body(api.GET("/api/v1/clusters", { params: { query: { cursor } } }))), refetchInterval });
+  return useQuery({
+    queryKey: ["clusters", "all"],
+    queryFn: () => readAll((cursor) => body(api.GET("/api/v1/clusters", { params: { query: { cursor } } }))),
+    refetchInterval,
+  });
 }

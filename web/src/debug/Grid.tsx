@@ -28,8 +28,19 @@ export function Grid({ output, rows, changelog }: { output: Output; rows: Row[];
   const scroller = useRef<HTMLDivElement>(null);
   const [current, setCurrent] = useState(-1);
   const [opened, setOpened] = useState<{ row: Row; index: number }>();
-  const visible = useVirtualizer({ count: rows.length, getScrollElement: () => scroller.current, estimateSize: () => rowHeight, overscan: 12, scrollMargin: headingHeight, scrollPaddingStart: headingHeight });
-  const gridTemplateColumns = [`${Math.max(String(rows.length).length, 3) * characterWidth + 22}px`, ...(changelog ? ["72px"] : []), ...widthsOf(output)].join(" ");
+  const visible = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 12,
+    scrollMargin: headingHeight,
+    scrollPaddingStart: headingHeight,
+  });
+  const gridTemplateColumns = [
+    `${Math.max(String(rows.length).length, 3) * characterWidth + 22}px`,
+    ...(changelog ? ["72px"] : []),
+    ...widthsOf(output),
+  ].join(" ");
   const alignment = output.columns.map((column) => (isNumeric(column) ? "number" : undefined));
   const onKeyDown = (event: KeyboardEvent) => {
     const target = { ArrowDown: current + 1, ArrowUp: current - 1, Home: 0, End: rows.length - 1 }[event.key];
@@ -42,21 +53,53 @@ export function Grid({ output, rows, changelog }: { output: Output; rows: Row[];
   };
   return (
     <>
-      <div className="grid" role="table" aria-label={output.name} aria-rowcount={rows.length + 1} tabIndex={0} ref={scroller} onKeyDown={onKeyDown}>
+      <div
+        className="grid"
+        role="table"
+        aria-label={output.name}
+        aria-rowcount={rows.length + 1}
+        tabIndex={0}
+        ref={scroller}
+        onKeyDown={onKeyDown}
+      >
         <div role="row" className="heading" aria-rowindex={1} style={{ gridTemplateColumns, height: headingHeight }}>
-          <div role="columnheader" className="number muted">#</div>
+          <div role="columnheader" className="number muted">
+            #
+          </div>
           {changelog && <div role="columnheader">{m.change}</div>}
-          {output.columns.map(({ name, type }, i) => <div role="columnheader" key={i} className={alignment[i]} title={`${name} ${type}`}>{name} <small>{shortType(type)}</small></div>)}
+          {output.columns.map(({ name, type }, i) => (
+            <div role="columnheader" key={i} className={alignment[i]} title={`${name} ${type}`}>
+              {name} <small>{shortType(type)}</small>
+            </div>
+          ))}
         </div>
         <div role="rowgroup" style={{ height: visible.getTotalSize() }}>
           {visible.getVirtualItems().map(({ index, start }) => {
             const row = rows[index]!;
             return (
-              <div role="row" key={index} aria-rowindex={index + 2} aria-current={index === current || undefined} data-retracted={row.kind.startsWith("-") || undefined}
-                style={{ gridTemplateColumns, top: start - headingHeight, height: rowHeight }} onClick={() => setCurrent(index)} onDoubleClick={() => setOpened({ row, index })}>
-                <div role="rowheader" className="number muted">{index + 1}</div>
-                {changelog && <div role="cell" className="kind">{row.kind}</div>}
-                {row.fields.map((field, i) => <div role="cell" key={i} className={alignment[i]} title={field?.slice(0, 1000)}><Value field={field} /></div>)}
+              <div
+                role="row"
+                key={index}
+                aria-rowindex={index + 2}
+                aria-current={index === current || undefined}
+                data-retracted={row.kind.startsWith("-") || undefined}
+                style={{ gridTemplateColumns, top: start - headingHeight, height: rowHeight }}
+                onClick={() => setCurrent(index)}
+                onDoubleClick={() => setOpened({ row, index })}
+              >
+                <div role="rowheader" className="number muted">
+                  {index + 1}
+                </div>
+                {changelog && (
+                  <div role="cell" className="kind">
+                    {row.kind}
+                  </div>
+                )}
+                {row.fields.map((field, i) => (
+                  <div role="cell" key={i} className={alignment[i]} title={field?.slice(0, 1000)}>
+                    <Value field={field} />
+                  </div>
+                ))}
               </div>
             );
           })}
@@ -65,7 +108,14 @@ export function Grid({ output, rows, changelog }: { output: Output; rows: Row[];
       {opened && (
         <Dialog title={`${output.name} · ${m.row(opened.index + 1)}`} size="lg" onClose={() => setOpened(undefined)}>
           <Stack gap="xs">
-            {output.columns.map(({ name, type }, i) => <div key={i}><b>{name}</b> <small className="muted">{type}</small><pre className="whole-value"><Value field={opened.row.fields[i] ?? null} /></pre></div>)}
+            {output.columns.map(({ name, type }, i) => (
+              <div key={i}>
+                <b>{name}</b> <small className="muted">{type}</small>
+                <pre className="whole-value">
+                  <Value field={opened.row.fields[i] ?? null} />
+                </pre>
+              </div>
+            ))}
           </Stack>
         </Dialog>
       )}

@@ -29,29 +29,69 @@ export function OutputView({ run, output, onReveal, onShowFlow }: Props) {
   const inputs = run.inputs.join(" · ");
   const leads = (
     <Group gap="xs">
-      {silence?.range && <Button variant="default" onClick={() => onReveal(silence.range!)}>{m.showStep}</Button>}
-      <Button variant="default" onClick={onShowFlow}>{m.showFlow}</Button>
+      {silence?.range && (
+        <Button variant="default" onClick={() => onReveal(silence.range!)}>
+          {m.showStep}
+        </Button>
+      )}
+      <Button variant="default" onClick={onShowFlow}>
+        {m.showFlow}
+      </Button>
     </Group>
   );
   return (
     <>
       <div className="bar">
-        <SegmentedControl aria-label={m.view} transitionDuration={0} value={view} onChange={setView} data={choices(m.views)} />
+        <SegmentedControl
+          aria-label={m.view}
+          transitionDuration={0}
+          value={view}
+          onChange={setView}
+          data={choices(m.views)}
+        />
         <SearchField label={m.filter} w={170} value={filter} onChange={setFilter} />
-        <span className="muted" style={{ whiteSpace: "nowrap" }}>{m.rows(rows.length)}</span>
-        <small className="muted clip" style={{ flex: 1, textAlign: "right" }} title={inputs}>{inputs}</small>
+        <span className="muted" style={{ whiteSpace: "nowrap" }}>
+          {m.rows(rows.length)}
+        </span>
+        <small className="muted clip" style={{ flex: 1, textAlign: "right" }} title={inputs}>
+          {inputs}
+        </small>
         <Menu position="bottom-end">
-          <Menu.Target><Button variant="default" leftSection={<IconDownload size={14} />} disabled={rows.length === 0}>{m.export}</Button></Menu.Target>
+          <Menu.Target>
+            <Button variant="default" leftSection={<IconDownload size={14} />} disabled={rows.length === 0}>
+              {m.export}
+            </Button>
+          </Menu.Target>
           <Menu.Dropdown>
-            <Menu.Item onClick={() => download(`${output.name}.csv`, toCSV(output.columns, rows, changelog), "text/csv")}>CSV</Menu.Item>
-            <Menu.Item onClick={() => download(`${output.name}.json`, toJSON(output.columns, rows, changelog), "application/json")}>JSON</Menu.Item>
+            <Menu.Item
+              onClick={() => download(`${output.name}.csv`, toCSV(output.columns, rows, changelog), "text/csv")}
+            >
+              CSV
+            </Menu.Item>
+            <Menu.Item
+              onClick={() =>
+                download(`${output.name}.json`, toJSON(output.columns, rows, changelog), "application/json")
+              }
+            >
+              JSON
+            </Menu.Item>
           </Menu.Dropdown>
         </Menu>
       </div>
-      {all.length === 0 ? <Empty icon={run.ended ? IconTableOff : IconHourglass} title={run.ended ? m.noRows : m.waiting} hint={silence?.message} action={leads} />
-        : rows.length === 0 ? <Empty icon={IconTableOff} title={m.noMatch} />
-        : view === "chart" ? <Chart output={output} rows={rows} />
-        : <Grid output={output} rows={rows} changelog={changelog} />}
+      {all.length === 0 ? (
+        <Empty
+          icon={run.ended ? IconTableOff : IconHourglass}
+          title={run.ended ? m.noRows : m.waiting}
+          hint={silence?.message}
+          action={leads}
+        />
+      ) : rows.length === 0 ? (
+        <Empty icon={IconTableOff} title={m.noMatch} />
+      ) : view === "chart" ? (
+        <Chart output={output} rows={rows} />
+      ) : (
+        <Grid output={output} rows={rows} changelog={changelog} />
+      )}
     </>
   );
 }

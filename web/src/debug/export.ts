@@ -12,8 +12,12 @@ function csvText(text: string): string {
 export function toCSV(columns: Column[], rows: Row[], withKinds: boolean): string {
   const numeric = columns.map(isNumeric);
   const line = (kind: string, cells: string[]) => `${(withKinds ? [csvText(kind), ...cells] : cells).join(",")}\r\n`;
-  const cell = (field: string | null, i: number) => field === null ? "" : numeric[i] && /^-?\d/.test(field) ? field : csvText(field);
-  return `\uFEFF${line("$kind", columns.map(({ name }) => csvText(name)))}${rows.map(({ kind, fields }) => line(kind, fields.map(cell))).join("")}`;
+  const cell = (field: string | null, i: number) =>
+    field === null ? "" : numeric[i] && /^-?\d/.test(field) ? field : csvText(field);
+  return `\uFEFF${line(
+    "$kind",
+    columns.map(({ name }) => csvText(name)),
+  )}${rows.map(({ kind, fields }) => line(kind, fields.map(cell))).join("")}`;
 }
 
 /** Numbers are written with all their digits, which JSON.stringify could not do. */

@@ -16,7 +16,8 @@ const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown };
 
 /** Keeps each number as it was written, since a double would round a BIGINT. */
 function parseExactly(text: string): unknown {
-  const exact = (_: string, value: unknown, context?: { source?: string }) => typeof value === "number" && rawJSON && context?.source ? rawJSON(context.source) : value;
+  const exact = (_: string, value: unknown, context?: { source?: string }) =>
+    typeof value === "number" && rawJSON && context?.source ? rawJSON(context.source) : value;
   return JSON.parse(text, exact);
 }
 
@@ -25,17 +26,22 @@ function pasted(table: string, text: string): Schemas["Input"] {
   try {
     if (start.startsWith("[")) return { rows: parseExactly(start) as unknown[] };
     // Each object is on a line of its own, or spread over several as a viewer of messages prints it.
-    if (start.startsWith("{")) return { rows: parseExactly(`[${text.trimEnd().replace(/\}(?=[ \t\r]*\n\s*\{)/g, "},")}]`) as unknown[] };
+    if (start.startsWith("{"))
+      return { rows: parseExactly(`[${text.trimEnd().replace(/\}(?=[ \t\r]*\n\s*\{)/g, "},")}]`) as unknown[] };
   } catch (error) {
     throw new Error(m.badJSON(table, (error as Error).message));
   }
   return { csv: text };
 }
 
-export const headerOf = (source: Schemas["OutlineSource"]): string => `${source.columns.map(({ name }) => /[",\n]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name).join(",")}\n`;
+export const headerOf = (source: Schemas["OutlineSource"]): string =>
+  `${source.columns.map(({ name }) => (/[",\n]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name)).join(",")}\n`;
 
 /** Gives the request's inputs, for only the tables that the script reads now. */
-export function inputsOf(sources: Schemas["OutlineSource"][], choices: Record<string, Choice>): Record<string, Schemas["Input"]> {
+export function inputsOf(
+  sources: Schemas["OutlineSource"][],
+  choices: Record<string, Choice>,
+): Record<string, Schemas["Input"]> {
   const inputs: Record<string, Schemas["Input"]> = {};
   for (const source of sources) {
     const { table, name } = source;

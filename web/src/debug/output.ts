@@ -12,7 +12,11 @@ export class Output {
   private vacated: number | undefined;
   private live: Row[] | undefined;
 
-  constructor(readonly name: string, readonly columns: Schemas["DebugColumn"][], private readonly upsertKey?: number[]) {}
+  constructor(
+    readonly name: string,
+    readonly columns: Schemas["DebugColumn"][],
+    private readonly upsertKey?: number[],
+  ) {}
 
   apply(row: Row): void {
     this.changes.push(row);
@@ -42,4 +46,5 @@ export class Output {
   }
 }
 
-export const isNumeric = ({ type }: Schemas["DebugColumn"]): boolean => /^(TINYINT|SMALLINT|INT|BIGINT|FLOAT|DOUBLE|DECIMAL)\b/.test(type);
+export const isNumeric = ({ type }: Schemas["DebugColumn"]): boolean =>
+  /^(TINYINT|SMALLINT|INT|BIGINT|FLOAT|DOUBLE|DECIMAL)\b/.test(type);

@@ -42,12 +42,16 @@ export class DebugRun {
 
   /** Why an output has no rows. */
   silenceOf({ name, changes }: Output): Event | undefined {
-    return changes.length === 0 ? this.silences.get(name) ?? this.silences.get("") : undefined;
+    return changes.length === 0 ? (this.silences.get(name) ?? this.silences.get("")) : undefined;
   }
 
   async order(what: "stop" | "pause" | "resume"): Promise<void> {
     const params = { path: { id: this.id } };
-    await body(what === "stop" ? api.DELETE("/api/v1/debug/{id}", { params }) : api.POST(`/api/v1/debug/{id}/${what}`, { params }));
+    await body(
+      what === "stop"
+        ? api.DELETE("/api/v1/debug/{id}", { params })
+        : api.POST(`/api/v1/debug/{id}/${what}`, { params }),
+    );
   }
 
   /** Leaves the session, which ends its run. */

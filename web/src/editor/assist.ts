@@ -6,13 +6,18 @@ import { cursorOf, spanOf } from "./positions";
 
 export function underline(view: EditorView, diagnostics: Diagnostic[], nameFix: (text: string) => string): void {
   const { doc } = view.state;
-  const marks = diagnostics.map((d) => ({
-    ...spanOf(doc, d),
-    severity: d.severity === "error" || d.severity === "warning" ? d.severity : ("info" as const),
-    message: d.hint ? `${d.message}\n${d.hint}` : d.message,
-    // A fix's place is only right in the text that was checked.
-    actions: d.fix && [{ name: nameFix(d.fix.text), apply: () => view.state.doc.eq(doc) && applyFix(view, d.fix!) }],
-  } as const));
+  const marks = diagnostics.map(
+    (d) =>
+      ({
+        ...spanOf(doc, d),
+        severity: d.severity === "error" || d.severity === "warning" ? d.severity : ("info" as const),
+        message: d.hint ? `${d.message}\n${d.hint}` : d.message,
+        // A fix's place is only right in the text that was checked.
+        actions: d.fix && [
+          { name: nameFix(d.fix.text), apply: () => view.state.doc.eq(doc) && applyFix(view, d.fix!) },
+        ],
+      }) as const,
+  );
   view.dispatch(setDiagnostics(view.state, marks));
 }
 
@@ -31,12 +36,22 @@ export function applyFix(view: EditorView, fix: NonNullable<Diagnostic["fix"]>):
 export async function complete(context: CompletionContext, script: Script): Promise<CompletionResult | null> {
   if (!context.explicit && !context.matchBefore(/[\w.']/)) return null;
   const { doc } = context.state;
-  const found = await body(api.POST("/api/v1/complete", { body: { ...script, sql: doc.toString(), ...cursorOf(doc, context.pos) } })).catch(() => null);
-  return found && {
-    ...spanOf(doc, found.replace),
-    filter: false,
-    options: found.items.map((item) => ({ label: item.label, apply: item.text, detail: item.detail, info: item.doc, type: item.kind })),
-  };
+  const found = await body(
+    api.POST("/api/v1/complete", { body: { ...script, sql: doc.toString(), ...cursorOf(doc, context.pos) } }),
+  ).catch(() => null);
+  return (
+    found && {
+      ...spanOf(doc, found.replace),
+      filter: false,
+      options: found.items.map((item) => ({
+        label: item.label,
+        apply: item.text,
+        detail: item.detail,
+        info: item.doc,
+        type: item.kind,
+      })),
+    }
+  );
 }
 
 function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
@@ -45,13 +60,26 @@ function element(tag: string, className: string, ...children: (Node | string)[])
   return made;
 }
 
-export async function describe({ state: { doc } }: EditorView, offset: number, script: Script): Promise<Tooltip | null> {
-  const found = await body(api.POST("/api/v1/hover", { body: { ...script, sql: doc.toString(), ...cursorOf(doc, offset) } })).catch(() => null);
+export async function describe(
+  { state: { doc } }: EditorView,
+  offset: number,
+  script: Script,
+): Promise<Tooltip | null> {
+  const found = await body(
+    api.POST("/api/v1/hover", { body: { ...script, sql: doc.toString(), ...cursorOf(doc, offset) } }),
+  ).catch(() => null);
   if (!found?.item) return null;
   const { item, columns = [] } = found;
-  const typed = (name: string, type = "") => element("div", "mono", element("b", "", name), " ", element("span", "tok-typeName", type));
+  const typed = (name: string, type = "") =>
+    element("div", "mono", element("b", "", name), " ", element("span", "tok-typeName", type));
   const heading = item.kind === "function" ? typed(item.detail || item.label) : typed(item.label, item.detail);
-  const dom = element("div", "meaning", heading, ...(item.doc ? [element("p", "", item.doc)] : []), ...columns.map(({ name, type }) => element("div", "mono member", name, element("span", "muted", type))));
+  const dom = element(
+    "div",
+    "meaning",
+    heading,
+    ...(item.doc ? [element("p", "", item.doc)] : []),
+    ...columns.map(({ name, type }) => element("div", "mono member", name, element("span", "muted", type))),
+  );
   const { from, to } = spanOf(doc, found.range);
   return { pos: from, end: to, create: () => ({ dom }) };
 }

@@ -5,7 +5,12 @@ const compact = new Intl.NumberFormat(locale, { notation: "compact", maximumFrac
 const moment = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
 const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
 
-const timeUnits = [["day", 86_400_000], ["hour", 3_600_000], ["minute", 60_000], ["second", 1000]] as const;
+const timeUnits = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+  ["second", 1000],
+] as const;
 const byteUnits = ["B", "KiB", "MiB", "GiB", "TiB"];
 
 export const formatNumber = (n: number): string => exact.format(n);
@@ -19,7 +24,9 @@ export function formatBytes(bytes: number): string {
 
 export function formatDuration(millis: number): string {
   const [unit, size] = timeUnits.find(([, size]) => millis >= size) ?? ["millisecond", 1];
-  return new Intl.NumberFormat(locale, { style: "unit", unit, unitDisplay: "short", maximumFractionDigits: 1 }).format(millis / size);
+  return new Intl.NumberFormat(locale, { style: "unit", unit, unitDisplay: "short", maximumFractionDigits: 1 }).format(
+    millis / size,
+  );
 }
 
 export function formatAgo(time: string | number): string {

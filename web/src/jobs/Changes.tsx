@@ -17,23 +17,44 @@ export function settingsOf(version: Version): Map<string, string> {
   return new Map(all.filter((setting): setting is [string, string] => setting[1] !== undefined));
 }
 
-export function SettingChanges({ rows }: { rows: [name: string, before: string | undefined, after: string | undefined][] }) {
-  return rows.length > 0 && (
-    <DataTable label={m.changes} rows={rows} rowKey={([name]) => name} columns={[
-      { title: m.setting, width: "40%", cell: ([name]) => name },
-      { title: m.before, cell: ([, before]) => <span className="muted">{before ?? "–"}</span> },
-      { title: m.after, cell: ([, , after]) => <b>{after ?? "–"}</b> },
-    ]} />
+export function SettingChanges({
+  rows,
+}: {
+  rows: [name: string, before: string | undefined, after: string | undefined][];
+}) {
+  return (
+    rows.length > 0 && (
+      <DataTable
+        label={m.changes}
+        rows={rows}
+        rowKey={([name]) => name}
+        columns={[
+          { title: m.setting, width: "40%", cell: ([name]) => name },
+          { title: m.before, cell: ([, before]) => <span className="muted">{before ?? "–"}</span> },
+          { title: m.after, cell: ([, , after]) => <b>{after ?? "–"}</b> },
+        ]}
+      />
+    )
   );
 }
 
 /** How two versions differ, in their scripts and their settings. */
-export function Changes({ before, after, maxHeight }: { before: Version; after: Version; maxHeight?: number | string }) {
+export function Changes({
+  before,
+  after,
+  maxHeight,
+}: {
+  before: Version;
+  after: Version;
+  maxHeight?: number | string;
+}) {
   const [was, is] = [settingsOf(before), settingsOf(after)];
   const changed = [...new Set([...was.keys(), ...is.keys()])].filter((name) => was.get(name) !== is.get(name));
   return (
     <>
-      {before.sql !== after.sql && <DiffView label={m.changes} before={before.sql} after={after.sql} maxHeight={maxHeight} />}
+      {before.sql !== after.sql && (
+        <DiffView label={m.changes} before={before.sql} after={after.sql} maxHeight={maxHeight} />
+      )}
       <SettingChanges rows={changed.map((name) => [name, was.get(name), is.get(name)])} />
       {before.sql === after.sql && changed.length === 0 && <Note>{m.noChange}</Note>}
     </>

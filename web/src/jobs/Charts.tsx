@@ -33,20 +33,49 @@ export function Charts({ samples: all, hasBacklog }: { samples: Sample[]; hasBac
   const times = samples.map(timeOf);
   const inTime = lagKind === "time";
   const lag = inTime
-    ? { label: m.eventTimeLag, values: samples.map((s) => s.watermark ? Math.max(timeOf(s) - Date.parse(s.watermark), 0) : null) }
+    ? {
+        label: m.eventTimeLag,
+        values: samples.map((s) => (s.watermark ? Math.max(timeOf(s) - Date.parse(s.watermark), 0) : null)),
+      }
     : { label: m.backlog, values: samples.map((s) => s.lag) };
   return (
     <SimpleGrid cols={2}>
-      <Section title={`${m.throughput} · ${m.rowsPerSecond}`} actions={<SegmentedControl aria-label={m.range} data={choices(m.ranges)} value={range} onChange={setRange} />}>
+      <Section
+        title={`${m.throughput} · ${m.rowsPerSecond}`}
+        actions={<SegmentedControl aria-label={m.range} data={choices(m.ranges)} value={range} onChange={setRange} />}
+      >
         <div className="frame">
-          <TimeChart label={m.throughput} height={height} times={times} series={[{ label: m.read, values: rates(samples, "rowsRead") }, { label: m.written, values: rates(samples, "rowsWritten") }]} />
+          <TimeChart
+            label={m.throughput}
+            height={height}
+            times={times}
+            series={[
+              { label: m.read, values: rates(samples, "rowsRead") },
+              { label: m.written, values: rates(samples, "rowsWritten") },
+            ]}
+          />
         </div>
       </Section>
-      <Section title={m.lag} actions={<SegmentedControl aria-label={m.lag} data={choices(m.lagKinds)} value={lagKind} onChange={setLagKind} />}>
+      <Section
+        title={m.lag}
+        actions={
+          <SegmentedControl aria-label={m.lag} data={choices(m.lagKinds)} value={lagKind} onChange={setLagKind} />
+        }
+      >
         <div className="frame">
-          {known[inTime ? "time" : "records"]
-            ? <TimeChart label={m.lag} height={height} times={times} series={[lag]} format={inTime ? formatDuration : undefined} />
-            : <div className="empty muted" style={{ height }}>{inTime ? m.noWatermark : m.noBacklog}</div>}
+          {known[inTime ? "time" : "records"] ? (
+            <TimeChart
+              label={m.lag}
+              height={height}
+              times={times}
+              series={[lag]}
+              format={inTime ? formatDuration : undefined}
+            />
+          ) : (
+            <div className="empty muted" style={{ height }}>
+              {inTime ? m.noWatermark : m.noBacklog}
+            </div>
+          )}
         </div>
       </Section>
     </SimpleGrid>

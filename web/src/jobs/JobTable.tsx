@@ -9,17 +9,27 @@ import type { Job } from "./queries";
 import { StateTag } from "./StateTag";
 
 export function EngineOf({ cluster }: { cluster: string | undefined }) {
-  return cluster ? <Link href={`/clusters/${encodeURIComponent(cluster)}`}>{cluster}</Link> : <span style={{ whiteSpace: "nowrap" }}>{m.embedded}</span>;
+  return cluster ? (
+    <Link href={`/clusters/${encodeURIComponent(cluster)}`}>{cluster}</Link>
+  ) : (
+    <span style={{ whiteSpace: "nowrap" }}>{m.embedded}</span>
+  );
 }
 
-const ifRun = (cell: (job: Job) => ReactNode) => (job: Job) => job.run ? cell(job) : <span className="muted">–</span>;
+const ifRun = (cell: (job: Job) => ReactNode) => (job: Job) => (job.run ? cell(job) : <span className="muted">–</span>);
 
 function NameOf({ job }: { job: Job }) {
   const trouble = job.error ?? (job.report.restarts ? m.restartsN(job.report.restarts) : undefined);
   return (
     <div className="job-name">
-      <Link href={`/jobs/${job.id}`} title={job.name}>{job.name}</Link>
-      {trouble && <span className="muted" title={trouble}>{trouble}</span>}
+      <Link href={`/jobs/${job.id}`} title={job.name}>
+        {job.name}
+      </Link>
+      {trouble && (
+        <span className="muted" title={trouble}>
+          {trouble}
+        </span>
+      )}
     </div>
   );
 }
@@ -36,5 +46,7 @@ export const jobColumns = {
 } satisfies Record<string, Column<Job>>;
 
 export function JobTable({ label = m.jobs, rows, empty }: { label?: string; rows: Rows<Job>; empty: ReactNode }) {
-  return <DataTable label={label} rows={rows} columns={Object.values(jobColumns)} rowKey={(job) => job.id} empty={empty} />;
+  return (
+    <DataTable label={label} rows={rows} columns={Object.values(jobColumns)} rowKey={(job) => job.id} empty={empty} />
+  );
 }

@@ -10,7 +10,8 @@ import { byId, isLive, pulse, useDetails, type Run } from "./queries";
 // Flink's logs are fetched from the cluster each time.
 const flinkPulse = 15_000;
 
-const toneOf = (line: string) => /\b(ERROR|failed:|exception:)/.test(line) ? "danger" : /\b(WARN|warning:)/.test(line) ? "warning" : undefined;
+const toneOf = (line: string) =>
+  /\b(ERROR|failed:|exception:)/.test(line) ? "danger" : /\b(WARN|warning:)/.test(line) ? "warning" : undefined;
 
 export function Logs({ run }: { run: Run }) {
   const [filter, setFilter] = useParam("filter");
@@ -28,23 +29,40 @@ export function Logs({ run }: { run: Run }) {
           <div className="frame">
             {exceptions.map((e, i) => (
               <details key={i} className="exception">
-                <summary><time className="muted">{formatTime(e.time)}</time> {e.message}</summary>
+                <summary>
+                  <time className="muted">{formatTime(e.time)}</time> {e.message}
+                </summary>
                 <pre tabIndex={0}>{[e.operator, e.trace ?? e.message].filter(Boolean).join("\n")}</pre>
               </details>
             ))}
           </div>
         </Section>
       )}
-      <Section title={m.log} actions={<>
-        <SearchField w={200} label={m.filterLines} value={filter} onChange={setFilter} />
-        <Button variant="default" leftSection={<IconDownload size={14} />} disabled={!log.data} onClick={save}>{m.download}</Button>
-      </>}>
+      <Section
+        title={m.log}
+        actions={
+          <>
+            <SearchField w={200} label={m.filterLines} value={filter} onChange={setFilter} />
+            <Button variant="default" leftSection={<IconDownload size={14} />} disabled={!log.data} onClick={save}>
+              {m.download}
+            </Button>
+          </>
+        }
+      >
         <div className="frame">
           <Loaded query={log}>
             {({ lines }) => {
               const shown = lines.filter((line) => line.toLowerCase().includes(filter.toLowerCase()));
-              return shown.length === 0 ? <Empty title={m.noLines} /> : (
-                <pre className="log" role="log" aria-live="off" aria-label={m.log} tabIndex={0}>{shown.map((line, i) => <div key={i} data-tone={toneOf(line)}>{line || " "}</div>)}</pre>
+              return shown.length === 0 ? (
+                <Empty title={m.noLines} />
+              ) : (
+                <pre className="log" role="log" aria-live="off" aria-label={m.log} tabIndex={0}>
+                  {shown.map((line, i) => (
+                    <div key={i} data-tone={toneOf(line)}>
+                      {line || " "}
+                    </div>
+                  ))}
+                </pre>
               );
             }}
           </Loaded>

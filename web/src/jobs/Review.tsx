@@ -34,38 +34,74 @@ export function Review({ job, title, verb, before, after, move, extra, children,
   const [skipUnclaimed, setSkipUnclaimed] = useState(false);
   const [force, setForce] = useState(false);
   const state = hasState ? choice : "empty";
-  const check = useQuery({ queryKey: ["review", job.id, after], queryFn: () => move({ dryRun: true, force: true }), gcTime: 0, staleTime: Infinity });
+  const check = useQuery({
+    queryKey: ["review", job.id, after],
+    queryFn: () => move({ dryRun: true, force: true }),
+    gcTime: 0,
+    staleTime: Infinity,
+  });
   const restores = start && (state === "savepoint" || state === "checkpoint");
   const doubted = restores && check.data?.verdict === "unlikely";
   const offered: Keep[] = live ? ["savepoint", "checkpoint", "sources", "empty"] : ["savepoint", "sources", "empty"];
   return (
-    <FormDialog size={880} title={title} verb={verb} extra={extra} danger={start && hasState && (!restores || doubted)} onClose={onClose}
+    <FormDialog
+      size={880}
+      title={title}
+      verb={verb}
+      extra={extra}
+      danger={start && hasState && (!restores || doubted)}
+      onClose={onClose}
       disabled={!check.data || !savepoints || (doubted && !force && !skipUnclaimed)}
-      onSubmit={() => move({ state, start, skipUnclaimed: doubted && skipUnclaimed, force: doubted && force }).then(refreshJobs)}>
+      onSubmit={() =>
+        move({ state, start, skipUnclaimed: doubted && skipUnclaimed, force: doubted && force }).then(refreshJobs)
+      }
+    >
       {children}
       <Section title={m.whatChanges}>
         <Changes before={before} after={after} maxHeight={240} />
-        {check.data?.warnings?.map((warning, i) => <Note key={i} tone="warning">{warning}</Note>)}
+        {check.data?.warnings?.map((warning, i) => (
+          <Note key={i} tone="warning">
+            {warning}
+          </Note>
+        ))}
         <ErrorNote error={check.error} />
       </Section>
       {check.isPending && <Loading />}
       {check.data && hasState && (
         <Section title={m.whatOfState}>
-          <Note tone={tones[check.data.verdict]}><b>{m.verdicts[check.data.verdict]}</b>{check.data.reasons?.map((reason) => `\n${reason}`)}</Note>
+          <Note tone={tones[check.data.verdict]}>
+            <b>{m.verdicts[check.data.verdict]}</b>
+            {check.data.reasons?.map((reason) => `\n${reason}`)}
+          </Note>
           {start && (
             <Radio.Group aria-label={m.whatOfState} value={state} onChange={setChoice}>
-              <SimpleGrid cols={2} verticalSpacing="xs" mt={4}>{offered.map((keep) => <Radio key={keep} value={keep} label={m.keep[keep]} description={m.keepHints[keep]} />)}</SimpleGrid>
+              <SimpleGrid cols={2} verticalSpacing="xs" mt={4}>
+                {offered.map((keep) => (
+                  <Radio key={keep} value={keep} label={m.keep[keep]} description={m.keepHints[keep]} />
+                ))}
+              </SimpleGrid>
             </Radio.Group>
           )}
           {doubted && (
             <SimpleGrid cols={2} mt={4}>
-              <Checkbox label={m.skipUnclaimed} checked={skipUnclaimed} onChange={(event) => setSkipUnclaimed(event.target.checked)} />
+              <Checkbox
+                label={m.skipUnclaimed}
+                checked={skipUnclaimed}
+                onChange={(event) => setSkipUnclaimed(event.target.checked)}
+              />
               <Checkbox label={m.force} checked={force} onChange={(event) => setForce(event.target.checked)} />
             </SimpleGrid>
           )}
         </Section>
       )}
-      {check.data && !live && <Checkbox label={m.startNow} description={!start && m.notStarted} checked={start} onChange={(event) => setStart(event.target.checked)} />}
+      {check.data && !live && (
+        <Checkbox
+          label={m.startNow}
+          description={!start && m.notStarted}
+          checked={start}
+          onChange={(event) => setStart(event.target.checked)}
+        />
+      )}
     </FormDialog>
   );
 }

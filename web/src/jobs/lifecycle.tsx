@@ -12,8 +12,29 @@ export interface DialogProps {
   onClose: () => void;
 }
 
-export function ParallelismField({ value, onChange, ...rest }: { label: string; placeholder?: string; required?: boolean; value: number | undefined; onChange: (value: number | undefined) => void }) {
-  return <NumberInput w={180} min={1} allowDecimal={false} allowNegative={false} hideControls {...rest} value={value ?? ""} onChange={(typed) => onChange(Number(typed) || undefined)} />;
+export function ParallelismField({
+  value,
+  onChange,
+  ...rest
+}: {
+  label: string;
+  placeholder?: string;
+  required?: boolean;
+  value: number | undefined;
+  onChange: (value: number | undefined) => void;
+}) {
+  return (
+    <NumberInput
+      w={180}
+      min={1}
+      allowDecimal={false}
+      allowNegative={false}
+      hideControls
+      {...rest}
+      value={value ?? ""}
+      onChange={(typed) => onChange(Number(typed) || undefined)}
+    />
+  );
 }
 
 export function StopDialog({ job, onClose }: DialogProps) {
@@ -22,7 +43,12 @@ export function StopDialog({ job, onClose }: DialogProps) {
   return (
     <FormDialog title={m.stopTitle(job.name)} verb={m.stop} danger={drain} onSubmit={stop} onClose={onClose}>
       <div>{m.stopHint}</div>
-      <Checkbox label={m.drain} description={m.drainHint} checked={drain} onChange={(event) => setDrain(event.target.checked)} />
+      <Checkbox
+        label={m.drain}
+        description={m.drainHint}
+        checked={drain}
+        onChange={(event) => setDrain(event.target.checked)}
+      />
     </FormDialog>
   );
 }
@@ -36,25 +62,54 @@ export function StartDialog({ job, savepoint: given, onClose }: DialogProps & { 
   const [parallelism, setParallelism] = useState<number>();
   const [skipUnclaimed, setSkipUnclaimed] = useState(false);
   const from = choice ?? (hasState ? "latest" : "empty");
-  const savepoint = from === "savepoint" ? picked ?? savepoints[0]?.id : undefined;
-  const start = () => body(api.POST("/api/v1/jobs/{id}/start", { ...byId(job.id), body: { empty: from === "empty", savepoint, parallelism, skipUnclaimed } })).then(refreshJobs);
+  const savepoint = from === "savepoint" ? (picked ?? savepoints[0]?.id) : undefined;
+  const start = () =>
+    body(
+      api.POST("/api/v1/jobs/{id}/start", {
+        ...byId(job.id),
+        body: { empty: from === "empty", savepoint, parallelism, skipUnclaimed },
+      }),
+    ).then(refreshJobs);
   return (
-    <FormDialog title={m.startTitle(job.name)} verb={m.start} danger={hasState && from === "empty"} disabled={!listed.data} onSubmit={start} onClose={onClose}>
+    <FormDialog
+      title={m.startTitle(job.name)}
+      verb={m.start}
+      danger={hasState && from === "empty"}
+      disabled={!listed.data}
+      onSubmit={start}
+      onClose={onClose}
+    >
       <Loaded query={listed}>
         {() => (
           <Radio.Group label={m.startFrom} value={from} onChange={setChoice}>
             <Stack gap="xs" mt={6}>
               <Radio value="latest" label={m.latest} description={hasState && m.latestHint} disabled={!hasState} />
               <Radio value="savepoint" label={m.chosenSavepoint} disabled={!hasState} />
-              {savepoint && <NativeSelect ml={28} aria-label={m.savepoint} value={savepoint} onChange={(event) => pick(event.target.value)}
-                data={savepoints.map((p) => ({ value: p.id, label: `${formatTime(p.created)} · ${m.kinds[p.kind]} · ${m.versionN(p.version)}` }))} />}
+              {savepoint && (
+                <NativeSelect
+                  ml={28}
+                  aria-label={m.savepoint}
+                  value={savepoint}
+                  onChange={(event) => pick(event.target.value)}
+                  data={savepoints.map((p) => ({
+                    value: p.id,
+                    label: `${formatTime(p.created)} · ${m.kinds[p.kind]} · ${m.versionN(p.version)}`,
+                  }))}
+                />
+              )}
               <Radio value="empty" label={m.emptyState} description={m.emptyHint} />
             </Stack>
           </Radio.Group>
         )}
       </Loaded>
       <ParallelismField label={m.parallelism} placeholder={m.unchanged} value={parallelism} onChange={setParallelism} />
-      {from !== "empty" && <Checkbox label={m.skipUnclaimed} checked={skipUnclaimed} onChange={(event) => setSkipUnclaimed(event.target.checked)} />}
+      {from !== "empty" && (
+        <Checkbox
+          label={m.skipUnclaimed}
+          checked={skipUnclaimed}
+          onChange={(event) => setSkipUnclaimed(event.target.checked)}
+        />
+      )}
     </FormDialog>
   );
 }
@@ -62,10 +117,25 @@ export function StartDialog({ job, savepoint: given, onClose }: DialogProps & { 
 export function RescaleDialog({ job, onClose }: DialogProps) {
   const now = Math.max(0, ...(useDetails(job.run).data?.operators.map((o) => o.parallelism) ?? [])) || undefined;
   const [parallelism, setParallelism] = useState<number>();
-  const rescale = () => body(api.POST("/api/v1/jobs/{id}/rescale", { ...byId(job.id), body: { parallelism: parallelism! } })).then(refreshJobs);
+  const rescale = () =>
+    body(api.POST("/api/v1/jobs/{id}/rescale", { ...byId(job.id), body: { parallelism: parallelism! } })).then(
+      refreshJobs,
+    );
   return (
-    <FormDialog title={m.rescaleTitle(job.name)} verb={m.rescale} disabled={!parallelism || parallelism === now} onSubmit={rescale} onClose={onClose}>
-      <ParallelismField required data-autofocus label={m.newParallelism} value={parallelism} onChange={setParallelism} />
+    <FormDialog
+      title={m.rescaleTitle(job.name)}
+      verb={m.rescale}
+      disabled={!parallelism || parallelism === now}
+      onSubmit={rescale}
+      onClose={onClose}
+    >
+      <ParallelismField
+        required
+        data-autofocus
+        label={m.newParallelism}
+        value={parallelism}
+        onChange={setParallelism}
+      />
       <SettingChanges rows={[[m.parallelism, now?.toString(), parallelism?.toString()]]} />
       <Note>{m.rescaleHint}</Note>
     </FormDialog>

@@ -19,30 +19,59 @@ const pageOf = (id: string, cursor?: string) => ({ params: { path: { id }, query
 export const refreshJobs = (): Promise<void> => refresh("jobs");
 
 export function useJob(id: string): UseQueryResult<Job> {
-  return useQuery({ queryKey: ["jobs", id], queryFn: () => body(api.GET("/api/v1/jobs/{id}", byId(id))), refetchInterval: pulse });
+  return useQuery({
+    queryKey: ["jobs", id],
+    queryFn: () => body(api.GET("/api/v1/jobs/{id}", byId(id))),
+    refetchInterval: pulse,
+  });
 }
 
 export function useRun(id: string | undefined): UseQueryResult<Run> {
-  return useQuery({ queryKey: ["jobs", "run", id], queryFn: () => body(api.GET("/api/v1/runs/{id}", byId(id!))), enabled: !!id, refetchInterval: pulse });
+  return useQuery({
+    queryKey: ["jobs", "run", id],
+    queryFn: () => body(api.GET("/api/v1/runs/{id}", byId(id!))),
+    enabled: !!id,
+    refetchInterval: pulse,
+  });
 }
 
 export function useDetails(run: string | undefined): UseQueryResult<Schemas["Details"]> {
-  return useQuery({ queryKey: ["jobs", "details", run], queryFn: () => body(api.GET("/api/v1/runs/{id}/details", byId(run!))), enabled: !!run, refetchInterval: pulse });
+  return useQuery({
+    queryKey: ["jobs", "details", run],
+    queryFn: () => body(api.GET("/api/v1/runs/{id}/details", byId(run!))),
+    enabled: !!run,
+    refetchInterval: pulse,
+  });
 }
 
 /** Reads all versions, the oldest first. */
 export function useVersions(job: Job): UseQueryResult<Version[]> {
-  return useQuery({ queryKey: ["jobs", job.id, "versions", job.version], queryFn: () => readAll((cursor) => body(api.GET("/api/v1/jobs/{id}/versions", pageOf(job.id, cursor)))) });
+  return useQuery({
+    queryKey: ["jobs", job.id, "versions", job.version],
+    queryFn: () => readAll((cursor) => body(api.GET("/api/v1/jobs/{id}/versions", pageOf(job.id, cursor)))),
+  });
 }
 
 export function useSavepoints(job: Job): Rows<Schemas["Savepoint"]> {
-  return usePaged(["jobs", job.id, "savepoints"], (cursor) => body(api.GET("/api/v1/jobs/{id}/savepoints", pageOf(job.id, cursor))), { refetchInterval: pulse });
+  return usePaged(
+    ["jobs", job.id, "savepoints"],
+    (cursor) => body(api.GET("/api/v1/jobs/{id}/savepoints", pageOf(job.id, cursor))),
+    { refetchInterval: pulse },
+  );
 }
 
 export function useEvents(job: Job): Rows<Schemas["Event"]> {
-  return usePaged(["jobs", job.id, "events"], (cursor) => body(api.GET("/api/v1/jobs/{id}/events", pageOf(job.id, cursor))), { refetchInterval: pulse });
+  return usePaged(
+    ["jobs", job.id, "events"],
+    (cursor) => body(api.GET("/api/v1/jobs/{id}/events", pageOf(job.id, cursor))),
+    { refetchInterval: pulse },
+  );
 }
 
 export function useRuns(job: Job): Rows<Run> {
-  return usePaged(["jobs", job.id, "runs"], (cursor) => body(api.GET("/api/v1/jobs/{id}/runs", pageOf(job.id, cursor))), { refetchInterval: pulse });
+  return usePaged(
+    ["jobs", job.id, "runs"],
+    (cursor) => body(api.GET("/api/v1/jobs/{id}/runs", pageOf(job.id, cursor))),
+    { refetchInterval: pulse },
+  );
 }

@@ -11,11 +11,22 @@ import { byId, useVersions, type Version } from "./queries";
 import { Review, type Transition } from "./Review";
 
 /** Waits for the versions, and holds them still while the dialog is open. */
-function WithVersions({ job, title, onClose, children }: DialogProps & { title: string; children: (versions: Version[], current: Version) => ReactNode }) {
+function WithVersions({
+  job,
+  title,
+  onClose,
+  children,
+}: DialogProps & { title: string; children: (versions: Version[], current: Version) => ReactNode }) {
   const [opened] = useState(job);
   const versions = useVersions(opened);
   const current = versions.data?.find(({ number }) => number === opened.version);
-  return current ? children(versions.data!, current) : <Dialog size={880} title={title} onClose={onClose}><Loaded query={versions}>{() => null}</Loaded></Dialog>;
+  return current ? (
+    children(versions.data!, current)
+  ) : (
+    <Dialog size={880} title={title} onClose={onClose}>
+      <Loaded query={versions}>{() => null}</Loaded>
+    </Dialog>
+  );
 }
 
 function Target({ version: { cluster } }: { version: Version }) {
@@ -31,27 +42,62 @@ export function UpgradeDialog({ job, onClose }: DialogProps) {
     <WithVersions job={job} title={title} onClose={onClose}>
       {(_, current) => {
         const next = { ...current, ...edits };
-        const request = { sql: edits.sql, parallelism: edits.parallelism, variables: difference(current.variables, next.variables), config: difference(current.config, next.config) };
-        const move = (transition: Transition) => body(api.POST("/api/v1/jobs/{id}/upgrade", { ...byId(job.id), body: { ...request, ...transition } }));
+        const request = {
+          sql: edits.sql,
+          parallelism: edits.parallelism,
+          variables: difference(current.variables, next.variables),
+          config: difference(current.config, next.config),
+        };
+        const move = (transition: Transition) =>
+          body(api.POST("/api/v1/jobs/{id}/upgrade", { ...byId(job.id), body: { ...request, ...transition } }));
         return reviewing ? (
-          <Review job={job} title={title} verb={m.upgrade} before={current} after={{ ...next, parallelism: next.parallelism ?? current.parallelism }} move={move} onClose={onClose}
-            extra={<Button variant="default" onClick={() => setReviewing(false)}>{m.back}</Button>}>
+          <Review
+            job={job}
+            title={title}
+            verb={m.upgrade}
+            before={current}
+            after={{ ...next, parallelism: next.parallelism ?? current.parallelism }}
+            move={move}
+            onClose={onClose}
+            extra={
+              <Button variant="default" onClick={() => setReviewing(false)}>
+                {m.back}
+              </Button>
+            }
+          >
             <Target version={current} />
           </Review>
         ) : (
           <Dialog size={880} title={title} onClose={onClose}>
             <Stack gap="sm">
-              <Input.Wrapper label={m.script} labelElement="div" description={current.sql.includes("******") && m.maskHint}>
+              <Input.Wrapper
+                label={m.script}
+                labelElement="div"
+                description={current.sql.includes("******") && m.maskHint}
+              >
                 <CodeField label={m.script} height={340} value={next.sql} onChange={(sql) => edit({ sql })} />
               </Input.Wrapper>
               <SimpleGrid cols={2}>
-                <PairsField label={m.variables} value={next.variables ?? {}} onChange={(variables) => edit({ variables })} />
+                <PairsField
+                  label={m.variables}
+                  value={next.variables ?? {}}
+                  onChange={(variables) => edit({ variables })}
+                />
                 <PairsField label={m.config} value={next.config ?? {}} onChange={(config) => edit({ config })} />
               </SimpleGrid>
-              <ParallelismField label={m.parallelism} placeholder={m.unchanged} value={next.parallelism} onChange={(parallelism) => edit({ parallelism })} />
+              <ParallelismField
+                label={m.parallelism}
+                placeholder={m.unchanged}
+                value={next.parallelism}
+                onChange={(parallelism) => edit({ parallelism })}
+              />
               <Group gap="xs" justify="flex-end">
-                <Button variant="default" onClick={onClose}>{common.cancel}</Button>
-                <Button disabled={next.sql.trim() === ""} onClick={() => setReviewing(true)}>{m.review}</Button>
+                <Button variant="default" onClick={onClose}>
+                  {common.cancel}
+                </Button>
+                <Button disabled={next.sql.trim() === ""} onClick={() => setReviewing(true)}>
+                  {m.review}
+                </Button>
               </Group>
             </Stack>
           </Dialog>
@@ -68,12 +114,34 @@ export function RollBackDialog({ job, version: given, onClose }: DialogProps & {
     <WithVersions job={job} title={title} onClose={onClose}>
       {(versions, current) => {
         const others = versions.filter((version) => version !== current).toReversed();
-        const target = others.find(({ number }) => chosen ? number === chosen : number < current.number) ?? current;
-        const move = (transition: Transition) => body(api.POST("/api/v1/jobs/{id}/rollback", { ...byId(job.id), body: { version: target.number, ...transition } }));
+        const target = others.find(({ number }) => (chosen ? number === chosen : number < current.number)) ?? current;
+        const move = (transition: Transition) =>
+          body(
+            api.POST("/api/v1/jobs/{id}/rollback", {
+              ...byId(job.id),
+              body: { version: target.number, ...transition },
+            }),
+          );
         return (
-          <Review job={job} title={title} verb={m.rollBack} before={current} after={target} move={move} onClose={onClose}>
-            <NativeSelect w={320} label={m.rollBackTo} value={target.number} onChange={(event) => choose(Number(event.target.value))}
-              data={others.map(({ number, created }) => ({ value: String(number), label: [m.versionN(number), created && formatTime(created)].filter(Boolean).join(" · ") }))} />
+          <Review
+            job={job}
+            title={title}
+            verb={m.rollBack}
+            before={current}
+            after={target}
+            move={move}
+            onClose={onClose}
+          >
+            <NativeSelect
+              w={320}
+              label={m.rollBackTo}
+              value={target.number}
+              onChange={(event) => choose(Number(event.target.value))}
+              data={others.map(({ number, created }) => ({
+                value: String(number),
+                label: [m.versionN(number), created && formatTime(created)].filter(Boolean).join(" · "),
+              }))}
+            />
             <Target version={target} />
           </Review>
         );

@@ -14,17 +14,32 @@ interface Shared {
 
 function Jump({ graph, select, to }: Shared & { to: Column }) {
   const name = graph.datasets.find(({ id }) => id === to.dataset)?.name;
-  return <Anchor component="button" ta="left" onClick={() => select(to.dataset, to.column)}>{to.column ? `${name}.${to.column}` : name}</Anchor>;
+  return (
+    <Anchor component="button" ta="left" onClick={() => select(to.dataset, to.column)}>
+      {to.column ? `${name}.${to.column}` : name}
+    </Anchor>
+  );
 }
 
-function Flows({ title, none, flows, end, ...shared }: Shared & { title: string; none: string; flows: Flow[]; end: "from" | "to" }) {
+function Flows({
+  title,
+  none,
+  flows,
+  end,
+  ...shared
+}: Shared & { title: string; none: string; flows: Flow[]; end: "from" | "to" }) {
   return (
     <Section title={title}>
-      {flows.length === 0 ? <span className="muted">{none}</span> : (
+      {flows.length === 0 ? (
+        <span className="muted">{none}</span>
+      ) : (
         <ul aria-label={title}>
           {flows.map((flow, i) => (
             <li key={i}>
-              <div><Jump {...shared} to={flow[end]} /><div className="muted clip">{flow.job.name}</div></div>
+              <div>
+                <Jump {...shared} to={flow[end]} />
+                <div className="muted clip">{flow.job.name}</div>
+              </div>
               <Tag tone={flow.kind === "derived" ? "accent" : "neutral"}>{m.kinds[flow.kind]}</Tag>
             </li>
           ))}
@@ -34,33 +49,80 @@ function Flows({ title, none, flows, end, ...shared }: Shared & { title: string;
   );
 }
 
-export function DatasetPanel({ dataset, column, trace, action, ...shared }: Shared & { dataset: Schemas["Dataset"]; column?: string; trace?: Record<"upstream" | "downstream", Flow[]>; action: ReactNode }) {
+export function DatasetPanel({
+  dataset,
+  column,
+  trace,
+  action,
+  ...shared
+}: Shared & {
+  dataset: Schemas["Dataset"];
+  column?: string;
+  trace?: Record<"upstream" | "downstream", Flow[]>;
+  action: ReactNode;
+}) {
   return (
     <>
-      <header><h2>{dataset.name}</h2>{dataset.connector && <Tag>{dataset.connector}</Tag>}{dataset.location && <code className="muted">{dataset.location}</code>}</header>
+      <header>
+        <h2>{dataset.name}</h2>
+        {dataset.connector && <Tag>{dataset.connector}</Tag>}
+        {dataset.location && <code className="muted">{dataset.location}</code>}
+      </header>
       <Section title={m.columns}>
         <div className="column-chips" role="group" aria-label={m.columns}>
-          {dataset.columns.map((name) => <button key={name} aria-pressed={name === column} onClick={() => shared.select(dataset.id, name === column ? null : name)}>{name}</button>)}
+          {dataset.columns.map((name) => (
+            <button
+              key={name}
+              aria-pressed={name === column}
+              onClick={() => shared.select(dataset.id, name === column ? null : name)}
+            >
+              {name}
+            </button>
+          ))}
         </div>
       </Section>
       {trace && <Flows {...shared} title={m.upstream} none={m.noUpstream} flows={trace.upstream} end="from" />}
       {trace && <Flows {...shared} title={m.downstream} none={m.noDownstream} flows={trace.downstream} end="to" />}
-      <Group gap="xs" mt="auto">{dataset.tables && <Button variant="default" component={Link} href={`/tables/${dataset.tables[0]}`}>{m.openTable}</Button>}{action}</Group>
+      <Group gap="xs" mt="auto">
+        {dataset.tables && (
+          <Button variant="default" component={Link} href={`/tables/${dataset.tables[0]}`}>
+            {m.openTable}
+          </Button>
+        )}
+        {action}
+      </Group>
     </>
   );
 }
 
 export function JobPanel({ job, action, ...shared }: Shared & { job: Schemas["JobLineage"]; action: ReactNode }) {
-  const datasets = (title: string, ids: string[]) => ids.length > 0 && (
-    <Section title={title}><ul aria-label={title}>{ids.map((dataset) => <li key={dataset}><Jump {...shared} to={{ dataset }} /></li>)}</ul></Section>
-  );
+  const datasets = (title: string, ids: string[]) =>
+    ids.length > 0 && (
+      <Section title={title}>
+        <ul aria-label={title}>
+          {ids.map((dataset) => (
+            <li key={dataset}>
+              <Jump {...shared} to={{ dataset }} />
+            </li>
+          ))}
+        </ul>
+      </Section>
+    );
   return (
     <>
-      <header><h2>{job.name}</h2><StateTag of={job} /></header>
+      <header>
+        <h2>{job.name}</h2>
+        <StateTag of={job} />
+      </header>
       {job.incomplete && <Note tone="warning">{m.incomplete}</Note>}
       {datasets(m.reads, job.reads)}
       {datasets(m.writes, job.writes)}
-      <Group gap="xs" mt="auto"><Button variant="default" component={Link} href={`/jobs/${job.id}`}>{m.openJob}</Button>{action}</Group>
+      <Group gap="xs" mt="auto">
+        <Button variant="default" component={Link} href={`/jobs/${job.id}`}>
+          {m.openJob}
+        </Button>
+        {action}
+      </Group>
     </>
   );
 }

@@ -40,18 +40,29 @@ export interface Link {
 }
 
 export const linksOf = (graph: Graph): Link[] =>
-  graph.jobs.flatMap((job) => [...job.reads.map((source) => ({ source, target: job.id })), ...job.writes.map((target) => ({ source: job.id, target }))]);
+  graph.jobs.flatMap((job) => [
+    ...job.reads.map((source) => ({ source, target: job.id })),
+    ...job.writes.map((target) => ({ source: job.id, target })),
+  ]);
 
 /** Narrows a graph to what feeds a dataset or a job, and what that feeds. */
 export function around(graph: Graph, id: string): Graph {
   const links = linksOf(graph);
   const source = (link: Link): string => link.source;
   const target = (link: Link): string => link.target;
-  const kept = new Set([id, ...walk(links, id, source, target).map(target), ...walk(links, id, target, source).map(source)]);
+  const kept = new Set([
+    id,
+    ...walk(links, id, source, target).map(target),
+    ...walk(links, id, target, source).map(source),
+  ]);
   return {
     datasets: graph.datasets.filter((d) => kept.has(d.id)),
     jobs: graph.jobs
       .filter((job) => kept.has(job.id))
-      .map((job) => ({ ...job, reads: job.reads.filter((d) => kept.has(d)), writes: job.writes.filter((d) => kept.has(d)) })),
+      .map((job) => ({
+        ...job,
+        reads: job.reads.filter((d) => kept.has(d)),
+        writes: job.writes.filter((d) => kept.has(d)),
+      })),
   };
 }

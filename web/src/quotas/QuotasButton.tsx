@@ -10,16 +10,21 @@ import { m } from "./messages";
 
 export const quotas = ["jobs", "runs", "debugSessions", "samples", "jarBytes"] as const;
 
-export const formatQuota = (quota: (typeof quotas)[number], amount: number): string => quota === "jarBytes" ? formatBytes(amount) : formatNumber(amount);
+export const formatQuota = (quota: (typeof quotas)[number], amount: number): string =>
+  quota === "jarBytes" ? formatBytes(amount) : formatNumber(amount);
 
 /** Lets an admin of the server see and change a workspace's quotas. */
 export function QuotasButton({ workspace, labelled }: { workspace: string; labelled?: boolean }) {
   const [open, setOpen] = useState(false);
   return (
     <>
-      {labelled
-        ? <Button leftSection={<IconPencil size={14} />} onClick={() => setOpen(true)}>{common.edit}</Button>
-        : <IconButton icon={IconGauge} label={m.quotasOf(workspace)} onClick={() => setOpen(true)} />}
+      {labelled ? (
+        <Button leftSection={<IconPencil size={14} />} onClick={() => setOpen(true)}>
+          {common.edit}
+        </Button>
+      ) : (
+        <IconButton icon={IconGauge} label={m.quotasOf(workspace)} onClick={() => setOpen(true)} />
+      )}
       {open && <QuotasDialog workspace={workspace} onClose={() => setOpen(false)} />}
     </>
   );
@@ -27,21 +32,42 @@ export function QuotasButton({ workspace, labelled }: { workspace: string; label
 
 function QuotasDialog({ workspace, onClose }: { workspace: string; onClose: () => void }) {
   const params = { path: { name: workspace } };
-  const report = useQuery({ queryKey: ["quotas", workspace], queryFn: () => body(api.GET("/api/v1/workspaces/{name}/quotas", { params })), gcTime: 0 });
+  const report = useQuery({
+    queryKey: ["quotas", workspace],
+    queryFn: () => body(api.GET("/api/v1/workspaces/{name}/quotas", { params })),
+    gcTime: 0,
+  });
   const [changes, setChanges] = useState<Schemas["OwnQuotas"]>({});
   const own = { ...report.data?.own, ...changes };
   return (
-    <FormDialog title={m.quotasOf(workspace)} disabled={!report.data} onClose={onClose} onSubmit={() => body(api.PUT("/api/v1/workspaces/{name}/quotas", { params, body: own })).then(() => refresh("quotas"))}>
+    <FormDialog
+      title={m.quotasOf(workspace)}
+      disabled={!report.data}
+      onClose={onClose}
+      onSubmit={() =>
+        body(api.PUT("/api/v1/workspaces/{name}/quotas", { params, body: own })).then(() => refresh("quotas"))
+      }
+    >
       <div className="muted">{m.about}</div>
       <Loaded query={report}>
-        {({ used, limits }) => quotas.map((quota) => {
-          const format = (amount: number) => formatQuota(quota, amount);
-          return (
-            <NumberInput key={quota} label={m[quota]} description={m.used(format(used[quota]), limits[quota] ? format(limits[quota]) : m.none)}
-              placeholder={m.byDefault} allowNegative={false} allowDecimal={false} hideControls
-              value={own[quota] ?? ""} onChange={(value) => setChanges({ ...changes, [quota]: value === "" ? undefined : Number(value) })} />
-          );
-        })}
+        {({ used, limits }) =>
+          quotas.map((quota) => {
+            const format = (amount: number) => formatQuota(quota, amount);
+            return (
+              <NumberInput
+                key={quota}
+                label={m[quota]}
+                description={m.used(format(used[quota]), limits[quota] ? format(limits[quota]) : m.none)}
+                placeholder={m.byDefault}
+                allowNegative={false}
+                allowDecimal={false}
+                hideControls
+                value={own[quota] ?? ""}
+                onChange={(value) => setChanges({ ...changes, [quota]: value === "" ? undefined : Number(value) })}
+              />
+            );
+          })
+        }
       </Loaded>
     </FormDialog>
   );

@@ -20,19 +20,65 @@ export default function Variables() {
     await refresh("variables");
   };
   return (
-    <Page title={m.variables} description={m.variablesAbout} actions={<Needs><Button leftSection={<IconPlus size={14} />} onClick={() => setEditing("new")}>{m.newVariable}</Button></Needs>}>
+    <Page
+      title={m.variables}
+      description={m.variablesAbout}
+      actions={
+        <Needs>
+          <Button leftSection={<IconPlus size={14} />} onClick={() => setEditing("new")}>
+            {m.newVariable}
+          </Button>
+        </Needs>
+      }
+    >
       <DataTable
-        label={m.variables} rows={variables} rowKey={(v) => v.name}
-        empty={<Empty icon={IconVariable} title={m.noVariables} hint={<>{m.variablesHint}<br /><Code>{"WITH (${shop}, 'table-name' = 'orders')"}</Code></>} />}
+        label={m.variables}
+        rows={variables}
+        rowKey={(v) => v.name}
+        empty={
+          <Empty
+            icon={IconVariable}
+            title={m.noVariables}
+            hint={
+              <>
+                {m.variablesHint}
+                <br />
+                <Code>{"WITH (${shop}, 'table-name' = 'orders')"}</Code>
+              </>
+            }
+          />
+        }
         columns={[
           { title: m.reference, width: "20%", cell: (v) => <Reference name={v.name} text={`\${${v.name}}`} /> },
-          { title: common.value, width: "40%", cell: (v) => <Text ff="monospace" size="xs" lineClamp={4} style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>{v.value}</Text> },
+          {
+            title: common.value,
+            width: "40%",
+            cell: (v) => (
+              <Text ff="monospace" size="xs" lineClamp={4} style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
+                {v.value}
+              </Text>
+            ),
+          },
           { title: m.description, cell: (v) => v.description },
           { title: m.changed, cell: (v) => <Changed {...v} /> },
-          { width: 80, cell: (v) => <Needs><RowActions name={v.name} consequence={m.deleteVariable} onEdit={() => setEditing(v)} remove={() => remove(v.name)} /></Needs> },
+          {
+            width: 80,
+            cell: (v) => (
+              <Needs>
+                <RowActions
+                  name={v.name}
+                  consequence={m.deleteVariable}
+                  onEdit={() => setEditing(v)}
+                  remove={() => remove(v.name)}
+                />
+              </Needs>
+            ),
+          },
         ]}
       />
-      {editing && <VariableDialog old={editing === "new" ? undefined : editing} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <VariableDialog old={editing === "new" ? undefined : editing} onClose={() => setEditing(undefined)} />
+      )}
     </Page>
   );
 }
@@ -49,8 +95,26 @@ function VariableDialog({ old, onClose }: { old?: Variable; onClose: () => void 
   };
   return (
     <FormDialog title={old ? m.edit(old.name) : m.newVariable} size="lg" onSubmit={save} onClose={onClose}>
-      {!old && <TextInput label={common.name} description={m.nameHint} required data-autofocus value={name} onChange={(event) => setName(event.target.value.trim())} />}
-      <Textarea label={common.value} description={m.valueHint} rows={5} resize="vertical" spellCheck={false} styles={monospace} value={value} onChange={(event) => setValue(event.target.value)} />
+      {!old && (
+        <TextInput
+          label={common.name}
+          description={m.nameHint}
+          required
+          data-autofocus
+          value={name}
+          onChange={(event) => setName(event.target.value.trim())}
+        />
+      )}
+      <Textarea
+        label={common.value}
+        description={m.valueHint}
+        rows={5}
+        resize="vertical"
+        spellCheck={false}
+        styles={monospace}
+        value={value}
+        onChange={(event) => setValue(event.target.value)}
+      />
       <TextInput label={m.description} value={description} onChange={(event) => setDescription(event.target.value)} />
     </FormDialog>
   );

@@ -14,6 +14,15 @@ export class Boundary extends Component<{ children: ReactNode }, { error?: Error
 
   render(): ReactNode {
     const { error } = this.state;
-    return error ? <Empty icon={IconBug} title={m.crashed} hint={error.message} action={<Button onClick={() => location.reload()}>{m.reload}</Button>} /> : this.props.children;
+    return error ? (
+      <Empty
+        icon={IconBug}
+        title={m.crashed}
+        hint={error.message}
+        action={<Button onClick={() => location.reload()}>{m.reload}</Button>}
+      />
+    ) : (
+      this.props.children
+    );
   }
 }

@@ -11,15 +11,30 @@ export function Header() {
   const { setColorScheme } = useMantineColorScheme();
   return (
     <header>
-      <a className="skip" href="#content">{m.skip}</a>
+      <a className="skip" href="#content">
+        {m.skip}
+      </a>
       <Link href="/studio" className="brand">
-        <svg viewBox="0 0 16 16" width="18" height="18" aria-hidden><path d="M2 4h12M2 8h8.5M2 12h5" /></svg>
+        <svg viewBox="0 0 16 16" width="18" height="18" aria-hidden>
+          <path d="M2 4h12M2 8h8.5M2 12h5" />
+        </svg>
         Sluice
       </Link>
       <WorkspaceMenu />
       <Group gap={4} ml="auto" wrap="nowrap">
-        <Button variant="subtle" color="gray" leftSection={<IconLanguage size={16} />} onClick={() => switchLanguage(language === "en" ? "zh" : "en")}>{m.otherLanguage}</Button>
-        <IconButton icon={dark ? IconSun : IconMoon} label={dark ? m.light : m.dark} onClick={() => setColorScheme(dark ? "light" : "dark")} />
+        <Button
+          variant="subtle"
+          color="gray"
+          leftSection={<IconLanguage size={16} />}
+          onClick={() => switchLanguage(language === "en" ? "zh" : "en")}
+        >
+          {m.otherLanguage}
+        </Button>
+        <IconButton
+          icon={dark ? IconSun : IconMoon}
+          label={dark ? m.light : m.dark}
+          onClick={() => setColorScheme(dark ? "light" : "dark")}
+        />
         <AccountMenu />
       </Group>
     </header>

@@ -22,9 +22,23 @@ export function Shell() {
       <Header />
       <Navigation current={current} />
       <main id="content" tabIndex={-1}>
-        {!connected && <div className="lost" role="alert"><IconPlugConnectedX size={16} /> {m.lost}</div>}
+        {!connected && (
+          <div className="lost" role="alert">
+            <IconPlugConnectedX size={16} /> {m.lost}
+          </div>
+        )}
         <Boundary key={current?.path}>
-          <Suspense fallback={<Loading />}>{current ? <PageNeeds right={current.needs ?? "viewer"}><current.View /></PageNeeds> : path === "/" ? <Redirect to="/studio" replace /> : <NotFound />}</Suspense>
+          <Suspense fallback={<Loading />}>
+            {current ? (
+              <PageNeeds right={current.needs ?? "viewer"}>
+                <current.View />
+              </PageNeeds>
+            ) : path === "/" ? (
+              <Redirect to="/studio" replace />
+            ) : (
+              <NotFound />
+            )}
+          </Suspense>
         </Boundary>
       </main>
     </div>
@@ -34,7 +48,15 @@ export function Shell() {
 function NotFound() {
   return (
     <Page title={m.notFound}>
-      <Empty icon={IconMapOff} title={m.notFoundHint} action={<Button component={Link} href="/studio" variant="default">{m.home}</Button>} />
+      <Empty
+        icon={IconMapOff}
+        title={m.notFoundHint}
+        action={
+          <Button component={Link} href="/studio" variant="default">
+            {m.home}
+          </Button>
+        }
+      />
     </Page>
   );
 }

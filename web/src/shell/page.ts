@@ -15,6 +15,13 @@ export interface PageEntry {
   needs?: Right;
 }
 
-export function page(group: PageEntry["group"], path: string, [en, zh]: [string, string], Icon: Icon, View: ComponentType, needs?: Right): PageEntry {
+export function page(
+  group: PageEntry["group"],
+  path: string,
+  [en, zh]: [string, string],
+  Icon: Icon,
+  View: ComponentType,
+  needs?: Right,
+): PageEntry {
   return { group, path, Icon, View, needs, ...messages({ title: en }, { title: zh }) };
 }

@@ -18,7 +18,8 @@ export function Branch({ icon: Mark, label, detail, startsOpen = false, action, 
     <li>
       <div className="branch">
         <button className="twig" aria-expanded={open} title={label} onClick={() => setOpen(!open)}>
-          <Chevron size={12} /> <Mark size={15} stroke={1.6} /> <span className="clip">{label}</span> {detail && <small className="clip">{detail}</small>}
+          <Chevron size={12} /> <Mark size={15} stroke={1.6} /> <span className="clip">{label}</span>{" "}
+          {detail && <small className="clip">{detail}</small>}
         </button>
         {action}
       </div>

@@ -1,4 +1,11 @@
-import { IconCornerDownLeft, IconDatabase, IconEye, IconMathFunction, IconSearchOff, IconTable } from "@tabler/icons-react";
+import {
+  IconCornerDownLeft,
+  IconDatabase,
+  IconEye,
+  IconMathFunction,
+  IconSearchOff,
+  IconTable,
+} from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "../api/client";
 import { readAll } from "../api/queries";
@@ -16,14 +23,23 @@ const isDefault = ({ catalog, database }: Place) => catalog === "default_catalog
 
 async function readDatabase(path: Place): Promise<Place & { entries: Schemas["Entry"][] }> {
   const lists = (["tables", "functions"] as const).map((what) =>
-    readAll((cursor) => body(api.GET(`/api/v1/catalogs/{catalog}/databases/{database}/${what}`, { params: { path, query: { cursor, limit: 1000 } } }))));
+    readAll((cursor) =>
+      body(
+        api.GET(`/api/v1/catalogs/{catalog}/databases/{database}/${what}`, {
+          params: { path, query: { cursor, limit: 1000 } },
+        }),
+      ),
+    ),
+  );
   return { ...path, entries: (await Promise.all(lists)).flat() };
 }
 
 async function readCatalogs() {
   const catalogs = await readAll((cursor) => body(api.GET("/api/v1/catalogs", { params: { query: { cursor } } })));
   const read = catalogs.map(async ({ name: catalog }) => {
-    const databases = await readAll((cursor) => body(api.GET("/api/v1/catalogs/{catalog}/databases", { params: { path: { catalog }, query: { cursor } } })));
+    const databases = await readAll((cursor) =>
+      body(api.GET("/api/v1/catalogs/{catalog}/databases", { params: { path: { catalog }, query: { cursor } } })),
+    );
     return Promise.all(databases.map(({ name: database }) => readDatabase({ catalog, database })));
   });
   return (await Promise.all(read)).flat();
@@ -34,23 +50,51 @@ export function CatalogTree({ sought, onInsert }: { sought: string; onInsert: (t
   return (
     <Loaded query={query}>
       {(all) => {
-        const matches = ({ name, comment = "" }: Schemas["Entry"]) => `${name} ${comment}`.toLowerCase().includes(sought);
-        const databases = all.map((database) => ({ ...database, entries: database.entries.filter(matches) })).filter(({ entries }) => entries.length > 0);
-        if (databases.length === 0) return sought ? <Empty icon={IconSearchOff} title={m.noMatch} /> : <Empty icon={IconDatabase} title={m.noTables} hint={m.noTablesHint} />;
+        const matches = ({ name, comment = "" }: Schemas["Entry"]) =>
+          `${name} ${comment}`.toLowerCase().includes(sought);
+        const databases = all
+          .map((database) => ({ ...database, entries: database.entries.filter(matches) }))
+          .filter(({ entries }) => entries.length > 0);
+        if (databases.length === 0)
+          return sought ? (
+            <Empty icon={IconSearchOff} title={m.noMatch} />
+          ) : (
+            <Empty icon={IconDatabase} title={m.noTables} hint={m.noTablesHint} />
+          );
         return (
           <ul key={sought}>
             {databases.map(({ entries, ...place }) => (
-              <Branch key={JSON.stringify(place)} icon={IconDatabase} label={place.catalog === "default_catalog" ? place.database : `${place.catalog}.${place.database}`} startsOpen={sought !== "" || isDefault(place)}>
+              <Branch
+                key={JSON.stringify(place)}
+                icon={IconDatabase}
+                label={place.catalog === "default_catalog" ? place.database : `${place.catalog}.${place.database}`}
+                startsOpen={sought !== "" || isDefault(place)}
+              >
                 <ul>
                   {entries.map(({ kind, name, connector }) => {
-                    const insert = () => onInsert((isDefault(place) ? [name] : [place.catalog, place.database, name]).map(quoteName).join("."));
-                    return kind === "function"
-                      ? <li key={`${name}()`}><button className="twig" onClick={insert}><IconMathFunction size={15} stroke={1.6} /> <span className="clip">{name}</span></button></li>
-                      : (
-                        <Branch key={name} icon={kind === "view" ? IconEye : IconTable} label={name} detail={connector} action={<IconButton size="sm" icon={IconCornerDownLeft} label={m.insert(name)} onClick={insert} />}>
-                          <Columns path={{ ...place, table: name }} onInsert={onInsert} />
-                        </Branch>
+                    const insert = () =>
+                      onInsert(
+                        (isDefault(place) ? [name] : [place.catalog, place.database, name]).map(quoteName).join("."),
                       );
+                    return kind === "function" ? (
+                      <li key={`${name}()`}>
+                        <button className="twig" onClick={insert}>
+                          <IconMathFunction size={15} stroke={1.6} /> <span className="clip">{name}</span>
+                        </button>
+                      </li>
+                    ) : (
+                      <Branch
+                        key={name}
+                        icon={kind === "view" ? IconEye : IconTable}
+                        label={name}
+                        detail={connector}
+                        action={
+                          <IconButton size="sm" icon={IconCornerDownLeft} label={m.insert(name)} onClick={insert} />
+                        }
+                      >
+                        <Columns path={{ ...place, table: name }} onInsert={onInsert} />
+                      </Branch>
+                    );
                   })}
                 </ul>
               </Branch>
@@ -63,13 +107,25 @@ export function CatalogTree({ sought, onInsert }: { sought: string; onInsert: (t
 }
 
 function Columns({ path, onInsert }: { path: Place & { table: string }; onInsert: (text: string) => void }) {
-  const query = useQuery({ queryKey: ["studio", "catalog", path], queryFn: () => body(api.GET("/api/v1/catalogs/{catalog}/databases/{database}/tables/{table}", { params: { path } })) });
+  const query = useQuery({
+    queryKey: ["studio", "catalog", path],
+    queryFn: () =>
+      body(api.GET("/api/v1/catalogs/{catalog}/databases/{database}/tables/{table}", { params: { path } })),
+  });
   return (
     <Loaded query={query}>
       {({ table, view }) => (
         <ul>
           {(table ?? view)?.columns.map(({ name, type, comment = "" }) => (
-            <li key={name}><button className="twig" title={`${name} ${type}\n${comment}`.trim()} onClick={() => onInsert(quoteName(name))}><span className="clip">{name}</span> <small className="clip">{type}</small></button></li>
+            <li key={name}>
+              <button
+                className="twig"
+                title={`${name} ${type}\n${comment}`.trim()}
+                onClick={() => onInsert(quoteName(name))}
+              >
+                <span className="clip">{name}</span> <small className="clip">{type}</small>
+              </button>
+            </li>
           ))}
         </ul>
       )}

@@ -13,18 +13,38 @@ import { m } from "./messages";
 import { scriptsQuery } from "./queries";
 
 export function Explorer({ current, onInsert }: { current: string | undefined; onInsert: (text: string) => void }) {
-  const [tab, setTab] = useLocalStorage({ key: "sluice.explorer", defaultValue: "scripts", getInitialValueInEffect: false });
+  const [tab, setTab] = useLocalStorage({
+    key: "sluice.explorer",
+    defaultValue: "scripts",
+    getInitialValueInEffect: false,
+  });
   const [search, setSearch] = useState("");
   const sought = search.trim().toLowerCase();
   return (
-    <Tabs className="explorer" role="region" aria-label={m.explorer} value={tab} onChange={(next) => (setTab(next!), setSearch(""))} keepMounted={false}>
+    <Tabs
+      className="explorer"
+      role="region"
+      aria-label={m.explorer}
+      value={tab}
+      onChange={(next) => (setTab(next!), setSearch(""))}
+      keepMounted={false}
+    >
       <Tabs.List grow>
         <Tabs.Tab value="scripts">{m.scripts}</Tabs.Tab>
         <Tabs.Tab value="catalog">{m.catalog}</Tabs.Tab>
       </Tabs.List>
-      <SearchField m={8} label={tab === "scripts" ? m.searchScripts : m.searchTables} value={search} onChange={setSearch} />
-      <Tabs.Panel value="scripts" className="tree"><ScriptTree sought={sought} current={current} /></Tabs.Panel>
-      <Tabs.Panel value="catalog" className="tree"><CatalogTree sought={sought} onInsert={onInsert} /></Tabs.Panel>
+      <SearchField
+        m={8}
+        label={tab === "scripts" ? m.searchScripts : m.searchTables}
+        value={search}
+        onChange={setSearch}
+      />
+      <Tabs.Panel value="scripts" className="tree">
+        <ScriptTree sought={sought} current={current} />
+      </Tabs.Panel>
+      <Tabs.Panel value="catalog" className="tree">
+        <CatalogTree sought={sought} onInsert={onInsert} />
+      </Tabs.Panel>
     </Tabs>
   );
 }
@@ -35,13 +55,25 @@ function ScriptTree({ sought, current }: { sought: string; current: string | und
       {(all) => {
         const scripts = all.filter(({ path }) => path.toLowerCase().includes(sought));
         if (all.length === 0) return <Empty icon={IconFolderOpen} title={m.noScripts} hint={m.noScriptsHint} />;
-        return scripts.length === 0 ? <Empty icon={IconSearchOff} title={m.noMatch} /> : <Folder key={sought} scripts={scripts} depth={0} current={current} />;
+        return scripts.length === 0 ? (
+          <Empty icon={IconSearchOff} title={m.noMatch} />
+        ) : (
+          <Folder key={sought} scripts={scripts} depth={0} current={current} />
+        );
       }}
     </Loaded>
   );
 }
 
-function Folder({ scripts, depth, current }: { scripts: Schemas["ScriptEntry"][]; depth: number; current: string | undefined }) {
+function Folder({
+  scripts,
+  depth,
+  current,
+}: {
+  scripts: Schemas["ScriptEntry"][];
+  depth: number;
+  current: string | undefined;
+}) {
   const folderOf = ({ path }: Schemas["ScriptEntry"]) => path.split("/").slice(0, -1)[depth];
   const folders = [...new Set(scripts.map(folderOf))].filter((name) => name !== undefined);
   return (
@@ -51,13 +83,20 @@ function Folder({ scripts, depth, current }: { scripts: Schemas["ScriptEntry"][]
           <Folder scripts={scripts.filter((script) => folderOf(script) === name)} depth={depth + 1} current={current} />
         </Branch>
       ))}
-      {scripts.filter((script) => folderOf(script) === undefined).map((script) => (
-        <li key={script.id}>
-          <Link className="twig" href={`/studio/scripts/${script.id}`} title={script.path} aria-current={script.id === current ? "page" : undefined}>
-            <IconFileCode size={15} stroke={1.6} /> <span className="clip">{nameOf(script)}</span>
-          </Link>
-        </li>
-      ))}
+      {scripts
+        .filter((script) => folderOf(script) === undefined)
+        .map((script) => (
+          <li key={script.id}>
+            <Link
+              className="twig"
+              href={`/studio/scripts/${script.id}`}
+              title={script.path}
+              aria-current={script.id === current ? "page" : undefined}
+            >
+              <IconFileCode size={15} stroke={1.6} /> <span className="clip">{nameOf(script)}</span>
+            </Link>
+          </li>
+        ))}
     </ul>
   );
 }

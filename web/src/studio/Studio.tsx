@@ -8,7 +8,17 @@ import { Redirect, useRoute, useSearchParams } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import type { EditorView } from "@codemirror/view";
 import { Empty, Failure, Loading, useTitle } from "../ui";
-import { addressOf, asSaved, changeDraft, isDirty, nameOf, openDraft, useDrafts, type Content, type Draft } from "./drafts";
+import {
+  addressOf,
+  asSaved,
+  changeDraft,
+  isDirty,
+  nameOf,
+  openDraft,
+  useDrafts,
+  type Content,
+  type Draft,
+} from "./drafts";
 import { Explorer } from "./Explorer";
 import { m } from "./messages";
 import { readJob, readScript } from "./queries";
@@ -30,7 +40,8 @@ export default function Studio() {
   useEffect(() => {
     if (!draft) return;
     lastShown = draft.key;
-    if (location.pathname !== addressOf(draft) && route?.id === draft.key) navigate(addressOf(draft) + location.search, { replace: true });
+    if (location.pathname !== addressOf(draft) && route?.id === draft.key)
+      navigate(addressOf(draft) + location.search, { replace: true });
   }, [draft, route?.id]);
   const failure = useSavedScript(route?.kind === "scripts" ? route.id : undefined, draft);
   const last = drafts.find(({ key }) => key === lastShown) ?? drafts.at(-1);
@@ -44,12 +55,24 @@ export default function Studio() {
       <Explorer current={draft?.id} onInsert={insert} />
       <div className="desk">
         {drafts.length > 0 && <TabStrip drafts={drafts} current={draft} />}
-        {draft ? <Workbench key={draft.key} draft={draft} onEditor={(view) => (editor.current = view)} />
-          : route?.kind === "scripts" ? failure ?? <Loading />
-          : route ? <Empty icon={IconFileOff} title={m.noDraft} hint={m.noDraftHint} action={<Button onClick={() => newDraft()}>{m.newScript}</Button>} />
-          : params.has("sql") || params.has("job") ? <Handover key={params.toString()} params={params} />
-          : last && !params.has("welcome") ? <Redirect to={addressOf(last)} replace />
-          : <Welcome />}
+        {draft ? (
+          <Workbench key={draft.key} draft={draft} onEditor={(view) => (editor.current = view)} />
+        ) : route?.kind === "scripts" ? (
+          (failure ?? <Loading />)
+        ) : route ? (
+          <Empty
+            icon={IconFileOff}
+            title={m.noDraft}
+            hint={m.noDraftHint}
+            action={<Button onClick={() => newDraft()}>{m.newScript}</Button>}
+          />
+        ) : params.has("sql") || params.has("job") ? (
+          <Handover key={params.toString()} params={params} />
+        ) : last && !params.has("welcome") ? (
+          <Redirect to={addressOf(last)} replace />
+        ) : (
+          <Welcome />
+        )}
       </div>
     </div>
   );
@@ -57,11 +80,17 @@ export default function Studio() {
 
 /** Opens a saved script's tab, and keeps a tab with no edits at the latest version. */
 function useSavedScript(id: string | undefined, draft: Draft | undefined) {
-  const { data, error, refetch } = useQuery({ queryKey: ["studio", "script", id], queryFn: () => readScript(id!), enabled: id !== undefined, gcTime: 0 });
+  const { data, error, refetch } = useQuery({
+    queryKey: ["studio", "script", id],
+    queryFn: () => readScript(id!),
+    enabled: id !== undefined,
+    gcTime: 0,
+  });
   const follow = useEffectEvent(() => {
     if (!data) return;
     if (!draft) openDraft(data.path, data.content, asSaved(data));
-    else if (draft.base && data.version >= draft.base.version) changeDraft(draft.key, isDirty(draft) ? { path: data.path } : asSaved(data));
+    else if (draft.base && data.version >= draft.base.version)
+      changeDraft(draft.key, isDirty(draft) ? { path: data.path } : asSaved(data));
   });
   useEffect(() => follow(), [data]);
   return error && <Failure error={error} retry={refetch} />;
@@ -75,7 +104,10 @@ function Handover({ params }: { params: URLSearchParams }) {
     queryFn: async (): Promise<[string, Content]> => {
       const id = params.get("job");
       if (!id) return [params.get("name") ?? m.untitled, { sql: params.get("sql") ?? "" }];
-      const { job, version: { sql, variables, config, jars, tables, cluster, parallelism, recovery, trustFlink } } = await readJob(id);
+      const {
+        job,
+        version: { sql, variables, config, jars, tables, cluster, parallelism, recovery, trustFlink },
+      } = await readJob(id);
       return [job.name, { sql, variables, config, jars, tables, cluster, parallelism, recovery, trustFlink, job: id }];
     },
   });

@@ -20,21 +20,47 @@ interface Props {
 
 function announce(draft: Draft, job: Schemas["Job"], message: string): void {
   changeContent(draft.key, { job: job.id });
-  notify(<>{message} <Link href={`/jobs/${job.id}`}>{m.openJob}</Link></>);
+  notify(
+    <>
+      {message} <Link href={`/jobs/${job.id}`}>{m.openJob}</Link>
+    </>,
+  );
 }
 
 export function SubmitDialog({ draft, onClose }: Props) {
   const jobs = useQuery({ ...jobsQuery, gcTime: 0 });
   const [chosen, choose] = useState(draft.content.job ?? "");
   const id = jobs.data?.some((job) => job.id === chosen) ? chosen : "";
-  const running = useQuery({ queryKey: ["studio", "job", id], queryFn: () => readJob(id), enabled: id !== "", gcTime: 0, staleTime: Infinity });
-  const targets = [{ value: "", label: m.newJob }, ...(jobs.data ?? []).map((job) => ({ value: job.id, label: `${m.upgrade} ${job.name}` }))];
+  const running = useQuery({
+    queryKey: ["studio", "job", id],
+    queryFn: () => readJob(id),
+    enabled: id !== "",
+    gcTime: 0,
+    staleTime: Infinity,
+  });
+  const targets = [
+    { value: "", label: m.newJob },
+    ...(jobs.data ?? []).map((job) => ({ value: job.id, label: `${m.upgrade} ${job.name}` })),
+  ];
   // The dialog changes with the target, and the keyboard stays on this field.
   const [touched, touch] = useState(false);
-  const target = <NativeSelect label={m.target} data-autofocus={touched || id !== "" || undefined} data={targets} value={id} onChange={(event) => (choose(event.target.value), touch(true))} />;
+  const target = (
+    <NativeSelect
+      label={m.target}
+      data-autofocus={touched || id !== "" || undefined}
+      data={targets}
+      value={id}
+      onChange={(event) => (choose(event.target.value), touch(true))}
+    />
+  );
   if (jobs.data && !id) return <NewJob draft={draft} target={target} onClose={onClose} />;
   if (running.data) return <Upgrade key={id} draft={draft} target={target} {...running.data} onClose={onClose} />;
-  return <Dialog title={m.review} size={size} onClose={onClose}>{id && target}<Loaded<unknown> query={id ? running : jobs}>{() => null}</Loaded></Dialog>;
+  return (
+    <Dialog title={m.review} size={size} onClose={onClose}>
+      {id && target}
+      <Loaded<unknown> query={id ? running : jobs}>{() => null}</Loaded>
+    </Dialog>
+  );
 }
 
 function NewJob({ draft, target, onClose }: Props & { target: ReactNode }) {
@@ -44,9 +70,18 @@ function NewJob({ draft, target, onClose }: Props & { target: ReactNode }) {
   // Pressing again after a lost answer must not start a second job.
   const [attempt] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
   const request = { ...scriptOf(content), cluster };
-  const check = useQuery({ queryKey: ["studio", "review", request], queryFn: () => body(api.POST("/api/v1/validate", { body: request })), gcTime: 0 });
+  const check = useQuery({
+    queryKey: ["studio", "review", request],
+    queryFn: () => body(api.POST("/api/v1/validate", { body: request })),
+    gcTime: 0,
+  });
   const submit = async () => {
-    const job = await body(api.POST("/api/v1/jobs", { params: { header: { "Idempotency-Key": attempt } }, body: { ...content, ...{ job: undefined }, name } }));
+    const job = await body(
+      api.POST("/api/v1/jobs", {
+        params: { header: { "Idempotency-Key": attempt } },
+        body: { ...content, ...{ job: undefined }, name },
+      }),
+    );
     announce(draft, job, m.submitted(job.name));
   };
   const stranded = check.data?.valid && !check.data.embedded && !cluster;
@@ -55,32 +90,72 @@ function NewJob({ draft, target, onClose }: Props & { target: ReactNode }) {
     <FormDialog title={m.review} size={size} verb={m.submit} disabled={!ready} onSubmit={submit} onClose={onClose}>
       <SimpleGrid cols={3}>
         {target}
-        <TextInput label={m.jobName} placeholder={m.jobNameHint} data-autofocus value={name} onChange={(event) => setName(event.target.value)} />
+        <TextInput
+          label={m.jobName}
+          placeholder={m.jobNameHint}
+          data-autofocus
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
         <ClusterField draft={draft} />
       </SimpleGrid>
-      <Facts items={[[m.parallelism, content.parallelism ?? m.byDefault], [m.checkpoints, content.checkpointInterval ?? m.byDefault], [m.stateTtl, content.stateTtl ?? m.byDefault], [m.recovery, m.recoveries[content.recovery ?? "lost"]]]} />
+      <Facts
+        items={[
+          [m.parallelism, content.parallelism ?? m.byDefault],
+          [m.checkpoints, content.checkpointInterval ?? m.byDefault],
+          [m.stateTtl, content.stateTtl ?? m.byDefault],
+          [m.recovery, m.recoveries[content.recovery ?? "lost"]],
+        ]}
+      />
       <Section title={m.warnings}>
-        <Loaded query={check}>{({ diagnostics }) => diagnostics.length > 0 ? <Diagnostics items={diagnostics} /> : !stranded && <Note tone="success">{m.noWarnings}</Note>}</Loaded>
+        <Loaded query={check}>
+          {({ diagnostics }) =>
+            diagnostics.length > 0 ? (
+              <Diagnostics items={diagnostics} />
+            ) : (
+              !stranded && <Note tone="success">{m.noWarnings}</Note>
+            )
+          }
+        </Loaded>
         {stranded && <Note tone="danger">{m.embeddedCannot}</Note>}
       </Section>
-      <Section title={m.state}><Note>{m.freshState}</Note></Section>
+      <Section title={m.state}>
+        <Note>{m.freshState}</Note>
+      </Section>
     </FormDialog>
   );
 }
 
-function Upgrade({ draft, target, job, version, onClose }: Props & { target: ReactNode; job: Schemas["Job"]; version: Schemas["Version"] }) {
+function Upgrade({
+  draft,
+  target,
+  job,
+  version,
+  onClose,
+}: Props & { target: ReactNode; job: Schemas["Job"]; version: Schemas["Version"] }) {
   const { content } = draft;
   const after = nextVersion(content, version, useQuery(jarsQuery).data ?? []);
   const move = async (transition: Transition) => {
-    const outcome = await body(api.POST("/api/v1/jobs/{id}/upgrade", { params: { path: { id: job.id } }, body: { ...upgradeOf(content, version), ...transition } }));
-    if (!transition.dryRun) announce(draft, outcome.job, outcome.run ? m.upgraded(job.name) : m.adopted(job.name, outcome.job.version));
+    const outcome = await body(
+      api.POST("/api/v1/jobs/{id}/upgrade", {
+        params: { path: { id: job.id } },
+        body: { ...upgradeOf(content, version), ...transition },
+      }),
+    );
+    if (!transition.dryRun)
+      announce(draft, outcome.job, outcome.run ? m.upgraded(job.name) : m.adopted(job.name, outcome.job.version));
     return outcome;
   };
   return (
     <Review job={job} title={m.review} verb={m.upgrade} before={version} after={after} move={move} onClose={onClose}>
       <SimpleGrid cols={2} style={{ alignItems: "end" }}>
         {target}
-        <Facts items={[[m.cluster, after.cluster ?? m.embedded], [m.currentVersion, version.number]]} />
+        <Facts
+          items={[
+            [m.cluster, after.cluster ?? m.embedded],
+            [m.currentVersion, version.number],
+          ]}
+        />
       </SimpleGrid>
     </Review>
   );

@@ -20,7 +20,13 @@ export function closeTab(draft: Draft): void {
 }
 
 function askToClose(draft: Draft): void {
-  if (isDirty(draft)) confirm({ title: m.discardTitle, message: m.discardMessage(nameOf(draft)), verb: m.discard, action: () => closeTab(draft) });
+  if (isDirty(draft))
+    confirm({
+      title: m.discardTitle,
+      message: m.discardMessage(nameOf(draft)),
+      verb: m.discard,
+      action: () => closeTab(draft),
+    });
   else closeTab(draft);
 }
 
@@ -32,7 +38,14 @@ export function TabStrip({ drafts, current }: { drafts: Draft[]; current: Draft 
       <ul>
         {drafts.map((draft) => (
           <li key={draft.key} ref={draft === current ? shown : undefined}>
-            <Link href={addressOf(draft)} className="clip" title={draft.path} aria-current={draft === current ? "page" : undefined}>{nameOf(draft)}</Link>
+            <Link
+              href={addressOf(draft)}
+              className="clip"
+              title={draft.path}
+              aria-current={draft === current ? "page" : undefined}
+            >
+              {nameOf(draft)}
+            </Link>
             {isDirty(draft) && <span className="dirty" role="img" aria-label={m.unsaved} title={m.unsaved} />}
             <IconButton size="sm" icon={IconX} label={m.closeTab(nameOf(draft))} onClick={() => askToClose(draft)} />
           </li>

@@ -12,14 +12,24 @@ import { eager } from "./runs";
 import { newDraft } from "./TabStrip";
 
 const titleOf = ({ name, title }: Schemas["Example"]) => m.exampleTitles[name] ?? title;
-const lastStatement = (sql: string) => sql.trim().split(/;\s*\n/).at(-1);
+const lastStatement = (sql: string) =>
+  sql
+    .trim()
+    .split(/;\s*\n/)
+    .at(-1);
 
 export function Welcome() {
-  const examples = useQuery({ queryKey: ["studio", "examples"], queryFn: () => body(api.GET("/api/v1/examples")), staleTime: Infinity });
+  const examples = useQuery({
+    queryKey: ["studio", "examples"],
+    queryFn: () => body(api.GET("/api/v1/examples")),
+    staleTime: Infinity,
+  });
   const develops = holds(useCaller(), "developer");
   const open = useMutation({
     mutationFn: async (example: Schemas["Example"]) => {
-      const { sql } = develops ? await body(api.POST("/api/v1/examples/{name}/open", { params: { path: { name: example.name } } })) : example;
+      const { sql } = develops
+        ? await body(api.POST("/api/v1/examples/{name}/open", { params: { path: { name: example.name } } }))
+        : example;
       const draft = openDraft(example.name.replace(/^\d+-/, ""), { sql });
       eager.add(draft.key);
       navigate(addressOf(draft));
@@ -32,15 +42,21 @@ export function Welcome() {
       <div>
         <h1>{m.welcome}</h1>
         <p className="muted">{m.welcomeHint}</p>
-        <Button leftSection={<IconPlus size={14} />} onClick={() => newDraft()}>{m.newScript}</Button>
-        <h2>{m.examples} <span className="muted">{develops ? m.examplesHint : m.viewerHint}</span></h2>
+        <Button leftSection={<IconPlus size={14} />} onClick={() => newDraft()}>
+          {m.newScript}
+        </Button>
+        <h2>
+          {m.examples} <span className="muted">{develops ? m.examplesHint : m.viewerHint}</span>
+        </h2>
         <ErrorNote error={open.error} />
         <Loaded query={examples}>
           {({ items }) => (
             <div className="examples">
               {items.map((example) => (
                 <button key={example.name} disabled={open.isPending} onClick={() => open.mutate(example)}>
-                  <strong><IconPlayerPlay size={15} /> {titleOf(example)}</strong>
+                  <strong>
+                    <IconPlayerPlay size={15} /> {titleOf(example)}
+                  </strong>
                   <code>{lastStatement(example.sql)}</code>
                 </button>
               ))}
@@ -48,7 +64,11 @@ export function Welcome() {
           )}
         </Loaded>
         <div className="shortcuts">
-          {(Object.keys(keys) as (keyof typeof keys)[]).map((action) => <span key={action}><Kbd size="sm">{keys[action]}</Kbd> {m.shortcuts[action]}</span>)}
+          {(Object.keys(keys) as (keyof typeof keys)[]).map((action) => (
+            <span key={action}>
+              <Kbd size="sm">{keys[action]}</Kbd> {m.shortcuts[action]}
+            </span>
+          ))}
         </div>
       </div>
     </div>

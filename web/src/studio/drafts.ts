@@ -30,7 +30,9 @@ const listeners = new Set<() => void>();
 let warned = false;
 
 function load(): Draft[] {
-  const stored = Object.keys(localStorage).filter((key) => key.startsWith(prefix)).map((key) => JSON.parse(localStorage.getItem(key)!) as Draft);
+  const stored = Object.keys(localStorage)
+    .filter((key) => key.startsWith(prefix))
+    .map((key) => JSON.parse(localStorage.getItem(key)!) as Draft);
   return stored.sort((a, b) => a.opened - b.opened);
 }
 
@@ -70,7 +72,7 @@ export function openDraft(path: string, content: Content, saved?: Partial<Draft>
 }
 
 export function changeDraft(key: string, change: Partial<Draft>): void {
-  publish(drafts.map((draft) => draft.key === key ? { ...draft, ...change } : draft));
+  publish(drafts.map((draft) => (draft.key === key ? { ...draft, ...change } : draft)));
   const changed = currentDraft(key);
   if (changed) keep(changed);
 }
@@ -87,18 +89,33 @@ export function closeDraft(key: string): void {
 
 /** The editor has one kind of line ending, and a script must not look edited for that. */
 const normal = (content: Content): Content => ({
-  ...content, sql: content.sql.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), checkpointInterval: asTyped(content.checkpointInterval), stateTtl: asTyped(content.stateTtl),
+  ...content,
+  sql: content.sql.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"),
+  checkpointInterval: asTyped(content.checkpointInterval),
+  stateTtl: asTyped(content.stateTtl),
 });
 
 /** What a draft is when it is just as the server has it. */
-export function asSaved({ id, path, version, content }: Schemas["SavedScript"]): Pick<Draft, "id" | "path" | "content" | "base"> {
+export function asSaved({
+  id,
+  path,
+  version,
+  content,
+}: Schemas["SavedScript"]): Pick<Draft, "id" | "path" | "content" | "base"> {
   return { id, path, content: normal(content), base: { version, content: normal(content) } };
 }
 
 /** A script as text to compare: its SQL, and then its settings as comments. */
 export function textOf({ sql, variables = {}, config = {}, ...settings }: Content): string {
-  const pairs = [...Object.entries(variables).map(([name, value]) => [`\${${name}}`, value] as const), ...Object.entries(config), ...Object.entries(settings)];
-  const lines = pairs.map(([name, value]) => [name, JSON.stringify(value)]).filter(([, value]) => value && value !== "[]").map(([name, value]) => `\n-- ${name} = ${value}`);
+  const pairs = [
+    ...Object.entries(variables).map(([name, value]) => [`\${${name}}`, value] as const),
+    ...Object.entries(config),
+    ...Object.entries(settings),
+  ];
+  const lines = pairs
+    .map(([name, value]) => [name, JSON.stringify(value)])
+    .filter(([, value]) => value && value !== "[]")
+    .map(([name, value]) => `\n-- ${name} = ${value}`);
   return sql + lines.sort().join("");
 }
 
@@ -109,8 +126,11 @@ export const addressOf = ({ id, base }: Draft): string => `/studio/${base ? "scr
 
 /** The Flink configuration, with the settings that have fields of their own. */
 export function configOf({ config, checkpointInterval, stateTtl }: Content): Record<string, string> {
-  const lengths = Object.entries({ "execution.checkpointing.interval": checkpointInterval, "table.exec.state.ttl": stateTtl });
-  return { ...config, ...Object.fromEntries(lengths.flatMap(([key, text]) => text ? [[key, asSetting(text)]] : [])) };
+  const lengths = Object.entries({
+    "execution.checkpointing.interval": checkpointInterval,
+    "table.exec.state.ttl": stateTtl,
+  });
+  return { ...config, ...Object.fromEntries(lengths.flatMap(([key, text]) => (text ? [[key, asSetting(text)]] : []))) };
 }
 
 export function scriptOf(content: Content): Script {

@@ -21,9 +21,20 @@ export async function debugRequest(draft: Draft, editor?: EditorState): Promise<
   const script = scriptOf(draft.content);
   const outline = () => body(api.POST("/api/v1/outline", { body: script }));
   const partial = editor && hasSelection(editor);
-  if (partial) script.sql = isolate(editor.doc, editor.selection.main.from, editor.selection.main.to, (await outline()).statements);
+  if (partial)
+    script.sql = isolate(
+      editor.doc,
+      editor.selection.main.from,
+      editor.selection.main.to,
+      (await outline()).statements,
+    );
   const inputs = Object.keys(draft.inputs).length > 0 ? inputsOf((await outline()).sources, draft.inputs) : undefined;
-  return { ...script, inputs, watch: partial ? undefined : draft.watch, cluster: draft.debugOnCluster ? draft.content.cluster : undefined };
+  return {
+    ...script,
+    inputs,
+    watch: partial ? undefined : draft.watch,
+    cluster: draft.debugOnCluster ? draft.content.cluster : undefined,
+  };
 }
 
 export async function startRun(draft: Draft, editor?: EditorState): Promise<DebugRun> {

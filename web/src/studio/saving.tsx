@@ -22,7 +22,12 @@ function noteSaved({ key, content }: Draft, { id, path, version }: Saved): void 
 /** Saves the next version, or gives the one that someone else has saved since `base`. A script that is gone becomes a draft. */
 export async function saveDraft(draft: Draft, base = draft.base!.version): Promise<Saved | undefined> {
   try {
-    noteSaved(draft, await body(api.PUT("/api/v1/scripts/{id}", { params: { path: { id: draft.id } }, body: { base, content: draft.content } })));
+    noteSaved(
+      draft,
+      await body(
+        api.PUT("/api/v1/scripts/{id}", { params: { path: { id: draft.id } }, body: { base, content: draft.content } }),
+      ),
+    );
   } catch (error) {
     if (error instanceof Refusal && error.status === 409) return readScript(draft.id);
     if (error instanceof Refusal && error.status === 404) {
@@ -44,24 +49,50 @@ export function PathDialog({ draft, naming, onClose }: { draft: Draft; naming: N
   const submit = async () => {
     const path = folder.trim() ? `${folder}/${name}` : name;
     if (naming === "move") {
-      const moved = await body(api.PATCH("/api/v1/scripts/{id}", { params: { path: { id: draft.id } }, body: { path } }));
+      const moved = await body(
+        api.PATCH("/api/v1/scripts/{id}", { params: { path: { id: draft.id } }, body: { path } }),
+      );
       changeDraft(draft.key, { path: moved.path });
     } else {
-      const saved = await body(api.POST("/api/v1/scripts", { body: { path, content: naming === "copy" ? { ...draft.content, job: undefined } : draft.content } }));
+      const saved = await body(
+        api.POST("/api/v1/scripts", {
+          body: { path, content: naming === "copy" ? { ...draft.content, job: undefined } : draft.content },
+        }),
+      );
       if (naming === "first") return noteSaved(draft, saved);
       navigate(`/studio/scripts/${saved.id}`);
     }
     void refresh("studio", "scripts");
   };
   return (
-    <FormDialog title={{ first: m.saveTitle, copy: m.saveAs, move: m.rename }[naming]} onSubmit={submit} onClose={onClose}>
-      <TextInput label={common.name} required withAsterisk={false} data-autofocus value={name} onFocus={(event) => event.target.select()} onChange={(event) => setName(event.target.value)} />
+    <FormDialog
+      title={{ first: m.saveTitle, copy: m.saveAs, move: m.rename }[naming]}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <TextInput
+        label={common.name}
+        required
+        withAsterisk={false}
+        data-autofocus
+        value={name}
+        onFocus={(event) => event.target.select()}
+        onChange={(event) => setName(event.target.value)}
+      />
       <Autocomplete label={m.folder} description={m.folderHint} data={folders} value={folder} onChange={setFolder} />
     </FormDialog>
   );
 }
 
-export function ConflictDialog({ draft, theirs, onChange }: { draft: Draft; theirs: Saved; onChange: (theirs: Saved | undefined) => void }) {
+export function ConflictDialog({
+  draft,
+  theirs,
+  onChange,
+}: {
+  draft: Draft;
+  theirs: Saved;
+  onChange: (theirs: Saved | undefined) => void;
+}) {
   const overwrite = useMutation({ mutationFn: () => saveDraft(draft, theirs.version), onSuccess: onChange });
   const takeTheirs = () => {
     openDraft(m.mine(nameOf(draft)), draft.content);
@@ -72,12 +103,23 @@ export function ConflictDialog({ draft, theirs, onChange }: { draft: Draft; thei
     <Dialog title={m.conflictTitle} size={820} onClose={() => onChange(undefined)}>
       <Stack gap="sm">
         <Note tone="warning">{m.conflict(theirs.version, theirs.author ?? "")}</Note>
-        <DiffView label={m.differences} before={textOf(theirs.content)} after={textOf(draft.content)} maxHeight="50vh" />
+        <DiffView
+          label={m.differences}
+          before={textOf(theirs.content)}
+          after={textOf(draft.content)}
+          maxHeight="50vh"
+        />
         <ErrorNote error={overwrite.error} />
         <Group gap="xs" justify="flex-end">
-          <Button variant="default" onClick={() => onChange(undefined)}>{common.cancel}</Button>
-          <Button variant="default" onClick={takeTheirs}>{m.takeTheirs}</Button>
-          <Button loading={overwrite.isPending} onClick={() => overwrite.mutate()}>{m.keepMine}</Button>
+          <Button variant="default" onClick={() => onChange(undefined)}>
+            {common.cancel}
+          </Button>
+          <Button variant="default" onClick={takeTheirs}>
+            {m.takeTheirs}
+          </Button>
+          <Button loading={overwrite.isPending} onClick={() => overwrite.mutate()}>
+            {m.keepMine}
+          </Button>
         </Group>
       </Stack>
     </Dialog>

@@ -16,7 +16,11 @@ import { NewSyncJob } from "./NewSyncJob";
 export default function Sync() {
   return (
     <Switch>
-      <Route path="/sync/new"><PageNeeds><NewSyncJob /></PageNeeds></Route>
+      <Route path="/sync/new">
+        <PageNeeds>
+          <NewSyncJob />
+        </PageNeeds>
+      </Route>
       <Route component={SyncList} />
     </Switch>
   );
@@ -25,21 +29,51 @@ export default function Sync() {
 function SyncList() {
   const jobs = useQuery({
     queryKey: ["jobs", "sync"],
-    queryFn: () => readAll((cursor) => body(api.GET("/api/v1/sync-jobs", { params: { query: { cursor, limit: 1000 } } }))),
+    queryFn: () =>
+      readAll((cursor) => body(api.GET("/api/v1/sync-jobs", { params: { query: { cursor, limit: 1000 } } }))),
     select: (all) => all.toReversed(),
     refetchInterval: 2 * pulse,
   });
   const { name, state, rowsRead, rowsWritten, started } = jobColumns;
   return (
-    <Page title={m.syncJobs} description={m.about} actions={<Needs><Button component={Link} href="/sync/new" leftSection={<IconPlus size={14} />}>{m.create}</Button></Needs>}>
-      <DataTable label={m.syncJobs} rows={jobs} rowKey={(job) => job.id} empty={<Empty icon={IconArrowsExchange} title={m.none} hint={m.noneHint} />} columns={[
-        name, state,
-        { title: m.progress, width: 140, cell: (job) => <CopyProgress of={job} /> },
-        rowsRead, rowsWritten,
-        { title: m.bytesWritten, width: 100, align: "right", cell: ({ report: { sync } }) => sync ? formatBytes(sync.bytesWritten) : "–" },
-        { title: m.dirty, width: 110, align: "right", cell: ({ id, report: { sync } }) => sync?.errors ? <Link href={`/jobs/${id}?tab=dirty`}>{formatNumber(sync.errors)}</Link> : sync ? 0 : "–" },
-        started,
-      ]} />
+    <Page
+      title={m.syncJobs}
+      description={m.about}
+      actions={
+        <Needs>
+          <Button component={Link} href="/sync/new" leftSection={<IconPlus size={14} />}>
+            {m.create}
+          </Button>
+        </Needs>
+      }
+    >
+      <DataTable
+        label={m.syncJobs}
+        rows={jobs}
+        rowKey={(job) => job.id}
+        empty={<Empty icon={IconArrowsExchange} title={m.none} hint={m.noneHint} />}
+        columns={[
+          name,
+          state,
+          { title: m.progress, width: 140, cell: (job) => <CopyProgress of={job} /> },
+          rowsRead,
+          rowsWritten,
+          {
+            title: m.bytesWritten,
+            width: 100,
+            align: "right",
+            cell: ({ report: { sync } }) => (sync ? formatBytes(sync.bytesWritten) : "–"),
+          },
+          {
+            title: m.dirty,
+            width: 110,
+            align: "right",
+            cell: ({ id, report: { sync } }) =>
+              sync?.errors ? <Link href={`/jobs/${id}?tab=dirty`}>{formatNumber(sync.errors)}</Link> : sync ? 0 : "–",
+          },
+          started,
+        ]}
+      />
     </Page>
   );
 }

@@ -1,9 +1,26 @@
-const typed = [{ name: "id", type: "bigint" }, { name: "name", type: "varchar" }];
-const madeUp = [{ name: "id", type: "id" }, { name: "name", type: "string" }];
+const typed = [
+  { name: "id", type: "bigint" },
+  { name: "name", type: "varchar" },
+];
+const madeUp = [
+  { name: "id", type: "id" },
+  { name: "name", type: "string" },
+];
 const login = { username: "user", password: "${password}", column: typed };
 
-const mysqlReader = (more = {}) => ({ name: "mysqlreader", parameter: { ...login, connection: [{ jdbcUrl: ["jdbc:mysql://host:3306/shop"], table: ["customers"] }], ...more } });
-const mysqlWriter = { name: "mysqlwriter", parameter: { ...login, connection: [{ jdbcUrl: "jdbc:mysql://host:3306/warehouse", table: ["customers"] }], writeMode: "update", uniqueKey: ["id"] } };
+const mysqlReader = (more = {}) => ({
+  name: "mysqlreader",
+  parameter: { ...login, connection: [{ jdbcUrl: ["jdbc:mysql://host:3306/shop"], table: ["customers"] }], ...more },
+});
+const mysqlWriter = {
+  name: "mysqlwriter",
+  parameter: {
+    ...login,
+    connection: [{ jdbcUrl: "jdbc:mysql://host:3306/warehouse", table: ["customers"] }],
+    writeMode: "update",
+    uniqueKey: ["id"],
+  },
+};
 
 /** Lays a job file out, with each flat object or list on one line. */
 function jobFile(reader: object, writer: object): string {
@@ -13,8 +30,18 @@ function jobFile(reader: object, writer: object): string {
 }
 
 export const templates = {
-  stream: jobFile({ name: "streamreader", parameter: { column: madeUp, sliceRecordCount: [100] } }, { name: "streamwriter", parameter: { print: true } }),
+  stream: jobFile(
+    { name: "streamreader", parameter: { column: madeUp, sliceRecordCount: [100] } },
+    { name: "streamwriter", parameter: { print: true } },
+  ),
   mysql: jobFile(mysqlReader(), mysqlWriter),
   incremental: jobFile(mysqlReader({ increColumn: "id" }), mysqlWriter),
-  kafka: jobFile(mysqlReader(), { name: "kafkawriter", parameter: { topic: "customers", tableFields: ["id", "name"], producerSettings: { "bootstrap.servers": "host:9092" } } }),
+  kafka: jobFile(mysqlReader(), {
+    name: "kafkawriter",
+    parameter: {
+      topic: "customers",
+      tableFields: ["id", "name"],
+      producerSettings: { "bootstrap.servers": "host:9092" },
+    },
+  }),
 };

@@ -19,17 +19,37 @@ async function read(sql: string, signal: AbortSignal): Promise<Output | null> {
 }
 
 export function Preview({ select }: { select: string }) {
-  const preview = useQuery({ queryKey: ["preview", select], queryFn: ({ signal }) => read(select, signal), staleTime: Infinity, gcTime: 0 });
+  const preview = useQuery({
+    queryKey: ["preview", select],
+    queryFn: ({ signal }) => read(select, signal),
+    staleTime: Infinity,
+    gcTime: 0,
+  });
   return (
     <>
       <Group justify="space-between">
         <span className="muted">{m.previewHint(maxRows)}</span>
-        <Button variant="default" leftSection={<IconRefresh size={14} />} loading={preview.isFetching} onClick={() => void preview.refetch()}>{m.reload}</Button>
+        <Button
+          variant="default"
+          leftSection={<IconRefresh size={14} />}
+          loading={preview.isFetching}
+          onClick={() => void preview.refetch()}
+        >
+          {m.reload}
+        </Button>
       </Group>
       <Loaded query={preview.error ? { ...preview, data: undefined } : preview}>
         {(output) => (
-          <DataTable<Row> label={m.tabs.preview} rows={output?.table ?? []} rowKey={(_, i) => i} empty={<Empty title={m.noRows} />}
-            columns={(output?.columns ?? []).map(({ name }, i) => ({ title: name, cell: ({ fields }) => fields[i] === null ? <i className="muted">NULL</i> : <code>{fields[i]}</code> }))} />
+          <DataTable<Row>
+            label={m.tabs.preview}
+            rows={output?.table ?? []}
+            rowKey={(_, i) => i}
+            empty={<Empty title={m.noRows} />}
+            columns={(output?.columns ?? []).map(({ name }, i) => ({
+              title: name,
+              cell: ({ fields }) => (fields[i] === null ? <i className="muted">NULL</i> : <code>{fields[i]}</code>),
+            }))}
+          />
         )}
       </Loaded>
     </>

@@ -24,29 +24,87 @@ function TableView({ table }: { table: Table }) {
   const [, navigate] = useLocation();
   const mayRun = holds(useCaller(), "developer");
   const test = useConnectionTest();
-  const jobs = usePaged(["jobs", "using", id], (cursor) => body(api.GET("/api/v1/tables/{id}/jobs", { params: { path: { id }, query: { cursor } } })), { refetchInterval: 4 * pulse });
+  const jobs = usePaged(
+    ["jobs", "using", id],
+    (cursor) => body(api.GET("/api/v1/tables/{id}/jobs", { params: { path: { id }, query: { cursor } } })),
+    { refetchInterval: 4 * pulse },
+  );
   const select = `SELECT * FROM ${[table.catalog, table.database, name].map(quoteName).join(".")}`;
-  const remove = () => confirm({
-    title: m.deleteTitle(name), verb: common.delete,
-    message: `${m.deleteHint} ${jobs.data?.length ? m.deleteUsed(jobs.data.map((job) => job.name).join(", ")) : ""}`,
-    action: () => body(api.DELETE("/api/v1/tables/{id}", { params: { path: { id } } })).then(catalogChanged).then(() => navigate("/tables")),
-  });
+  const remove = () =>
+    confirm({
+      title: m.deleteTitle(name),
+      verb: common.delete,
+      message: `${m.deleteHint} ${jobs.data?.length ? m.deleteUsed(jobs.data.map((job) => job.name).join(", ")) : ""}`,
+      action: () =>
+        body(api.DELETE("/api/v1/tables/{id}", { params: { path: { id } } }))
+          .then(catalogChanged)
+          .then(() => navigate("/tables")),
+    });
   return (
-    <Page title={name} parent={parent} description={[`${table.catalog}.${table.database}`, table.comment].filter(Boolean).join(" · ")}
-      status={<><RoleTag role={table.role} />{table.connector && <Tag>{table.connector}</Tag>}</>}
-      actions={<>
-        <Needs><Button variant="default" leftSection={<IconPlugConnected size={14} />} loading={test.isPending} onClick={() => test.mutate({ table: id })}>{m.test}</Button></Needs>
-        <Button variant="default" leftSection={<IconRoute size={14} />} component={Link} href={`/lineage?focus=${id}`}>{m.lineage}</Button>
-        <Button variant="default" leftSection={<IconCode size={14} />} component={Link} href={`/studio?${new URLSearchParams({ sql: `${select};\n`, name }).toString()}`}>{m.query}</Button>
-        <Needs><Button leftSection={<IconPencil size={14} />} component={Link} href={`/tables/${id}/edit`}>{common.edit}</Button></Needs>
-        <Needs><IconButton icon={IconTrash} label={common.delete} onClick={remove} /></Needs>
-      </>}>
+    <Page
+      title={name}
+      parent={parent}
+      description={[`${table.catalog}.${table.database}`, table.comment].filter(Boolean).join(" · ")}
+      status={
+        <>
+          <RoleTag role={table.role} />
+          {table.connector && <Tag>{table.connector}</Tag>}
+        </>
+      }
+      actions={
+        <>
+          <Needs>
+            <Button
+              variant="default"
+              leftSection={<IconPlugConnected size={14} />}
+              loading={test.isPending}
+              onClick={() => test.mutate({ table: id })}
+            >
+              {m.test}
+            </Button>
+          </Needs>
+          <Button
+            variant="default"
+            leftSection={<IconRoute size={14} />}
+            component={Link}
+            href={`/lineage?focus=${id}`}
+          >
+            {m.lineage}
+          </Button>
+          <Button
+            variant="default"
+            leftSection={<IconCode size={14} />}
+            component={Link}
+            href={`/studio?${new URLSearchParams({ sql: `${select};\n`, name }).toString()}`}
+          >
+            {m.query}
+          </Button>
+          <Needs>
+            <Button leftSection={<IconPencil size={14} />} component={Link} href={`/tables/${id}/edit`}>
+              {common.edit}
+            </Button>
+          </Needs>
+          <Needs>
+            <IconButton icon={IconTrash} label={common.delete} onClick={remove} />
+          </Needs>
+        </>
+      }
+    >
       <ConnectionNote test={test} />
-      <PageTabs titles={m.tabs} views={{
-        schema: <Definition table={table} />,
-        preview: mayRun && <Preview select={select} />,
-        jobs: <JobTable label={m.tabs.jobs} rows={jobs} empty={<Empty icon={IconActivity} title={m.unused} hint={m.unusedHint} />} />,
-      }} />
+      <PageTabs
+        titles={m.tabs}
+        views={{
+          schema: <Definition table={table} />,
+          preview: mayRun && <Preview select={select} />,
+          jobs: (
+            <JobTable
+              label={m.tabs.jobs}
+              rows={jobs}
+              empty={<Empty icon={IconActivity} title={m.unused} hint={m.unusedHint} />}
+            />
+          ),
+        }}
+      />
     </Page>
   );
 }
@@ -56,29 +114,59 @@ function Definition({ table: { ddl, definition } }: { table: Table }) {
   return (
     <>
       <Section title={m.columns}>
-        <DataTable label={m.columns} rows={columns} rowKey={(c) => c.name} columns={[
-          { title: common.name, width: "22%", cell: (c) => <b>{c.name}</b> },
-          { title: m.type, width: "26%", cell: (c) => <code>{c.type}</code> },
-          { title: m.notes, cell: (c) => (
-            <Group gap={6}>
-              {primaryKey?.columns.includes(c.name) && <Tag tone="accent">{m.primaryKey}</Tag>}
-              {partitionKeys?.includes(c.name) && <Tag>{m.partition}</Tag>}
-              {c.expr && <><Tag>{m.kinds.computed}</Tag><code>{c.expr}</code></>}
-              {c.metadata && <><Tag>{m.kinds.metadata}</Tag><code>{c.metadata.from}</code></>}
-              {watermark?.column === c.name && <><Tag tone="accent">{m.eventTime}</Tag><code>{watermark.expr}</code></>}
-            </Group>
-          ) },
-          { title: m.comment, width: "22%", cell: (c) => c.comment },
-        ]} />
+        <DataTable
+          label={m.columns}
+          rows={columns}
+          rowKey={(c) => c.name}
+          columns={[
+            { title: common.name, width: "22%", cell: (c) => <b>{c.name}</b> },
+            { title: m.type, width: "26%", cell: (c) => <code>{c.type}</code> },
+            {
+              title: m.notes,
+              cell: (c) => (
+                <Group gap={6}>
+                  {primaryKey?.columns.includes(c.name) && <Tag tone="accent">{m.primaryKey}</Tag>}
+                  {partitionKeys?.includes(c.name) && <Tag>{m.partition}</Tag>}
+                  {c.expr && (
+                    <>
+                      <Tag>{m.kinds.computed}</Tag>
+                      <code>{c.expr}</code>
+                    </>
+                  )}
+                  {c.metadata && (
+                    <>
+                      <Tag>{m.kinds.metadata}</Tag>
+                      <code>{c.metadata.from}</code>
+                    </>
+                  )}
+                  {watermark?.column === c.name && (
+                    <>
+                      <Tag tone="accent">{m.eventTime}</Tag>
+                      <code>{watermark.expr}</code>
+                    </>
+                  )}
+                </Group>
+              ),
+            },
+            { title: m.comment, width: "22%", cell: (c) => c.comment },
+          ]}
+        />
       </Section>
       <SimpleGrid cols={2}>
         <Section title={m.options}>
-          <DataTable label={m.options} rows={Object.entries(definition.options ?? {})} rowKey={([key]) => key} columns={[
-            { title: common.key, cell: ([key]) => <code>{key}</code> },
-            { title: common.value, cell: ([, value]) => <code style={{ overflowWrap: "anywhere" }}>{value}</code> },
-          ]} />
+          <DataTable
+            label={m.options}
+            rows={Object.entries(definition.options ?? {})}
+            rowKey={([key]) => key}
+            columns={[
+              { title: common.key, cell: ([key]) => <code>{key}</code> },
+              { title: common.value, cell: ([, value]) => <code style={{ overflowWrap: "anywhere" }}>{value}</code> },
+            ]}
+          />
         </Section>
-        <Section title={m.ddl}><SqlView label={m.ddl} sql={ddl.trimEnd()} /></Section>
+        <Section title={m.ddl}>
+          <SqlView label={m.ddl} sql={ddl.trimEnd()} />
+        </Section>
       </SimpleGrid>
     </>
   );

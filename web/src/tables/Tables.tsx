@@ -9,9 +9,23 @@ import { TablePage } from "./TablePage";
 export default function Tables() {
   return (
     <Switch>
-      <Route path="/tables/new"><PageNeeds><NewTable /></PageNeeds></Route>
-      <Route path="/tables/import"><PageNeeds><ImportPage /></PageNeeds></Route>
-      <Route path="/tables/:id/edit">{({ id }) => <PageNeeds><EditTable key={id} id={id} /></PageNeeds>}</Route>
+      <Route path="/tables/new">
+        <PageNeeds>
+          <NewTable />
+        </PageNeeds>
+      </Route>
+      <Route path="/tables/import">
+        <PageNeeds>
+          <ImportPage />
+        </PageNeeds>
+      </Route>
+      <Route path="/tables/:id/edit">
+        {({ id }) => (
+          <PageNeeds>
+            <EditTable key={id} id={id} />
+          </PageNeeds>
+        )}
+      </Route>
       <Route path="/tables/:id">{({ id }) => <TablePage key={id} id={id} />}</Route>
       <Route component={TableList} />
     </Switch>

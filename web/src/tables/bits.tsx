@@ -18,16 +18,33 @@ export function RoleTag({ role }: { role: Role | undefined }) {
 export function RoleField({ value, onChange }: { value: Role | undefined; onChange: (role: Role) => void }) {
   return (
     <Input.Wrapper label={m.role} labelElement="div">
-      <SegmentedControl fullWidth miw={240} aria-label={m.role} data={roleChoices} value={value ?? ""} onChange={(role) => onChange(role as Role)} />
+      <SegmentedControl
+        fullWidth
+        miw={240}
+        aria-label={m.role}
+        data={roleChoices}
+        value={value ?? ""}
+        onChange={(role) => onChange(role as Role)}
+      />
     </Input.Wrapper>
   );
 }
 
 export function ConnectionNote({ test: { data, error } }: { test: ReturnType<typeof useConnectionTest> }) {
-  return data ? <Note tone={data.ok ? "success" : "danger"}>{data.problem ?? m.reachable}</Note> : <ErrorNote error={error} />;
+  return data ? (
+    <Note tone={data.ok ? "success" : "danger"}>{data.problem ?? m.reachable}</Note>
+  ) : (
+    <ErrorNote error={error} />
+  );
 }
 
 export function WithTable({ id, children }: { id: string; children: (table: Table) => ReactNode }) {
   const table = useTable(id);
-  return table.data ? children(table.data) : <Page title={m.table} parent={parent}><Loaded query={table}>{() => null}</Loaded></Page>;
+  return table.data ? (
+    children(table.data)
+  ) : (
+    <Page title={m.table} parent={parent}>
+      <Loaded query={table}>{() => null}</Loaded>
+    </Page>
+  );
 }

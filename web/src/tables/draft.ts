@@ -31,12 +31,30 @@ export interface TableDraft {
 let columnsMade = 0;
 
 export function newColumn(given: Partial<ColumnDraft> = {}): ColumnDraft {
-  return { key: columnsMade++, name: "", kind: "physical", type: "STRING", source: "", virtual: false, primary: false, comment: "", ...given };
+  return {
+    key: columnsMade++,
+    name: "",
+    kind: "physical",
+    type: "STRING",
+    source: "",
+    virtual: false,
+    primary: false,
+    comment: "",
+    ...given,
+  };
 }
 
 export function newDraft(): TableDraft {
   const options = { connector: "kafka", format: "json" };
-  return { parent: [], name: "", comment: "", columns: [newColumn()], watermark: { column: "", expr: "" }, options, kept: {} };
+  return {
+    parent: [],
+    name: "",
+    comment: "",
+    columns: [newColumn()],
+    watermark: { column: "", expr: "" },
+    options,
+    kept: {},
+  };
 }
 
 export function draftOf({ id, comment, options, table }: Schemas["Definition"]): TableDraft {
@@ -121,6 +139,7 @@ export function ddlOf(draft: TableDraft): string {
 export function trialOf({ parent, name, columns }: TableDraft, role: Role | undefined): string {
   const table = [...parent, name].map(quoteName).join(".");
   const written = columns.filter((c) => c.name && c.kind !== "computed" && !(c.kind === "metadata" && c.virtual));
-  if (role === "sink") return `INSERT INTO ${table} SELECT ${written.map((c) => `CAST(NULL AS ${c.type.replace(/\s+NOT\s+NULL\s*$/i, "")})`).join(", ")}`;
+  if (role === "sink")
+    return `INSERT INTO ${table} SELECT ${written.map((c) => `CAST(NULL AS ${c.type.replace(/\s+NOT\s+NULL\s*$/i, "")})`).join(", ")}`;
   return role ? `SELECT * FROM ${table}` : "";
 }

@@ -13,17 +13,28 @@ export function useTable(id: string): UseQueryResult<Table> {
     queryFn: async () => {
       const saved = await body(api.GET("/api/v1/tables/{id}", { params: { path: { id } } }));
       const path = { catalog: saved.catalog, database: saved.database, table: saved.name };
-      return { ...saved, definition: await body(api.GET("/api/v1/catalogs/{catalog}/databases/{database}/tables/{table}", { params: { path } })) };
+      return {
+        ...saved,
+        definition: await body(
+          api.GET("/api/v1/catalogs/{catalog}/databases/{database}/tables/{table}", { params: { path } }),
+        ),
+      };
     },
   });
 }
 
 export function useConnectors(): UseQueryResult<Schemas["Connectors"]> {
-  return useQuery({ queryKey: ["connectors"], queryFn: () => body(api.GET("/api/v1/connectors")), staleTime: Infinity });
+  return useQuery({
+    queryKey: ["connectors"],
+    queryFn: () => body(api.GET("/api/v1/connectors")),
+    staleTime: Infinity,
+  });
 }
 
 export function useConnectionTest(): UseMutationResult<Schemas["Connection"], Error, Schemas["TableRef"]> {
-  return useMutation({ mutationFn: (table: Schemas["TableRef"]) => body(api.POST("/api/v1/connections/test", { body: table })) });
+  return useMutation({
+    mutationFn: (table: Schemas["TableRef"]) => body(api.POST("/api/v1/connections/test", { body: table })),
+  });
 }
 
 /** A change of the catalog may show anywhere, so everything is read again when it is next needed. */

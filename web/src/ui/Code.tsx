@@ -7,7 +7,11 @@ import { flinkSQL } from "../editor/language";
 import { Note } from "./bits";
 import { common } from "./messages";
 
-const basics = (label: string): Extension => [lineNumbers(), flinkSQL, EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" })];
+const basics = (label: string): Extension => [
+  lineNumbers(),
+  flinkSQL,
+  EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+];
 
 interface ViewProps {
   label: string;
@@ -48,11 +52,25 @@ export function DiffView({ before, after, label, maxHeight = 480 }: ViewProps & 
     });
     return () => view.destroy();
   }, [before, after, label]);
-  return before === after ? <Note>{common.noChanges}</Note> : <div className="code frame" style={{ maxHeight }} ref={host} />;
+  return before === after ? (
+    <Note>{common.noChanges}</Note>
+  ) : (
+    <div className="code frame" style={{ maxHeight }} ref={host} />
+  );
 }
 
 /** A small editor for a form. */
-export function CodeField({ label, value, onChange, height = 220 }: { label: string; value: string; onChange: (value: string) => void; height?: number | string }) {
+export function CodeField({
+  label,
+  value,
+  onChange,
+  height = 220,
+}: {
+  label: string;
+  value: string;
+  onChange: (value: string) => void;
+  height?: number | string;
+}) {
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
   const current = useEffectEvent(() => ({ value, onChange }));
@@ -64,7 +82,10 @@ export function CodeField({ label, value, onChange, height = 220 }: { label: str
         basics(label),
         history(),
         keymap.of([...defaultKeymap, ...historyKeymap]),
-        EditorView.updateListener.of(({ docChanged, state }) => docChanged && state.doc.toString() !== current().value && current().onChange(state.doc.toString())),
+        EditorView.updateListener.of(
+          ({ docChanged, state }) =>
+            docChanged && state.doc.toString() !== current().value && current().onChange(state.doc.toString()),
+        ),
       ],
     });
     editor.current = view;
@@ -72,7 +93,8 @@ export function CodeField({ label, value, onChange, height = 220 }: { label: str
   }, [label]);
   useEffect(() => {
     const view = editor.current!;
-    if (view.state.doc.toString() !== value) view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
+    if (view.state.doc.toString() !== value)
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
   }, [value]);
   return <div className="code frame" style={{ height }} ref={host} />;
 }

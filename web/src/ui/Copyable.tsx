@@ -9,8 +9,15 @@ export function Copyable({ text, byItsEnd }: { text: string; byItsEnd?: boolean 
   const { copy, copied } = useClipboard();
   return (
     <Group gap={4} wrap="nowrap" w={0} miw="100%">
-      <code className="clip" title={text} dir={byItsEnd ? "rtl" : undefined}><bdi>{text}</bdi></code>
-      <IconButton size="sm" icon={copied ? IconCheck : IconCopy} label={copied ? common.copied : common.copy} onClick={() => copy(text)} />
+      <code className="clip" title={text} dir={byItsEnd ? "rtl" : undefined}>
+        <bdi>{text}</bdi>
+      </code>
+      <IconButton
+        size="sm"
+        icon={copied ? IconCheck : IconCopy}
+        label={copied ? common.copied : common.copy}
+        onClick={() => copy(text)}
+      />
     </Group>
   );
 }

@@ -25,19 +25,50 @@ export function DataTable<T>({ label, rows, columns, rowKey, empty = <Empty titl
   return (
     <div className="frame data-table">
       <Loaded query={query}>
-        {(items) => items.length === 0 ? empty : (
-          <Table aria-label={label} highlightOnHover highlightOnHoverColor="var(--chrome)" borderColor="var(--line)" horizontalSpacing="sm" verticalSpacing={7}>
-            <Table.Thead>
-              <Table.Tr>{columns.map(({ title, align, width }, i) => <Table.Th key={i} ta={align} w={width}>{title ?? <VisuallyHidden>{common.actions}</VisuallyHidden>}</Table.Th>)}</Table.Tr>
-            </Table.Thead>
-            <Table.Tbody>
-              {items.map((row, index) => <Table.Tr key={rowKey(row, index)}>{columns.map(({ cell, align }, i) => <Table.Td key={i} ta={align}>{cell(row)}</Table.Td>)}</Table.Tr>)}
-            </Table.Tbody>
-          </Table>
-        )}
+        {(items) =>
+          items.length === 0 ? (
+            empty
+          ) : (
+            <Table
+              aria-label={label}
+              highlightOnHover
+              highlightOnHoverColor="var(--chrome)"
+              borderColor="var(--line)"
+              horizontalSpacing="sm"
+              verticalSpacing={7}
+            >
+              <Table.Thead>
+                <Table.Tr>
+                  {columns.map(({ title, align, width }, i) => (
+                    <Table.Th key={i} ta={align} w={width}>
+                      {title ?? <VisuallyHidden>{common.actions}</VisuallyHidden>}
+                    </Table.Th>
+                  ))}
+                </Table.Tr>
+              </Table.Thead>
+              <Table.Tbody>
+                {items.map((row, index) => (
+                  <Table.Tr key={rowKey(row, index)}>
+                    {columns.map(({ cell, align }, i) => (
+                      <Table.Td key={i} ta={align}>
+                        {cell(row)}
+                      </Table.Td>
+                    ))}
+                  </Table.Tr>
+                ))}
+              </Table.Tbody>
+            </Table>
+          )
+        }
       </Loaded>
       {query.data && <ErrorNote error={query.error} />}
-      {query.hasNextPage && <Center p={6}><Button variant="subtle" loading={query.isFetchingNextPage} onClick={() => void query.fetchNextPage?.()}>{common.more}</Button></Center>}
+      {query.hasNextPage && (
+        <Center p={6}>
+          <Button variant="subtle" loading={query.isFetchingNextPage} onClick={() => void query.fetchNextPage?.()}>
+            {common.more}
+          </Button>
+        </Center>
+      )}
     </div>
   );
 }

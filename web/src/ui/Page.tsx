@@ -23,11 +23,17 @@ export function Page({ title, description, parent, status, actions, children }: 
   return (
     <div className="page">
       <header>
-        {parent && <nav aria-label={common.breadcrumbs}><Link href={parent.href}>{parent.title}</Link> /</nav>}
+        {parent && (
+          <nav aria-label={common.breadcrumbs}>
+            <Link href={parent.href}>{parent.title}</Link> /
+          </nav>
+        )}
         <Group gap="xs" mih={30}>
           <h1>{title}</h1>
           {status}
-          <Group gap="xs" ml="auto">{actions}</Group>
+          <Group gap="xs" ml="auto">
+            {actions}
+          </Group>
         </Group>
         {description && <div className="muted">{description}</div>}
       </header>
@@ -39,7 +45,12 @@ export function Page({ title, description, parent, status, actions, children }: 
 export function Section({ title, actions, children }: { title: string; actions?: ReactNode; children: ReactNode }) {
   return (
     <Stack component="section" className="section" gap={8} miw={0}>
-      <Group gap="xs"><h2>{title}</h2><Group gap="xs" ml="auto">{actions}</Group></Group>
+      <Group gap="xs">
+        <h2>{title}</h2>
+        <Group gap="xs" ml="auto">
+          {actions}
+        </Group>
+      </Group>
       {children}
     </Stack>
   );

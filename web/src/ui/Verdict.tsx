@@ -14,5 +14,13 @@ export function Verdict({ script, valid, expected }: { script: Script; valid: st
     gcTime: 0,
   });
   const found = data?.diagnostics.filter(({ code }) => code !== expected);
-  return found ? found.length > 0 ? <Diagnostics items={found} /> : <Note tone="success">{valid}</Note> : <ErrorNote error={error} />;
+  return found ? (
+    found.length > 0 ? (
+      <Diagnostics items={found} />
+    ) : (
+      <Note tone="success">{valid}</Note>
+    )
+  ) : (
+    <ErrorNote error={error} />
+  );
 }

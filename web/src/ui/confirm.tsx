@@ -22,9 +22,17 @@ export function Confirmations() {
   useEffect(() => {
     ask = setQuestion;
   }, []);
-  return question && (
-    <FormDialog title={question.title} verb={question.verb} danger={question.danger ?? true} onSubmit={question.action} onClose={() => setQuestion(undefined)}>
-      <div style={{ overflowWrap: "anywhere" }}>{question.message}</div>
-    </FormDialog>
+  return (
+    question && (
+      <FormDialog
+        title={question.title}
+        verb={question.verb}
+        danger={question.danger ?? true}
+        onSubmit={question.action}
+        onClose={() => setQuestion(undefined)}
+      >
+        <div style={{ overflowWrap: "anywhere" }}>{question.message}</div>
+      </FormDialog>
+    )
   );
 }

@@ -9,15 +9,32 @@ import { ErrorNote } from "./states";
 /** When the component goes and takes the focus with it, gives the focus back to where it was before. */
 export function useReturnFocus(): void {
   const [opener] = useState(document.activeElement);
-  useEffect(() => () => {
-    if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
-  }, [opener]);
+  useEffect(
+    () => () => {
+      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+    },
+    [opener],
+  );
 }
 
 /** A dialog that is open while it is mounted. */
-export function Dialog({ title, size, onClose, children }: { title: string; size?: string | number; onClose: () => void; children: ReactNode }) {
+export function Dialog({
+  title,
+  size,
+  onClose,
+  children,
+}: {
+  title: string;
+  size?: string | number;
+  onClose: () => void;
+  children: ReactNode;
+}) {
   useReturnFocus();
-  return <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={false}>{children}</Modal>;
+  return (
+    <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={false}>
+      {children}
+    </Modal>
+  );
 }
 
 interface FormDialogProps {
@@ -34,7 +51,17 @@ interface FormDialogProps {
   children: ReactNode;
 }
 
-export function FormDialog({ title, verb = common.save, danger, disabled, size, onSubmit, onClose, extra, children }: FormDialogProps) {
+export function FormDialog({
+  title,
+  verb = common.save,
+  danger,
+  disabled,
+  size,
+  onSubmit,
+  onClose,
+  extra,
+  children,
+}: FormDialogProps) {
   const submit = useMutation({ mutationFn: async () => await onSubmit(), onSuccess: onClose });
   return (
     <Dialog title={title} size={size} onClose={onClose}>
@@ -44,8 +71,12 @@ export function FormDialog({ title, verb = common.save, danger, disabled, size, 
           <ErrorNote error={submit.error} />
           <Group gap="xs" mt={4}>
             {extra}
-            <Button variant="default" ml="auto" onClick={onClose}>{common.cancel}</Button>
-            <Button type="submit" color={danger ? "red" : undefined} disabled={disabled} loading={submit.isPending}>{verb}</Button>
+            <Button variant="default" ml="auto" onClick={onClose}>
+              {common.cancel}
+            </Button>
+            <Button type="submit" color={danger ? "red" : undefined} disabled={disabled} loading={submit.isPending}>
+              {verb}
+            </Button>
           </Group>
         </Stack>
       </form>
@@ -54,21 +85,49 @@ export function FormDialog({ title, verb = common.save, danger, disabled, size, 
 }
 
 /** The data of a select, from its titles by value. */
-export const choices = (titles: Record<string, string>): { value: string; label: string }[] => Object.entries(titles).map(([value, label]) => ({ value, label }));
+export const choices = (titles: Record<string, string>): { value: string; label: string }[] =>
+  Object.entries(titles).map(([value, label]) => ({ value, label }));
 
-export function SearchField({ label = common.search, value, onChange, ...rest }: { label?: string; value: string; onChange: (value: string) => void } & Omit<TextInputProps, "onChange">) {
-  return <TextInput type="search" aria-label={label} placeholder={label} leftSection={<IconSearch size={14} />} value={value} onChange={(event) => onChange(event.target.value)} {...rest} />;
+export function SearchField({
+  label = common.search,
+  value,
+  onChange,
+  ...rest
+}: { label?: string; value: string; onChange: (value: string) => void } & Omit<TextInputProps, "onChange">) {
+  return (
+    <TextInput
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      leftSection={<IconSearch size={14} />}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+      {...rest}
+    />
+  );
 }
 
 type Pairs = Record<string, string>;
 
-const named = (rows: [string, string][]): Pairs => Object.fromEntries(rows.filter(([key]) => key.trim() !== "").map(([key, value]) => [key.trim(), value]));
+const named = (rows: [string, string][]): Pairs =>
+  Object.fromEntries(rows.filter(([key]) => key.trim() !== "").map(([key, value]) => [key.trim(), value]));
 
 /** Edits keys and their values. */
-export function PairsField({ label, description, value, onChange }: { label: string; description?: string; value: Pairs; onChange: (value: Pairs) => void }) {
+export function PairsField({
+  label,
+  description,
+  value,
+  onChange,
+}: {
+  label: string;
+  description?: string;
+  value: Pairs;
+  onChange: (value: Pairs) => void;
+}) {
   const [typed, setTyped] = useState(Object.entries(value));
   // The rows as typed hold blank and repeated keys too; they give way when the value changes from outside.
-  const same = (a: Pairs, b: Pairs) => JSON.stringify(Object.entries(a).sort()) === JSON.stringify(Object.entries(b).sort());
+  const same = (a: Pairs, b: Pairs) =>
+    JSON.stringify(Object.entries(a).sort()) === JSON.stringify(Object.entries(b).sort());
   const rows = same(named(typed), value) ? typed : Object.entries(value);
   const change = (next: [string, string][]) => {
     setTyped(next);
@@ -79,12 +138,31 @@ export function PairsField({ label, description, value, onChange }: { label: str
       <Stack gap={4} mt={4} align="flex-start">
         {rows.map(([key, text], i) => (
           <Group key={i} gap={4} wrap="nowrap" w="100%">
-            <TextInput flex={3} aria-label={common.key} placeholder={common.key} value={key} onChange={(event) => change(rows.with(i, [event.target.value, text]))} />
-            <TextInput flex={2} aria-label={common.value} placeholder={common.value} value={text} onChange={(event) => change(rows.with(i, [key, event.target.value]))} />
+            <TextInput
+              flex={3}
+              aria-label={common.key}
+              placeholder={common.key}
+              value={key}
+              onChange={(event) => change(rows.with(i, [event.target.value, text]))}
+            />
+            <TextInput
+              flex={2}
+              aria-label={common.value}
+              placeholder={common.value}
+              value={text}
+              onChange={(event) => change(rows.with(i, [key, event.target.value]))}
+            />
             <IconButton icon={IconX} label={common.remove} onClick={() => change(rows.toSpliced(i, 1))} />
           </Group>
         ))}
-        <Button variant="subtle" size="compact-xs" leftSection={<IconPlus size={14} />} onClick={() => change([...rows, ["", ""]])}>{common.add}</Button>
+        <Button
+          variant="subtle"
+          size="compact-xs"
+          leftSection={<IconPlus size={14} />}
+          onClick={() => change([...rows, ["", ""]])}
+        >
+          {common.add}
+        </Button>
       </Stack>
     </Input.Wrapper>
   );

@@ -15,7 +15,11 @@ const lineGap = 44;
 const legible = 0.8;
 
 /** Places cards from left to right. Given the room that there is, a long graph wraps like text, to be as large as it can. */
-export function layOut([nodes, edges]: Shape, width: number, room?: { width: number; height: number }): Map<string, Place> {
+export function layOut(
+  [nodes, edges]: Shape,
+  width: number,
+  room?: { width: number; height: number },
+): Map<string, Place> {
   const gap = width / 4.5;
   const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 20, ranksep: gap });
   for (const [id, height] of nodes) graph.setNode(id, { width, height });
@@ -34,7 +38,8 @@ export function layOut([nodes, edges]: Shape, width: number, room?: { width: num
       const own = cards.filter(({ column }) => Math.floor(column / perLine) === line);
       if (own.length === 0) continue;
       const first = Math.min(...own.map(({ top }) => top));
-      for (const { id, column, top } of own) places.set(id, { x: (column % perLine) * (width + gap), y: y + top - first, line });
+      for (const { id, column, top } of own)
+        places.set(id, { x: (column % perLine) * (width + gap), y: y + top - first, line });
       y += Math.max(...own.map(({ bottom }) => bottom)) - first + lineGap;
     }
     return { places, zoom: room ? Math.min(room.width / (perLine * (width + gap)), room.height / y) : 1 };

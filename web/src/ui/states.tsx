@@ -6,20 +6,55 @@ import { Note, type Tone } from "./bits";
 import { common } from "./messages";
 
 export function Loading() {
-  return <div className="empty" role="progressbar" aria-label={common.loading}><Loader size="sm" /></div>;
+  return (
+    <div className="empty" role="progressbar" aria-label={common.loading}>
+      <Loader size="sm" />
+    </div>
+  );
 }
 
-export function Empty({ icon: Mark = IconInbox, title, hint, action }: { icon?: Icon; title: string; hint?: ReactNode; action?: ReactNode }) {
-  return <div className="empty"><Mark size={22} stroke={1.6} /><strong>{title}</strong>{hint && <p>{hint}</p>}{action}</div>;
+export function Empty({
+  icon: Mark = IconInbox,
+  title,
+  hint,
+  action,
+}: {
+  icon?: Icon;
+  title: string;
+  hint?: ReactNode;
+  action?: ReactNode;
+}) {
+  return (
+    <div className="empty">
+      <Mark size={22} stroke={1.6} />
+      <strong>{title}</strong>
+      {hint && <p>{hint}</p>}
+      {action}
+    </div>
+  );
 }
 
 export function Failure({ error, retry }: { error: Error; retry?: () => unknown }) {
-  const action = retry && <Button variant="default" onClick={() => void retry()}>{common.retry}</Button>;
-  return <div role="alert"><Empty icon={IconAlertCircle} title={common.failed} hint={error.message} action={action} /></div>;
+  const action = retry && (
+    <Button variant="default" onClick={() => void retry()}>
+      {common.retry}
+    </Button>
+  );
+  return (
+    <div role="alert">
+      <Empty icon={IconAlertCircle} title={common.failed} hint={error.message} action={action} />
+    </div>
+  );
 }
 
 /** Shows a query's data, or why there is none. */
-export function Loaded<T>({ query, children }: { query: { data: T | undefined; error: Error | null; refetch: () => unknown }; children: (data: T) => ReactNode }) {
+export function Loaded<T>({
+  query,
+  children,
+}: {
+  query: { data: T | undefined; error: Error | null; refetch: () => unknown };
+  children: (data: T) => ReactNode;
+}) {
   if (query.data !== undefined) return children(query.data);
   return query.error ? <Failure error={query.error} retry={query.refetch} /> : <Loading />;
 }
@@ -29,10 +64,16 @@ export function toneOf({ severity }: Diagnostic): Tone {
 }
 
 export function Diagnostics({ items }: { items: Diagnostic[] }) {
-  return items.length > 0 && (
-    <Stack gap={6}>
-      {items.map((d, i) => <Note key={i} tone={toneOf(d)}><b>{common.line(d.line)}</b> {d.message} {d.hint && <span className="muted">— {d.hint}</span>}</Note>)}
-    </Stack>
+  return (
+    items.length > 0 && (
+      <Stack gap={6}>
+        {items.map((d, i) => (
+          <Note key={i} tone={toneOf(d)}>
+            <b>{common.line(d.line)}</b> {d.message} {d.hint && <span className="muted">— {d.hint}</span>}
+          </Note>
+        ))}
+      </Stack>
+    )
   );
 }
 

@@ -8,33 +8,105 @@ import { api, body, type Schemas } from "../api/client";
 import { readAll, refresh, usePaged } from "../api/queries";
 import { byId, pulse, type Job } from "../jobs/queries";
 import { eventNames, EventTag } from "../jobs/StateTag";
-import { choices, common, confirm, DataTable, Dialog, Empty, FormDialog, IconButton, notify, notifyFailure, Page, Tag, Time, useParam } from "../ui";
+import {
+  choices,
+  common,
+  confirm,
+  DataTable,
+  Dialog,
+  Empty,
+  FormDialog,
+  IconButton,
+  notify,
+  notifyFailure,
+  Page,
+  Tag,
+  Time,
+  useParam,
+} from "../ui";
 import { m } from "./messages";
 
 type Webhook = Schemas["Webhook"];
 type Format = keyof typeof m.formats;
 
-const alerts: Webhook["events"] = ["failed", "repeated_restarts", "stale_checkpoint", "long_unreachable", "rolled_back"];
+const alerts: Webhook["events"] = [
+  "failed",
+  "repeated_restarts",
+  "stale_checkpoint",
+  "long_unreachable",
+  "rolled_back",
+];
 
 export default function Webhooks() {
   const [adding, setAdding] = useState(false);
   const [opened, open] = useParam("deliveries");
-  const hooks = usePaged(["webhooks"], (cursor) => body(api.GET("/api/v1/webhooks", { params: { query: { cursor } } })));
-  const jobs = useQuery({ queryKey: ["jobs", "all"], queryFn: () => readAll((cursor) => body(api.GET("/api/v1/jobs", { params: { query: { cursor, limit: 1000 } } }))) }).data ?? [];
+  const hooks = usePaged(["webhooks"], (cursor) =>
+    body(api.GET("/api/v1/webhooks", { params: { query: { cursor } } })),
+  );
+  const jobs =
+    useQuery({
+      queryKey: ["jobs", "all"],
+      queryFn: () => readAll((cursor) => body(api.GET("/api/v1/jobs", { params: { query: { cursor, limit: 1000 } } }))),
+    }).data ?? [];
   const shown = hooks.data?.find(({ id }) => id === opened);
-  const remove = ({ id, name }: Webhook) => confirm({
-    title: m.deleteTitle(name), message: m.deleteHint, verb: common.delete,
-    action: () => body(api.DELETE("/api/v1/webhooks/{id}", byId(id))).then(() => refresh("webhooks")),
-  });
+  const remove = ({ id, name }: Webhook) =>
+    confirm({
+      title: m.deleteTitle(name),
+      message: m.deleteHint,
+      verb: common.delete,
+      action: () => body(api.DELETE("/api/v1/webhooks/{id}", byId(id))).then(() => refresh("webhooks")),
+    });
   return (
-    <Page title={m.webhooks} description={m.about} actions={<Needs><Button leftSection={<IconPlus size={14} />} onClick={() => setAdding(true)}>{m.add}</Button></Needs>}>
-      <DataTable label={m.webhooks} rows={hooks} rowKey={(hook) => hook.id} empty={<Empty icon={IconBell} title={m.none} hint={m.noneHint} />} columns={[
-        { title: common.name, width: "18%", cell: (hook) => <Link href={`/webhooks?deliveries=${hook.id}`} replace>{hook.name || hook.id}</Link> },
-        { title: m.format, width: 90, cell: (hook) => m.formats[hook.format as Format] },
-        { title: m.events, cell: (hook) => <span className="muted">{hook.events.map((type) => eventNames[type]).join(", ")}</span> },
-        { title: m.job, width: "15%", cell: ({ job }) => job ? <Link href={`/jobs/${job}`}>{jobs.find(({ id }) => id === job)?.name ?? m.job}</Link> : m.allJobs },
-        { width: 160, cell: (hook) => <Needs><Group gap={6} wrap="nowrap" justify="flex-end"><TestButton id={hook.id} /><IconButton icon={IconTrash} label={m.deleteHook(hook.name)} onClick={() => remove(hook)} /></Group></Needs> },
-      ]} />
+    <Page
+      title={m.webhooks}
+      description={m.about}
+      actions={
+        <Needs>
+          <Button leftSection={<IconPlus size={14} />} onClick={() => setAdding(true)}>
+            {m.add}
+          </Button>
+        </Needs>
+      }
+    >
+      <DataTable
+        label={m.webhooks}
+        rows={hooks}
+        rowKey={(hook) => hook.id}
+        empty={<Empty icon={IconBell} title={m.none} hint={m.noneHint} />}
+        columns={[
+          {
+            title: common.name,
+            width: "18%",
+            cell: (hook) => (
+              <Link href={`/webhooks?deliveries=${hook.id}`} replace>
+                {hook.name || hook.id}
+              </Link>
+            ),
+          },
+          { title: m.format, width: 90, cell: (hook) => m.formats[hook.format as Format] },
+          {
+            title: m.events,
+            cell: (hook) => <span className="muted">{hook.events.map((type) => eventNames[type]).join(", ")}</span>,
+          },
+          {
+            title: m.job,
+            width: "15%",
+            cell: ({ job }) =>
+              job ? <Link href={`/jobs/${job}`}>{jobs.find(({ id }) => id === job)?.name ?? m.job}</Link> : m.allJobs,
+          },
+          {
+            width: 160,
+            cell: (hook) => (
+              <Needs>
+                <Group gap={6} wrap="nowrap" justify="flex-end">
+                  <TestButton id={hook.id} />
+                  <IconButton icon={IconTrash} label={m.deleteHook(hook.name)} onClick={() => remove(hook)} />
+                </Group>
+              </Needs>
+            ),
+          },
+        ]}
+      />
       {adding && <AddDialog jobs={jobs} onClose={() => setAdding(false)} />}
       {shown && <Deliveries hook={shown} onClose={() => open(null)} />}
     </Page>
@@ -44,49 +116,110 @@ export default function Webhooks() {
 function TestButton({ id }: { id: string }) {
   const test = useMutation({
     mutationFn: () => body(api.POST("/api/v1/webhooks/{id}/test", byId(id))),
-    onSuccess: ({ error }) => error ? notifyFailure(new Error(error)) : notify(m.delivered),
+    onSuccess: ({ error }) => (error ? notifyFailure(new Error(error)) : notify(m.delivered)),
     onError: notifyFailure,
   });
-  return <Button variant="default" size="compact-xs" loading={test.isPending} onClick={() => test.mutate()}>{m.test}</Button>;
+  return (
+    <Button variant="default" size="compact-xs" loading={test.isPending} onClick={() => test.mutate()}>
+      {m.test}
+    </Button>
+  );
 }
 
 function AddDialog({ jobs, onClose }: { jobs: Job[]; onClose: () => void }) {
-  const [hook, setHook] = useState({ name: "", url: "", secret: "", job: "", format: "json" as Format, events: alerts });
-  const field = (key: Exclude<keyof typeof hook, "events">) => ({ value: hook[key], onChange: (event: { target: { value: string } }) => setHook({ ...hook, [key]: event.target.value }) });
+  const [hook, setHook] = useState({
+    name: "",
+    url: "",
+    secret: "",
+    job: "",
+    format: "json" as Format,
+    events: alerts,
+  });
+  const field = (key: Exclude<keyof typeof hook, "events">) => ({
+    value: hook[key],
+    onChange: (event: { target: { value: string } }) => setHook({ ...hook, [key]: event.target.value }),
+  });
   const add = () => body(api.POST("/api/v1/webhooks", { body: hook })).then(() => refresh("webhooks"));
-  const events = new Set([...alerts, ...Object.keys(eventNames) as Webhook["events"]]);
+  const events = new Set([...alerts, ...(Object.keys(eventNames) as Webhook["events"])]);
   return (
-    <FormDialog size={600} title={m.add} verb={common.add} disabled={hook.events.length === 0} onSubmit={add} onClose={onClose}>
+    <FormDialog
+      size={600}
+      title={m.add}
+      verb={common.add}
+      disabled={hook.events.length === 0}
+      onSubmit={add}
+      onClose={onClose}
+    >
       <SimpleGrid cols={2}>
         <TextInput required data-autofocus label={common.name} {...field("name")} />
         <NativeSelect label={m.format} data={choices(m.formats)} {...field("format")} />
       </SimpleGrid>
       <TextInput required type="url" label={m.url} description={m.neverShown} {...field("url")} />
-      <TextInput required={hook.format === "json"} type="password" autoComplete="new-password" label={m.secret} description={m.secretHint} {...field("secret")} />
-      <NativeSelect label={m.job} data={[{ value: "", label: m.allJobs }, ...jobs.map(({ id, name }) => ({ value: id, label: name }))]} {...field("job")} />
+      <TextInput
+        required={hook.format === "json"}
+        type="password"
+        autoComplete="new-password"
+        label={m.secret}
+        description={m.secretHint}
+        {...field("secret")}
+      />
+      <NativeSelect
+        label={m.job}
+        data={[{ value: "", label: m.allJobs }, ...jobs.map(({ id, name }) => ({ value: id, label: name }))]}
+        {...field("job")}
+      />
       <Checkbox.Group label={m.events} value={hook.events} onChange={(chosen) => setHook({ ...hook, events: chosen })}>
-        <SimpleGrid cols={3} verticalSpacing={8} mt={6}>{[...events].map((type) => <Checkbox key={type} value={type} label={eventNames[type]} />)}</SimpleGrid>
+        <SimpleGrid cols={3} verticalSpacing={8} mt={6}>
+          {[...events].map((type) => (
+            <Checkbox key={type} value={type} label={eventNames[type]} />
+          ))}
+        </SimpleGrid>
       </Checkbox.Group>
     </FormDialog>
   );
 }
 
 function Outcome({ state }: Schemas["Delivery"]) {
-  return state === "finished" ? <Tag tone="success">{m.outcomes.finished}</Tag> : state === "failed" ? <Tag tone="danger">{m.outcomes.failed}</Tag> : <Tag tone="warning">{m.outcomes.pending}</Tag>;
+  return state === "finished" ? (
+    <Tag tone="success">{m.outcomes.finished}</Tag>
+  ) : state === "failed" ? (
+    <Tag tone="danger">{m.outcomes.failed}</Tag>
+  ) : (
+    <Tag tone="warning">{m.outcomes.pending}</Tag>
+  );
 }
 
 function Deliveries({ hook: { id, name }, onClose }: { hook: Webhook; onClose: () => void }) {
-  const deliveries = usePaged(["deliveries", id], (cursor) => body(api.GET("/api/v1/webhooks/{id}/deliveries", { params: { path: { id }, query: { cursor } } })), { refetchInterval: pulse });
+  const deliveries = usePaged(
+    ["deliveries", id],
+    (cursor) => body(api.GET("/api/v1/webhooks/{id}/deliveries", { params: { path: { id }, query: { cursor } } })),
+    { refetchInterval: pulse },
+  );
   return (
     <Dialog size={960} title={m.deliveriesOf(name)} onClose={onClose}>
-      <DataTable label={m.deliveriesOf(name)} rows={deliveries} rowKey={(d) => d.id} empty={<Empty icon={IconSend} title={m.noDeliveries} />} columns={[
-        { title: common.time, cell: ({ alert }) => <Time value={alert.time} /> },
-        { title: m.job, cell: ({ alert }) => <Link href={`/jobs/${alert.job}`}>{alert.jobName}</Link> },
-        { title: m.event, cell: ({ alert }) => <EventTag type={alert.type} /> },
-        { title: m.message, width: "40%", cell: ({ alert, error }) => <>{alert.message}{error && <div className="muted">{error}</div>}</> },
-        { title: m.outcome, cell: (d) => <Outcome {...d} /> },
-        { title: m.attempts, align: "right", cell: (d) => d.attempts },
-      ]} />
+      <DataTable
+        label={m.deliveriesOf(name)}
+        rows={deliveries}
+        rowKey={(d) => d.id}
+        empty={<Empty icon={IconSend} title={m.noDeliveries} />}
+        columns={[
+          { title: common.time, cell: ({ alert }) => <Time value={alert.time} /> },
+          { title: m.job, cell: ({ alert }) => <Link href={`/jobs/${alert.job}`}>{alert.jobName}</Link> },
+          { title: m.event, cell: ({ alert }) => <EventTag type={alert.type} /> },
+          {
+            title: m.message,
+            width: "40%",
+            cell: ({ alert, error }) => (
+              <>
+                {alert.message}
+                {error && <div className="muted">{error}</div>}
+              </>
+            ),
+          },
+          { title: m.outcome, cell: (d) => <Outcome {...d} /> },
+          { title: m.attempts, align: "right", cell: (d) => d.attempts },
+        ]}
+      />
     </Dialog>
   );
 }
