@@ -10,8 +10,36 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
+export const inRepository = (path) => join(root, path);
+
 // The place is fixed, so that Go links once for all the test files.
 const binary = join(root, "web/node_modules/.cache/sluice");
+
+/** Collects what a child process prints. `waitFor` gives a pattern's match, or fails if the process ends first. */
+export function captureOutput(child) {
+  const streams = [child.stdout, child.stderr];
+  const output = { text: "", waitFor };
+  for (const stream of streams) {
+    stream.on("data", (chunk) => {
+      output.text += chunk;
+    });
+  }
+
+  function waitFor(pattern) {
+    return new Promise((resolve, reject) => {
+      const check = () => {
+        const match = pattern.exec(output.text);
+        if (match) resolve(match);
+      };
+
+      for (const stream of streams) stream.on("data", check);
+      child.on("exit", () => reject(new Error(`${child.spawnfile} ended: ${output.text}`)));
+      check();
+    });
+  }
+
+  return output;
+}
 
 /** Builds Sluice and serves it from an empty folder, away from the checkout. */
 export async function startSluice({ args = [], env = {} } = {}) {
@@ -21,7 +49,7 @@ export async function startSluice({ args = [], env = {} } = {}) {
   const sluice = {
     folder,
     files: join(folder, "data", "files"),
-    said: "",
+
     /** Starts the server; after `halt`, at the same address and on the same data. */
     async start() {
       const listen = sluice.url ? new URL(sluice.url).host : "127.0.0.1:0";
@@ -29,19 +57,13 @@ export async function startSluice({ args = [], env = {} } = {}) {
         cwd: folder,
         env: { ...process.env, ...env },
       });
-      sluice.said = "";
-      sluice.url = await new Promise((resolve, reject) => {
-        for (const stream of [server.stdout, server.stderr]) {
-          stream.on("data", (chunk) => {
-            const found = /Sluice is at (\S+)\n/.exec((sluice.said += chunk));
-            if (found) resolve(found[1]);
-          });
-        }
-        server.on("exit", () => reject(new Error(`Sluice ended: ${sluice.said}`)));
-      });
+      sluice.output = captureOutput(server);
+      const [, url] = await sluice.output.waitFor(/Sluice is at (\S+)\n/);
+      sluice.url = url;
     },
     async halt() {
-      if (server.kill()) await once(server, "exit");
+      const wasRunning = server.kill();
+      if (wasRunning) await once(server, "exit");
     },
     async stop() {
       await sluice.halt();
@@ -74,21 +96,22 @@ export function startChromium() {
  * which also fails on an uncaught error, a breach of the content policy, or a request to another host.
  */
 export function useConsole(options) {
-  const it = { journey, open };
+  const suite = { journey, open };
   before(async () => {
-    it.sluice = await startSluice(options);
-    it.browser = await startChromium();
+    suite.sluice = await startSluice(options);
+    suite.browser = await startChromium();
   });
   after(async () => {
-    await it.browser?.close();
-    await it.sluice?.stop();
+    await suite.browser?.close();
+    await suite.sluice?.stop();
   });
 
   const faults = [];
+
   /** Opens a page in a profile of its own, as another person would. */
   async function open(path, profile = {}) {
-    const context = await it.browser.newContext({
-      baseURL: it.sluice.url,
+    const context = await suite.browser.newContext({
+      baseURL: suite.sluice.url,
       viewport: { width: 1280, height: 760 },
       locale: "en-US",
       reducedMotion: "reduce",
@@ -96,12 +119,13 @@ export function useConsole(options) {
     });
     const page = await context.newPage();
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on(
-      "request",
-      (request) =>
-        new URL(request.url()).origin === new URL(it.sluice.url).origin || faults.push(`loaded ${request.url()}`),
-    );
-    page.on("console", (message) => /Content.Security/.test(message.text()) && faults.push(message.text()));
+    page.on("request", (request) => {
+      const { origin } = new URL(request.url());
+      if (origin !== new URL(suite.sluice.url).origin) faults.push(`loaded ${request.url()}`);
+    });
+    page.on("console", (message) => {
+      if (/Content.Security/.test(message.text())) faults.push(message.text());
+    });
     await page.goto(path);
     return page;
   }
@@ -111,18 +135,20 @@ export function useConsole(options) {
       faults.length = 0;
       const page = await open(path, profile);
       try {
-        await scenario(page, it.sluice);
+        await scenario(page, suite.sluice);
       } catch (error) {
-        if (process.env.SCREENSHOTS)
+        if (process.env.SCREENSHOTS) {
           await page.screenshot({ path: join(process.env.SCREENSHOTS, `failed-${name.replace(/\W+/g, "-")}.png`) });
+        }
         throw error;
       } finally {
-        await Promise.all(it.browser.contexts().map((context) => context.close()));
+        await Promise.all(suite.browser.contexts().map((context) => context.close()));
       }
       assert.deepEqual(faults, []);
     });
   }
-  return it;
+
+  return suite;
 }
 
 export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
@@ -146,12 +172,10 @@ export async function checkAccessibility(page) {
     const options = { resultTypes: ["violations"], runOnly: theme === "dark" ? ["color-contrast"] : undefined };
     const violations = await page.evaluate(`axe.run(${JSON.stringify(options)}).then((result) => result.violations)`);
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    assert.deepEqual(
-      serious.flatMap(({ id, nodes }) =>
-        nodes.map((node) => `${theme}: ${id}: ${node.html.slice(0, 200)}: ${node.failureSummary}`),
-      ),
-      [],
+    const reports = serious.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${theme}: ${id}: ${node.html.slice(0, 200)}: ${node.failureSummary}`),
     );
+    assert.deepEqual(reports, []);
   });
 }
 
@@ -164,6 +188,7 @@ export async function screenshot(page, name) {
   ]) {
     await page.setViewportSize({ width, height });
     await inBothThemes(page, async (theme) => {
+      // eslint-disable-next-line no-restricted-properties -- Charts redraw after a resize, and nothing is asserted here.
       await page.waitForTimeout(200);
       await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${width}-${theme}.png`) });
     });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inspect, press, screenshot, useConsole } from "./harness.js";
-import { choose, markup, openTab, staysText, typeInto, until } from "./steps.js";
+import { choose, dialog, markup, openTab, staysText, typeInto, until } from "./steps.js";
 
 const { journey } = useConsole();
 
@@ -19,7 +19,7 @@ SELECT COUNT(*), '${unit}' FROM clicks;
 `;
 
 const stateIs = (page, state) => page.locator("header").getByText(state, { exact: true }).waitFor();
-const dialog = (page) => page.getByRole("dialog");
+
 const act = async (page, name) => {
   await press(page, "More actions");
   await page.getByRole("menuitem", { name }).click();
@@ -30,17 +30,19 @@ async function printedBy(sluice, job, nth) {
   return until(async () => {
     const run = (await sluice.api("GET", `jobs/${job}/runs`)).items.at(-nth);
     const added = run?.report.printed?.map((line) => /\+[IU]\[(\d+), (\w+)\]/.exec(line)).filter(Boolean) ?? [];
-    return (
-      run?.state !== "restarting" &&
-      added.length > 0 && { first: Number(added[0][1]), last: Number(added.at(-1)[1]), unit: added[0][2] }
-    );
+    if (run?.state === "restarting" || added.length === 0) return undefined;
+
+    const [, first, unit] = added[0];
+    const [, last] = added.at(-1);
+    return { first: Number(first), last: Number(last), unit };
   });
 }
 
 /** Checks that the job's nth run counts on from where the one before it ended. */
-async function goesOn(sluice, job, nth, unit) {
-  const now = await printedBy(sluice, job, nth);
-  assert.deepEqual([now.first, now.unit], [(await printedBy(sluice, job, nth - 1)).last + 1, unit]);
+async function assertResumed(sluice, job, nth, unit) {
+  const current = await printedBy(sluice, job, nth);
+  const previous = await printedBy(sluice, job, nth - 1);
+  assert.deepEqual([current.first, current.unit], [previous.last + 1, unit]);
 }
 
 journey("submit, stop and restore", "/jobs", async (page, sluice) => {
@@ -78,7 +80,7 @@ journey("submit, stop and restore", "/jobs", async (page, sluice) => {
   await inspect(page, "job-start");
   await press(dialog(page), "Start");
   await stateIs(page, "Running");
-  await goesOn(sluice, id, 2, "clicks");
+  await assertResumed(sluice, id, 2, "clicks");
 
   await act(page, "Cancel the job");
   await press(dialog(page), "Cancel the job");
@@ -106,7 +108,7 @@ journey("upgrade, roll back and rescale", "/jobs", async (page, sluice) => {
   assert.match(await dialog(page).locator(".cm-deletedChunk").innerText(), /'clicks'/);
   await inspect(page, "job-upgrade-review");
   await press(dialog(page), "Upgrade");
-  await goesOn(sluice, id, 2, "views");
+  await assertResumed(sluice, id, 2, "views");
   await page.locator("header button:focus", { hasText: "Upgrade" }).waitFor();
   await page.getByRole("button", { name: /Version 2 Current/ }).waitFor();
   await stateIs(page, "Running");
@@ -116,7 +118,7 @@ journey("upgrade, roll back and rescale", "/jobs", async (page, sluice) => {
   await dialog(page).getByText("The state is likely to restore.").waitFor();
   await screenshot(page, "job-rollback");
   await press(dialog(page), "Roll back");
-  await goesOn(sluice, id, 3, "clicks");
+  await assertResumed(sluice, id, 3, "clicks");
   await page.getByRole("button", { name: /Version 1 Current/ }).waitFor();
   await stateIs(page, "Running");
 
@@ -150,7 +152,8 @@ journey("upgrade, roll back and rescale", "/jobs", async (page, sluice) => {
 
 journey("a failure's root cause is at its line, and markup stays text", "/jobs", async (page, sluice) => {
   writeFileSync(join(sluice.files, "amounts.csv"), `12\n${markup}\n`);
-  const sql = `CREATE TABLE raw_amounts (amount STRING) WITH ('connector' = 'filesystem', 'path' = '${sluice.files}/amounts.csv', 'format' = 'raw');
+  const options = `'connector' = 'filesystem', 'path' = '${sluice.files}/amounts.csv', 'format' = 'raw'`;
+  const sql = `CREATE TABLE raw_amounts (amount STRING) WITH (${options});
 CREATE TABLE amounts (amount INT) WITH ('connector' = 'blackhole');
 
 INSERT INTO amounts
@@ -168,7 +171,7 @@ FROM raw_amounts;`;
 
   await page.getByRole("link", { name: markup }).press("Enter");
   await page.getByRole("alert").filter({ hasText: "At line 6 of version 1" }).filter({ hasText: markup }).waitFor();
-  assert.equal((await page.locator(".blamed").innerText()).trim(), "CAST(amount AS INT)");
+  assert.equal((await page.locator(".error-line").innerText()).trim(), "CAST(amount AS INT)");
   await inspect(page, "job-failed");
   await staysText(page);
   await openTab(page, "Logs");
@@ -195,7 +198,9 @@ journey("a sync job is checked, shown as SQL and run", "/sync", async (page) => 
   await typeInto(
     page,
     "Job file",
-    '{"job": {"content": [{\n"reader": {"name": "oraclereader", "parameter": {}}, "writer": {"name": "streamwriter", "parameter": {}}}]}}',
+    `{"job": {"content": [{
+"reader": {"name": "oraclereader", "parameter": {}},
+"writer": {"name": "streamwriter", "parameter": {}}}]}}`,
   );
   await page.getByRole("alert").filter({ hasText: "Line 2" }).filter({ hasText: "oracle" }).waitFor();
   await choose(page, "Start from a template", "Made-up rows → log");
@@ -208,10 +213,9 @@ journey("a sync job is checked, shown as SQL and run", "/sync", async (page) => 
       page.waitForResponse((r) => r.url().endsWith("/validate") && r.request().postData().includes("hunter2")),
       choose(page, "Start from a template", template),
     ]);
-    assert.deepEqual(
-      (await verdict.json()).diagnostics.filter(({ severity }) => severity === "error"),
-      [],
-    );
+    const { diagnostics } = await verdict.json();
+    const errors = diagnostics.filter(({ severity }) => severity === "error");
+    assert.deepEqual(errors, []);
   }
   await press(page, "Show as SQL");
   await dialog(page).getByText("INSERT").waitFor();

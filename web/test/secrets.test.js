@@ -5,8 +5,8 @@ const { journey } = useConsole({ env: { SLUICE_ALLOWED_HOSTS: "127.0.0.0/8,*.exa
 
 const problemOf = async (sluice, port) => {
   await sluice.api("PUT", "variables/port", { value: port });
-  const sql =
-    "CREATE TABLE t (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1:${port}/d', 'table-name' = 't', 'username' = 'u', 'password' = '${secret:shop}')";
+  const sql = `CREATE TABLE t (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1:\${port}/d',
+        'table-name' = 't', 'username' = 'u', 'password' = '\${secret:shop}')`;
   return (await sluice.api("POST", "connections/test", { sql, table: "t" })).problem;
 };
 
@@ -34,7 +34,7 @@ journey(
     await press(dialog, "Save");
     await dialog.getByText("give its value again").waitFor();
     await press(dialog, "Cancel");
-    assert.doesNotMatch((await page.content()) + sluice.said, /planted/);
+    assert.doesNotMatch((await page.content()) + sluice.output.text, /planted/);
 
     await page.getByRole("link", { name: "Variables" }).click();
     await press(page, "New variable");

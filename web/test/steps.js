@@ -9,6 +9,11 @@ export async function staysText(page) {
   assert.equal(await page.locator("#injected").count(), 0);
 }
 
+export const dialog = (page) => page.getByRole("dialog");
+
+/** Finds a field by its label, with or without the mark of a required one. */
+export const field = (scope, name) => scope.getByLabel(new RegExp(`^${name}( \\*)?$`));
+
 export const openTab = (page, name) => page.getByRole("tab", { name, exact: true }).click();
 
 export async function choose(page, menu, item) {
@@ -25,9 +30,11 @@ export async function typeInto(scope, name, text) {
 
 /** Gives the first truthy answer. */
 export async function until(ask) {
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await setTimeout(50)) {
+  const deadline = Date.now() + 60_000;
+  while (Date.now() < deadline) {
     const answer = await ask();
     if (answer) return answer;
+    await setTimeout(50);
   }
   assert.fail(`this never held: ${ask}`);
 }

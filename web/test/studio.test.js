@@ -2,69 +2,9 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inspect, press, screenshot, useConsole } from "./harness.js";
+import { cells, debug, draft, editor, menu, orders, script, status, tab } from "./studio.steps.js";
 
 const { journey, open } = useConsole();
-
-const draft = (sql) => `/studio?${new URLSearchParams({ sql })}`;
-const editor = (page) => page.getByRole("textbox", { name: "SQL script" });
-const script = async (page) => (await editor(page).locator(".cm-line").allTextContents()).join("\n");
-const status = (page, text) => page.getByRole("status").getByText(text, { exact: true }).waitFor();
-const cells = (page) =>
-  page
-    .locator(".grid [role=rowgroup] [role=row]")
-    .evaluateAll((rows) => rows.map((row) => [...row.querySelectorAll("[role=cell]")].map((cell) => cell.textContent)));
-const tab = (page, name) => page.getByRole("tab", { name }).click();
-const view = (page, name) => page.getByRole("radiogroup", { name: "View" }).getByText(name).click();
-
-async function menu(page, button, item) {
-  await press(page, button);
-  await page.getByRole("menuitem", { name: item }).click();
-}
-
-async function downloaded(page, button, item) {
-  const [file] = await Promise.all([page.waitForEvent("download"), menu(page, button, item)]);
-  return readFileSync(await file.path(), "utf8");
-}
-
-async function debug(page) {
-  await press(page, "Debug");
-  await status(page, "Finished");
-}
-
-const orders =
-  "CREATE TABLE orders (id BIGINT, shop STRING, amount INT)\nWITH ('connector' = 'kafka', 'topic' = 'orders', 'properties.bootstrap.servers' = '127.0.0.1:1', 'scan.startup.mode' = 'earliest-offset', 'format' = 'json');\n";
-
-journey("a first visit gets a result with one click", "/", async (page) => {
-  await page.getByRole("button", { name: /Revenue per shop/ }).waitFor();
-  await inspect(page, "welcome");
-  await page.getByRole("button", { name: /Revenue per shop/ }).click();
-  await status(page, "Finished");
-  assert.ok((await cells(page)).length > 1);
-  await inspect(page, "studio");
-  await view(page, "Chart");
-  await page.getByRole("img", { name: "revenue" }).locator("canvas").waitFor();
-  await page.locator(".u-legend").getByText("harbour").waitFor();
-  await tab(page, "Job");
-  await inspect(page, "chart");
-  await tab(page, "Dataflow");
-  await page.getByRole("group", { name: "Dataflow" }).getByText("Watermark").first().waitFor();
-  await inspect(page, "dataflow");
-  await page.waitForFunction(
-    `[...document.querySelectorAll(".step")].map((step) => step.getBoundingClientRect()).every(({ left, right, width }) => width > 150 && right < innerWidth && left > document.querySelector(".graph").getBoundingClientRect().left)`,
-  );
-  for (const [title, output] of [
-    [/most viewed/, "top_pages"],
-    [/Live totals/, "totals"],
-  ]) {
-    await press(page, "Run an example");
-    await page.getByRole("button", { name: title }).click();
-    await page.getByRole("table", { name: output }).getByRole("cell").first().waitFor();
-  }
-  await press(page, "Pause");
-  await status(page, "Paused");
-  await press(page, "Stop");
-  await status(page, "Stopped");
-});
 
 journey("an error shows as it is typed, and a quick fix mends it", draft(""), async (page) => {
   await editor(page).fill(`${orders}SELECT /* 😀 */ amout FROM orders`);
@@ -81,69 +21,13 @@ journey("an error shows as it is typed, and a quick fix mends it", draft(""), as
   assert.match(await script(page), /amount, shop FROM/);
   const last = await editor(page).locator(".cm-line").last().getByText("FROM").boundingBox();
   await page.mouse.move(last.x + last.width + 25, last.y + last.height / 2);
-  await page.locator(".meaning", { hasText: /orders kafka.*amountINT/ }).waitFor();
+  await page.locator(".hover-card", { hasText: /orders kafka.*amountINT/ }).waitFor();
   await screenshot(page, "hover");
   await press(page, "Format");
   await editor(page)
     .locator(".cm-line", { hasText: /^\s+shop STRING,$/ })
     .waitFor();
 });
-
-journey(
-  "pasted rows stand in for a topic, and become a test",
-  draft(
-    `${orders}SET 'pipeline.name' = '$\${text}';\nSELECT shop, MAX(id) AS latest, SUM(amount) AS total FROM orders WHERE amount > \${least} GROUP BY shop`,
-  ),
-  async (page) => {
-    await tab(page, "Variables");
-    await page.getByLabel("least").fill("0");
-    assert.equal(await page.getByLabel("text", { exact: true }).count(), 0);
-    await tab(page, "Inputs");
-    await page.getByLabel("Input of orders").selectOption("paste");
-    await page
-      .getByLabel("Rows of orders")
-      .fill(
-        '{"id": 1, "shop": "a", "amount": 5}\n{\n  "id": 2,\n  "amount": 7\n}\n{"id": 9007199254740993, "shop": "a", "amount": 1}',
-      );
-    await debug(page);
-    assert.deepEqual(await cells(page), [
-      ["a", "9007199254740993", "6"],
-      ["NULL", "2", "7"],
-    ]);
-    await view(page, "Changelog");
-    assert.deepEqual(
-      (await cells(page)).map(([kind]) => kind),
-      ["+I", "+I", "-U", "+U"],
-    );
-    await inspect(page, "pasted");
-    assert.match(await downloaded(page, "More actions", "Save as a test"), /expect:[^]*9007199254740993/);
-
-    await page.getByLabel("Rows of orders").fill("id,shop,amount\n1,a,-5\n");
-    await press(page, "Debug");
-    await page.getByRole("button", { name: "Show the SQL" }).waitFor();
-    await screenshot(page, "silence");
-    await press(page, "Show the dataflow");
-    await page.locator(".note", { hasText: "all rows are filtered out" }).waitFor();
-    await screenshot(page, "silent-flow");
-  },
-);
-
-journey(
-  "a selection runs with the definitions before it",
-  draft("CREATE VIEW v AS SELECT 7 AS n;\nSELECT 1 AS first;\nSELECT n * 6 AS answer FROM v"),
-  async (page) => {
-    await editor(page).press("Control+End");
-    await editor(page).press("Shift+ArrowLeft");
-    await debug(page);
-    assert.deepEqual(await cells(page), [["1"]], "one selected word is no selection");
-    await editor(page).press("Control+End");
-    await editor(page).press("Shift+Home");
-    await press(page, "Debug selection");
-    await page.getByRole("columnheader", { name: "answer" }).waitFor();
-    await status(page, "Finished");
-    assert.deepEqual(await cells(page), [["42"]]);
-  },
-);
 
 journey("two people who edit one script lose nothing", draft("SELECT 1"), async (ann, sluice) => {
   await editor(ann).press("Control+s");
@@ -194,53 +78,6 @@ journey("two people who edit one script lose nothing", draft("SELECT 1"), async 
   await press(bob.getByRole("dialog"), "Save");
   await status(bob, "Saved as version 1.");
 });
-
-journey(
-  "markup stays text, and an exported formula too",
-  draft(`CREATE TABLE \`<img src=x>\` (\`<b>c</b>\` INT) WITH ('connector' = 'datagen');
-SELECT * FROM (VALUES ('<img src=x onerror=alert(1)>', -1), ('=1+1', 2), ('@a,"b"', CAST(NULL AS INT))) t(\`=<i>n</i>\`, m)`),
-  async (page) => {
-    await debug(page);
-    assert.deepEqual(await cells(page), [
-      ["<img src=x onerror=alert(1)>", "-1"],
-      ["=1+1", "2"],
-      ['@a,"b"', "NULL"],
-    ]);
-    assert.equal(
-      await downloaded(page, "Export", "CSV"),
-      `\uFEFF"'=<i>n</i>","m"\r\n"<img src=x onerror=alert(1)>",-1\r\n"'=1+1",2\r\n"'@a,""b""",\r\n`,
-    );
-    assert.deepEqual(JSON.parse(await downloaded(page, "Export", "JSON")).slice(1), [
-      { "=<i>n</i>": "=1+1", m: 2 },
-      { "=<i>n</i>": '@a,"b"', m: null },
-    ]);
-    await menu(page, "More actions", "Save to catalog");
-    await press(page.getByRole("dialog"), "Save to catalog");
-    await tab(page, "Catalog");
-    await page.getByRole("button", { name: /^<img src=x>/ }).click();
-    await page.getByRole("button", { name: "<b>c</b> INT" }).waitFor();
-    await inspect(page, "catalog");
-    assert.equal(await page.locator("img[src=x]").count(), 0);
-  },
-);
-
-journey(
-  "100,000 rows arrive, and only those in sight are drawn",
-  draft(
-    "CREATE TABLE t (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '10000000', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '100000');\nSELECT n, ARRAY[n, NULL] AS pair FROM t",
-  ),
-  async (page) => {
-    await debug(page);
-    await page.getByText("100,000 rows").waitFor();
-    await page.getByRole("table").press("End");
-    const last = page.getByRole("cell", { name: "[100000, NULL]" });
-    assert.ok(await last.evaluate((cell) => cell.scrollWidth <= cell.clientWidth), "a column widens for later values");
-    await last.dblclick();
-    await page.getByRole("dialog").getByText("[100000, NULL]").waitFor();
-    await screenshot(page, "row");
-    assert.ok((await cells(page)).length < 60);
-  },
-);
 
 journey(
   "a submission is reviewed, and so is its upgrade",
@@ -329,29 +166,6 @@ journey(
     assert.deepEqual(await cells(page), [["2"]]);
   },
 );
-
-journey("a debug run resumes after a broken stream with no row lost or repeated", "/", async (page) => {
-  let connections = 0;
-  await page.routeWebSocket(/stream/, (socket) => {
-    const server = socket.connectToServer();
-    if (++connections > 1) return;
-    let broken = false;
-    socket.onClose(() => undefined);
-    server.onMessage((message) => {
-      if (broken) return;
-      socket.send(message);
-      if ((broken = message.includes('"rows"'))) void socket.close({ code: 4000 });
-    });
-  });
-  await page.goto(
-    draft(
-      "CREATE TABLE t (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '5', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '8');\nSELECT n FROM t",
-    ),
-  );
-  await debug(page);
-  assert.equal((await cells(page)).join(), "1,2,3,4,5,6,7,8");
-  assert.equal(connections, 2);
-});
 
 journey(
   "the studio speaks Chinese",

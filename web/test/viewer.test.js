@@ -15,11 +15,11 @@ journey(
   "a viewer opens a script's address in its workspace, and gets no other user's draft and no way to write",
   "/studio?sql=SELECT+1&name=private",
   async (page, sluice) => {
-    const call = async (method, path, data) =>
-      assert.ok(
-        (await page.request.fetch(`/api/v1/${path}`, { method, data, headers: { Origin: sluice.url } })).ok(),
-        path,
-      );
+    const call = async (method, path, data) => {
+      const response = await page.request.fetch(`/api/v1/${path}`, { method, data, headers: { Origin: sluice.url } });
+      assert.ok(response.ok(), path);
+    };
+
     const tabs = page.getByRole("navigation", { name: "Open scripts" }).getByRole("link");
     await logIn(page, "admin");
     await tabs.getByText("private").waitFor();

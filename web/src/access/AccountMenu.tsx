@@ -83,10 +83,12 @@ export function AccountMenu() {
 
 function PasswordDialog({ onClose }: { onClose: () => void }) {
   const [change, setChange] = useState({ old: "", new: "" });
+
   const save = async () => {
     await body(api.PUT("/api/v1/me/password", { body: change }));
     notify(m.passwordChanged);
   };
+
   return (
     <FormDialog title={m.changePassword} onSubmit={save} onClose={onClose}>
       <PasswordInput

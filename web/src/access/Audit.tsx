@@ -15,9 +15,9 @@ type Entry = Schemas["AuditEntry"];
 function Outcome({ status }: Entry) {
   if (!status) return <Tag>{m.unfinished}</Tag>;
   if (status < 400) return <Tag tone="success">{m.succeeded}</Tag>;
-  return status === 401 || status === 403 ? (
-    <Tag tone="danger">{m.refused}</Tag>
-  ) : (
+  if (status === 401 || status === 403) return <Tag tone="danger">{m.refused}</Tag>;
+
+  return (
     <Tag tone="warning">
       {m.failed} {status}
     </Tag>
@@ -29,17 +29,18 @@ export default function Audit() {
   const [user, setUser] = useParam("user");
   const [action, setAction] = useParam("action");
   const [scope, setScope] = useParam("scope");
-  const whole = scope === "server";
+  const wholeServer = scope === "server";
   const [wantedUser] = useDebouncedValue(user.trim(), 250);
   const [wantedAction] = useDebouncedValue(action.trim(), 250);
-  const entries = usePaged(["audit", whole, wantedUser, wantedAction], (cursor) =>
+  const entries = usePaged(["audit", wholeServer, wantedUser, wantedAction], (cursor) =>
     body(
-      api.GET(whole ? "/api/v1/audit/all" : "/api/v1/audit", {
+      api.GET(wholeServer ? "/api/v1/audit/all" : "/api/v1/audit", {
         params: { query: { cursor, user: wantedUser, action: wantedAction } },
       }),
     ),
   );
   const [shown, setShown] = useState<Entry>();
+
   return (
     <Page title={m.audit} description={m.auditHint}>
       <Group gap="sm">
@@ -48,7 +49,7 @@ export default function Audit() {
         {caller.admin && (
           <Checkbox
             label={m.wholeServer}
-            checked={whole}
+            checked={wholeServer}
             onChange={(event) => setScope(event.target.checked ? "server" : null)}
           />
         )}
@@ -76,7 +77,7 @@ export default function Audit() {
               </>
             ),
           },
-          ...(whole
+          ...(wholeServer
             ? [{ title: m.workspace, cell: (entry: Entry) => entry.workspace ?? <span className="muted">–</span> }]
             : []),
           { title: m.action, cell: (entry) => <code>{entry.action}</code> },

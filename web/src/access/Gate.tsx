@@ -15,13 +15,15 @@ import { currentScope, enterWorkspace } from "./workspace";
 async function readCaller(): Promise<Caller> {
   const identity = await body(api.GET("/api/v1/me"));
   if (!identity.user) return identity;
-  const [shownTo, before] = currentScope();
-  const name = enterWorkspace(
-    identity.user,
-    identity.workspaces.map((workspace) => workspace.name),
-  );
+  const [previousUser, previousWorkspace] = currentScope();
+  const allowed = identity.workspaces.map((workspace) => workspace.name);
+  const name = enterWorkspace(identity.user, allowed);
+
   // What the page has loaded belongs to one user in one workspace.
-  if (shownTo && (shownTo !== identity.user || (before && before !== name))) location.assign("/");
+  const userChanged = previousUser && previousUser !== identity.user;
+  const workspaceChanged = previousWorkspace && previousWorkspace !== name;
+  if (userChanged || workspaceChanged) location.assign("/");
+
   return { ...identity, here: identity.workspaces.find((workspace) => workspace.name === name) };
 }
 
@@ -31,26 +33,24 @@ export function Gate({ children }: { children: ReactNode }) {
   useEffect(() => onUnauthenticated(() => void refresh("me")), []);
   return (
     <Loaded query={query}>
-      {(caller) =>
-        !caller.user ? (
-          <Login sso={caller.sso} />
-        ) : !caller.here ? (
-          <main className="door">
-            <Empty
-              icon={IconDoorOff}
-              title={m.noWorkspace}
-              hint={m.noWorkspaceHint(caller.user)}
-              action={
-                <Button variant="default" onClick={logOut}>
-                  {m.logOut}
-                </Button>
-              }
-            />
-          </main>
-        ) : (
-          <CallerContext value={caller}>{children}</CallerContext>
-        )
-      }
+      {(caller) => {
+        if (!caller.user) return <Login sso={caller.sso} />;
+        if (!caller.here) return <NoWorkspace user={caller.user} />;
+        return <CallerContext value={caller}>{children}</CallerContext>;
+      }}
     </Loaded>
+  );
+}
+
+function NoWorkspace({ user }: { user: string }) {
+  const action = (
+    <Button variant="default" onClick={logOut}>
+      {m.logOut}
+    </Button>
+  );
+  return (
+    <main className="login-page">
+      <Empty icon={IconDoorOff} title={m.noWorkspace} hint={m.noWorkspaceHint(user)} action={action} />
+    </main>
   );
 }

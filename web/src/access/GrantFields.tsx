@@ -8,15 +8,13 @@ export interface Grant {
   jars?: boolean;
 }
 
-export function GrantFields({
-  label = m.role,
-  value,
-  onChange,
-}: {
+interface GrantFieldsProps {
   label?: string;
   value: Grant;
   onChange: (value: Grant) => void;
-}) {
+}
+
+export function GrantFields({ label = m.role, value, onChange }: GrantFieldsProps) {
   return (
     <>
       <Radio.Group

@@ -23,9 +23,16 @@ export function Login({ sso }: { sso: boolean }) {
     mutationFn: () => body(api.POST("/api/v1/login", { body: { user, password } })),
     onSuccess: () => refresh(),
   });
+
   return (
-    <main className="door">
-      <form aria-label={m.logIn} onSubmit={(event) => (event.preventDefault(), login.mutate())}>
+    <main className="login-page">
+      <form
+        aria-label={m.logIn}
+        onSubmit={(event) => {
+          event.preventDefault();
+          login.mutate();
+        }}
+      >
         <Stack gap="sm">
           <h1 className="brand">
             <svg viewBox="0 0 16 16" width="20" height="20" aria-hidden>

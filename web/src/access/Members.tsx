@@ -24,17 +24,18 @@ function remove({ user }: Member): void {
 
 export default function Members() {
   const caller = useCaller();
-  const manages = holds(caller, "admin");
+  const isAdmin = holds(caller, "admin");
   const members = usePaged(["members"], (cursor) =>
     body(api.GET("/api/v1/members", { params: { query: { cursor } } })),
   );
   const [editing, setEditing] = useState<Member | "new">();
+
   return (
     <Page
       title={m.members}
       description={m.membersHint(caller.here?.name ?? "")}
       actions={
-        manages && (
+        isAdmin && (
           <Button leftSection={<IconPlus size={14} />} onClick={() => setEditing("new")}>
             {m.addMember}
           </Button>
@@ -53,7 +54,7 @@ export default function Members() {
           {
             align: "right",
             cell: (member) =>
-              manages && (
+              isAdmin && (
                 <Group gap={2} justify="flex-end" wrap="nowrap">
                   <IconButton
                     icon={IconPencil}
@@ -77,16 +78,14 @@ export default function Members() {
   );
 }
 
-/** Offers the users' names to an admin of the server. Nobody else may list them. */
-export function UserField({
-  description,
-  value,
-  onChange,
-}: {
+interface UserFieldProps {
   description?: string;
   value: string;
   onChange: (value: string) => void;
-}) {
+}
+
+/** Offers the users' names to an admin of the server. Nobody else may list them. */
+export function UserField({ description, value, onChange }: UserFieldProps) {
   const users = useQuery({
     queryKey: ["users", "all"],
     enabled: useCaller().admin,
@@ -108,10 +107,14 @@ export function UserField({
 function MemberDialog({ member, onClose }: { member?: Member; onClose: () => void }) {
   const [user, setUser] = useState(member?.user ?? "");
   const [grant, setGrant] = useState<Grant>({ role: member?.role ?? "developer", jars: member?.jars });
-  const save = () =>
-    body(
+
+  const save = async () => {
+    await body(
       api.PUT("/api/v1/members/{user}", { params: { path: { user: user.trim().toLowerCase() } }, body: grant }),
-    ).then(changed);
+    );
+    await changed();
+  };
+
   return (
     <FormDialog title={member?.user ?? m.addMember} disabled={!user.trim()} onSubmit={save} onClose={onClose}>
       {!member && <UserField value={user} onChange={setUser} />}

@@ -17,10 +17,10 @@ export function Needs({ right = "developer", children }: Props) {
 /** The same for a whole page, which a shared address can lead anyone to. */
 export function PageNeeds({ right = "developer", children }: Props) {
   if (holds(useCaller(), right)) return children;
-  const holder = right === "server-admin" ? m.serverAdmin : right === "jars" ? m.jars : m.roles[right];
+  const rightNames = { ...m.roles, jars: m.jars, "server-admin": m.serverAdmin };
   return (
     <Page title={m.noAccess}>
-      <Empty icon={IconLock} title={m.pageNeeds(holder)} hint={m.pageNeedsHint} />
+      <Empty icon={IconLock} title={m.pageNeeds(rightNames[right])} hint={m.pageNeedsHint} />
     </Page>
   );
 }

@@ -21,13 +21,15 @@ function revoke({ id, name }: Schemas["Token"]): void {
 
 function Expiry({ time }: { time: string | undefined }) {
   const [now] = useState(Date.now);
-  return !time ? m.never : Date.parse(time) < now ? <Tag tone="danger">{m.expired}</Tag> : formatTime(time);
+  if (!time) return m.never;
+  return Date.parse(time) < now ? <Tag tone="danger">{m.expired}</Tag> : formatTime(time);
 }
 
 export default function Tokens() {
   const tokens = usePaged(["tokens"], (cursor) => body(api.GET("/api/v1/tokens", { params: { query: { cursor } } })));
   const [adding, setAdding] = useState(false);
   const [secret, setSecret] = useState<string>();
+
   return (
     <Page
       title={m.tokens}
@@ -102,16 +104,14 @@ function TokenDialog({ onIssued, onClose }: { onIssued: (secret: string) => void
   const [workspace, setWorkspace] = useState(caller.here?.name ?? "");
   const [grant, setGrant] = useState<Grant>({ role: "developer" });
   const [lifetime, setLifetime] = useState("2160h");
+
   const create = async () => {
-    onIssued(
-      (
-        await body(
-          api.POST("/api/v1/tokens", { body: { name, user, workspace, ...grant, lifetime: lifetime || undefined } }),
-        )
-      ).secret,
-    );
+    const request = { name, user, workspace, ...grant, lifetime: lifetime || undefined };
+    const { secret } = await body(api.POST("/api/v1/tokens", { body: request }));
+    onIssued(secret);
     await refresh("tokens");
   };
+
   return (
     <FormDialog title={m.addToken} verb={common.create} disabled={!name.trim()} onSubmit={create} onClose={onClose}>
       <TextInput

@@ -14,8 +14,10 @@ function remove({ name }: Account): void {
     title: m.deleteUser,
     message: m.deleteUserHint(name),
     verb: common.delete,
-    action: () =>
-      body(api.DELETE("/api/v1/users/{user}", { params: { path: { user: name } } })).then(() => refresh("users")),
+    action: async () => {
+      await body(api.DELETE("/api/v1/users/{user}", { params: { path: { user: name } } }));
+      await refresh("users");
+    },
   });
 }
 
@@ -23,6 +25,7 @@ export default function Users() {
   const caller = useCaller();
   const users = usePaged(["users"], (cursor) => body(api.GET("/api/v1/users", { params: { query: { cursor } } })));
   const [editing, setEditing] = useState<Account | "new">();
+
   return (
     <Page
       title={m.users}
@@ -84,17 +87,17 @@ function UserDialog({ user, onClose }: { user?: Account; onClose: () => void }) 
   const [password, setPassword] = useState("");
   const [admin, setAdmin] = useState(user?.admin ?? false);
   const [disabled, setDisabled] = useState(user?.disabled ?? false);
+
   const save = async () => {
-    await (user
-      ? body(
-          api.PATCH("/api/v1/users/{user}", {
-            params: { path: { user: user.name } },
-            body: { password, admin, disabled },
-          }),
-        )
-      : body(api.POST("/api/v1/users", { body: { name: name.trim().toLowerCase(), password, admin } })));
+    if (user) {
+      const params = { path: { user: user.name } };
+      await body(api.PATCH("/api/v1/users/{user}", { params, body: { password, admin, disabled } }));
+    } else {
+      await body(api.POST("/api/v1/users", { body: { name: name.trim().toLowerCase(), password, admin } }));
+    }
     await refresh("users");
   };
+
   return (
     <FormDialog
       title={user?.name ?? m.addUser}

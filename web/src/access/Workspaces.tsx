@@ -17,10 +17,10 @@ function toggle({ name, archived }: Schemas["WorkspaceInfo"]): void {
     message: archived ? m.reopenHint : m.archiveHint,
     verb,
     danger: !archived,
-    action: () =>
-      body(api.PATCH("/api/v1/workspaces/{name}", { params: { path: { name } }, body: { archived: !archived } })).then(
-        changed,
-      ),
+    action: async () => {
+      await body(api.PATCH("/api/v1/workspaces/{name}", { params: { path: { name } }, body: { archived: !archived } }));
+      await changed();
+    },
   });
 }
 
@@ -30,6 +30,7 @@ export default function Workspaces() {
     body(api.GET("/api/v1/workspaces", { params: { query: { cursor } } })),
   );
   const [name, setName] = useState<string>();
+
   return (
     <Page
       title={m.workspaces}

@@ -24,7 +24,7 @@ export const m = messages(
     roleHints: {
       viewer: "Reads, and validates scripts.",
       developer: "Also changes the catalog, debugs and runs jobs.",
-      admin: "Also manages members and clusters, and reads the audit log.",
+      admin: "Also isAdmin members and clusters, and reads the audit log.",
     },
     jars: "Jars",
     jarsHint: "Uploads jars and defines functions, whose code runs on clusters.",

@@ -9,7 +9,7 @@ export type Diagnostic = Schemas["Diagnostic"];
 export type Script = Schemas["Script"];
 
 /** A request that the server turned down, with the script's faults if they are the reason. */
-export class Refusal extends Error {
+export class ApiError extends Error {
   constructor(
     message: string,
     readonly status: number,
@@ -47,8 +47,9 @@ export const api = createClient<paths>({ fetch: send });
 /** Opens one of the server's WebSockets. */
 export function openSocket(path: string, query: Record<string, string>): WebSocket {
   const url = new URL(path, location.origin.replace(/^http/, "ws"));
-  for (const [name, value] of Object.entries({ ...query, workspace: currentWorkspace() ?? "" }))
+  for (const [name, value] of Object.entries({ ...query, workspace: currentWorkspace() ?? "" })) {
     url.searchParams.set(name, value);
+  }
   return new WebSocket(url);
 }
 
@@ -61,6 +62,6 @@ interface Answer<T> {
 /** Gives an answer's body, or throws its problem. */
 export async function body<T>(request: Promise<Answer<T>>): Promise<T> {
   const { data, error, response } = await request;
-  if (!response.ok) throw new Refusal(error?.detail ?? response.statusText, response.status, error?.diagnostics ?? []);
+  if (!response.ok) throw new ApiError(error?.detail ?? response.statusText, response.status, error?.diagnostics ?? []);
   return data as T;
 }

@@ -15,11 +15,13 @@ export function isGatewayFailure({ status, headers }: Response): boolean {
 export function connectionLost(): void {
   if (!onlineManager.isOnline()) return;
   onlineManager.setOnline(false);
+
   const probe = async () => {
     const response = await fetch("/healthz", { signal: AbortSignal.timeout(5 * probeEvery) }).catch(() => undefined);
     if (response && !isGatewayFailure(response)) onlineManager.setOnline(true);
     else setTimeout(() => void probe(), probeEvery);
   };
+
   setTimeout(() => void probe(), probeEvery);
 }
 

@@ -20,6 +20,7 @@ export function ClusterDialog({ cluster, onClose }: { cluster?: Cluster; onClose
   const [addresses, setAddresses] = useState(cluster?.urls.join("\n") ?? "");
   const [flink, setFlink] = useState(cluster?.flink ?? "");
   const [config, setConfig] = useState(cluster?.config ?? {});
+
   const save = async () => {
     // Addresses that are as they were shown are not sent, since their passwords are masked.
     const urls = addresses === cluster?.urls.join("\n") ? undefined : addresses.split(/\s+/).filter(Boolean);
@@ -31,6 +32,7 @@ export function ClusterDialog({ cluster, onClose }: { cluster?: Cluster; onClose
     );
     await refresh("clusters");
   };
+
   return (
     <FormDialog
       size={600}

@@ -4,30 +4,16 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { Needs } from "../access/Needs";
-import { api, body, type Schemas } from "../api/client";
-import { readAll, refresh, usePaged } from "../api/queries";
+import { api, body } from "../api/client";
+import { usePaged } from "../api/queries";
 import { JobTable } from "../jobs/JobTable";
-import { pulse } from "../jobs/queries";
-import {
-  common,
-  confirm,
-  DataTable,
-  Empty,
-  Facts,
-  FormDialog,
-  IconButton,
-  Loaded,
-  Note,
-  Page,
-  Section,
-  Tag,
-  Time,
-} from "../ui";
-import { CodeField } from "../ui/Code";
+import { pollInterval } from "../jobs/queries";
+import { common, confirm, DataTable, Empty, Facts, IconButton, Loaded, Note, Page, Section, Time } from "../ui";
 import { HealthTag, Slots } from "./bits";
 import { ClusterDialog } from "./ClusterDialog";
+import { ForeignJobs } from "./ForeignJobs";
 import { m } from "./messages";
-import { byName, healthPulse, type Kind } from "./queries";
+import { byName, healthPollInterval, type Kind } from "./queries";
 
 const parent = { title: m.clusters, href: "/clusters" };
 
@@ -37,21 +23,23 @@ export function ClusterPage({ name }: { name: string }) {
   const query = useQuery({
     queryKey: ["clusters", "named", name],
     queryFn: () => body(api.GET("/api/v1/clusters/{name}", byName(name))),
-    refetchInterval: healthPulse,
+    refetchInterval: healthPollInterval,
   });
   const jobs = usePaged(
     ["jobs", "on", name],
     (cursor) => body(api.GET("/api/v1/jobs", { params: { query: { cluster: name, cursor } } })),
-    { refetchInterval: pulse },
+    { refetchInterval: pollInterval },
   );
   const cluster = query.data;
-  if (!cluster)
+  if (!cluster) {
     return (
       <Page title={name} parent={parent}>
         <Loaded query={query}>{() => null}</Loaded>
       </Page>
     );
+  }
   const { health } = cluster;
+
   const remove = () =>
     confirm({
       title: m.deleteTitle(name),
@@ -59,6 +47,7 @@ export function ClusterPage({ name }: { name: string }) {
       verb: common.remove,
       action: () => body(api.DELETE("/api/v1/clusters/{name}", byName(name))).then(() => navigate("/clusters")),
     });
+
   return (
     <Page
       title={name}
@@ -103,74 +92,5 @@ export function ClusterPage({ name }: { name: string }) {
       )}
       {editing && <ClusterDialog cluster={cluster} onClose={() => setEditing(false)} />}
     </Page>
-  );
-}
-
-type ClusterJob = Schemas["ClusterJob"];
-
-const ended = ["FINISHED", "CANCELED", "FAILED"];
-
-function ForeignJobs({ cluster }: { cluster: string }) {
-  const [adopting, setAdopting] = useState<ClusterJob>();
-  const jobs = useQuery({
-    queryKey: ["clusters", "jobs", cluster],
-    queryFn: () =>
-      readAll((cursor) =>
-        body(api.GET("/api/v1/clusters/{name}/jobs", { params: { path: { name: cluster }, query: { cursor } } })),
-      ),
-    select: (all) => all.filter(({ job, state }) => !job && !ended.includes(state)),
-    refetchInterval: healthPulse,
-  });
-  return (
-    <Section title={m.foreign}>
-      <DataTable
-        label={m.foreign}
-        rows={jobs}
-        rowKey={(job) => job.id}
-        empty={<Empty icon={IconActivity} title={m.noForeign} />}
-        columns={[
-          { title: common.name, cell: (job) => job.name },
-          { title: m.state, cell: (job) => <Tag>{job.state}</Tag> },
-          { title: m.id, cell: (job) => <code>{job.id}</code> },
-          {
-            align: "right",
-            cell: (job) => (
-              <Needs>
-                <Button variant="default" size="compact-xs" onClick={() => setAdopting(job)}>
-                  {m.adopt}
-                </Button>
-              </Needs>
-            ),
-          },
-        ]}
-      />
-      {adopting && <AdoptDialog cluster={cluster} job={adopting} onClose={() => setAdopting(undefined)} />}
-    </Section>
-  );
-}
-
-function AdoptDialog({ cluster, job, onClose }: { cluster: string; job: ClusterJob; onClose: () => void }) {
-  const [sql, setSql] = useState("");
-  const adopt = async () => {
-    await body(
-      api.POST("/api/v1/clusters/{name}/jobs/{engineId}/adopt", {
-        params: { path: { name: cluster, engineId: job.id } },
-        body: { sql, name: job.name.slice(0, 200) },
-      }),
-    );
-    await Promise.all([refresh("clusters"), refresh("jobs")]);
-  };
-  return (
-    <FormDialog
-      size={760}
-      title={m.adoptTitle(job.name)}
-      verb={m.adopt}
-      disabled={sql.trim() === ""}
-      onSubmit={adopt}
-      onClose={onClose}
-    >
-      <div>{m.adoptHint}</div>
-      <CodeField label={m.script} height={300} value={sql} onChange={setSql} />
-    </FormDialog>
   );
 }

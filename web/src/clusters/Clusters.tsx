@@ -8,7 +8,7 @@ import { HealthTag, Slots } from "./bits";
 import { ClusterDialog } from "./ClusterDialog";
 import { ClusterPage } from "./ClusterPage";
 import { m } from "./messages";
-import { healthPulse, useClusters, type Kind } from "./queries";
+import { healthPollInterval, useClusters, type Kind } from "./queries";
 
 export default function Clusters() {
   return (
@@ -35,7 +35,7 @@ function ClusterList() {
     >
       <DataTable
         label={m.clusters}
-        rows={useClusters(healthPulse)}
+        rows={useClusters(healthPollInterval)}
         rowKey={(c) => c.name}
         empty={<Empty icon={IconServer2} title={m.none} hint={m.noneHint} />}
         columns={[

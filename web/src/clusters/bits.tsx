@@ -11,19 +11,15 @@ export function HealthTag({ cluster: { health } }: { cluster: Cluster }) {
   );
 }
 
-export function Slots({
-  cluster: {
-    health: { slots, freeSlots },
-  },
-}: {
-  cluster: Cluster;
-}) {
-  return slots === 0 ? (
-    <span className="muted">–</span>
-  ) : (
+export function Slots({ cluster }: { cluster: Cluster }) {
+  const { slots, freeSlots } = cluster.health;
+  if (slots === 0) return <span className="muted">–</span>;
+
+  const used = slots - freeSlots;
+
+  return (
     <Group gap="xs" wrap="nowrap">
-      <Progress w={64} size="sm" aria-label={m.slots} value={(100 * (slots - freeSlots)) / slots} /> {slots - freeSlots}{" "}
-      / {slots}
+      <Progress w={64} size="sm" aria-label={m.slots} value={(100 * used) / slots} /> {used} / {slots}
     </Group>
   );
 }

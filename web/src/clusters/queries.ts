@@ -6,7 +6,7 @@ export type Cluster = Schemas["Cluster"];
 export type Kind = NonNullable<Schemas["NewCluster"]["type"]>;
 
 /** Each reading asks the clusters themselves how they are. */
-export const healthPulse = 10_000;
+export const healthPollInterval = 10_000;
 
 export const byName = (name: string) => ({ params: { path: { name } } });
 

@@ -1,36 +1,39 @@
 import { IconSitemap } from "@tabler/icons-react";
 import type { Schemas } from "../api/client";
 import { formatNumber } from "../i18n/format";
-import { Empty } from "../ui";
+import { Empty, type Tone } from "../ui";
 import { Graph, type GraphNode } from "../ui/Graph";
 import { m } from "./messages";
 
 const lastDate = Date.UTC(9999, 11, 31);
 
-function stepOf(
-  { id, name, inputs, rowsIn, rowsOut, metrics = {} }: Schemas["ExecutorVertex"],
-  isLast: boolean,
-): GraphNode {
+type Operator = Schemas["ExecutorVertex"];
+
+function formatWatermark(watermark: number): string {
+  if (watermark > lastDate) return m.endOfTime;
+  return new Date(watermark).toISOString().slice(5, 19).replace("T", " ");
+}
+
+function toneOf({ inputs, rowsIn, rowsOut, metrics }: Operator, isLast: boolean): Tone {
+  const shouldEmit = !isLast && (rowsIn > 0 || !inputs?.length);
+  if (metrics?.lateRows || (shouldEmit && rowsOut === 0)) return "warning";
+  return rowsIn + rowsOut > 0 ? "accent" : "neutral";
+}
+
+function nodeOf(operator: Operator, isLast: boolean): GraphNode {
+  const { id, name, inputs, rowsIn, rowsOut, metrics = {} } = operator;
   const { watermark, lateRows } = metrics;
   const facts: [string, string][] = [];
   if (inputs?.length) facts.push([m.rowsIn, formatNumber(rowsIn)]);
   if (!isLast) facts.push([m.rowsOut, formatNumber(rowsOut)]);
-  if (watermark !== undefined && watermark > -lastDate)
-    facts.push([
-      m.watermark,
-      watermark > lastDate ? m.endOfTime : new Date(watermark).toISOString().slice(5, 19).replace("T", " "),
-    ]);
+  if (watermark !== undefined && watermark > -lastDate) {
+    facts.push([m.watermark, formatWatermark(watermark)]);
+  }
   if (lateRows) facts.push([m.late, formatNumber(lateRows)]);
-  const swallows = !isLast && rowsOut === 0 && (rowsIn > 0 || !inputs?.length);
-  return {
-    id,
-    title: name,
-    facts,
-    tone: lateRows || swallows ? "warning" : rowsIn + rowsOut > 0 ? "accent" : "neutral",
-  };
+  return { id, title: name, facts, tone: toneOf(operator, isLast) };
 }
 
-export default function Dataflow({ operators }: { operators: Schemas["ExecutorVertex"][] }) {
+export default function Dataflow({ operators }: { operators: Operator[] }) {
   if (operators.length === 0) return <Empty icon={IconSitemap} title={m.noFlow} />;
   const edges = operators.flatMap(({ id, inputs = [] }) => inputs.map((from) => ({ from, to: id })));
   return (
@@ -39,7 +42,7 @@ export default function Dataflow({ operators }: { operators: Schemas["ExecutorVe
       height="100%"
       wraps
       edges={edges}
-      nodes={operators.map((operator) => stepOf(operator, !edges.some(({ from }) => from === operator.id)))}
+      nodes={operators.map((operator) => nodeOf(operator, !edges.some(({ from }) => from === operator.id)))}
     />
   );
 }

@@ -42,15 +42,22 @@ export function Grid({ output, rows, changelog }: { output: Output; rows: Row[];
     ...widthsOf(output),
   ].join(" ");
   const alignment = output.columns.map((column) => (isNumeric(column) ? "number" : undefined));
+
   const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Enter" && rows[current]) {
+      event.preventDefault();
+      setOpened({ row: rows[current], index: current });
+      return;
+    }
+
     const target = { ArrowDown: current + 1, ArrowUp: current - 1, Home: 0, End: rows.length - 1 }[event.key];
-    if (event.key === "Enter" && rows[current]) setOpened({ row: rows[current], index: current });
-    else if (target === undefined) return;
+    if (target === undefined) return;
     event.preventDefault();
-    if (target === undefined || !rows[target]) return;
+    if (!rows[target]) return;
     setCurrent(target);
     visible.scrollToIndex(target);
   };
+
   return (
     <>
       <div
@@ -105,20 +112,31 @@ export function Grid({ output, rows, changelog }: { output: Output; rows: Row[];
           })}
         </div>
       </div>
-      {opened && (
-        <Dialog title={`${output.name} · ${m.row(opened.index + 1)}`} size="lg" onClose={() => setOpened(undefined)}>
-          <Stack gap="xs">
-            {output.columns.map(({ name, type }, i) => (
-              <div key={i}>
-                <b>{name}</b> <small className="muted">{type}</small>
-                <pre className="whole-value">
-                  <Value field={opened.row.fields[i] ?? null} />
-                </pre>
-              </div>
-            ))}
-          </Stack>
-        </Dialog>
-      )}
+      {opened && <RowDialog output={output} {...opened} onClose={() => setOpened(undefined)} />}
     </>
+  );
+}
+
+interface RowDialogProps {
+  output: Output;
+  row: Row;
+  index: number;
+  onClose: () => void;
+}
+
+function RowDialog({ output, row, index, onClose }: RowDialogProps) {
+  return (
+    <Dialog title={`${output.name} · ${m.row(index + 1)}`} size="lg" onClose={onClose}>
+      <Stack gap="xs">
+        {output.columns.map(({ name, type }, i) => (
+          <div key={i}>
+            <b>{name}</b> <small className="muted">{type}</small>
+            <pre className="whole-value">
+              <Value field={row.fields[i] ?? null} />
+            </pre>
+          </div>
+        ))}
+      </Stack>
+    </Dialog>
   );
 }

@@ -21,16 +21,18 @@ interface Props {
 export function OutputView({ run, output, onReveal, onShowFlow }: Props) {
   const [view, setView] = useParam("view", "table");
   const [filter, setFilter] = useState("");
-  const sought = useDeferredValue(filter).toLowerCase();
+  const searchText = useDeferredValue(filter).toLowerCase();
   const changelog = view === "changelog";
   const all = changelog ? output.changes : output.table;
-  const rows = sought ? all.filter(({ fields }) => fields.some((field) => field?.toLowerCase().includes(sought))) : all;
-  const silence = run.silenceOf(output);
+  const rows = searchText
+    ? all.filter(({ fields }) => fields.some((field) => field?.toLowerCase().includes(searchText)))
+    : all;
+  const emptyReason = run.whyEmpty(output);
   const inputs = run.inputs.join(" · ");
-  const leads = (
+  const actions = (
     <Group gap="xs">
-      {silence?.range && (
-        <Button variant="default" onClick={() => onReveal(silence.range!)}>
+      {emptyReason?.range && (
+        <Button variant="default" onClick={() => onReveal(emptyReason.range!)}>
           {m.showStep}
         </Button>
       )}
@@ -39,8 +41,26 @@ export function OutputView({ run, output, onReveal, onShowFlow }: Props) {
       </Button>
     </Group>
   );
+
+  function content() {
+    if (all.length === 0) {
+      return (
+        <Empty
+          icon={run.ended ? IconTableOff : IconHourglass}
+          title={run.ended ? m.noRows : m.waiting}
+          hint={emptyReason?.message}
+          action={actions}
+        />
+      );
+    }
+    if (rows.length === 0) return <Empty icon={IconTableOff} title={m.noMatch} />;
+    if (view === "chart") return <Chart output={output} rows={rows} />;
+    return <Grid output={output} rows={rows} changelog={changelog} />;
+  }
+
   return (
     <>
+      {" "}
       <div className="bar">
         <SegmentedControl
           aria-label={m.view}
@@ -78,20 +98,7 @@ export function OutputView({ run, output, onReveal, onShowFlow }: Props) {
           </Menu.Dropdown>
         </Menu>
       </div>
-      {all.length === 0 ? (
-        <Empty
-          icon={run.ended ? IconTableOff : IconHourglass}
-          title={run.ended ? m.noRows : m.waiting}
-          hint={silence?.message}
-          action={leads}
-        />
-      ) : rows.length === 0 ? (
-        <Empty icon={IconTableOff} title={m.noMatch} />
-      ) : view === "chart" ? (
-        <Chart output={output} rows={rows} />
-      ) : (
-        <Grid output={output} rows={rows} changelog={changelog} />
-      )}
+      {content()}
     </>
   );
 }

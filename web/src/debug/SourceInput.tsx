@@ -24,12 +24,14 @@ export function SourceInput(props: Props) {
     label,
     disabled: !copiable && (value === "sample" || value === "twin"),
   }));
+
   const fillTwin = async () => {
     const { added, place } = await body(
       api.POST("/api/v1/twins", { body: { ...script, table: source.table, fill: { latest } } }),
     );
     notify(m.twinFilled(added, place));
   };
+
   return (
     <Stack gap={6}>
       <Group gap={6} wrap="nowrap">
@@ -109,6 +111,7 @@ function Samples({ source, script, choice, onChange }: Props) {
   const options = (samples.data ?? [])
     .filter(({ table }) => table === source.table)
     .map(({ id, name, count, created }) => ({ value: id, label: `${m.rows(count)} · ${name || formatTime(created)}` }));
+
   return (
     <>
       <NativeSelect

@@ -1,4 +1,5 @@
 import type { Schemas } from "../api/client";
+import { quoteCSV } from "./export";
 import { m } from "./messages";
 
 /** What the form holds for one source. The other modes' entries are kept, so that switching loses nothing. */
@@ -26,16 +27,21 @@ function pasted(table: string, text: string): Schemas["Input"] {
   try {
     if (start.startsWith("[")) return { rows: parseExactly(start) as unknown[] };
     // Each object is on a line of its own, or spread over several as a viewer of messages prints it.
-    if (start.startsWith("{"))
-      return { rows: parseExactly(`[${text.trimEnd().replace(/\}(?=[ \t\r]*\n\s*\{)/g, "},")}]`) as unknown[] };
+    if (start.startsWith("{")) {
+      const objects = text.trimEnd().replace(/\}(?=[ \t\r]*\n\s*\{)/g, "},");
+      return { rows: parseExactly(`[${objects}]`) as unknown[] };
+    }
   } catch (error) {
     throw new Error(m.badJSON(table, (error as Error).message));
   }
   return { csv: text };
 }
 
-export const headerOf = (source: Schemas["OutlineSource"]): string =>
-  `${source.columns.map(({ name }) => (/[",\n]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name)).join(",")}\n`;
+/** The CSV header that pasted rows start from. */
+export function headerOf(source: Schemas["OutlineSource"]): string {
+  const names = source.columns.map(({ name }) => (/[",\n]/.test(name) ? quoteCSV(name) : name));
+  return names.join(",") + "\n";
+}
 
 /** Gives the request's inputs, for only the tables that the script reads now. */
 export function inputsOf(

@@ -9,8 +9,8 @@ export class Output {
   readonly longest: string[] = [];
   private slots: (Row | undefined)[] = [];
   private readonly slotsByValue = new Map<string, number[]>();
-  private vacated: number | undefined;
-  private live: Row[] | undefined;
+  private retractedSlot: number | undefined;
+  private cachedTable: Row[] | undefined;
 
   constructor(
     readonly name: string,
@@ -20,29 +20,30 @@ export class Output {
 
   apply(row: Row): void {
     this.changes.push(row);
-    this.live = undefined;
+    this.cachedTable = undefined;
     row.fields.forEach((field, i) => {
       if (field && field.length > (this.longest[i]?.length ?? 0)) this.longest[i] = field;
     });
     const key = JSON.stringify(this.upsertKey?.map((column) => row.fields[column]) ?? row.fields);
     const same = this.slotsByValue.get(key) ?? [];
     if (row.kind === "-U" || row.kind === "-D") {
-      this.vacated = same.pop();
-      if (this.vacated !== undefined) this.slots[this.vacated] = undefined;
+      this.retractedSlot = same.pop();
+      if (this.retractedSlot !== undefined) this.slots[this.retractedSlot] = undefined;
       if (same.length === 0) this.slotsByValue.delete(key);
       return;
     }
     // An update takes the place of the row that it replaces, so that the table does not jump.
     const replaced = this.upsertKey ? same.pop() : undefined;
-    const slot = replaced ?? (row.kind === "+U" ? this.vacated : undefined) ?? this.slots.length;
-    this.vacated = undefined;
+    const slot = replaced ?? (row.kind === "+U" ? this.retractedSlot : undefined) ?? this.slots.length;
+    this.retractedSlot = undefined;
     this.slots[slot] = row;
     same.push(slot);
     this.slotsByValue.set(key, same);
   }
 
   get table(): Row[] {
-    return (this.live ??= this.slots.filter((row) => row !== undefined));
+    this.cachedTable ??= this.slots.filter((row) => row !== undefined);
+    return this.cachedTable;
   }
 }
 

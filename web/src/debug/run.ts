@@ -5,8 +5,10 @@ import { Output } from "./output";
 
 type Event = Schemas["DebugEvent"];
 
-const reconnections = 12;
-const redrawEvery = 60;
+export type Command = "stop" | "pause" | "resume";
+
+const maxReconnections = 12;
+const redrawInterval = 60;
 
 /** Follows a debug session. However fast its events come, listeners hear of them at a steady pace. */
 export class DebugRun {
@@ -22,9 +24,9 @@ export class DebugRun {
   private paused = false;
   private seq = 0;
   private failures = 0;
-  private redraw = 0;
+  private redrawTimer = 0;
   private socket: WebSocket;
-  private readonly silences = new Map<string, Event>();
+  private readonly emptyReasons = new Map<string, Event>();
   private readonly listeners = new Set<() => void>();
 
   constructor(private readonly session: Schemas["DebugSession"]) {
@@ -41,17 +43,14 @@ export class DebugRun {
   };
 
   /** Why an output has no rows. */
-  silenceOf({ name, changes }: Output): Event | undefined {
-    return changes.length === 0 ? (this.silences.get(name) ?? this.silences.get("")) : undefined;
+  whyEmpty({ name, changes }: Output): Event | undefined {
+    return changes.length === 0 ? (this.emptyReasons.get(name) ?? this.emptyReasons.get("")) : undefined;
   }
 
-  async order(what: "stop" | "pause" | "resume"): Promise<void> {
+  async send(command: Command): Promise<void> {
     const params = { path: { id: this.id } };
-    await body(
-      what === "stop"
-        ? api.DELETE("/api/v1/debug/{id}", { params })
-        : api.POST(`/api/v1/debug/{id}/${what}`, { params }),
-    );
+    if (command === "stop") await body(api.DELETE("/api/v1/debug/{id}", { params }));
+    else await body(api.POST(`/api/v1/debug/{id}/${command}`, { params }));
   }
 
   /** Leaves the session, which ends its run. */
@@ -69,13 +68,18 @@ export class DebugRun {
     socket.onmessage = (message: MessageEvent<string>) => this.receive(JSON.parse(message.data) as Event);
     socket.onclose = () => {
       if (this.ended) return;
-      if (++this.failures > reconnections) return this.receive({ type: "error", message: m.lost });
+      this.failures++;
+      if (this.failures > maxReconnections) return this.receive({ type: "error", message: m.lost });
       if (this.failures === 2) connectionLost();
       this.state = "reconnecting";
       this.changed();
-      setTimeout(() => this.ended || (this.socket = this.connect()), 250 * this.failures);
+      setTimeout(() => this.reconnect(), 250 * this.failures);
     };
     return socket;
+  }
+
+  private reconnect(): void {
+    if (!this.ended) this.socket = this.connect();
   }
 
   private receive(event: Event): void {
@@ -99,7 +103,7 @@ export class DebugRun {
         this.operators = event.operators ?? [];
         break;
       case "silence":
-        this.silences.set(event.output ?? "", event);
+        this.emptyReasons.set(event.output ?? "", event);
         break;
       case "paused":
       case "resumed":
@@ -120,10 +124,11 @@ export class DebugRun {
   }
 
   private changed(): void {
-    this.redraw ||= window.setTimeout(() => {
-      this.redraw = 0;
+    if (this.redrawTimer) return;
+    this.redrawTimer = window.setTimeout(() => {
+      this.redrawTimer = 0;
       this.version++;
       this.listeners.forEach((listener) => listener());
-    }, redrawEvery);
+    }, redrawInterval);
   }
 }

@@ -54,11 +54,11 @@ const phrases = messages<Record<string, string>>(
 );
 
 /** The selection and the undo history of editors that are out of sight. */
-const parked = new Map<string, unknown>();
+const hiddenEditors = new Map<string, unknown>();
 const fields = { history: historyField };
 
 export function forgetEditor(id: string): void {
-  parked.delete(id);
+  hiddenEditors.delete(id);
 }
 
 interface Props {
@@ -75,6 +75,7 @@ export function Editor(props: Props) {
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
   const current = useEffectEvent(() => props);
+
   useEffect(() => {
     const { id, label, hint, script } = current();
     const extensions = [
@@ -107,8 +108,8 @@ export function Editor(props: Props) {
         if (docChanged || selectionSet) current().onSelect(hasSelection(state));
       }),
     ];
-    const state = parked.has(id)
-      ? EditorState.fromJSON(parked.get(id), { extensions }, fields)
+    const state = hiddenEditors.has(id)
+      ? EditorState.fromJSON(hiddenEditors.get(id), { extensions }, fields)
       : EditorState.create({ doc: script.sql, extensions });
     const view = new EditorView({
       parent: host.current!,
@@ -119,16 +120,21 @@ export function Editor(props: Props) {
     current().onReady(view);
     current().onSelect(hasSelection(state));
     if (script.sql === "") view.focus();
+
     return () => {
-      parked.set(id, view.state.toJSON(fields));
+      hiddenEditors.set(id, view.state.toJSON(fields));
       view.destroy();
     };
   }, []);
+
   const { sql } = props.script;
+
   useEffect(() => {
     const view = editor.current!;
-    if (view.state.doc.toString() !== sql)
+    if (view.state.doc.toString() !== sql) {
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: sql }, selection: { anchor: 0 } });
+    }
   }, [sql]);
+
   return <div className="code" ref={host} />;
 }

@@ -1,23 +1,26 @@
 import type { CompletionContext, CompletionResult } from "@codemirror/autocomplete";
-import { setDiagnostics } from "@codemirror/lint";
+import { type Diagnostic as EditorDiagnostic, setDiagnostics } from "@codemirror/lint";
 import type { EditorView, Tooltip } from "@codemirror/view";
 import { api, body, type Diagnostic, type Schemas, type Script } from "../api/client";
 import { cursorOf, spanOf } from "./positions";
 
 export function underline(view: EditorView, diagnostics: Diagnostic[], nameFix: (text: string) => string): void {
   const { doc } = view.state;
-  const marks = diagnostics.map(
-    (d) =>
-      ({
-        ...spanOf(doc, d),
-        severity: d.severity === "error" || d.severity === "warning" ? d.severity : ("info" as const),
-        message: d.hint ? `${d.message}\n${d.hint}` : d.message,
-        // A fix's place is only right in the text that was checked.
-        actions: d.fix && [
-          { name: nameFix(d.fix.text), apply: () => view.state.doc.eq(doc) && applyFix(view, d.fix!) },
-        ],
-      }) as const,
-  );
+  const marks = diagnostics.map((diagnostic): EditorDiagnostic => {
+    const { severity, message, hint, fix } = diagnostic;
+
+    const apply = () => {
+      // A fix's place is only right in the text that was checked.
+      if (fix && view.state.doc.eq(doc)) applyFix(view, fix);
+    };
+
+    return {
+      ...spanOf(doc, diagnostic),
+      severity: severity === "error" || severity === "warning" ? severity : "info",
+      message: hint ? `${message}\n${hint}` : message,
+      actions: fix && [{ name: nameFix(fix.text), apply }],
+    };
+  });
   view.dispatch(setDiagnostics(view.state, marks));
 }
 
@@ -36,22 +39,18 @@ export function applyFix(view: EditorView, fix: NonNullable<Diagnostic["fix"]>):
 export async function complete(context: CompletionContext, script: Script): Promise<CompletionResult | null> {
   if (!context.explicit && !context.matchBefore(/[\w.']/)) return null;
   const { doc } = context.state;
-  const found = await body(
-    api.POST("/api/v1/complete", { body: { ...script, sql: doc.toString(), ...cursorOf(doc, context.pos) } }),
-  ).catch(() => null);
-  return (
-    found && {
-      ...spanOf(doc, found.replace),
-      filter: false,
-      options: found.items.map((item) => ({
-        label: item.label,
-        apply: item.text,
-        detail: item.detail,
-        info: item.doc,
-        type: item.kind,
-      })),
-    }
-  );
+  const request = { ...script, sql: doc.toString(), ...cursorOf(doc, context.pos) };
+  const found = await body(api.POST("/api/v1/complete", { body: request })).catch(() => null);
+  if (!found) return null;
+
+  const options = found.items.map((item) => ({
+    label: item.label,
+    apply: item.text,
+    detail: item.detail,
+    info: item.doc,
+    type: item.kind,
+  }));
+  return { ...spanOf(doc, found.replace), filter: false, options };
 }
 
 function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
@@ -65,17 +64,18 @@ export async function describe(
   offset: number,
   script: Script,
 ): Promise<Tooltip | null> {
-  const found = await body(
-    api.POST("/api/v1/hover", { body: { ...script, sql: doc.toString(), ...cursorOf(doc, offset) } }),
-  ).catch(() => null);
+  const request = { ...script, sql: doc.toString(), ...cursorOf(doc, offset) };
+  const found = await body(api.POST("/api/v1/hover", { body: request })).catch(() => null);
   if (!found?.item) return null;
   const { item, columns = [] } = found;
+
   const typed = (name: string, type = "") =>
     element("div", "mono", element("b", "", name), " ", element("span", "tok-typeName", type));
+
   const heading = item.kind === "function" ? typed(item.detail || item.label) : typed(item.label, item.detail);
   const dom = element(
     "div",
-    "meaning",
+    "hover-card",
     heading,
     ...(item.doc ? [element("p", "", item.doc)] : []),
     ...columns.map(({ name, type }) => element("div", "mono member", name, element("span", "muted", type))),

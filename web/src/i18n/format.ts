@@ -24,9 +24,8 @@ export function formatBytes(bytes: number): string {
 
 export function formatDuration(millis: number): string {
   const [unit, size] = timeUnits.find(([, size]) => millis >= size) ?? ["millisecond", 1];
-  return new Intl.NumberFormat(locale, { style: "unit", unit, unitDisplay: "short", maximumFractionDigits: 1 }).format(
-    millis / size,
-  );
+  const format = new Intl.NumberFormat(locale, { style: "unit", unit, unitDisplay: "short", maximumFractionDigits: 1 });
+  return format.format(millis / size);
 }
 
 export function formatAgo(time: string | number): string {

@@ -7,7 +7,7 @@ import { Needs } from "../access/Needs";
 import { api, body, type Schemas } from "../api/client";
 import { readAll, refresh } from "../api/queries";
 import { formatBytes } from "../i18n/format";
-import { quoteName } from "../tables/draft";
+import { quoteName } from "../tables/ddl";
 import {
   common,
   confirm,
@@ -39,20 +39,23 @@ export default function Jars() {
     select: (all) => all.toSorted((a, b) => a.name.localeCompare(b.name) || b.version - a.version),
   });
   const shown = jars.data?.find((jar) => referenceOf(jar) === opened);
+
   const isLatestOfSeveral = (jar: Jar) => {
     const versions = jars.data!.filter(({ name }) => name === jar.name);
     return versions.length > 1 && versions[0] === jar;
   };
+
   const remove = (jar: Jar) =>
     confirm({
       title: m.deleteTitle(referenceOf(jar)),
       message: m.deleteHint,
       verb: common.delete,
-      action: () =>
-        body(api.DELETE("/api/v1/jars/{name}/versions/{version}", { params: { path: jar } })).then(() =>
-          refresh("jars"),
-        ),
+      action: async () => {
+        await body(api.DELETE("/api/v1/jars/{name}/versions/{version}", { params: { path: jar } }));
+        await refresh("jars");
+      },
     });
+
   return (
     <Page
       title={m.jars}
@@ -117,6 +120,7 @@ function UploadDialog({ onClose }: { onClose: () => void }) {
   const [typed, setName] = useState<string>();
   const [flink, setFlink] = useState("");
   const name = typed ?? file?.name ?? "";
+
   const upload = async () => {
     const headers = { "Content-Type": "application/java-archive" };
     await body(
@@ -129,6 +133,7 @@ function UploadDialog({ onClose }: { onClose: () => void }) {
     );
     await refresh("jars");
   };
+
   return (
     <FormDialog title={m.upload} verb={common.add} disabled={!file} onSubmit={upload} onClose={onClose}>
       <FileInput

@@ -17,11 +17,11 @@ export function settingsOf(version: Version): Map<string, string> {
   return new Map(all.filter((setting): setting is [string, string] => setting[1] !== undefined));
 }
 
-export function SettingChanges({
-  rows,
-}: {
+interface SettingChangesProps {
   rows: [name: string, before: string | undefined, after: string | undefined][];
-}) {
+}
+
+export function SettingChanges({ rows }: SettingChangesProps) {
   return (
     rows.length > 0 && (
       <DataTable
@@ -38,18 +38,18 @@ export function SettingChanges({
   );
 }
 
-/** How two versions differ, in their scripts and their settings. */
-export function Changes({
-  before,
-  after,
-  maxHeight,
-}: {
+interface ChangesProps {
   before: Version;
   after: Version;
   maxHeight?: number | string;
-}) {
-  const [was, is] = [settingsOf(before), settingsOf(after)];
+}
+
+/** How two versions differ, in their scripts and their settings. */
+export function Changes({ before, after, maxHeight }: ChangesProps) {
+  const was = settingsOf(before);
+  const is = settingsOf(after);
   const changed = [...new Set([...was.keys(), ...is.keys()])].filter((name) => was.get(name) !== is.get(name));
+
   return (
     <>
       {before.sql !== after.sql && (

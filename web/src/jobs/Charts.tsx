@@ -14,12 +14,13 @@ export const fewestSamples = 3;
 
 const timeOf = (sample: Sample): number => Date.parse(sample.time);
 
-/** Rows a second since each sample's forerunner. A count that has fallen, at a restart, leaves a gap. */
+/** Rows a second since the sample before. A count that has fallen, at a restart, leaves a gap. */
 function rates(samples: Sample[], count: "rowsRead" | "rowsWritten"): (number | null)[] {
   return samples.map((sample, i) => {
-    const before = samples[i - 1];
-    const rate = before && (1000 * (sample[count] - before[count])) / (timeOf(sample) - timeOf(before));
-    return rate !== undefined && rate >= 0 && Number.isFinite(rate) ? Math.round(rate * 10) / 10 : null;
+    const previous = samples[i - 1];
+    if (!previous) return null;
+    const rate = (1000 * (sample[count] - previous[count])) / (timeOf(sample) - timeOf(previous));
+    return rate >= 0 && Number.isFinite(rate) ? Math.round(rate * 10) / 10 : null;
   });
 }
 
@@ -38,6 +39,7 @@ export function Charts({ samples: all, hasBacklog }: { samples: Sample[]; hasBac
         values: samples.map((s) => (s.watermark ? Math.max(timeOf(s) - Date.parse(s.watermark), 0) : null)),
       }
     : { label: m.backlog, values: samples.map((s) => s.lag) };
+
   return (
     <SimpleGrid cols={2}>
       <Section

@@ -11,7 +11,7 @@ import { formatNumber } from "../i18n/format";
 import { Empty, Page, SearchField, useParam } from "../ui";
 import { JobTable } from "./JobTable";
 import { m } from "./messages";
-import { pulse, type State } from "./queries";
+import { pollInterval, type State } from "./queries";
 import { stateTones } from "./StateTag";
 
 const states: State[] = [
@@ -38,12 +38,12 @@ export function JobList() {
   const jobs = usePaged(
     ["jobs", "list", filter, state],
     (cursor) => body(api.GET("/api/v1/jobs", { params: { query: { ...filter, state, cursor } } })),
-    { refetchInterval: pulse },
+    { refetchInterval: pollInterval },
   );
   const counts = useQuery({
     queryKey: ["jobs", "counts", filter],
     queryFn: () => body(api.GET("/api/v1/job-counts", { params: { query: filter } })),
-    refetchInterval: pulse,
+    refetchInterval: pollInterval,
     placeholderData: keepPreviousData,
   }).data?.states;
   const clusters = useClusters().data ?? [];
@@ -62,6 +62,7 @@ export function JobList() {
     ) : (
       <Empty icon={IconActivity} title={m.noJobs} hint={m.noJobsHint} />
     );
+
   return (
     <Page
       title={m.jobs}

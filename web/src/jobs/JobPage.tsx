@@ -35,12 +35,14 @@ function JobView({ job }: { job: Job }) {
   const [intent, setIntent] = useState<Intent>();
   const runId = chosenRun || job.run;
   const run = useRun(runId);
+
   const ofRun = (view: (run: Run) => ReactNode) =>
     runId ? (
       <Loaded query={run}>{view}</Loaded>
     ) : (
       <Empty icon={IconPlayerPlay} title={m.neverRun} hint={m.neverRunHint} />
     );
+
   return (
     <Page
       title={job.name}
@@ -102,6 +104,7 @@ function RootCause({ job, run }: { job: Job; run: Run }) {
       </Button>
     </Needs>
   );
+
   return (
     <Section title={m.rootCause} actions={fix}>
       <Stack gap={6}>

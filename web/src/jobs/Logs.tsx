@@ -3,25 +3,29 @@ import { IconDownload } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { api, body } from "../api/client";
 import { formatTime } from "../i18n/format";
-import { download, Empty, Loaded, SearchField, Section, useParam } from "../ui";
+import { download, Empty, Loaded, SearchField, Section, useParam, type Tone } from "../ui";
 import { m } from "./messages";
-import { byId, isLive, pulse, useDetails, type Run } from "./queries";
+import { byId, isLive, pollInterval, useDetails, type Run } from "./queries";
 
 // Flink's logs are fetched from the cluster each time.
-const flinkPulse = 15_000;
+const flinkPollInterval = 15_000;
 
-const toneOf = (line: string) =>
-  /\b(ERROR|failed:|exception:)/.test(line) ? "danger" : /\b(WARN|warning:)/.test(line) ? "warning" : undefined;
+function toneOf(line: string): Tone | undefined {
+  if (/\b(ERROR|failed:|exception:)/.test(line)) return "danger";
+  if (/\b(WARN|warning:)/.test(line)) return "warning";
+  return undefined;
+}
 
 export function Logs({ run }: { run: Run }) {
   const [filter, setFilter] = useParam("filter");
   const log = useQuery({
     queryKey: ["jobs", "log", run.id, run.state],
     queryFn: () => body(api.GET("/api/v1/runs/{id}/log", byId(run.id))),
-    refetchInterval: isLive(run.state) && (run.cluster ? flinkPulse : pulse),
+    refetchInterval: isLive(run.state) && (run.cluster ? flinkPollInterval : pollInterval),
   });
   const exceptions = useDetails(run.id).data?.exceptions ?? [];
   const save = () => download(`${run.id}.log`, `${log.data?.lines.join("\n")}\n`);
+
   return (
     <>
       {exceptions.length > 0 && (

@@ -9,7 +9,7 @@ import { m } from "./messages";
 import { isLive, refreshJobs, useSavepoints, type Version } from "./queries";
 
 export type Transition = Pick<Schemas["Upgrade"], "state" | "skipUnclaimed" | "force" | "dryRun" | "start">;
-type Keep = NonNullable<Transition["state"]>;
+type StateChoice = NonNullable<Transition["state"]>;
 
 const tones = { likely: "success", uncertain: "warning", unlikely: "danger" } as const;
 
@@ -29,7 +29,7 @@ export function Review({ job, title, verb, before, after, move, extra, children,
   const [live] = useState(isLive(job.state));
   const savepoints = useSavepoints(job).data;
   const hasState = live || savepoints?.some((p) => p.state === "finished") === true;
-  const [choice, setChoice] = useState<Keep>("savepoint");
+  const [choice, setChoice] = useState<StateChoice>("savepoint");
   const [start, setStart] = useState(live);
   const [skipUnclaimed, setSkipUnclaimed] = useState(false);
   const [force, setForce] = useState(false);
@@ -41,20 +41,29 @@ export function Review({ job, title, verb, before, after, move, extra, children,
     staleTime: Infinity,
   });
   const restores = start && (state === "savepoint" || state === "checkpoint");
-  const doubted = restores && check.data?.verdict === "unlikely";
-  const offered: Keep[] = live ? ["savepoint", "checkpoint", "sources", "empty"] : ["savepoint", "sources", "empty"];
+  const mayNotRestore = restores && check.data?.verdict === "unlikely";
+  const offered: StateChoice[] = live
+    ? ["savepoint", "checkpoint", "sources", "empty"]
+    : ["savepoint", "sources", "empty"];
+  const mayLoseState = start && hasState && (!restores || mayNotRestore);
+  const needsConsent = mayNotRestore && !force && !skipUnclaimed;
+
+  const submit = async () => {
+    const overrides = { skipUnclaimed: mayNotRestore && skipUnclaimed, force: mayNotRestore && force };
+    await move({ state, start, ...overrides });
+    await refreshJobs();
+  };
+
   return (
     <FormDialog
       size={880}
       title={title}
       verb={verb}
       extra={extra}
-      danger={start && hasState && (!restores || doubted)}
+      danger={mayLoseState}
       onClose={onClose}
-      disabled={!check.data || !savepoints || (doubted && !force && !skipUnclaimed)}
-      onSubmit={() =>
-        move({ state, start, skipUnclaimed: doubted && skipUnclaimed, force: doubted && force }).then(refreshJobs)
-      }
+      disabled={!check.data || !savepoints || needsConsent}
+      onSubmit={submit}
     >
       {children}
       <Section title={m.whatChanges}>
@@ -82,7 +91,7 @@ export function Review({ job, title, verb, before, after, move, extra, children,
               </SimpleGrid>
             </Radio.Group>
           )}
-          {doubted && (
+          {mayNotRestore && (
             <SimpleGrid cols={2} mt={4}>
               <Checkbox
                 label={m.skipUnclaimed}

@@ -15,7 +15,7 @@ function Attempt({ state }: { state: string }) {
 }
 
 const whereOrWhy = ({ path, error }: { path?: string; error?: string }) =>
-  error ?? (path && <Copyable text={path} byItsEnd />);
+  error ?? (path && <Copyable text={path} truncateStart />);
 
 export function Snapshots({ job, run, open }: { job: Job; run: string | undefined; open: (intent: Intent) => void }) {
   const details = useDetails(run);

@@ -12,17 +12,15 @@ export interface DialogProps {
   onClose: () => void;
 }
 
-export function ParallelismField({
-  value,
-  onChange,
-  ...rest
-}: {
+interface ParallelismFieldProps {
   label: string;
   placeholder?: string;
   required?: boolean;
   value: number | undefined;
   onChange: (value: number | undefined) => void;
-}) {
+}
+
+export function ParallelismField({ value, onChange, ...rest }: ParallelismFieldProps) {
   return (
     <NumberInput
       w={180}
@@ -63,13 +61,17 @@ export function StartDialog({ job, savepoint: given, onClose }: DialogProps & { 
   const [skipUnclaimed, setSkipUnclaimed] = useState(false);
   const from = choice ?? (hasState ? "latest" : "empty");
   const savepoint = from === "savepoint" ? (picked ?? savepoints[0]?.id) : undefined;
-  const start = () =>
-    body(
+
+  const start = async () => {
+    await body(
       api.POST("/api/v1/jobs/{id}/start", {
         ...byId(job.id),
         body: { empty: from === "empty", savepoint, parallelism, skipUnclaimed },
       }),
-    ).then(refreshJobs);
+    );
+    await refreshJobs();
+  };
+
   return (
     <FormDialog
       title={m.startTitle(job.name)}
@@ -115,17 +117,20 @@ export function StartDialog({ job, savepoint: given, onClose }: DialogProps & { 
 }
 
 export function RescaleDialog({ job, onClose }: DialogProps) {
-  const now = Math.max(0, ...(useDetails(job.run).data?.operators.map((o) => o.parallelism) ?? [])) || undefined;
+  const operators = useDetails(job.run).data?.operators ?? [];
+  const current = Math.max(0, ...operators.map((operator) => operator.parallelism)) || undefined;
   const [parallelism, setParallelism] = useState<number>();
-  const rescale = () =>
-    body(api.POST("/api/v1/jobs/{id}/rescale", { ...byId(job.id), body: { parallelism: parallelism! } })).then(
-      refreshJobs,
-    );
+
+  const rescale = async () => {
+    await body(api.POST("/api/v1/jobs/{id}/rescale", { ...byId(job.id), body: { parallelism: parallelism! } }));
+    await refreshJobs();
+  };
+
   return (
     <FormDialog
       title={m.rescaleTitle(job.name)}
       verb={m.rescale}
-      disabled={!parallelism || parallelism === now}
+      disabled={!parallelism || parallelism === current}
       onSubmit={rescale}
       onClose={onClose}
     >
@@ -136,7 +141,7 @@ export function RescaleDialog({ job, onClose }: DialogProps) {
         value={parallelism}
         onChange={setParallelism}
       />
-      <SettingChanges rows={[[m.parallelism, now?.toString(), parallelism?.toString()]]} />
+      <SettingChanges rows={[[m.parallelism, current?.toString(), parallelism?.toString()]]} />
       <Note>{m.rescaleHint}</Note>
     </FormDialog>
   );

@@ -8,7 +8,7 @@ export type Version = Schemas["Version"];
 export type State = Job["state"];
 
 /** How often a live view asks again, in milliseconds. */
-export const pulse = 1500;
+export const pollInterval = 1500;
 
 export const isLive = (state: State): boolean => ["pending", "running", "restarting", "unreachable"].includes(state);
 
@@ -22,7 +22,7 @@ export function useJob(id: string): UseQueryResult<Job> {
   return useQuery({
     queryKey: ["jobs", id],
     queryFn: () => body(api.GET("/api/v1/jobs/{id}", byId(id))),
-    refetchInterval: pulse,
+    refetchInterval: pollInterval,
   });
 }
 
@@ -31,7 +31,7 @@ export function useRun(id: string | undefined): UseQueryResult<Run> {
     queryKey: ["jobs", "run", id],
     queryFn: () => body(api.GET("/api/v1/runs/{id}", byId(id!))),
     enabled: !!id,
-    refetchInterval: pulse,
+    refetchInterval: pollInterval,
   });
 }
 
@@ -40,7 +40,7 @@ export function useDetails(run: string | undefined): UseQueryResult<Schemas["Det
     queryKey: ["jobs", "details", run],
     queryFn: () => body(api.GET("/api/v1/runs/{id}/details", byId(run!))),
     enabled: !!run,
-    refetchInterval: pulse,
+    refetchInterval: pollInterval,
   });
 }
 
@@ -56,7 +56,7 @@ export function useSavepoints(job: Job): Rows<Schemas["Savepoint"]> {
   return usePaged(
     ["jobs", job.id, "savepoints"],
     (cursor) => body(api.GET("/api/v1/jobs/{id}/savepoints", pageOf(job.id, cursor))),
-    { refetchInterval: pulse },
+    { refetchInterval: pollInterval },
   );
 }
 
@@ -64,7 +64,7 @@ export function useEvents(job: Job): Rows<Schemas["Event"]> {
   return usePaged(
     ["jobs", job.id, "events"],
     (cursor) => body(api.GET("/api/v1/jobs/{id}/events", pageOf(job.id, cursor))),
-    { refetchInterval: pulse },
+    { refetchInterval: pollInterval },
   );
 }
 
@@ -72,6 +72,6 @@ export function useRuns(job: Job): Rows<Run> {
   return usePaged(
     ["jobs", job.id, "runs"],
     (cursor) => body(api.GET("/api/v1/jobs/{id}/runs", pageOf(job.id, cursor))),
-    { refetchInterval: pulse },
+    { refetchInterval: pollInterval },
   );
 }

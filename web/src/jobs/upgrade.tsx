@@ -10,16 +10,17 @@ import { m } from "./messages";
 import { byId, useVersions, type Version } from "./queries";
 import { Review, type Transition } from "./Review";
 
+interface WithVersionsProps extends DialogProps {
+  title: string;
+  children: (versions: Version[], current: Version) => ReactNode;
+}
+
 /** Waits for the versions, and holds them still while the dialog is open. */
-function WithVersions({
-  job,
-  title,
-  onClose,
-  children,
-}: DialogProps & { title: string; children: (versions: Version[], current: Version) => ReactNode }) {
+function WithVersions({ job, title, onClose, children }: WithVersionsProps) {
   const [opened] = useState(job);
   const versions = useVersions(opened);
   const current = versions.data?.find(({ number }) => number === opened.version);
+
   return current ? (
     children(versions.data!, current)
   ) : (
@@ -38,6 +39,7 @@ export function UpgradeDialog({ job, onClose }: DialogProps) {
   const [edits, setEdits] = useState<Partial<Version>>({});
   const [reviewing, setReviewing] = useState(false);
   const edit = (more: Partial<Version>) => setEdits((edits) => ({ ...edits, ...more }));
+
   return (
     <WithVersions job={job} title={title} onClose={onClose}>
       {(_, current) => {
@@ -48,8 +50,10 @@ export function UpgradeDialog({ job, onClose }: DialogProps) {
           variables: difference(current.variables, next.variables),
           config: difference(current.config, next.config),
         };
+
         const move = (transition: Transition) =>
           body(api.POST("/api/v1/jobs/{id}/upgrade", { ...byId(job.id), body: { ...request, ...transition } }));
+
         return reviewing ? (
           <Review
             job={job}
@@ -115,6 +119,7 @@ export function RollBackDialog({ job, version: given, onClose }: DialogProps & {
       {(versions, current) => {
         const others = versions.filter((version) => version !== current).toReversed();
         const target = others.find(({ number }) => (chosen ? number === chosen : number < current.number)) ?? current;
+
         const move = (transition: Transition) =>
           body(
             api.POST("/api/v1/jobs/{id}/rollback", {
@@ -122,6 +127,7 @@ export function RollBackDialog({ job, version: given, onClose }: DialogProps & {
               body: { version: target.number, ...transition },
             }),
           );
+
         return (
           <Review
             job={job}

@@ -15,8 +15,10 @@ export default function Lineage() {
   const graph = useQuery({ queryKey: ["lineage"], queryFn: () => body(api.GET("/api/v1/lineage")) });
   const [focus, setFocus] = useParam("focus");
   const [, select] = useParam("node");
+
   const choices = (list: { id: string; name: string }[] = []) =>
     list.map(({ id, name }) => ({ value: id, label: name }));
+
   return (
     <Page
       title={m.lineage}
@@ -36,7 +38,10 @@ export default function Lineage() {
             leftSection={<IconSearch size={14} />}
             value={null}
             limit={50}
-            onChange={(id) => (setFocus(id), select(null))}
+            onChange={(id) => {
+              setFocus(id);
+              select(null);
+            }}
             data={[
               { group: m.tables, items: choices(graph.data?.datasets) },
               { group: m.jobs, items: choices(graph.data?.jobs) },
@@ -61,8 +66,8 @@ export default function Lineage() {
 }
 
 // The style sheet knows a job's card by its id.
-const jobMark = "job:";
-const card = (graph: Graph, id: string): string => (graph.jobs.some((job) => job.id === id) ? jobMark + id : id);
+const jobPrefix = "job:";
+const card = (graph: Graph, id: string): string => (graph.jobs.some((job) => job.id === id) ? jobPrefix + id : id);
 
 /** The graph's cards. Those of the tables that a column passes through list its columns there. */
 function nodesOf(graph: Graph, traced: Column[]): GraphNode[] {
@@ -88,13 +93,17 @@ function nodesOf(graph: Graph, traced: Column[]): GraphNode[] {
 
 function Explorer({ all }: { all: Graph }) {
   const [focus, setFocus] = useParam("focus");
-  const centre = (
-    all.jobs.find(({ id }) => id === focus) ??
-    all.datasets.find(({ id, tables }) => id === focus || tables?.includes(focus))
-  )?.id;
+  const focusedJob = all.jobs.find(({ id }) => id === focus);
+  const focusedDataset = all.datasets.find(({ id, tables }) => id === focus || tables?.includes(focus));
+  const centre = (focusedJob ?? focusedDataset)?.id;
   const [selected, setSelected] = useParam("node", centre);
   const [column, setColumn] = useParam("column");
-  const select = (id: string, column: string | null = null) => (setSelected(id), setColumn(column));
+
+  const select = (id: string, column: string | null = null) => {
+    setSelected(id);
+    setColumn(column);
+  };
+
   const graph = centre ? around(all, centre) : all;
   const dataset = all.datasets.find(({ id }) => id === selected);
   const job = all.jobs.find(({ id }) => id === selected);
@@ -103,11 +112,12 @@ function Explorer({ all }: { all: Graph }) {
   const traced = trace
     ? [start, ...trace.upstream.map(({ from }) => from), ...trace.downstream.map(({ to }) => to)]
     : [];
-  const narrow = selected !== centre && (
+  const focusButton = selected !== centre && (
     <Button variant="default" onClick={() => setFocus(selected)}>
       {m.onlyThis}
     </Button>
   );
+
   return (
     <>
       {focus && !centre && <Note>{m.notUsed}</Note>}
@@ -119,23 +129,21 @@ function Explorer({ all }: { all: Graph }) {
           nodes={nodesOf(graph, traced)}
           edges={linksOf(graph).map(({ source, target }) => ({ from: card(graph, source), to: card(graph, target) }))}
           selected={card(graph, selected)}
-          onSelect={(id) => select(id.replace(jobMark, ""))}
+          onSelect={(id) => select(id.replace(jobPrefix, ""))}
         />
         <aside aria-label={dataset?.name ?? job?.name ?? m.choose}>
-          {dataset ? (
+          {dataset && (
             <DatasetPanel
               graph={all}
               dataset={dataset}
               column={start?.column}
               trace={trace}
               select={select}
-              action={narrow}
+              action={focusButton}
             />
-          ) : job ? (
-            <JobPanel graph={all} job={job} select={select} action={narrow} />
-          ) : (
-            <Empty icon={IconPointer} title={m.choose} hint={m.chooseHint} />
           )}
+          {job && <JobPanel graph={all} job={job} select={select} action={focusButton} />}
+          {!dataset && !job && <Empty icon={IconPointer} title={m.choose} hint={m.chooseHint} />}
         </aside>
       </div>
     </>

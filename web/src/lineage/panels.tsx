@@ -21,13 +21,14 @@ function Jump({ graph, select, to }: Shared & { to: Column }) {
   );
 }
 
-function Flows({
-  title,
-  none,
-  flows,
-  end,
-  ...shared
-}: Shared & { title: string; none: string; flows: Flow[]; end: "from" | "to" }) {
+interface FlowsProps extends Shared {
+  title: string;
+  none: string;
+  flows: Flow[];
+  end: "from" | "to";
+}
+
+function Flows({ title, none, flows, end, ...shared }: FlowsProps) {
   return (
     <Section title={title}>
       {flows.length === 0 ? (
@@ -49,18 +50,14 @@ function Flows({
   );
 }
 
-export function DatasetPanel({
-  dataset,
-  column,
-  trace,
-  action,
-  ...shared
-}: Shared & {
+interface DatasetPanelProps extends Shared {
   dataset: Schemas["Dataset"];
   column?: string;
   trace?: Record<"upstream" | "downstream", Flow[]>;
   action: ReactNode;
-}) {
+}
+
+export function DatasetPanel({ dataset, column, trace, action, ...shared }: DatasetPanelProps) {
   return (
     <>
       <header>

@@ -55,6 +55,7 @@ export function around(graph: Graph, id: string): Graph {
     ...walk(links, id, source, target).map(target),
     ...walk(links, id, target, source).map(source),
   ]);
+
   return {
     datasets: graph.datasets.filter((d) => kept.has(d.id)),
     jobs: graph.jobs

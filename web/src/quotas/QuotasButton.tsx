@@ -39,14 +39,16 @@ function QuotasDialog({ workspace, onClose }: { workspace: string; onClose: () =
   });
   const [changes, setChanges] = useState<Schemas["OwnQuotas"]>({});
   const own = { ...report.data?.own, ...changes };
+
   return (
     <FormDialog
       title={m.quotasOf(workspace)}
       disabled={!report.data}
       onClose={onClose}
-      onSubmit={() =>
-        body(api.PUT("/api/v1/workspaces/{name}/quotas", { params, body: own })).then(() => refresh("quotas"))
-      }
+      onSubmit={async () => {
+        await body(api.PUT("/api/v1/workspaces/{name}/quotas", { params, body: own }));
+        await refresh("quotas");
+      }}
     >
       <div className="muted">{m.about}</div>
       <Loaded query={report}>

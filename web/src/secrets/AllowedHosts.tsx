@@ -10,14 +10,14 @@ import { HostsField, hostsIn, HostTags } from "./parts";
 
 export default function AllowedHosts() {
   const limits = useQuery({ queryKey: ["allowed-hosts"], queryFn: () => body(api.GET("/api/v1/allowed-hosts")) });
-  const manages = holds(useCaller(), "admin");
+  const isAdmin = holds(useCaller(), "admin");
   return (
     <Page title={m.allowedHosts} description={m.hostsAbout}>
       <Loaded query={limits}>
         {(stored) => (
           <>
             <Section title={m.workspace}>
-              {manages ? <LimitForm key={JSON.stringify(stored)} stored={stored} /> : <Limit {...stored} />}
+              {isAdmin ? <LimitForm key={JSON.stringify(stored)} stored={stored} /> : <Limit {...stored} />}
             </Section>
             <Section title={m.server}>
               <div className="muted">{stored.server ? m.serverHint : m.noServerLimit}</div>
@@ -46,10 +46,19 @@ function LimitForm({ stored }: { stored: Schemas["AllowedHosts"] }) {
   const save = useMutation({
     mutationFn: () =>
       body(api.PUT("/api/v1/allowed-hosts", { body: { limited, hosts: limited ? hostsIn(text) : stored.hosts } })),
-    onSuccess: () => (notify(m.limitSaved), refresh("allowed-hosts")),
+    onSuccess: () => {
+      notify(m.limitSaved);
+      return refresh("allowed-hosts");
+    },
   });
+
   return (
-    <form onSubmit={(event) => (event.preventDefault(), save.mutate())}>
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        save.mutate();
+      }}
+    >
       <Stack gap="sm" maw={640}>
         <Radio.Group
           aria-label={m.workspace}

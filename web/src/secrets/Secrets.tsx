@@ -15,10 +15,12 @@ const list = (cursor?: string) => body(api.GET("/api/v1/secrets", { params: { qu
 export default function Secrets() {
   const secrets = usePaged(["secrets"], list);
   const [editing, setEditing] = useState<Secret | "new">();
+
   const remove = async (name: string) => {
     await body(api.DELETE("/api/v1/secrets/{name}", { params: { path: { name } } }));
     await refresh("secrets");
   };
+
   return (
     <Page
       title={m.secrets}
@@ -82,6 +84,7 @@ function SecretDialog({ old, onClose }: { old?: Secret; onClose: () => void }) {
   const [multiline, setMultiline] = useState(false);
   const [hosts, setHosts] = useState(old?.hosts?.join("\n") ?? "");
   const [description, setDescription] = useState(old?.description ?? "");
+
   const save = async () => {
     if (!old && (await readAll(list)).some((s) => s.name === name)) throw new Error(m.taken);
     await body(
@@ -93,7 +96,9 @@ function SecretDialog({ old, onClose }: { old?: Secret; onClose: () => void }) {
     await refresh("secrets");
     notify(m.saved(name));
   };
+
   const field = { label: common.value, description: old && m.keepValue, required: !old, value, spellCheck: false };
+
   return (
     <FormDialog title={old ? m.edit(old.name) : m.newSecret} onSubmit={save} onClose={onClose}>
       {!old && (
@@ -126,7 +131,10 @@ function SecretDialog({ old, onClose }: { old?: Secret; onClose: () => void }) {
       <Checkbox
         label={m.severalLines}
         checked={multiline}
-        onChange={(event) => (setMultiline(event.target.checked), setValue(""))}
+        onChange={(event) => {
+          setMultiline(event.target.checked);
+          setValue("");
+        }}
       />
       <HostsField label={m.boundTo} value={hosts} onChange={setHosts} />
       {hostsIn(hosts).length === 0 && <Note tone="warning">{m.unbound}</Note>}

@@ -15,10 +15,12 @@ const list = (cursor?: string) => body(api.GET("/api/v1/variables", { params: { 
 export default function Variables() {
   const variables = usePaged(["variables"], list);
   const [editing, setEditing] = useState<Variable | "new">();
+
   const remove = async (name: string) => {
     await body(api.DELETE("/api/v1/variables/{name}", { params: { path: { name } } }));
     await refresh("variables");
   };
+
   return (
     <Page
       title={m.variables}
@@ -87,12 +89,14 @@ function VariableDialog({ old, onClose }: { old?: Variable; onClose: () => void 
   const [name, setName] = useState(old?.name ?? "");
   const [value, setValue] = useState(old?.value ?? "");
   const [description, setDescription] = useState(old?.description ?? "");
+
   const save = async () => {
     if (!old && (await readAll(list)).some((v) => v.name === name)) throw new Error(m.taken);
     await body(api.PUT("/api/v1/variables/{name}", { params: { path: { name } }, body: { value, description } }));
     await refresh("variables");
     notify(m.saved(name));
   };
+
   return (
     <FormDialog title={old ? m.edit(old.name) : m.newVariable} size="lg" onSubmit={save} onClose={onClose}>
       {!old && (

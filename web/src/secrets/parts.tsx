@@ -29,17 +29,14 @@ export function Changed({ changed, author }: { changed: string; author: string }
   );
 }
 
-export function RowActions({
-  name,
-  consequence,
-  onEdit,
-  remove,
-}: {
+interface RowActionsProps {
   name: string;
   consequence: string;
   onEdit: () => void;
   remove: () => Promise<unknown>;
-}) {
+}
+
+export function RowActions({ name, consequence, onEdit, remove }: RowActionsProps) {
   return (
     <Group gap={2} justify="flex-end" wrap="nowrap">
       <IconButton icon={IconPencil} label={m.edit(name)} onClick={onEdit} />
@@ -66,17 +63,14 @@ export const hostsIn = (text: string): string[] => [...new Set(text.split(/[\s,]
 
 export const monospace = { input: { fontFamily: "var(--mantine-font-family-monospace)" } };
 
-export function HostsField({
-  label,
-  more,
-  value,
-  onChange,
-}: {
+interface HostsFieldProps {
   label: string;
   more?: string;
   value: string;
   onChange: (text: string) => void;
-}) {
+}
+
+export function HostsField({ label, more, value, onChange }: HostsFieldProps) {
   return (
     <Textarea
       label={label}

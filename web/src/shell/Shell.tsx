@@ -10,6 +10,7 @@ import { Boundary } from "./Boundary";
 import { Header } from "./Header";
 import { m } from "./messages";
 import { Navigation } from "./Navigation";
+import type { PageEntry } from "./page";
 import { useWorkspaceInAddress } from "./useWorkspaceInAddress";
 
 export function Shell() {
@@ -17,6 +18,7 @@ export function Shell() {
   const connected = useConnected();
   useWorkspaceInAddress();
   const current = pages.find((page) => `${path}/`.startsWith(`${page.path}/`));
+
   return (
     <div className="shell">
       <Header />
@@ -29,19 +31,21 @@ export function Shell() {
         )}
         <Boundary key={current?.path}>
           <Suspense fallback={<Loading />}>
-            {current ? (
-              <PageNeeds right={current.needs ?? "viewer"}>
-                <current.View />
-              </PageNeeds>
-            ) : path === "/" ? (
-              <Redirect to="/studio" replace />
-            ) : (
-              <NotFound />
-            )}
+            <CurrentPage page={current} path={path} />
           </Suspense>
         </Boundary>
       </main>
     </div>
+  );
+}
+
+function CurrentPage({ page, path }: { page: PageEntry | undefined; path: string }) {
+  if (path === "/") return <Redirect to="/studio" replace />;
+  if (!page) return <NotFound />;
+  return (
+    <PageNeeds right={page.needs ?? "viewer"}>
+      <page.View />
+    </PageNeeds>
   );
 }
 

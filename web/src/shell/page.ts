@@ -15,13 +15,6 @@ export interface PageEntry {
   needs?: Right;
 }
 
-export function page(
-  group: PageEntry["group"],
-  path: string,
-  [en, zh]: [string, string],
-  Icon: Icon,
-  View: ComponentType,
-  needs?: Right,
-): PageEntry {
-  return { group, path, Icon, View, needs, ...messages({ title: en }, { title: zh }) };
+export function title(en: string, zh: string): string {
+  return messages({ title: en }, { title: zh }).title;
 }

@@ -3,12 +3,13 @@ import { useLocation, useSearch } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { useCaller } from "../access/identity";
 
-/** Names the workspace in every address, so that one that is passed on opens in it. Someone who has only the default one is spared that. */
+/** Puts the workspace in every address, so that a shared link opens in it. A user of only the default one gets none. */
 export function useWorkspaceInAddress(): void {
   const [path] = useLocation();
   const search = useSearch();
   const { here, workspaces } = useCaller();
   const name = workspaces.some((workspace) => workspace.name !== "default") ? here?.name : undefined;
+
   useEffect(() => {
     const params = new URLSearchParams(location.search);
     if (!name || params.get("workspace") === name) return;

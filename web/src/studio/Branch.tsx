@@ -11,14 +11,14 @@ interface Props {
 }
 
 /** An entry of a tree, whose children exist only while it is open. */
-export function Branch({ icon: Mark, label, detail, startsOpen = false, action, children }: Props) {
+export function Branch({ icon: Glyph, label, detail, startsOpen = false, action, children }: Props) {
   const [open, setOpen] = useState(startsOpen);
   const Chevron = open ? IconChevronDown : IconChevronRight;
   return (
     <li>
       <div className="branch">
-        <button className="twig" aria-expanded={open} title={label} onClick={() => setOpen(!open)}>
-          <Chevron size={12} /> <Mark size={15} stroke={1.6} /> <span className="clip">{label}</span>{" "}
+        <button className="tree-item" aria-expanded={open} title={label} onClick={() => setOpen(!open)}>
+          <Chevron size={12} /> <Glyph size={15} stroke={1.6} /> <span className="clip">{label}</span>{" "}
           {detail && <small className="clip">{detail}</small>}
         </button>
         {action}

@@ -9,7 +9,7 @@ import {
 import { useQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "../api/client";
 import { readAll } from "../api/queries";
-import { quoteName } from "../tables/draft";
+import { quoteName } from "../tables/ddl";
 import { Empty, IconButton, Loaded } from "../ui";
 import { Branch } from "./Branch";
 import { m } from "./messages";
@@ -45,57 +45,38 @@ async function readCatalogs() {
   return (await Promise.all(read)).flat();
 }
 
-export function CatalogTree({ sought, onInsert }: { sought: string; onInsert: (text: string) => void }) {
+export function CatalogTree({ searchText, onInsert }: { searchText: string; onInsert: (text: string) => void }) {
   const query = useQuery({ queryKey: ["studio", "catalog"], queryFn: readCatalogs });
   return (
     <Loaded query={query}>
       {(all) => {
         const matches = ({ name, comment = "" }: Schemas["Entry"]) =>
-          `${name} ${comment}`.toLowerCase().includes(sought);
+          `${name} ${comment}`.toLowerCase().includes(searchText);
+
         const databases = all
           .map((database) => ({ ...database, entries: database.entries.filter(matches) }))
           .filter(({ entries }) => entries.length > 0);
-        if (databases.length === 0)
-          return sought ? (
+        if (databases.length === 0) {
+          return searchText ? (
             <Empty icon={IconSearchOff} title={m.noMatch} />
           ) : (
             <Empty icon={IconDatabase} title={m.noTables} hint={m.noTablesHint} />
           );
+        }
+
         return (
-          <ul key={sought}>
+          <ul key={searchText}>
             {databases.map(({ entries, ...place }) => (
               <Branch
                 key={JSON.stringify(place)}
                 icon={IconDatabase}
                 label={place.catalog === "default_catalog" ? place.database : `${place.catalog}.${place.database}`}
-                startsOpen={sought !== "" || isDefault(place)}
+                startsOpen={searchText !== "" || isDefault(place)}
               >
                 <ul>
-                  {entries.map(({ kind, name, connector }) => {
-                    const insert = () =>
-                      onInsert(
-                        (isDefault(place) ? [name] : [place.catalog, place.database, name]).map(quoteName).join("."),
-                      );
-                    return kind === "function" ? (
-                      <li key={`${name}()`}>
-                        <button className="twig" onClick={insert}>
-                          <IconMathFunction size={15} stroke={1.6} /> <span className="clip">{name}</span>
-                        </button>
-                      </li>
-                    ) : (
-                      <Branch
-                        key={name}
-                        icon={kind === "view" ? IconEye : IconTable}
-                        label={name}
-                        detail={connector}
-                        action={
-                          <IconButton size="sm" icon={IconCornerDownLeft} label={m.insert(name)} onClick={insert} />
-                        }
-                      >
-                        <Columns path={{ ...place, table: name }} onInsert={onInsert} />
-                      </Branch>
-                    );
-                  })}
+                  {entries.map((entry) => (
+                    <CatalogEntry key={`${entry.kind} ${entry.name}`} place={place} entry={entry} onInsert={onInsert} />
+                  ))}
                 </ul>
               </Branch>
             ))}
@@ -103,6 +84,39 @@ export function CatalogTree({ sought, onInsert }: { sought: string; onInsert: (t
         );
       }}
     </Loaded>
+  );
+}
+
+interface EntryProps {
+  place: Place;
+  entry: Schemas["Entry"];
+  onInsert: (text: string) => void;
+}
+
+function CatalogEntry({ place, entry, onInsert }: EntryProps) {
+  const { kind, name, connector } = entry;
+  const path = isDefault(place) ? [name] : [place.catalog, place.database, name];
+  const insert = () => onInsert(path.map(quoteName).join("."));
+
+  if (kind === "function") {
+    return (
+      <li>
+        <button className="tree-item" onClick={insert}>
+          <IconMathFunction size={15} stroke={1.6} /> <span className="clip">{name}</span>
+        </button>
+      </li>
+    );
+  }
+
+  return (
+    <Branch
+      icon={kind === "view" ? IconEye : IconTable}
+      label={name}
+      detail={connector}
+      action={<IconButton size="sm" icon={IconCornerDownLeft} label={m.insert(name)} onClick={insert} />}
+    >
+      <Columns path={{ ...place, table: name }} onInsert={onInsert} />
+    </Branch>
   );
 }
 
@@ -119,7 +133,7 @@ function Columns({ path, onInsert }: { path: Place & { table: string }; onInsert
           {(table ?? view)?.columns.map(({ name, type, comment = "" }) => (
             <li key={name}>
               <button
-                className="twig"
+                className="tree-item"
                 title={`${name} ${type}\n${comment}`.trim()}
                 onClick={() => onInsert(quoteName(name))}
               >

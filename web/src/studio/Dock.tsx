@@ -1,26 +1,18 @@
 import type { EditorView } from "@codemirror/view";
-import { Button, Stack, Tabs } from "@mantine/core";
-import {
-  IconCircleCheck,
-  IconPlayerPause,
-  IconPlayerPlay,
-  IconPlayerStop,
-  IconSitemap,
-  IconTable,
-} from "@tabler/icons-react";
+import { Stack, Tabs } from "@mantine/core";
+import { IconPlayerPause, IconPlayerPlay, IconPlayerStop, IconSitemap, IconTable } from "@tabler/icons-react";
 import { lazy, Suspense, useSyncExternalStore } from "react";
 import { holds, useCaller } from "../access/identity";
-import { Refusal } from "../api/client";
+import { ApiError } from "../api/client";
 import { m as debug } from "../debug/messages";
 import { OutputView } from "../debug/OutputView";
-import type { DebugRun } from "../debug/run";
-import { applyFix, reveal } from "../editor/assist";
+import type { Command, DebugRun } from "../debug/run";
+import { reveal } from "../editor/assist";
 import { formatNumber } from "../i18n/format";
 import {
   Diagnostics,
   Empty,
   ErrorNote,
-  Failure,
   IconButton,
   Loading,
   Note,
@@ -29,13 +21,12 @@ import {
   useParam,
   type Tone,
 } from "../ui";
-import { toneIcons } from "../ui/bits";
-import { toneOf } from "../ui/states";
 import { m } from "./messages";
+import { Problems, VerdictTag } from "./Problems";
 import type { Verdict } from "./useValidation";
 
 const Dataflow = lazy(() => import("../debug/Dataflow"));
-const never = () => () => undefined;
+const subscribeToNothing = () => () => undefined;
 const tones: Partial<Record<DebugRun["state"], Tone>> = {
   running: "accent",
   finished: "success",
@@ -48,30 +39,18 @@ interface Props {
   verdict: Verdict;
   run: DebugRun | undefined;
   /** Why the last run did not start. */
-  refusal: Error | null;
+  startError: Error | null;
 }
 
 /** The panel under the editor. */
-export function Dock({ view, verdict, run, refusal }: Props) {
-  useSyncExternalStore(run?.subscribe ?? never, () => run?.version);
+export function Dock(props: Props) {
+  const { verdict, run, startError } = props;
+  useSyncExternalStore(run?.subscribe ?? subscribeToNothing, () => run?.version);
   const [asked, setPanel] = useParam("panel");
-  const develops = holds(useCaller(), "developer");
   const outputs = run?.outputs ?? [];
   const problems = verdict.result?.diagnostics ?? [];
-  const panels = [
-    ...(outputs.length > 0 ? outputs.map((_, i) => String(i)) : ["0"]),
-    ...(run ? ["dataflow"] : []),
-    "problems",
-  ];
-  const panel = panels.includes(asked)
-    ? asked
-    : !run && !refusal && (problems.length > 0 || verdict.error instanceof Refusal)
-      ? "problems"
-      : "0";
-  const output = outputs[Number(panel)];
-  const silences =
-    panel === "dataflow" ? [...new Set(outputs.flatMap((each) => run?.silenceOf(each)?.message ?? []))] : [];
-  const order = (what: "stop" | "pause" | "resume") => void run?.order(what).catch(notifyFailure);
+  const panel = panelToShow(asked, props);
+
   return (
     <Tabs className="dock" role="region" aria-label={m.results} value={panel} onChange={setPanel}>
       <div className="dock-head">
@@ -96,125 +75,101 @@ export function Dock({ view, verdict, run, refusal }: Props) {
           </Tabs.Tab>
         </Tabs.List>
         <VerdictTag verdict={verdict} />
-        {run && !(refusal && run.ended) && (
+        {run && !(startError && run.ended) && (
           <span role="status">
             <Tag dot tone={tones[run.state]}>
               {debug.states[run.state]}
             </Tag>
           </span>
         )}
-        {run && !run.ended && (
-          <>
-            {run.state === "paused" ? (
-              <IconButton icon={IconPlayerPlay} label={debug.resume} onClick={() => order("resume")} />
-            ) : (
-              <IconButton icon={IconPlayerPause} label={debug.pause} onClick={() => order("pause")} />
-            )}
-            <IconButton icon={IconPlayerStop} label={debug.stop} onClick={() => order("stop")} />
-          </>
-        )}
+        {run && !run.ended && <RunControls run={run} />}
       </div>
       <Tabs.Panel value={panel} className="dock-body">
-        {panel !== "problems" && (refusal || run?.error || run?.warnings[0] || silences[0]) && (
-          <Stack gap={6} p={8} pb={panel === "dataflow" ? 8 : 0} className="run-notes" tabIndex={0}>
-            <ErrorNote error={refusal} />
-            {run?.diagnostics.length ? (
-              <Diagnostics items={run.diagnostics} />
-            ) : (
-              run?.error && <Note tone="danger">{run.error}</Note>
-            )}
-            {run?.warnings.map((warning, i) => (
-              <Note key={i} tone="warning">
-                {warning}
-              </Note>
-            ))}
-            {silences.map((why) => (
-              <Note key={why}>
-                <b>{debug.noRows}</b> — {why}
-              </Note>
-            ))}
-          </Stack>
-        )}
+        {panel !== "problems" && <RunNotes run={run} startError={startError} panel={panel} />}
         <Suspense fallback={<Loading />}>
-          {panel === "problems" ? (
-            <Problems view={view} verdict={verdict} />
-          ) : !run ? (
-            !refusal && <Empty icon={IconPlayerPlay} title={m.noRun} hint={develops ? m.noRunHint : m.viewerHint} />
-          ) : panel === "dataflow" ? (
-            <Dataflow operators={run.operators} />
-          ) : output ? (
-            <OutputView
-              key={`${run.id} ${panel}`}
-              run={run}
-              output={output}
-              onReveal={(range) => reveal(view, range)}
-              onShowFlow={() => setPanel("dataflow")}
-            />
-          ) : !run.ended ? (
-            <Loading />
-          ) : (
-            !run.error && <Empty icon={IconTable} title={debug.noRows} hint={debug.nothingToShow} />
-          )}
+          <PanelContent {...props} panel={panel} onShowFlow={() => setPanel("dataflow")} />
         </Suspense>
       </Tabs.Panel>
     </Tabs>
   );
 }
 
-function VerdictTag({ verdict: { result, error } }: { verdict: Verdict }) {
-  if (error instanceof Refusal) return <Tag tone="danger">{m.errors(1)}</Tag>;
-  if (!result || (result.valid && result.statements.length === 0)) return null;
-  if (!result.valid)
-    return (
-      <Tag tone="danger">{m.errors(result.diagnostics.filter(({ severity }) => severity === "error").length)}</Tag>
-    );
+/** A panel is "problems", "dataflow", or the index of an output. The first output's is there before any run. */
+function panelToShow(asked: string, { verdict, run, startError }: Props): string {
+  const panels = ["0", "problems"];
+  if (run) panels.push("dataflow", ...run.outputs.map((_, i) => String(i)));
+  if (panels.includes(asked)) return asked;
+
+  const hasProblems = Boolean(verdict.result?.diagnostics.length) || verdict.error instanceof ApiError;
+  return hasProblems && !run && !startError ? "problems" : "0";
+}
+
+function RunControls({ run }: { run: DebugRun }) {
+  const send = (command: Command) => void run.send(command).catch(notifyFailure);
   return (
     <>
-      <Tag>{m.valid(result.statements.length)}</Tag>
-      {!result.embedded && <Tag tone="warning">{m.needsFlink}</Tag>}
+      {run.state === "paused" ? (
+        <IconButton icon={IconPlayerPlay} label={debug.resume} onClick={() => send("resume")} />
+      ) : (
+        <IconButton icon={IconPlayerPause} label={debug.pause} onClick={() => send("pause")} />
+      )}
+      <IconButton icon={IconPlayerStop} label={debug.stop} onClick={() => send("stop")} />
     </>
   );
 }
 
-function Problems({ view, verdict: { result, fresh, error, again } }: { view: EditorView; verdict: Verdict }) {
-  if (error instanceof Refusal)
-    return (
-      <Stack p={8}>
-        <ErrorNote error={error} />
-      </Stack>
-    );
-  if (!result) return error ? <Failure error={error} retry={again} /> : <Loading />;
-  if (result.diagnostics.length === 0)
-    return <Empty icon={IconCircleCheck} title={m.noProblems} hint={m.noProblemsHint} />;
+/** A run's errors and warnings. Above the dataflow, it also says why outputs are empty. */
+function RunNotes({ run, startError, panel }: Pick<Props, "run" | "startError"> & { panel: string }) {
+  const { error = "", diagnostics = [], warnings = [], outputs = [] } = run ?? {};
+  const onDataflow = panel === "dataflow";
+  const emptyReasons = onDataflow ? outputs.flatMap((output) => run?.whyEmpty(output)?.message ?? []) : [];
+  if (!startError && !error && warnings.length === 0 && emptyReasons.length === 0) return null;
+
   return (
-    <ul className="problems" aria-label={m.problems}>
-      {result.diagnostics.map((d, i) => {
-        const Mark = toneIcons[toneOf(d)];
-        return (
-          <li key={i} data-tone={toneOf(d)}>
-            <button onClick={() => reveal(view, d)}>
-              <Mark size={15} />{" "}
-              <code className="muted">
-                {d.line}:{d.column}
-              </code>{" "}
-              <span>
-                {d.message} {d.hint && <span className="muted">— {d.hint}</span>}
-              </span>
-            </button>
-            {d.fix && (
-              <Button
-                size="compact-xs"
-                variant="default"
-                disabled={!fresh}
-                title={m.replaceWith(d.fix.text)}
-                onClick={() => applyFix(view, d.fix!)}
-              >
-                {m.fix}
-              </Button>
-            )}
-          </li>
-        );
-      })}
-    </ul>
+    <Stack gap={6} p={8} pb={onDataflow ? 8 : 0} className="run-notes" tabIndex={0}>
+      <ErrorNote error={startError} />
+      <Diagnostics items={diagnostics} />
+      {error && diagnostics.length === 0 && <Note tone="danger">{error}</Note>}
+      {warnings.map((warning, i) => (
+        <Note key={i} tone="warning">
+          {warning}
+        </Note>
+      ))}
+      {[...new Set(emptyReasons)].map((reason) => (
+        <Note key={reason}>
+          <b>{debug.noRows}</b> — {reason}
+        </Note>
+      ))}
+    </Stack>
   );
+}
+
+interface PanelProps extends Props {
+  panel: string;
+  onShowFlow: () => void;
+}
+
+function PanelContent({ view, verdict, run, startError, panel, onShowFlow }: PanelProps) {
+  const isDeveloper = holds(useCaller(), "developer");
+  if (panel === "problems") return <Problems view={view} verdict={verdict} />;
+  if (!run) {
+    const hint = isDeveloper ? m.noRunHint : m.viewerHint;
+    return startError ? null : <Empty icon={IconPlayerPlay} title={m.noRun} hint={hint} />;
+  }
+  if (panel === "dataflow") return <Dataflow operators={run.operators} />;
+
+  const output = run.outputs[Number(panel)];
+  if (output) {
+    return (
+      <OutputView
+        key={`${run.id} ${panel}`}
+        run={run}
+        output={output}
+        onReveal={(range) => reveal(view, range)}
+        onShowFlow={onShowFlow}
+      />
+    );
+  }
+  if (!run.ended) return <Loading />;
+  return run.error ? null : <Empty icon={IconTable} title={debug.noRows} hint={debug.nothingToShow} />;
 }

@@ -19,14 +19,18 @@ export function Explorer({ current, onInsert }: { current: string | undefined; o
     getInitialValueInEffect: false,
   });
   const [search, setSearch] = useState("");
-  const sought = search.trim().toLowerCase();
+  const searchText = search.trim().toLowerCase();
+
   return (
     <Tabs
       className="explorer"
       role="region"
       aria-label={m.explorer}
       value={tab}
-      onChange={(next) => (setTab(next!), setSearch(""))}
+      onChange={(next) => {
+        setTab(next!);
+        setSearch("");
+      }}
       keepMounted={false}
     >
       <Tabs.List grow>
@@ -40,40 +44,38 @@ export function Explorer({ current, onInsert }: { current: string | undefined; o
         onChange={setSearch}
       />
       <Tabs.Panel value="scripts" className="tree">
-        <ScriptTree sought={sought} current={current} />
+        <ScriptTree searchText={searchText} current={current} />
       </Tabs.Panel>
       <Tabs.Panel value="catalog" className="tree">
-        <CatalogTree sought={sought} onInsert={onInsert} />
+        <CatalogTree searchText={searchText} onInsert={onInsert} />
       </Tabs.Panel>
     </Tabs>
   );
 }
 
-function ScriptTree({ sought, current }: { sought: string; current: string | undefined }) {
+function ScriptTree({ searchText, current }: { searchText: string; current: string | undefined }) {
   return (
     <Loaded query={useQuery(scriptsQuery)}>
       {(all) => {
-        const scripts = all.filter(({ path }) => path.toLowerCase().includes(sought));
+        const scripts = all.filter(({ path }) => path.toLowerCase().includes(searchText));
         if (all.length === 0) return <Empty icon={IconFolderOpen} title={m.noScripts} hint={m.noScriptsHint} />;
         return scripts.length === 0 ? (
           <Empty icon={IconSearchOff} title={m.noMatch} />
         ) : (
-          <Folder key={sought} scripts={scripts} depth={0} current={current} />
+          <Folder key={searchText} scripts={scripts} depth={0} current={current} />
         );
       }}
     </Loaded>
   );
 }
 
-function Folder({
-  scripts,
-  depth,
-  current,
-}: {
+interface FolderProps {
   scripts: Schemas["ScriptEntry"][];
   depth: number;
   current: string | undefined;
-}) {
+}
+
+function Folder({ scripts, depth, current }: FolderProps) {
   const folderOf = ({ path }: Schemas["ScriptEntry"]) => path.split("/").slice(0, -1)[depth];
   const folders = [...new Set(scripts.map(folderOf))].filter((name) => name !== undefined);
   return (
@@ -88,7 +90,7 @@ function Folder({
         .map((script) => (
           <li key={script.id}>
             <Link
-              className="twig"
+              className="tree-item"
               href={`/studio/scripts/${script.id}`}
               title={script.path}
               aria-current={script.id === current ? "page" : undefined}

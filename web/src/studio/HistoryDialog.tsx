@@ -20,10 +20,12 @@ export function HistoryDialog({ draft, onClose }: { draft: Draft; onClose: () =>
     queryKey: ["studio", "version", id, number],
     queryFn: () => Promise.all([readScript(id, number), number > 1 ? readScript(id, number - 1) : undefined]),
   });
+
   const restore = () => {
     changeDraft(draft.key, { content: asSaved(pair.data![0]).content });
     onClose();
   };
+
   return (
     <Dialog title={`${m.history} · ${nameOf(draft)}`} size={960} onClose={onClose}>
       <div className="history">
@@ -33,7 +35,7 @@ export function HistoryDialog({ draft, onClose }: { draft: Draft; onClose: () =>
               items.map((version) => (
                 <button
                   key={version.number}
-                  className="twig"
+                  className="tree-item"
                   aria-current={version.number === number || undefined}
                   onClick={() => setNumber(version.number)}
                 >

@@ -26,25 +26,17 @@ async function saveToCatalog({ content }: Draft): Promise<void> {
   const { changes } = await body(
     api.POST("/api/v1/execute", { body: { ...scriptOf(content), definitionsOnly: true } }),
   );
-  notify(
-    changes.length > 0
-      ? m.catalogSaved(
-          changes
-            .map(
-              ({ action, name }) =>
-                `${m.changes[action]} ${name.replace(/^default_catalog\.(default_database\.)?/, "")}`,
-            )
-            .join(", "),
-        )
-      : m.catalogSame,
-  );
+  const descriptions = changes.map(({ action, name }) => {
+    const shortName = name.replace(/^default_catalog\.(default_database\.)?/, "");
+    return `${m.changes[action]} ${shortName}`;
+  });
+  notify(changes.length > 0 ? m.catalogSaved(descriptions.join(", ")) : m.catalogSame);
   void refresh("studio");
 }
 
 async function saveAsTest(draft: Draft): Promise<void> {
-  const { yaml, warnings = [] } = await body(
-    api.POST("/api/v1/tests", { body: { ...(await debugRequest(draft)), cluster: undefined } }),
-  );
+  const request = { ...(await debugRequest(draft)), cluster: undefined };
+  const { yaml, warnings = [] } = await body(api.POST("/api/v1/tests", { body: request }));
   download(`${nameOf(draft)}.test.yaml`, yaml, "application/yaml");
   warnings.forEach((warning) => notify(warning));
 }
@@ -55,15 +47,13 @@ async function deleteScript(draft: Draft): Promise<void> {
   await refresh("studio", "scripts");
 }
 
-export function MoreMenu({
-  draft,
-  onName,
-  onHistory,
-}: {
+interface MoreMenuProps {
   draft: Draft;
   onName: (naming: Naming) => void;
   onHistory: () => void;
-}) {
+}
+
+export function MoreMenu({ draft, onName, onHistory }: MoreMenuProps) {
   const { key, base, content } = draft;
   const name = nameOf(draft);
   return (

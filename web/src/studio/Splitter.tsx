@@ -1,24 +1,28 @@
 import type { KeyboardEvent, PointerEvent } from "react";
 
-const [least, most] = [10, 90];
+const minShare = 10;
+const maxShare = 90;
 
-/** Sets the percentage of its parent's height that lies below it. */
-export function Splitter({
-  label,
-  share,
-  onChange,
-}: {
+interface SplitterProps {
   label: string;
   share: number;
   onChange: (share: number) => void;
-}) {
-  const set = (next: number) => onChange(Math.min(Math.max(next, least), most));
+}
+
+/** Sets the percentage of its parent's height that lies below it. */
+export function Splitter({ label, share, onChange }: SplitterProps) {
+  const set = (next: number) => onChange(Math.min(Math.max(next, minShare), maxShare));
+
   const drag = ({ currentTarget, pointerId, clientY }: PointerEvent) => {
     const { bottom, height } = currentTarget.parentElement!.getBoundingClientRect();
     if (currentTarget.hasPointerCapture(pointerId)) set((100 * (bottom - clientY)) / height);
   };
-  const step = ({ key }: KeyboardEvent) =>
-    (key === "ArrowUp" || key === "ArrowDown") && set(share + (key === "ArrowUp" ? 5 : -5));
+
+  const step = ({ key }: KeyboardEvent) => {
+    if (key === "ArrowUp") set(share + 5);
+    if (key === "ArrowDown") set(share - 5);
+  };
+
   return (
     <div
       className="splitter"
@@ -26,9 +30,12 @@ export function Splitter({
       tabIndex={0}
       aria-label={label}
       aria-valuenow={Math.round(share)}
-      aria-valuemin={least}
-      aria-valuemax={most}
-      onPointerDown={(event) => (event.preventDefault(), event.currentTarget.setPointerCapture(event.pointerId))}
+      aria-valuemin={minShare}
+      aria-valuemax={maxShare}
+      onPointerDown={(event) => {
+        event.preventDefault();
+        event.currentTarget.setPointerCapture(event.pointerId);
+      }}
       onPointerMove={drag}
       onKeyDown={step}
     />

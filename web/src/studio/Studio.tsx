@@ -37,45 +37,51 @@ export default function Studio() {
   // A draft that has just been saved is still found by its key, until the address follows.
   const draft = drafts.find(({ id, key }) => id === route?.id || key === route?.id);
   useTitle(draft ? nameOf(draft) : m.studio);
+
   useEffect(() => {
     if (!draft) return;
     lastShown = draft.key;
-    if (location.pathname !== addressOf(draft) && route?.id === draft.key)
+    if (location.pathname !== addressOf(draft) && route?.id === draft.key) {
       navigate(addressOf(draft) + location.search, { replace: true });
+    }
   }, [draft, route?.id]);
+
   const failure = useSavedScript(route?.kind === "scripts" ? route.id : undefined, draft);
   const last = drafts.find(({ key }) => key === lastShown) ?? drafts.at(-1);
+
   const insert = (text: string) => {
     if (!draft) return newDraft(`SELECT * FROM ${text}`);
     editor.current?.dispatch(editor.current.state.replaceSelection(text));
     editor.current?.focus();
   };
+
+  const setEditor = (view: EditorView) => {
+    editor.current = view;
+  };
+
+  function content() {
+    if (draft) return <Workbench key={draft.key} draft={draft} onEditor={setEditor} />;
+    if (route?.kind === "scripts") return failure ?? <Loading />;
+    if (route) return <MissingDraft />;
+    if (params.has("sql") || params.has("job")) return <DraftFromLink key={params.toString()} params={params} />;
+    if (last && !params.has("welcome")) return <Redirect to={addressOf(last)} replace />;
+    return <Welcome />;
+  }
+
   return (
     <div className="studio">
       <Explorer current={draft?.id} onInsert={insert} />
-      <div className="desk">
+      <div className="workbench">
         {drafts.length > 0 && <TabStrip drafts={drafts} current={draft} />}
-        {draft ? (
-          <Workbench key={draft.key} draft={draft} onEditor={(view) => (editor.current = view)} />
-        ) : route?.kind === "scripts" ? (
-          (failure ?? <Loading />)
-        ) : route ? (
-          <Empty
-            icon={IconFileOff}
-            title={m.noDraft}
-            hint={m.noDraftHint}
-            action={<Button onClick={() => newDraft()}>{m.newScript}</Button>}
-          />
-        ) : params.has("sql") || params.has("job") ? (
-          <Handover key={params.toString()} params={params} />
-        ) : last && !params.has("welcome") ? (
-          <Redirect to={addressOf(last)} replace />
-        ) : (
-          <Welcome />
-        )}
+        {content()}
       </div>
     </div>
   );
+}
+
+function MissingDraft() {
+  const action = <Button onClick={() => newDraft()}>{m.newScript}</Button>;
+  return <Empty icon={IconFileOff} title={m.noDraft} hint={m.noDraftHint} action={action} />;
 }
 
 /** Opens a saved script's tab, and keeps a tab with no edits at the latest version. */
@@ -89,28 +95,33 @@ function useSavedScript(id: string | undefined, draft: Draft | undefined) {
   const follow = useEffectEvent(() => {
     if (!data) return;
     if (!draft) openDraft(data.path, data.content, asSaved(data));
-    else if (draft.base && data.version >= draft.base.version)
+    else if (draft.base && data.version >= draft.base.version) {
       changeDraft(draft.key, isDirty(draft) ? { path: data.path } : asSaved(data));
+    }
   });
   useEffect(() => follow(), [data]);
   return error && <Failure error={error} retry={refetch} />;
 }
 
 /** Turns what another page has put in the address into a draft. */
-function Handover({ params }: { params: URLSearchParams }) {
+function DraftFromLink({ params }: { params: URLSearchParams }) {
   const { data, error, refetch } = useQuery({
     queryKey: ["studio", "handover", params.toString()],
     gcTime: 0,
     queryFn: async (): Promise<[string, Content]> => {
       const id = params.get("job");
       if (!id) return [params.get("name") ?? m.untitled, { sql: params.get("sql") ?? "" }];
-      const {
-        job,
-        version: { sql, variables, config, jars, tables, cluster, parallelism, recovery, trustFlink },
-      } = await readJob(id);
+      const { job, version } = await readJob(id);
+      const { sql, variables, config, jars, tables, cluster, parallelism, recovery, trustFlink } = version;
       return [job.name, { sql, variables, config, jars, tables, cluster, parallelism, recovery, trustFlink, job: id }];
     },
   });
-  useEffect(() => data && navigate(addressOf(openDraft(...data)), { replace: true }), [data]);
+
+  useEffect(() => {
+    if (!data) return;
+    const draft = openDraft(...data);
+    navigate(addressOf(draft), { replace: true });
+  }, [data]);
+
   return error ? <Failure error={error} retry={refetch} /> : <Loading />;
 }

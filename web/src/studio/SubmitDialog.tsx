@@ -9,7 +9,7 @@ import { changeContent, nameOf, scriptOf, type Draft } from "./drafts";
 import { m } from "./messages";
 import { nextVersion, upgradeOf } from "./nextVersion";
 import { jarsQuery, jobsQuery, readJob } from "./queries";
-import { ClusterField } from "./Setup";
+import { ClusterField } from "./Settings";
 
 const size = 880;
 
@@ -43,18 +43,22 @@ export function SubmitDialog({ draft, onClose }: Props) {
     ...(jobs.data ?? []).map((job) => ({ value: job.id, label: `${m.upgrade} ${job.name}` })),
   ];
   // The dialog changes with the target, and the keyboard stays on this field.
-  const [touched, touch] = useState(false);
+  const [touched, setTouched] = useState(false);
   const target = (
     <NativeSelect
       label={m.target}
       data-autofocus={touched || id !== "" || undefined}
       data={targets}
       value={id}
-      onChange={(event) => (choose(event.target.value), touch(true))}
+      onChange={(event) => {
+        choose(event.target.value);
+        setTouched(true);
+      }}
     />
   );
   if (jobs.data && !id) return <NewJob draft={draft} target={target} onClose={onClose} />;
   if (running.data) return <Upgrade key={id} draft={draft} target={target} {...running.data} onClose={onClose} />;
+
   return (
     <Dialog title={m.review} size={size} onClose={onClose}>
       {id && target}
@@ -68,24 +72,27 @@ function NewJob({ draft, target, onClose }: Props & { target: ReactNode }) {
   const { cluster } = content;
   const [name, setName] = useState(draft.base ? nameOf(draft) : "");
   // Pressing again after a lost answer must not start a second job.
-  const [attempt] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  const [idempotencyKey] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
   const request = { ...scriptOf(content), cluster };
   const check = useQuery({
     queryKey: ["studio", "review", request],
     queryFn: () => body(api.POST("/api/v1/validate", { body: request })),
     gcTime: 0,
   });
+
   const submit = async () => {
     const job = await body(
       api.POST("/api/v1/jobs", {
-        params: { header: { "Idempotency-Key": attempt } },
+        params: { header: { "Idempotency-Key": idempotencyKey } },
         body: { ...content, ...{ job: undefined }, name },
       }),
     );
     announce(draft, job, m.submitted(job.name));
   };
-  const stranded = check.data?.valid && !check.data.embedded && !cluster;
-  const ready = check.data && !stranded && (check.data.valid || (cluster && content.trustFlink));
+
+  const needsCluster = check.data?.valid && !check.data.embedded && !cluster;
+  const ready = check.data && !needsCluster && (check.data.valid || (cluster && content.trustFlink));
+
   return (
     <FormDialog title={m.review} size={size} verb={m.submit} disabled={!ready} onSubmit={submit} onClose={onClose}>
       <SimpleGrid cols={3}>
@@ -113,11 +120,11 @@ function NewJob({ draft, target, onClose }: Props & { target: ReactNode }) {
             diagnostics.length > 0 ? (
               <Diagnostics items={diagnostics} />
             ) : (
-              !stranded && <Note tone="success">{m.noWarnings}</Note>
+              !needsCluster && <Note tone="success">{m.noWarnings}</Note>
             )
           }
         </Loaded>
-        {stranded && <Note tone="danger">{m.embeddedCannot}</Note>}
+        {needsCluster && <Note tone="danger">{m.embeddedCannot}</Note>}
       </Section>
       <Section title={m.state}>
         <Note>{m.freshState}</Note>
@@ -126,15 +133,16 @@ function NewJob({ draft, target, onClose }: Props & { target: ReactNode }) {
   );
 }
 
-function Upgrade({
-  draft,
-  target,
-  job,
-  version,
-  onClose,
-}: Props & { target: ReactNode; job: Schemas["Job"]; version: Schemas["Version"] }) {
+interface UpgradeProps extends Props {
+  target: ReactNode;
+  job: Schemas["Job"];
+  version: Schemas["Version"];
+}
+
+function Upgrade({ draft, target, job, version, onClose }: UpgradeProps) {
   const { content } = draft;
   const after = nextVersion(content, version, useQuery(jarsQuery).data ?? []);
+
   const move = async (transition: Transition) => {
     const outcome = await body(
       api.POST("/api/v1/jobs/{id}/upgrade", {
@@ -142,10 +150,12 @@ function Upgrade({
         body: { ...upgradeOf(content, version), ...transition },
       }),
     );
-    if (!transition.dryRun)
+    if (!transition.dryRun) {
       announce(draft, outcome.job, outcome.run ? m.upgraded(job.name) : m.adopted(job.name, outcome.job.version));
+    }
     return outcome;
   };
+
   return (
     <Review job={job} title={m.review} verb={m.upgrade} before={version} after={after} move={move} onClose={onClose}>
       <SimpleGrid cols={2} style={{ alignItems: "end" }}>

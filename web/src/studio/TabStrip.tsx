@@ -20,14 +20,14 @@ export function closeTab(draft: Draft): void {
 }
 
 function askToClose(draft: Draft): void {
-  if (isDirty(draft))
+  if (isDirty(draft)) {
     confirm({
       title: m.discardTitle,
       message: m.discardMessage(nameOf(draft)),
       verb: m.discard,
       action: () => closeTab(draft),
     });
-  else closeTab(draft);
+  } else closeTab(draft);
 }
 
 export function TabStrip({ drafts, current }: { drafts: Draft[]; current: Draft | undefined }) {

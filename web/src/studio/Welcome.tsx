@@ -8,7 +8,7 @@ import { api, body, type Schemas } from "../api/client";
 import { ErrorNote, Loaded } from "../ui";
 import { addressOf, openDraft } from "./drafts";
 import { m } from "./messages";
-import { eager } from "./runs";
+import { runOnOpen } from "./runs";
 import { newDraft } from "./TabStrip";
 
 const titleOf = ({ name, title }: Schemas["Example"]) => m.exampleTitles[name] ?? title;
@@ -24,19 +24,20 @@ export function Welcome() {
     queryFn: () => body(api.GET("/api/v1/examples")),
     staleTime: Infinity,
   });
-  const develops = holds(useCaller(), "developer");
+  const isDeveloper = holds(useCaller(), "developer");
   const open = useMutation({
     mutationFn: async (example: Schemas["Example"]) => {
-      const { sql } = develops
+      const { sql } = isDeveloper
         ? await body(api.POST("/api/v1/examples/{name}/open", { params: { path: { name: example.name } } }))
         : example;
       const draft = openDraft(example.name.replace(/^\d+-/, ""), { sql });
-      eager.add(draft.key);
+      runOnOpen.add(draft.key);
       navigate(addressOf(draft));
     },
   });
   const mod = useOs() === "macos" ? "⌘" : "Ctrl";
   const keys = { run: `${mod} Enter`, save: `${mod} S`, complete: "Ctrl Space", format: "Shift Alt F" };
+
   return (
     <div className="welcome">
       <div>
@@ -46,7 +47,7 @@ export function Welcome() {
           {m.newScript}
         </Button>
         <h2>
-          {m.examples} <span className="muted">{develops ? m.examplesHint : m.viewerHint}</span>
+          {m.examples} <span className="muted">{isDeveloper ? m.examplesHint : m.viewerHint}</span>
         </h2>
         <ErrorNote error={open.error} />
         <Loaded query={examples}>

@@ -1,6 +1,6 @@
 import type { EditorView } from "@codemirror/view";
 import { Button, Divider, VisuallyHidden } from "@mantine/core";
-import { useLocalStorage, useWindowEvent } from "@mantine/hooks";
+import { useLocalStorage } from "@mantine/hooks";
 import {
   IconAdjustmentsHorizontal,
   IconChecks,
@@ -12,7 +12,7 @@ import {
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { holds, useCaller } from "../access/identity";
-import { api, body, Refusal, type Schemas } from "../api/client";
+import { api, body, ApiError, type Schemas } from "../api/client";
 import { Editor } from "../editor/Editor";
 import { common, IconButton, notify, notifyFailure, useParam } from "../ui";
 import { Dock } from "./Dock";
@@ -20,11 +20,12 @@ import { changeContent, currentDraft, isDirty, nameOf, scriptOf, type Draft } fr
 import { HistoryDialog } from "./HistoryDialog";
 import { m } from "./messages";
 import { MoreMenu } from "./MoreMenu";
-import { eager, runs, startRun } from "./runs";
+import { runOnOpen, runs, startRun } from "./runs";
 import { ConflictDialog, PathDialog, saveDraft, type Naming } from "./saving";
 import { Setup } from "./Setup";
 import { Splitter } from "./Splitter";
 import { SubmitDialog } from "./SubmitDialog";
+import { useShortcuts } from "./useShortcuts";
 import { useValidation } from "./useValidation";
 
 /** One open script: its toolbar, editor, setup and results. */
@@ -43,7 +44,7 @@ export function Workbench({ draft, onEditor }: { draft: Draft; onEditor: (view: 
   });
   const [share, setShare] = useLocalStorage({ key: "sluice.dock", defaultValue: 42, getInitialValueInEffect: false });
   const verdict = useValidation(content, view);
-  const develops = holds(useCaller(), "developer");
+  const isDeveloper = holds(useCaller(), "developer");
   const blank = content.sql.trim() === "";
 
   const debug = useMutation({
@@ -60,39 +61,43 @@ export function Workbench({ draft, onEditor }: { draft: Draft; onEditor: (view: 
       const formatted = await body(api.POST("/api/v1/format", { body: { sql } }));
       if (currentDraft(key)?.content.sql === sql) changeContent(key, formatted);
     },
-    onError: (error) => (error instanceof Refusal && setPanel("problems"), notifyFailure(error)),
+    onError: (error) => {
+      if (error instanceof ApiError) setPanel("problems");
+      notifyFailure(error);
+    },
   });
+
   const validate = async () => {
     setPanel("problems");
-    const { data } = await verdict.again();
+    const { data } = await verdict.recheck();
     if (data?.valid) notify(m.valid(data.statements.length));
   };
-  const onSave = () =>
-    develops && (draft.base ? isDirty(draft) && !save.isPending && save.mutate() : setNaming("first"));
-  const onDebug = () => develops && !blank && !debug.isPending && debug.mutate();
 
-  const runIfEager = useEffectEvent(() => eager.delete(key) && onDebug());
-  useEffect(() => void runIfEager(), []);
-  useWindowEvent("keydown", (event) => {
-    const mod = event.ctrlKey || event.metaKey;
-    const act =
-      mod && event.key === "Enter"
-        ? onDebug
-        : mod && event.key === "s"
-          ? onSave
-          : event.shiftKey && event.altKey && event.code === "KeyF"
-            ? () => format.mutate(content)
-            : undefined;
-    if (!act || document.querySelector("[aria-modal]")) return;
-    event.preventDefault();
-    act();
+  const onSave = () => {
+    if (!isDeveloper) return;
+    if (!draft.base) setNaming("first");
+    else if (isDirty(draft) && !save.isPending) save.mutate();
+  };
+
+  const onDebug = () => {
+    if (isDeveloper && !blank && !debug.isPending) debug.mutate();
+  };
+
+  const onFormat = () => format.mutate(content);
+  useShortcuts({ onDebug, onSave, onFormat });
+
+  const runIfAsked = useEffectEvent(() => {
+    if (!runOnOpen.has(key)) return;
+    runOnOpen.delete(key);
+    onDebug();
   });
+  useEffect(() => runIfAsked(), []);
 
   return (
     <>
       <VisuallyHidden component="h1">{nameOf(draft)}</VisuallyHidden>
       <div className="bar toolbar">
-        {develops && (
+        {isDeveloper && (
           <Button
             leftSection={<IconPlayerPlayFilled size={13} />}
             disabled={blank}
@@ -110,7 +115,7 @@ export function Workbench({ draft, onEditor }: { draft: Draft; onEditor: (view: 
         >
           {m.validate}
         </Button>
-        {develops && (
+        {isDeveloper && (
           <Button
             variant="default"
             leftSection={<IconRocket size={15} />}
@@ -121,10 +126,10 @@ export function Workbench({ draft, onEditor }: { draft: Draft; onEditor: (view: 
           </Button>
         )}
         <Divider orientation="vertical" my={4} mx={2} />
-        {develops && (
+        {isDeveloper && (
           <IconButton icon={IconDeviceFloppy} label={common.save} loading={save.isPending} onClick={onSave} />
         )}
-        <IconButton icon={IconIndentIncrease} label={m.format} onClick={() => format.mutate(content)} />
+        <IconButton icon={IconIndentIncrease} label={m.format} onClick={onFormat} />
         <MoreMenu draft={draft} onName={setNaming} onHistory={() => setDialog("history")} />
         <span className="muted clip" style={{ marginLeft: "auto" }}>
           {draft.base ? `${draft.path} · ${m.version(draft.base.version)}` : m.draft}
@@ -144,18 +149,21 @@ export function Workbench({ draft, onEditor }: { draft: Draft; onEditor: (view: 
             hint={m.placeholder}
             script={scriptOf(content)}
             onSelect={setSelecting}
-            onReady={(ready) => (setView(ready), onEditor(ready))}
+            onReady={(ready) => {
+              setView(ready);
+              onEditor(ready);
+            }}
             onChange={(sql) => changeContent(key, { sql })}
           />
           {setupShown && <Setup draft={draft} />}
         </div>
         <Splitter label={m.resize} share={share} onChange={setShare} />
-        {view && <Dock view={view} verdict={verdict} run={runs.get(key)} refusal={debug.error} />}
+        {view && <Dock view={view} verdict={verdict} run={runs.get(key)} startError={debug.error} />}
       </div>
       {naming && <PathDialog draft={draft} naming={naming} onClose={() => setNaming(undefined)} />}
       {theirs && <ConflictDialog key={theirs.version} draft={draft} theirs={theirs} onChange={setTheirs} />}
       {dialog === "history" && draft.base && <HistoryDialog draft={draft} onClose={() => setDialog(null)} />}
-      {dialog === "submit" && develops && <SubmitDialog draft={draft} onClose={() => setDialog(null)} />}
+      {dialog === "submit" && isDeveloper && <SubmitDialog draft={draft} onClose={() => setDialog(null)} />}
     </>
   );
 }

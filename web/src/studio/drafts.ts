@@ -43,7 +43,9 @@ function publish(next: Draft[]): void {
   listeners.forEach((listener) => listener());
 }
 
-addEventListener("storage", ({ key }) => key?.startsWith(prefix) && publish(load()));
+addEventListener("storage", ({ key }) => {
+  if (key?.startsWith(prefix)) publish(load());
+});
 
 function keep(draft: Draft): void {
   try {
@@ -65,7 +67,16 @@ export const currentDraft = (key: string): Draft | undefined => drafts.find((dra
 
 export function openDraft(path: string, content: Content, saved?: Partial<Draft>): Draft {
   const key = Math.random().toString(36).slice(2, 12);
-  const draft = { id: key, key, path, content: normal(content), inputs: {}, watch: [], opened: Date.now(), ...saved };
+  const draft = {
+    id: key,
+    key,
+    path,
+    content: normalize(content),
+    inputs: {},
+    watch: [],
+    opened: Date.now(),
+    ...saved,
+  };
   keep(draft);
   publish([...drafts, draft]);
   return draft;
@@ -88,7 +99,7 @@ export function closeDraft(key: string): void {
 }
 
 /** The editor has one kind of line ending, and a script must not look edited for that. */
-const normal = (content: Content): Content => ({
+const normalize = (content: Content): Content => ({
   ...content,
   sql: content.sql.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"),
   checkpointInterval: asTyped(content.checkpointInterval),
@@ -102,7 +113,7 @@ export function asSaved({
   version,
   content,
 }: Schemas["SavedScript"]): Pick<Draft, "id" | "path" | "content" | "base"> {
-  return { id, path, content: normal(content), base: { version, content: normal(content) } };
+  return { id, path, content: normalize(content), base: { version, content: normalize(content) } };
 }
 
 /** A script as text to compare: its SQL, and then its settings as comments. */
@@ -126,11 +137,10 @@ export const addressOf = ({ id, base }: Draft): string => `/studio/${base ? "scr
 
 /** The Flink configuration, with the settings that have fields of their own. */
 export function configOf({ config, checkpointInterval, stateTtl }: Content): Record<string, string> {
-  const lengths = Object.entries({
-    "execution.checkpointing.interval": checkpointInterval,
-    "table.exec.state.ttl": stateTtl,
-  });
-  return { ...config, ...Object.fromEntries(lengths.flatMap(([key, text]) => (text ? [[key, asSetting(text)]] : []))) };
+  const merged = { ...config };
+  if (checkpointInterval) merged["execution.checkpointing.interval"] = asSetting(checkpointInterval);
+  if (stateTtl) merged["table.exec.state.ttl"] = asSetting(stateTtl);
+  return merged;
 }
 
 export function scriptOf(content: Content): Script {

@@ -86,7 +86,8 @@ export const m = messages(
     takeTheirs: "Take theirs",
     differences: "Differences",
     conflict: (n: number, author: string) =>
-      `Version ${n} was saved${author && ` by ${author}`} while you were editing. Red is theirs and green is yours. Nothing is lost: theirs stays in the history, and if you take theirs, yours opens as a draft.`,
+      `Version ${n} was saved${author && " by " + author} while you were editing. Red is theirs and green is yours. ` +
+      "Nothing is lost: theirs stays in the history, and if you take theirs, yours opens as a draft.",
     mine: (name: string) => `${name} (mine)`,
     deleted: "Someone has deleted this script. Your text is a draft again, which you can save.",
     setup: "Setup",

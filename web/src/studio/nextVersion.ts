@@ -4,7 +4,10 @@ import { configOf, type Content } from "./drafts";
 
 type Version = Schemas["Version"];
 
-/** The request that makes a job what the forms say. A setting that they lack is unset, but a blank variable keeps its value. */
+/**
+ * The request that upgrades a job to what the forms say.
+ * A setting that they lack is unset, but a blank variable keeps its value.
+ */
 export function upgradeOf(content: Content, running: Version): Schemas["Upgrade"] {
   const variables = Object.fromEntries(
     Object.entries(content.variables ?? {}).filter(([name, value]) => running.variables?.[name] !== value),
@@ -19,6 +22,7 @@ export function nextVersion(content: Content, running: Version, library: Schemas
       .filter(({ name, version }) => reference === name || reference === `${name}@${version}`)
       .sort((a, b) => b.version - a.version)
       .slice(0, 1);
+
   const {
     sql,
     cluster = running.cluster,
@@ -26,7 +30,9 @@ export function nextVersion(content: Content, running: Version, library: Schemas
     recovery = running.recovery,
     jars,
   } = content;
-  const attached = jars && String(jars) !== String(running.jars ?? []) ? jars.flatMap(named) : running.attached;
+  const jarsChanged = jars && String(jars) !== String(running.jars ?? []);
+  const attached = jarsChanged ? jars.flatMap(named) : running.attached;
+
   return {
     ...running,
     sql,

@@ -9,7 +9,7 @@ import { scriptOf, type Draft } from "./drafts";
 export const runs = new Map<string, DebugRun>();
 
 /** The tabs that run as soon as they are shown. */
-export const eager = new Set<string>();
+export const runOnOpen = new Set<string>();
 
 export function endRun(key: string): void {
   runs.get(key)?.abandon();
@@ -21,14 +21,18 @@ export async function debugRequest(draft: Draft, editor?: EditorState): Promise<
   const script = scriptOf(draft.content);
   const outline = () => body(api.POST("/api/v1/outline", { body: script }));
   const partial = editor && hasSelection(editor);
-  if (partial)
-    script.sql = isolate(
-      editor.doc,
-      editor.selection.main.from,
-      editor.selection.main.to,
-      (await outline()).statements,
-    );
-  const inputs = Object.keys(draft.inputs).length > 0 ? inputsOf((await outline()).sources, draft.inputs) : undefined;
+  if (partial) {
+    const { from, to } = editor.selection.main;
+    const { statements } = await outline();
+    script.sql = isolate(editor.doc, from, to, statements);
+  }
+
+  let inputs: Schemas["DebugRequest"]["inputs"];
+  if (Object.keys(draft.inputs).length > 0) {
+    const { sources } = await outline();
+    inputs = inputsOf(sources, draft.inputs);
+  }
+
   return {
     ...script,
     inputs,

@@ -2,7 +2,7 @@ import { Autocomplete, Button, Group, Stack, TextInput } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { api, body, Refusal, type Schemas } from "../api/client";
+import { api, body, ApiError, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
 import { common, Dialog, ErrorNote, FormDialog, Note, notify } from "../ui";
 import { DiffView } from "../ui/Code";
@@ -19,18 +19,18 @@ function noteSaved({ key, content }: Draft, { id, path, version }: Saved): void 
   void refresh("studio", "scripts");
 }
 
-/** Saves the next version, or gives the one that someone else has saved since `base`. A script that is gone becomes a draft. */
+/**
+ * Saves the next version. If someone else has saved one since `base`, it returns theirs instead.
+ * A script that was deleted becomes a draft again.
+ */
 export async function saveDraft(draft: Draft, base = draft.base!.version): Promise<Saved | undefined> {
   try {
-    noteSaved(
-      draft,
-      await body(
-        api.PUT("/api/v1/scripts/{id}", { params: { path: { id: draft.id } }, body: { base, content: draft.content } }),
-      ),
-    );
+    const params = { path: { id: draft.id } };
+    const saved = await body(api.PUT("/api/v1/scripts/{id}", { params, body: { base, content: draft.content } }));
+    noteSaved(draft, saved);
   } catch (error) {
-    if (error instanceof Refusal && error.status === 409) return readScript(draft.id);
-    if (error instanceof Refusal && error.status === 404) {
+    if (error instanceof ApiError && error.status === 409) return readScript(draft.id);
+    if (error instanceof ApiError && error.status === 404) {
       changeDraft(draft.key, { id: draft.key, base: undefined });
       navigate(`/studio/drafts/${draft.key}`, { replace: true });
       void refresh("studio", "scripts");
@@ -46,6 +46,7 @@ export function PathDialog({ draft, naming, onClose }: { draft: Draft; naming: N
   const [name, setName] = useState(nameOf(draft));
   const [folder, setFolder] = useState(folderOf(draft));
   const folders = [...new Set(useQuery(scriptsQuery).data?.map(folderOf))].filter(Boolean);
+
   const submit = async () => {
     const path = folder.trim() ? `${folder}/${name}` : name;
     if (naming === "move") {
@@ -64,6 +65,7 @@ export function PathDialog({ draft, naming, onClose }: { draft: Draft; naming: N
     }
     void refresh("studio", "scripts");
   };
+
   return (
     <FormDialog
       title={{ first: m.saveTitle, copy: m.saveAs, move: m.rename }[naming]}
@@ -84,21 +86,21 @@ export function PathDialog({ draft, naming, onClose }: { draft: Draft; naming: N
   );
 }
 
-export function ConflictDialog({
-  draft,
-  theirs,
-  onChange,
-}: {
+interface ConflictDialogProps {
   draft: Draft;
   theirs: Saved;
   onChange: (theirs: Saved | undefined) => void;
-}) {
+}
+
+export function ConflictDialog({ draft, theirs, onChange }: ConflictDialogProps) {
   const overwrite = useMutation({ mutationFn: () => saveDraft(draft, theirs.version), onSuccess: onChange });
+
   const takeTheirs = () => {
     openDraft(m.mine(nameOf(draft)), draft.content);
     changeDraft(draft.key, asSaved(theirs));
     onChange(undefined);
   };
+
   return (
     <Dialog title={m.conflictTitle} size={820} onClose={() => onChange(undefined)}>
       <Stack gap="sm">

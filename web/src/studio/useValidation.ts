@@ -7,19 +7,19 @@ import { underline } from "../editor/assist";
 import { scriptOf, type Content } from "./drafts";
 import { m } from "./messages";
 
-const pause = 120;
+const typingPause = 120;
 
 export interface Verdict {
   result: Schemas["Validation"] | undefined;
   /** Whether the result is for the text as it is now. */
   fresh: boolean;
   error: Error | null;
-  again: () => Promise<{ data?: Schemas["Validation"] }>;
+  recheck: () => Promise<{ data?: Schemas["Validation"] }>;
 }
 
 /** Checks a script whenever the typing pauses, and underlines what is wrong. */
 export function useValidation(content: Content, view: EditorView | undefined): Verdict {
-  const [settled] = useDebouncedValue(content, pause);
+  const [settled] = useDebouncedValue(content, typingPause);
   const request = { ...scriptOf(settled), cluster: settled.cluster };
   const { data, error, refetch, isPlaceholderData } = useQuery({
     queryKey: ["studio", "validation", request],
@@ -28,8 +28,10 @@ export function useValidation(content: Content, view: EditorView | undefined): V
     gcTime: 0,
   });
   const fresh = settled === content && !isPlaceholderData;
+
   useEffect(() => {
     if (view && fresh) underline(view, data?.diagnostics ?? [], m.replaceWith);
   }, [view, fresh, data]);
-  return { result: data, fresh, error, again: refetch };
+
+  return { result: data, fresh, error, recheck: refetch };
 }

@@ -27,11 +27,19 @@ export function NewSyncJob() {
     mutationFn: () => body(api.POST("/api/v1/jobs", { body: { sql, variables, name, cluster, start } })),
     onSuccess: ({ id }) => navigate(`/jobs/${id}`),
   });
-  const edit = (text: string) => (setSql(text), convert.reset(), submit.reset());
-  const replace = (text: string) =>
-    ["", ...Object.values(templates)].includes(sql)
-      ? edit(text)
-      : confirm({ title: m.replaceTitle, message: m.replaceHint, verb: m.replace, action: () => edit(text) });
+
+  const edit = (text: string) => {
+    setSql(text);
+    convert.reset();
+    submit.reset();
+  };
+
+  const replace = (text: string) => {
+    const unedited = sql === "" || Object.values(templates).includes(sql);
+    if (unedited) edit(text);
+    else confirm({ title: m.replaceTitle, message: m.replaceHint, verb: m.replace, action: () => edit(text) });
+  };
+
   return (
     <Page
       title={m.create}

@@ -7,7 +7,7 @@ import { api, body } from "../api/client";
 import { readAll } from "../api/queries";
 import { formatBytes, formatNumber } from "../i18n/format";
 import { jobColumns } from "../jobs/JobTable";
-import { pulse } from "../jobs/queries";
+import { pollInterval, type Job } from "../jobs/queries";
 import { DataTable, Empty, Page } from "../ui";
 import { CopyProgress } from "./figures";
 import { m } from "./messages";
@@ -32,7 +32,7 @@ function SyncList() {
     queryFn: () =>
       readAll((cursor) => body(api.GET("/api/v1/sync-jobs", { params: { query: { cursor, limit: 1000 } } }))),
     select: (all) => all.toReversed(),
-    refetchInterval: 2 * pulse,
+    refetchInterval: 2 * pollInterval,
   });
   const { name, state, rowsRead, rowsWritten, started } = jobColumns;
   return (
@@ -68,12 +68,18 @@ function SyncList() {
             title: m.dirty,
             width: 110,
             align: "right",
-            cell: ({ id, report: { sync } }) =>
-              sync?.errors ? <Link href={`/jobs/${id}?tab=dirty`}>{formatNumber(sync.errors)}</Link> : sync ? 0 : "–",
+            cell: (job) => <DirtyCount job={job} />,
           },
           started,
         ]}
       />
     </Page>
   );
+}
+
+function DirtyCount({ job }: { job: Job }) {
+  const { sync } = job.report;
+  if (!sync) return "–";
+  if (!sync.errors) return 0;
+  return <Link href={`/jobs/${job.id}?tab=dirty`}>{formatNumber(sync.errors)}</Link>;
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { api, body } from "../api/client";
 import { usePaged } from "../api/queries";
 import { formatBytes, formatNumber } from "../i18n/format";
-import { isLive, pulse, type Job, type Run } from "../jobs/queries";
+import { isLive, pollInterval, type Job, type Run } from "../jobs/queries";
 import { DataTable, Empty, Tag } from "../ui";
 import { m } from "./messages";
 
@@ -30,6 +30,7 @@ export function syncFacts(run: Run): [string, ReactNode][] {
         [m.endLocation, sync.endLocation],
       ]
     : [];
+
   return [
     [m.progress, <CopyProgress of={run} />],
     [m.bytesRead, formatBytes(sync.bytesRead)],
@@ -45,7 +46,7 @@ export function DirtyRecords({ run }: { run: Run }) {
     (cursor) =>
       body(api.GET("/api/v1/runs/{id}/dirty", { params: { path: { id: run.id }, query: { cursor, limit: 100 } } })),
     {
-      refetchInterval: isLive(run.state) && pulse,
+      refetchInterval: isLive(run.state) && pollInterval,
     },
   );
   const total = run.report.sync?.errors ?? 0;

@@ -1,7 +1,8 @@
 import { Autocomplete, Button, Checkbox, Group, NativeSelect, TextInput } from "@mantine/core";
 import { IconPlus, IconX } from "@tabler/icons-react";
 import { choices, common, IconButton } from "../ui";
-import { newColumn, quoteName, type ColumnDraft, type TableDraft } from "./draft";
+import { quoteName } from "./ddl";
+import { newColumn, type ColumnDraft, type TableDraft } from "./draft";
 import { m } from "./messages";
 
 const types = [
@@ -21,19 +22,15 @@ const types = [
 ];
 const kinds = choices(m.kinds);
 
-function ColumnRow({
-  n,
-  column,
-  focus,
-  onChange,
-  onRemove,
-}: {
+interface ColumnRowProps {
   n: number;
   column: ColumnDraft;
   focus: boolean;
   onChange: (more: Partial<ColumnDraft>) => void;
   onRemove: () => void;
-}) {
+}
+
+function ColumnRow({ n, column, focus, onChange, onRemove }: ColumnRowProps) {
   return (
     <>
       <TextInput
@@ -98,19 +95,20 @@ function ColumnRow({
   );
 }
 
-export function ColumnsField({
-  draft,
-  onChange,
-}: {
+interface ColumnsFieldProps {
   draft: TableDraft;
   onChange: (more: Partial<TableDraft>) => void;
-}) {
+}
+
+export function ColumnsField({ draft, onChange }: ColumnsFieldProps) {
   const { columns, watermark } = draft;
   const times = columns
     .filter((c) => c.name && (c.kind === "computed" || /^\s*TIMESTAMP/i.test(c.type)))
     .map((c) => c.name);
+
   const chooseTime = (column: string) =>
     onChange({ watermark: { column, expr: column && `${quoteName(column)} - INTERVAL '5' SECOND` } });
+
   return (
     <>
       <div className="column-rows">

@@ -6,15 +6,18 @@ import type { Role, TableDraft } from "./draft";
 import { m } from "./messages";
 import { appliesTo, isUsual, optionsFor, specRole, withConnector, type Option } from "./options";
 
-function OptionField({
-  option,
-  value = "",
-  onChange,
-}: {
+function choicesOf({ type, values }: Option): string[] | undefined {
+  if (type === "boolean") return ["true", "false"];
+  return type === "enum" || type === "format" ? values : undefined;
+}
+
+interface OptionFieldProps {
   option: Option;
   value: string | undefined;
   onChange: (value: string) => void;
-}) {
+}
+
+function OptionField({ option, value = "", onChange }: OptionFieldProps) {
   const shared = {
     label: option.key,
     withAsterisk: option.required,
@@ -23,8 +26,7 @@ function OptionField({
     description: option.flinkOnly ? `${option.doc} (${m.flinkOnly})` : option.doc,
     onChange: (event: { target: { value: string } }) => onChange(event.target.value),
   };
-  const choices =
-    option.type === "boolean" ? ["true", "false"] : ["enum", "format"].includes(option.type) && option.values;
+  const choices = choicesOf(option);
   return choices ? (
     <NativeSelect
       {...shared}
@@ -43,34 +45,33 @@ function OptionField({
   );
 }
 
-/** The WITH clause, as a form that follows from the connector's spec. */
-export function OptionsField({
-  specs,
-  draft,
-  role,
-  onChange,
-}: {
+interface OptionsFieldProps {
   specs: Schemas["Connectors"];
   draft: TableDraft;
   role: Role | undefined;
   onChange: (more: Partial<TableDraft>) => void;
-}) {
+}
+
+/** The WITH clause, as a form that follows from the connector's spec. */
+export function OptionsField({ specs, draft, role, onChange }: OptionsFieldProps) {
   const { connector = "", ...options } = draft.options;
-  const [setAtFirst] = useState(options);
+  const [initialOptions] = useState(options);
   const [expanded, setExpanded] = useState(false);
   const declared = optionsFor(specs, draft).filter(
-    (o) => !role || appliesTo(o, role) || o.key in options || o.key in setAtFirst,
+    (o) => !role || appliesTo(o, role) || o.key in options || o.key in initialOptions,
   );
-  const isMain = (o: Option) => isUsual(o) || o.key in setAtFirst;
+  const isMain = (o: Option) => isUsual(o) || o.key in initialOptions;
   const rest = declared.filter((o) => !isMain(o));
+
   const partOf = (listed: boolean) =>
     Object.fromEntries(Object.entries(options).filter(([key]) => declared.some((o) => o.key === key) === listed));
-  const set = (key: string, value: string) =>
-    onChange({
-      options: Object.fromEntries(
-        Object.entries({ ...draft.options, [key]: value }).filter(([k]) => k !== key || value !== ""),
-      ),
-    });
+
+  const set = (key: string, value: string) => {
+    const next = { ...draft.options, [key]: value };
+    if (value === "") delete next[key];
+    onChange({ options: next });
+  };
+
   const fields = (list: Option[]) =>
     list.length > 0 && (
       <SimpleGrid cols={2} verticalSpacing="sm">
@@ -79,10 +80,12 @@ export function OptionsField({
         ))}
       </SimpleGrid>
     );
+
   const checked = specs.connectors
     .filter((c) => !role || c.roles.includes(specRole[role]) || c.name === connector)
     .map((c) => c.name);
   const unchecked = [...new Set([...specs.otherConnectors, connector])].filter((name) => !checked.includes(name));
+
   return (
     <>
       <NativeSelect

@@ -4,37 +4,56 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api, body } from "../api/client";
-import { common, confirm, ErrorNote, Loaded, Note, Page, Section } from "../ui";
+import { common, confirm, ErrorNote, Note, Page, Section } from "../ui";
 import { CodeField, SqlView } from "../ui/Code";
 import { Verdict } from "../ui/Verdict";
-import { ConnectionNote, parent, RoleField, WithTable } from "./bits";
+import { ConnectionNote, parent, RoleField, WithConnectors, WithTable } from "./bits";
 import { ColumnsField } from "./ColumnsField";
-import { ddlOf, draftOf, newDraft, trialOf, type Role, type TableDraft } from "./draft";
+import { ddlOf, trialOf } from "./ddl";
+import { draftOf, newDraft, type Role, type TableDraft } from "./draft";
 import { m } from "./messages";
 import { optionsFor } from "./options";
 import { OptionsField } from "./OptionsField";
-import { catalogChanged, useConnectionTest, useConnectors, type Table } from "./queries";
+import { catalogChanged, useConnectionTest, type Connectors, type Table } from "./queries";
 
 const mask = "******";
 
 export function NewTable() {
-  return <TableForm />;
+  return <WithConnectors title={m.newTable}>{(specs) => <TableForm specs={specs} />}</WithConnectors>;
 }
 
 export function EditTable({ id }: { id: string }) {
-  return <WithTable id={id}>{(table) => <TableForm saved={table} />}</WithTable>;
+  return (
+    <WithTable id={id}>
+      {(table) => (
+        <WithConnectors title={m.editTitle(table.name)}>
+          {(specs) => <TableForm specs={specs} saved={table} />}
+        </WithConnectors>
+      )}
+    </WithTable>
+  );
 }
 
-function TableForm({ saved }: { saved?: Table }) {
+/** Hides the secrets that were typed in. A reference such as ${secret:name} stays. */
+function withSecretsMasked(draft: TableDraft, specs: Connectors): TableDraft {
+  const options = { ...draft.options };
+  for (const { key, secret } of optionsFor(specs, draft)) {
+    const value = options[key];
+    if (secret && value !== undefined && !value.startsWith("${")) options[key] = mask;
+  }
+  return { ...draft, options };
+}
+
+function TableForm({ specs, saved }: { specs: Connectors; saved?: Table }) {
   const [, navigate] = useLocation();
-  const specs = useConnectors();
+
   const test = useConnectionTest();
   const [draft, setDraft] = useState(() => (saved ? draftOf(saved.definition) : newDraft()));
   const [role, setRole] = useState<Role | undefined>(saved ? saved.role : "source");
-  const [typed, setTyped] = useState<string>();
+  const [handwritten, setHandwritten] = useState<string>();
   const generated = ddlOf(draft);
-  const ddl = typed ?? generated;
-  const complete = typed !== undefined || (draft.name !== "" && draft.columns.some((c) => c.name));
+  const ddl = handwritten ?? generated;
+  const complete = handwritten !== undefined || (draft.name !== "" && draft.columns.some((c) => c.name));
   const save = useMutation({
     mutationFn: () =>
       body(
@@ -44,26 +63,24 @@ function TableForm({ saved }: { saved?: Table }) {
       ),
     onSuccess: ({ id }) => catalogChanged().then(() => navigate(`/tables/${id}`)),
   });
+
   const change = (more: Partial<TableDraft>) => {
     setDraft({ ...draft, ...more });
     test.reset();
     save.reset();
   };
-  const toForm = () =>
-    typed === generated
-      ? setTyped(undefined)
-      : confirm({ title: m.discardTitle, message: m.discardHint, verb: m.discard, action: () => setTyped(undefined) });
-  const secrets = (specs.data ? optionsFor(specs.data, draft) : []).filter(
-    (o) => o.secret && draft.options[o.key]?.startsWith("${") === false,
-  );
-  const shown = ddlOf({
-    ...draft,
-    options: { ...draft.options, ...Object.fromEntries(secrets.map((o) => [o.key, mask])) },
-  });
-  const used = typed ?? `${generated};\n${trialOf(draft, role)}`;
+
+  const toForm = () => {
+    const discard = () => setHandwritten(undefined);
+    if (handwritten === generated) discard();
+    else confirm({ title: m.discardTitle, message: m.discardHint, verb: m.discard, action: discard });
+  };
+
+  const used = handwritten ?? `${generated};\n${trialOf(draft, role)}`;
   // In an edit, the mask stands for the secret that is stored.
   const checked = saved ? used.replaceAll(mask, "stored") : used;
   const back = saved ? { title: saved.name, href: `/tables/${saved.id}` } : parent;
+
   return (
     <Page
       title={saved ? m.editTitle(saved.name) : m.newTable}
@@ -74,7 +91,7 @@ function TableForm({ saved }: { saved?: Table }) {
           <Button variant="default" component={Link} href={back.href}>
             {common.cancel}
           </Button>
-          {typed === undefined && !ddl.includes(mask) && (
+          {handwritten === undefined && !ddl.includes(mask) && (
             <Button
               variant="default"
               leftSection={<IconPlugConnected size={14} />}
@@ -94,39 +111,13 @@ function TableForm({ saved }: { saved?: Table }) {
       <ErrorNote error={save.error} />
       <ConnectionNote test={test} />
       <div className="form-and-result">
-        {typed !== undefined ? (
+        {handwritten !== undefined ? (
           <Stack>
             <RoleField value={role} onChange={setRole} />
-            <CodeField label={m.ddl} height="60vh" value={typed} onChange={setTyped} />
+            <CodeField label={m.ddl} height="60vh" value={handwritten} onChange={setHandwritten} />
           </Stack>
         ) : (
-          <Stack gap="lg">
-            <SimpleGrid cols={2} verticalSpacing="xs">
-              <TextInput
-                label={common.name}
-                withAsterisk={!saved}
-                readOnly={!!saved}
-                variant={saved && "filled"}
-                value={draft.name}
-                onChange={(event) => change({ name: event.target.value })}
-              />
-              <RoleField value={role} onChange={setRole} />
-              <TextInput
-                style={{ gridColumn: "1 / -1" }}
-                label={m.comment}
-                value={draft.comment}
-                onChange={(event) => change({ comment: event.target.value })}
-              />
-            </SimpleGrid>
-            <Section title={m.columns}>
-              <ColumnsField draft={draft} onChange={change} />
-            </Section>
-            <Section title={m.options}>
-              <Loaded query={specs}>
-                {(specs) => <OptionsField specs={specs} draft={draft} role={role} onChange={change} />}
-              </Loaded>
-            </Section>
-          </Stack>
+          <DraftFields specs={specs} draft={draft} isSaved={!!saved} role={role} onRole={setRole} onChange={change} />
         )}
         <Section
           title={m.ddl}
@@ -134,17 +125,19 @@ function TableForm({ saved }: { saved?: Table }) {
             <Button
               variant="subtle"
               size="compact-xs"
-              onClick={typed === undefined ? () => setTyped(generated) : toForm}
+              onClick={handwritten === undefined ? () => setHandwritten(generated) : toForm}
             >
-              {typed === undefined ? m.editAsSql : m.backToForm}
+              {handwritten === undefined ? m.editAsSql : m.backToForm}
             </Button>
           }
         >
-          {typed === undefined && <SqlView label={m.ddl} sql={shown} maxHeight="56vh" />}
+          {handwritten === undefined && (
+            <SqlView label={m.ddl} sql={ddlOf(withSecretsMasked(draft, specs))} maxHeight="56vh" />
+          )}
           {complete ? (
             <Verdict
               script={{ sql: checked }}
-              valid={typed === undefined && role ? m.valid : m.wellFormed}
+              valid={handwritten === undefined && role ? m.valid : m.wellFormed}
               expected={saved && "shadows_stored"}
             />
           ) : (
@@ -153,5 +146,44 @@ function TableForm({ saved }: { saved?: Table }) {
         </Section>
       </div>
     </Page>
+  );
+}
+
+interface DraftFieldsProps {
+  specs: Connectors;
+  draft: TableDraft;
+  isSaved: boolean;
+  role: Role | undefined;
+  onRole: (role: Role) => void;
+  onChange: (more: Partial<TableDraft>) => void;
+}
+
+function DraftFields({ specs, draft, isSaved, role, onRole, onChange }: DraftFieldsProps) {
+  return (
+    <Stack gap="lg">
+      <SimpleGrid cols={2} verticalSpacing="xs">
+        <TextInput
+          label={common.name}
+          withAsterisk={!isSaved}
+          readOnly={isSaved}
+          variant={isSaved ? "filled" : undefined}
+          value={draft.name}
+          onChange={(event) => onChange({ name: event.target.value })}
+        />
+        <RoleField value={role} onChange={onRole} />
+        <TextInput
+          style={{ gridColumn: "1 / -1" }}
+          label={m.comment}
+          value={draft.comment}
+          onChange={(event) => onChange({ comment: event.target.value })}
+        />
+      </SimpleGrid>
+      <Section title={m.columns}>
+        <ColumnsField draft={draft} onChange={onChange} />
+      </Section>
+      <Section title={m.options}>
+        <OptionsField specs={specs} draft={draft} role={role} onChange={onChange} />
+      </Section>
+    </Stack>
   );
 }

@@ -38,6 +38,7 @@ export function TableList() {
     ) : (
       <Empty icon={IconTable} title={m.noTables} hint={m.noTablesHint} />
     );
+
   return (
     <Page
       title={m.tables}

@@ -1,4 +1,4 @@
-import { Button, Group, SimpleGrid } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { IconActivity, IconCode, IconPencil, IconPlugConnected, IconRoute, IconTrash } from "@tabler/icons-react";
 import { Link, useLocation } from "wouter";
 import { holds, useCaller } from "../access/identity";
@@ -6,11 +6,11 @@ import { Needs } from "../access/Needs";
 import { api, body } from "../api/client";
 import { usePaged } from "../api/queries";
 import { JobTable } from "../jobs/JobTable";
-import { pulse } from "../jobs/queries";
-import { common, confirm, DataTable, Empty, IconButton, Page, PageTabs, Section, Tag } from "../ui";
-import { SqlView } from "../ui/Code";
+import { pollInterval } from "../jobs/queries";
+import { common, confirm, Empty, IconButton, Page, PageTabs, Tag } from "../ui";
 import { ConnectionNote, parent, RoleTag, WithTable } from "./bits";
-import { quoteName } from "./draft";
+import { quoteName } from "./ddl";
+import { Definition } from "./Definition";
 import { m } from "./messages";
 import { Preview } from "./Preview";
 import { catalogChanged, useConnectionTest, type Table } from "./queries";
@@ -22,24 +22,28 @@ export function TablePage({ id }: { id: string }) {
 function TableView({ table }: { table: Table }) {
   const { id, name } = table;
   const [, navigate] = useLocation();
-  const mayRun = holds(useCaller(), "developer");
+  const isDeveloper = holds(useCaller(), "developer");
   const test = useConnectionTest();
   const jobs = usePaged(
     ["jobs", "using", id],
     (cursor) => body(api.GET("/api/v1/tables/{id}/jobs", { params: { path: { id }, query: { cursor } } })),
-    { refetchInterval: 4 * pulse },
+    { refetchInterval: 4 * pollInterval },
   );
   const select = `SELECT * FROM ${[table.catalog, table.database, name].map(quoteName).join(".")}`;
+  const studioQuery = new URLSearchParams({ sql: `${select};\n`, name });
+
   const remove = () =>
     confirm({
       title: m.deleteTitle(name),
       verb: common.delete,
       message: `${m.deleteHint} ${jobs.data?.length ? m.deleteUsed(jobs.data.map((job) => job.name).join(", ")) : ""}`,
-      action: () =>
-        body(api.DELETE("/api/v1/tables/{id}", { params: { path: { id } } }))
-          .then(catalogChanged)
-          .then(() => navigate("/tables")),
+      action: async () => {
+        await body(api.DELETE("/api/v1/tables/{id}", { params: { path: { id } } }));
+        await catalogChanged();
+        navigate("/tables");
+      },
     });
+
   return (
     <Page
       title={name}
@@ -75,7 +79,7 @@ function TableView({ table }: { table: Table }) {
             variant="default"
             leftSection={<IconCode size={14} />}
             component={Link}
-            href={`/studio?${new URLSearchParams({ sql: `${select};\n`, name }).toString()}`}
+            href={`/studio?${studioQuery}`}
           >
             {m.query}
           </Button>
@@ -95,7 +99,7 @@ function TableView({ table }: { table: Table }) {
         titles={m.tabs}
         views={{
           schema: <Definition table={table} />,
-          preview: mayRun && <Preview select={select} />,
+          preview: isDeveloper && <Preview select={select} />,
           jobs: (
             <JobTable
               label={m.tabs.jobs}
@@ -106,68 +110,5 @@ function TableView({ table }: { table: Table }) {
         }}
       />
     </Page>
-  );
-}
-
-function Definition({ table: { ddl, definition } }: { table: Table }) {
-  const { columns = [], primaryKey, watermark, partitionKeys } = definition.table ?? {};
-  return (
-    <>
-      <Section title={m.columns}>
-        <DataTable
-          label={m.columns}
-          rows={columns}
-          rowKey={(c) => c.name}
-          columns={[
-            { title: common.name, width: "22%", cell: (c) => <b>{c.name}</b> },
-            { title: m.type, width: "26%", cell: (c) => <code>{c.type}</code> },
-            {
-              title: m.notes,
-              cell: (c) => (
-                <Group gap={6}>
-                  {primaryKey?.columns.includes(c.name) && <Tag tone="accent">{m.primaryKey}</Tag>}
-                  {partitionKeys?.includes(c.name) && <Tag>{m.partition}</Tag>}
-                  {c.expr && (
-                    <>
-                      <Tag>{m.kinds.computed}</Tag>
-                      <code>{c.expr}</code>
-                    </>
-                  )}
-                  {c.metadata && (
-                    <>
-                      <Tag>{m.kinds.metadata}</Tag>
-                      <code>{c.metadata.from}</code>
-                    </>
-                  )}
-                  {watermark?.column === c.name && (
-                    <>
-                      <Tag tone="accent">{m.eventTime}</Tag>
-                      <code>{watermark.expr}</code>
-                    </>
-                  )}
-                </Group>
-              ),
-            },
-            { title: m.comment, width: "22%", cell: (c) => c.comment },
-          ]}
-        />
-      </Section>
-      <SimpleGrid cols={2}>
-        <Section title={m.options}>
-          <DataTable
-            label={m.options}
-            rows={Object.entries(definition.options ?? {})}
-            rowKey={([key]) => key}
-            columns={[
-              { title: common.key, cell: ([key]) => <code>{key}</code> },
-              { title: common.value, cell: ([, value]) => <code style={{ overflowWrap: "anywhere" }}>{value}</code> },
-            ]}
-          />
-        </Section>
-        <Section title={m.ddl}>
-          <SqlView label={m.ddl} sql={ddl.trimEnd()} />
-        </Section>
-      </SimpleGrid>
-    </>
   );
 }

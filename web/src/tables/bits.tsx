@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { ErrorNote, Loaded, Note, Page, Tag } from "../ui";
 import type { Role } from "./draft";
 import { m } from "./messages";
-import { useTable, type Table, type useConnectionTest } from "./queries";
+import { useConnectors, useTable, type Connectors, type Table, type useConnectionTest } from "./queries";
 
 export const parent = { title: m.tables, href: "/tables" };
 export const roles: Role[] = ["source", "sink", "dimension"];
@@ -45,6 +45,22 @@ export function WithTable({ id, children }: { id: string; children: (table: Tabl
   ) : (
     <Page title={m.table} parent={parent}>
       <Loaded query={table}>{() => null}</Loaded>
+    </Page>
+  );
+}
+
+interface WithConnectorsProps {
+  title: string;
+  children: (specs: Connectors) => ReactNode;
+}
+
+/** Shows a page once the server has said what its connectors offer. */
+export function WithConnectors({ title, children }: WithConnectorsProps) {
+  const specs = useConnectors();
+  if (specs.data) return children(specs.data);
+  return (
+    <Page title={title} parent={parent}>
+      <Loaded query={specs}>{() => null}</Loaded>
     </Page>
   );
 }

@@ -28,10 +28,11 @@ export function optionsFor(
   const connector = specs.connectors.find((c) => c.name === options.connector);
   return (connector?.options ?? []).flatMap((o): Option[] => {
     if (o.key.endsWith("*")) return [];
-    if (o.key.includes("#"))
+    if (o.key.includes("#")) {
       return columns
         .filter((c) => c.name && c.kind === "physical")
         .map((c) => ({ ...o, key: o.key.replace("#", () => c.name) }));
+    }
     if (o.type !== "format") return [o];
     const format = specs.formats.find((f) => f.name === options[o.key]);
     const prefix = `${o.key.slice(0, -"format".length)}${format?.name}.`;

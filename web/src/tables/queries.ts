@@ -6,6 +6,8 @@ export type Table = Schemas["SavedTable"] & {
   definition: Schemas["Definition"];
 };
 
+export type Connectors = Schemas["Connectors"];
+
 export function useTable(id: string): UseQueryResult<Table> {
   return useQuery({
     queryKey: ["tables", id],
@@ -13,17 +15,15 @@ export function useTable(id: string): UseQueryResult<Table> {
     queryFn: async () => {
       const saved = await body(api.GET("/api/v1/tables/{id}", { params: { path: { id } } }));
       const path = { catalog: saved.catalog, database: saved.database, table: saved.name };
-      return {
-        ...saved,
-        definition: await body(
-          api.GET("/api/v1/catalogs/{catalog}/databases/{database}/tables/{table}", { params: { path } }),
-        ),
-      };
+      const definition = await body(
+        api.GET("/api/v1/catalogs/{catalog}/databases/{database}/tables/{table}", { params: { path } }),
+      );
+      return { ...saved, definition };
     },
   });
 }
 
-export function useConnectors(): UseQueryResult<Schemas["Connectors"]> {
+export function useConnectors(): UseQueryResult<Connectors> {
   return useQuery({
     queryKey: ["connectors"],
     queryFn: () => body(api.GET("/api/v1/connectors")),

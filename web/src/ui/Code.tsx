@@ -18,26 +18,29 @@ interface ViewProps {
   maxHeight?: number | string;
 }
 
-/** SQL to read. A given line is marked as the one to blame, and scrolled to. */
+/** SQL to read. A given line is marked as the place of an error, and scrolled to. */
 export function SqlView({ sql, line, label, maxHeight = 480 }: ViewProps & { sql: string; line?: number }) {
   const host = useRef<HTMLDivElement>(null);
+
   useEffect(() => {
     const doc = EditorState.create({ doc: sql }).doc;
     const at = line && line <= doc.lines ? doc.line(line).from : undefined;
-    const blamed = Decoration.set(at === undefined ? [] : Decoration.line({ class: "blamed" }).range(at));
+    const errorLine = Decoration.set(at === undefined ? [] : Decoration.line({ class: "error-line" }).range(at));
     const view = new EditorView({
       parent: host.current!,
       doc,
       scrollTo: at === undefined ? undefined : EditorView.scrollIntoView(at, { yMargin: 60 }),
-      extensions: [basics(label), EditorState.readOnly.of(true), EditorView.decorations.of(blamed)],
+      extensions: [basics(label), EditorState.readOnly.of(true), EditorView.decorations.of(errorLine)],
     });
     return () => view.destroy();
   }, [sql, line, label]);
+
   return <div className="code frame" style={{ maxHeight }} ref={host} />;
 }
 
 export function DiffView({ before, after, label, maxHeight = 480 }: ViewProps & { before: string; after: string }) {
   const host = useRef<HTMLDivElement>(null);
+
   useEffect(() => {
     if (!host.current) return;
     const view = new EditorView({
@@ -52,6 +55,7 @@ export function DiffView({ before, after, label, maxHeight = 480 }: ViewProps & 
     });
     return () => view.destroy();
   }, [before, after, label]);
+
   return before === after ? (
     <Note>{common.noChanges}</Note>
   ) : (
@@ -59,21 +63,19 @@ export function DiffView({ before, after, label, maxHeight = 480 }: ViewProps & 
   );
 }
 
-/** A small editor for a form. */
-export function CodeField({
-  label,
-  value,
-  onChange,
-  height = 220,
-}: {
+interface CodeFieldProps {
   label: string;
   value: string;
   onChange: (value: string) => void;
   height?: number | string;
-}) {
+}
+
+/** A small editor for a form. */
+export function CodeField({ label, value, onChange, height = 220 }: CodeFieldProps) {
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
   const current = useEffectEvent(() => ({ value, onChange }));
+
   useEffect(() => {
     const view = new EditorView({
       parent: host.current!,
@@ -82,19 +84,23 @@ export function CodeField({
         basics(label),
         history(),
         keymap.of([...defaultKeymap, ...historyKeymap]),
-        EditorView.updateListener.of(
-          ({ docChanged, state }) =>
-            docChanged && state.doc.toString() !== current().value && current().onChange(state.doc.toString()),
-        ),
+        EditorView.updateListener.of(({ docChanged, state }) => {
+          if (!docChanged) return;
+          const text = state.doc.toString();
+          if (text !== current().value) current().onChange(text);
+        }),
       ],
     });
     editor.current = view;
     return () => view.destroy();
   }, [label]);
+
   useEffect(() => {
     const view = editor.current!;
-    if (view.state.doc.toString() !== value)
+    if (view.state.doc.toString() !== value) {
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
+    }
   }, [value]);
+
   return <div className="code frame" style={{ height }} ref={host} />;
 }

@@ -115,6 +115,7 @@ export function Graph({ label, nodes, edges, height = 320, cardWidth: width = 20
     type: places.get(from)?.line === places.get(to)?.line ? "default" : "smoothstep",
     markerEnd: { type: MarkerType.ArrowClosed, color: "var(--muted)" },
   }));
+
   return (
     <div className="graph" role="group" aria-label={label} style={{ height }} ref={ref}>
       <ReactFlow

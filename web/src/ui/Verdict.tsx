@@ -14,13 +14,7 @@ export function Verdict({ script, valid, expected }: { script: Script; valid: st
     gcTime: 0,
   });
   const found = data?.diagnostics.filter(({ code }) => code !== expected);
-  return found ? (
-    found.length > 0 ? (
-      <Diagnostics items={found} />
-    ) : (
-      <Note tone="success">{valid}</Note>
-    )
-  ) : (
-    <ErrorNote error={error} />
-  );
+  if (!found) return <ErrorNote error={error} />;
+  if (found.length > 0) return <Diagnostics items={found} />;
+  return <Note tone="success">{valid}</Note>;
 }

@@ -23,10 +23,10 @@ export function Tag({ tone = "neutral", dot, children }: { tone?: Tone; dot?: bo
 }
 
 export function Note({ tone = "neutral", children }: { tone?: Tone; children: ReactNode }) {
-  const Mark = toneIcons[tone];
+  const Glyph = toneIcons[tone];
   return (
     <div className="note" data-tone={tone} role={tone === "danger" ? "alert" : undefined}>
-      <Mark size={16} />
+      <Glyph size={16} />
       <div>{children}</div>
     </div>
   );
@@ -35,11 +35,11 @@ export function Note({ tone = "neutral", children }: { tone?: Tone; children: Re
 type IconButtonProps = { icon: Icon; label: string; ref?: Ref<HTMLButtonElement> } & ActionIconProps &
   ElementProps<"button", keyof ActionIconProps>;
 
-export function IconButton({ icon: Mark, label, ...rest }: IconButtonProps) {
+export function IconButton({ icon: Glyph, label, ...rest }: IconButtonProps) {
   return (
     <Tooltip label={label}>
       <ActionIcon variant="subtle" color="gray" aria-label={label} {...rest}>
-        <Mark size={16} stroke={1.7} />
+        <Glyph size={16} stroke={1.7} />
       </ActionIcon>
     </Tooltip>
   );

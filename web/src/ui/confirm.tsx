@@ -1,5 +1,5 @@
 import { useEffect, useState, type ReactNode } from "react";
-import { FormDialog } from "./fields";
+import { FormDialog } from "./dialogs";
 
 interface Question {
   title: string;
@@ -19,9 +19,11 @@ export function confirm(question: Question): void {
 
 export function Confirmations() {
   const [question, setQuestion] = useState<Question>();
+
   useEffect(() => {
     ask = setQuestion;
   }, []);
+
   return (
     question && (
       <FormDialog

@@ -1,99 +1,20 @@
-import { Button, Group, Input, Modal, Stack, TextInput, type TextInputProps } from "@mantine/core";
+import { Button, Group, Input, Stack, TextInput, type TextInputProps } from "@mantine/core";
 import { IconPlus, IconSearch, IconX } from "@tabler/icons-react";
-import { useMutation } from "@tanstack/react-query";
-import { useEffect, useState, type ReactNode } from "react";
+import { useState } from "react";
 import { IconButton } from "./bits";
 import { common } from "./messages";
-import { ErrorNote } from "./states";
-
-/** When the component goes and takes the focus with it, gives the focus back to where it was before. */
-export function useReturnFocus(): void {
-  const [opener] = useState(document.activeElement);
-  useEffect(
-    () => () => {
-      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
-    },
-    [opener],
-  );
-}
-
-/** A dialog that is open while it is mounted. */
-export function Dialog({
-  title,
-  size,
-  onClose,
-  children,
-}: {
-  title: string;
-  size?: string | number;
-  onClose: () => void;
-  children: ReactNode;
-}) {
-  useReturnFocus();
-  return (
-    <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={false}>
-      {children}
-    </Modal>
-  );
-}
-
-interface FormDialogProps {
-  title: string;
-  verb?: string;
-  danger?: boolean;
-  disabled?: boolean;
-  size?: string | number;
-  /** The dialog closes when this succeeds, and shows the error when it throws. */
-  onSubmit: () => unknown;
-  onClose: () => void;
-  /** More buttons, at the left. */
-  extra?: ReactNode;
-  children: ReactNode;
-}
-
-export function FormDialog({
-  title,
-  verb = common.save,
-  danger,
-  disabled,
-  size,
-  onSubmit,
-  onClose,
-  extra,
-  children,
-}: FormDialogProps) {
-  const submit = useMutation({ mutationFn: async () => await onSubmit(), onSuccess: onClose });
-  return (
-    <Dialog title={title} size={size} onClose={onClose}>
-      <form onSubmit={(event) => (event.preventDefault(), event.stopPropagation(), submit.mutate())}>
-        <Stack gap="sm">
-          {children}
-          <ErrorNote error={submit.error} />
-          <Group gap="xs" mt={4}>
-            {extra}
-            <Button variant="default" ml="auto" onClick={onClose}>
-              {common.cancel}
-            </Button>
-            <Button type="submit" color={danger ? "red" : undefined} disabled={disabled} loading={submit.isPending}>
-              {verb}
-            </Button>
-          </Group>
-        </Stack>
-      </form>
-    </Dialog>
-  );
-}
 
 /** The data of a select, from its titles by value. */
 export const choices = (titles: Record<string, string>): { value: string; label: string }[] =>
   Object.entries(titles).map(([value, label]) => ({ value, label }));
 
-export function SearchField({
-  label = common.search,
-  value,
-  onChange,
-  ...rest
-}: { label?: string; value: string; onChange: (value: string) => void } & Omit<TextInputProps, "onChange">) {
+interface SearchFieldProps extends Omit<TextInputProps, "onChange"> {
+  label?: string;
+  value: string;
+  onChange: (value: string) => void;
+}
+
+export function SearchField({ label = common.search, value, onChange, ...rest }: SearchFieldProps) {
   return (
     <TextInput
       type="search"
@@ -112,27 +33,28 @@ type Pairs = Record<string, string>;
 const named = (rows: [string, string][]): Pairs =>
   Object.fromEntries(rows.filter(([key]) => key.trim() !== "").map(([key, value]) => [key.trim(), value]));
 
-/** Edits keys and their values. */
-export function PairsField({
-  label,
-  description,
-  value,
-  onChange,
-}: {
+interface PairsFieldProps {
   label: string;
   description?: string;
   value: Pairs;
   onChange: (value: Pairs) => void;
-}) {
+}
+
+/** Edits keys and their values. */
+export function PairsField({ label, description, value, onChange }: PairsFieldProps) {
   const [typed, setTyped] = useState(Object.entries(value));
+
   // The rows as typed hold blank and repeated keys too; they give way when the value changes from outside.
   const same = (a: Pairs, b: Pairs) =>
     JSON.stringify(Object.entries(a).sort()) === JSON.stringify(Object.entries(b).sort());
+
   const rows = same(named(typed), value) ? typed : Object.entries(value);
+
   const change = (next: [string, string][]) => {
     setTyped(next);
     onChange(named(next));
   };
+
   return (
     <Input.Wrapper label={label} description={description} labelElement="div" role="group" aria-label={label}>
       <Stack gap={4} mt={4} align="flex-start">

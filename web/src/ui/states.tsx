@@ -1,7 +1,7 @@
 import { Button, Loader, Stack } from "@mantine/core";
 import { IconAlertCircle, IconInbox, type Icon } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { Refusal, type Diagnostic } from "../api/client";
+import { ApiError, type Diagnostic } from "../api/client";
 import { Note, type Tone } from "./bits";
 import { common } from "./messages";
 
@@ -13,20 +13,17 @@ export function Loading() {
   );
 }
 
-export function Empty({
-  icon: Mark = IconInbox,
-  title,
-  hint,
-  action,
-}: {
+interface EmptyProps {
   icon?: Icon;
   title: string;
   hint?: ReactNode;
   action?: ReactNode;
-}) {
+}
+
+export function Empty({ icon: Glyph = IconInbox, title, hint, action }: EmptyProps) {
   return (
     <div className="empty">
-      <Mark size={22} stroke={1.6} />
+      <Glyph size={22} stroke={1.6} />
       <strong>{title}</strong>
       {hint && <p>{hint}</p>}
       {action}
@@ -47,20 +44,20 @@ export function Failure({ error, retry }: { error: Error; retry?: () => unknown 
   );
 }
 
-/** Shows a query's data, or why there is none. */
-export function Loaded<T>({
-  query,
-  children,
-}: {
+interface LoadedProps<T> {
   query: { data: T | undefined; error: Error | null; refetch: () => unknown };
   children: (data: T) => ReactNode;
-}) {
+}
+
+/** Shows a query's data, or why there is none. */
+export function Loaded<T>({ query, children }: LoadedProps<T>) {
   if (query.data !== undefined) return children(query.data);
   return query.error ? <Failure error={query.error} retry={query.refetch} /> : <Loading />;
 }
 
 export function toneOf({ severity }: Diagnostic): Tone {
-  return severity === "error" ? "danger" : severity === "warning" ? "warning" : "neutral";
+  if (severity === "error") return "danger";
+  return severity === "warning" ? "warning" : "neutral";
 }
 
 export function Diagnostics({ items }: { items: Diagnostic[] }) {
@@ -79,6 +76,6 @@ export function Diagnostics({ items }: { items: Diagnostic[] }) {
 
 /** Says why a change was refused. */
 export function ErrorNote({ error }: { error: Error | null | undefined }) {
-  if (error instanceof Refusal && error.diagnostics.length > 0) return <Diagnostics items={error.diagnostics} />;
+  if (error instanceof ApiError && error.diagnostics.length > 0) return <Diagnostics items={error.diagnostics} />;
   return error && <Note tone="danger">{error.message}</Note>;
 }

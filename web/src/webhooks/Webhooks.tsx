@@ -1,29 +1,27 @@
 import { Button, Checkbox, Group, NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
-import { IconBell, IconPlus, IconSend, IconTrash } from "@tabler/icons-react";
+import { IconBell, IconPlus, IconTrash } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
 import { Needs } from "../access/Needs";
 import { api, body, type Schemas } from "../api/client";
 import { readAll, refresh, usePaged } from "../api/queries";
-import { byId, pulse, type Job } from "../jobs/queries";
-import { eventNames, EventTag } from "../jobs/StateTag";
+import { byId, type Job } from "../jobs/queries";
+import { eventNames } from "../jobs/StateTag";
 import {
   choices,
   common,
   confirm,
   DataTable,
-  Dialog,
   Empty,
   FormDialog,
   IconButton,
   notify,
   notifyFailure,
   Page,
-  Tag,
-  Time,
   useParam,
 } from "../ui";
+import { Deliveries } from "./Deliveries";
 import { m } from "./messages";
 
 type Webhook = Schemas["Webhook"];
@@ -49,6 +47,7 @@ export default function Webhooks() {
       queryFn: () => readAll((cursor) => body(api.GET("/api/v1/jobs", { params: { query: { cursor, limit: 1000 } } }))),
     }).data ?? [];
   const shown = hooks.data?.find(({ id }) => id === opened);
+
   const remove = ({ id, name }: Webhook) =>
     confirm({
       title: m.deleteTitle(name),
@@ -56,6 +55,7 @@ export default function Webhooks() {
       verb: common.delete,
       action: () => body(api.DELETE("/api/v1/webhooks/{id}", byId(id))).then(() => refresh("webhooks")),
     });
+
   return (
     <Page
       title={m.webhooks}
@@ -135,12 +135,15 @@ function AddDialog({ jobs, onClose }: { jobs: Job[]; onClose: () => void }) {
     format: "json" as Format,
     events: alerts,
   });
+
   const field = (key: Exclude<keyof typeof hook, "events">) => ({
     value: hook[key],
     onChange: (event: { target: { value: string } }) => setHook({ ...hook, [key]: event.target.value }),
   });
+
   const add = () => body(api.POST("/api/v1/webhooks", { body: hook })).then(() => refresh("webhooks"));
   const events = new Set([...alerts, ...(Object.keys(eventNames) as Webhook["events"])]);
+
   return (
     <FormDialog
       size={600}
@@ -176,50 +179,5 @@ function AddDialog({ jobs, onClose }: { jobs: Job[]; onClose: () => void }) {
         </SimpleGrid>
       </Checkbox.Group>
     </FormDialog>
-  );
-}
-
-function Outcome({ state }: Schemas["Delivery"]) {
-  return state === "finished" ? (
-    <Tag tone="success">{m.outcomes.finished}</Tag>
-  ) : state === "failed" ? (
-    <Tag tone="danger">{m.outcomes.failed}</Tag>
-  ) : (
-    <Tag tone="warning">{m.outcomes.pending}</Tag>
-  );
-}
-
-function Deliveries({ hook: { id, name }, onClose }: { hook: Webhook; onClose: () => void }) {
-  const deliveries = usePaged(
-    ["deliveries", id],
-    (cursor) => body(api.GET("/api/v1/webhooks/{id}/deliveries", { params: { path: { id }, query: { cursor } } })),
-    { refetchInterval: pulse },
-  );
-  return (
-    <Dialog size={960} title={m.deliveriesOf(name)} onClose={onClose}>
-      <DataTable
-        label={m.deliveriesOf(name)}
-        rows={deliveries}
-        rowKey={(d) => d.id}
-        empty={<Empty icon={IconSend} title={m.noDeliveries} />}
-        columns={[
-          { title: common.time, cell: ({ alert }) => <Time value={alert.time} /> },
-          { title: m.job, cell: ({ alert }) => <Link href={`/jobs/${alert.job}`}>{alert.jobName}</Link> },
-          { title: m.event, cell: ({ alert }) => <EventTag type={alert.type} /> },
-          {
-            title: m.message,
-            width: "40%",
-            cell: ({ alert, error }) => (
-              <>
-                {alert.message}
-                {error && <div className="muted">{error}</div>}
-              </>
-            ),
-          },
-          { title: m.outcome, cell: (d) => <Outcome {...d} /> },
-          { title: m.attempts, align: "right", cell: (d) => d.attempts },
-        ]}
-      />
-    </Dialog>
   );
 }
