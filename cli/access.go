@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice/control/access"
-	"sluice/control/store"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/admin"
+	"sluice/sqlgateway/api"
 )
 
 // loginCommand is a serverCommand that can also be run with a password, as one must be to make a first token.
@@ -22,7 +22,7 @@ func loginCommand(use, short string, run func(*invocation) error) *cobra.Command
 		}
 		password, err := in.readPassword("Password of " + user)
 		if err == nil {
-			err = in.remote.logIn(in.Context(), sqlgateway.Login{User: user, Password: password})
+			err = in.remote.logIn(in.Context(), admin.Login{User: user, Password: password})
 		}
 		if err != nil {
 			return err
@@ -34,8 +34,8 @@ func loginCommand(use, short string, run func(*invocation) error) *cobra.Command
 }
 
 func userCommand() *cobra.Command {
-	var q sqlgateway.NewUser
-	var noPassword, newPassword, admin, disabled bool
+	var q admin.NewUser
+	var noPassword, newPassword, isAdmin, disabled bool
 	add := loginCommand("add NAME", "Add a user; the password is asked for, or read from standard input", func(in *invocation) (err error) {
 		q.Name = in.args[0]
 		if !noPassword {
@@ -44,14 +44,14 @@ func userCommand() *cobra.Command {
 				return err
 			}
 		}
-		return change[sqlgateway.Account](in, http.MethodPost, "users", q)
+		return change[admin.Account](in, http.MethodPost, "users", q)
 	})
 	add.Flags().BoolVar(&q.Admin, "admin", false, "make the user an admin of the server")
 	add.Flags().BoolVar(&noPassword, "no-password", false, "make a user who has only tokens, such as a scheduler")
 	set := loginCommand("set NAME", "Change a user", func(in *invocation) (err error) {
-		var q sqlgateway.UserChange
+		var q admin.UserChange
 		if in.Flags().Changed("admin") {
-			q.Admin = &admin
+			q.Admin = &isAdmin
 		}
 		if in.Flags().Changed("disabled") {
 			q.Disabled = &disabled
@@ -62,40 +62,40 @@ func userCommand() *cobra.Command {
 				return err
 			}
 		}
-		return change[sqlgateway.Account](in, http.MethodPatch, "users/"+url.PathEscape(in.args[0]), q)
+		return change[admin.Account](in, http.MethodPatch, "users/"+url.PathEscape(in.args[0]), q)
 	})
 	set.Flags().BoolVar(&newPassword, "password", false, "set a new password, which is asked for, or read from standard input")
-	set.Flags().BoolVar(&admin, "admin", false, "make the user an admin of the server, or with =false no longer")
+	set.Flags().BoolVar(&isAdmin, "admin", false, "make the user an admin of the server, or with =false no longer")
 	set.Flags().BoolVar(&disabled, "disabled", false, "shut the user and their tokens out, or with =false let them in again")
 	list := loginCommand("list", "List users", func(in *invocation) error {
-		return printList(in, "users?", []string{"name", "login", "admin", "disabled"}, func(a sqlgateway.Account) []any { return []any{a.Name, a.Login, a.Admin, a.Disabled} })
+		return printList(in, "users?", []string{"name", "login", "admin", "disabled"}, func(a admin.Account) []any { return []any{a.Name, a.Login, a.Admin, a.Disabled} })
 	})
 	return group("user", "Manage a server's users", add, set, list, loginCommand("delete NAME", "Delete a user, with their tokens", deleting("users")))
 }
 
 func tokenCommand() *cobra.Command {
-	var q sqlgateway.NewToken
+	var q admin.NewToken
 	add := loginCommand("add NAME", "Make an API token and print it; with --workspace it counts only there", func(in *invocation) error {
 		q.Name = in.args[0]
 		q.Workspace = in.remote.workspace
 		if q.Admin && !in.Flags().Changed("workspace") {
 			q.Workspace = ""
 		}
-		return show(in, func(t *sqlgateway.IssuedToken) { in.printf("%s\n", t.Secret) })(request[sqlgateway.IssuedToken](in, http.MethodPost, "tokens", q))
+		return show(in, func(t *admin.IssuedToken) { in.printf("%s\n", t.Secret) })(request[admin.IssuedToken](in, http.MethodPost, "tokens", q))
 	})
 	add.Flags().StringVar(&q.User, "user", "", "make it for this other `user`")
 	add.Flags().StringVar((*string)(&q.Role), "role", "", "the highest `role` in which it acts: viewer, developer (the default) or admin")
 	add.Flags().BoolVar(&q.Jars, "jars", false, "let it run code on a cluster")
 	add.Flags().BoolVar(&q.Admin, "admin", false, "let it do all that an admin of the server does")
 	add.Flags().DurationVar((*time.Duration)(&q.Lifetime), "lifetime", 0, "end it after this long, such as 720h")
-	when := func(t store.Time) any {
+	when := func(t api.Time) any {
 		if t == 0 {
 			return "never"
 		}
 		return t
 	}
 	list := loginCommand("list", "List tokens", func(in *invocation) error {
-		return printList(in, "tokens?", []string{"id", "name", "user", "workspace", "role", "jars", "admin", "expires", "used"}, func(t store.Token) []any {
+		return printList(in, "tokens?", []string{"id", "name", "user", "workspace", "role", "jars", "admin", "expires", "used"}, func(t admin.Token) []any {
 			return []any{t.ID, t.Name, t.UserName, cmp.Or(t.Workspace, "any"), t.Role, t.Jars, t.Admin, when(t.Expires), when(t.Used)}
 		})
 	})
@@ -105,15 +105,15 @@ func tokenCommand() *cobra.Command {
 func workspaceCommand() *cobra.Command {
 	archive := func(use, short string, archived bool) *cobra.Command {
 		return loginCommand(use, short, func(in *invocation) error {
-			return change[store.WorkspaceInfo](in, http.MethodPatch, "workspaces/"+url.PathEscape(in.args[0]), sqlgateway.WorkspaceChange{Archived: archived})
+			return change[admin.WorkspaceInfo](in, http.MethodPatch, "workspaces/"+url.PathEscape(in.args[0]), admin.WorkspaceChange{Archived: archived})
 		})
 	}
 	return group("workspace", "Manage a server's workspaces",
 		loginCommand("add NAME", "Add a workspace", func(in *invocation) error {
-			return change[store.WorkspaceInfo](in, http.MethodPost, "workspaces", sqlgateway.NewWorkspace{Name: in.args[0]})
+			return change[admin.WorkspaceInfo](in, http.MethodPost, "workspaces", admin.NewWorkspace{Name: in.args[0]})
 		}),
 		loginCommand("list", "List workspaces", func(in *invocation) error {
-			return printList(in, "workspaces?", []string{"name", "archived"}, func(w store.WorkspaceInfo) []any { return []any{w.Name, w.Archived} })
+			return printList(in, "workspaces?", []string{"name", "archived"}, func(w admin.WorkspaceInfo) []any { return []any{w.Name, w.Archived} })
 		}),
 		archive("archive NAME", "Close a workspace, and keep all that it has", true),
 		archive("open NAME", "Open an archived workspace again", false),
@@ -121,20 +121,20 @@ func workspaceCommand() *cobra.Command {
 }
 
 func memberCommand() *cobra.Command {
-	var q sqlgateway.MemberChange
+	var q admin.MemberChange
 	set := loginCommand("set USER ROLE", "Make a user a viewer, a developer or an admin of the workspace", func(in *invocation) error {
 		q.Role = access.Role(in.args[1])
-		return change[store.Member](in, http.MethodPut, "members/"+url.PathEscape(in.args[0]), q)
+		return change[admin.Member](in, http.MethodPut, "members/"+url.PathEscape(in.args[0]), q)
 	})
 	set.Flags().BoolVar(&q.Jars, "jars", false, "let the user run code on a cluster")
 	list := loginCommand("list", "List the workspace's members", func(in *invocation) error {
-		return printList(in, "members?", []string{"user", "role", "jars"}, func(m store.Member) []any { return []any{m.UserName, m.Role, m.Jars} })
+		return printList(in, "members?", []string{"user", "role", "jars"}, func(m admin.Member) []any { return []any{m.UserName, m.Role, m.Jars} })
 	})
 	return group("member", "Manage the members of the workspace that --workspace names", set, list, loginCommand("remove USER", "Take a user out of the workspace", deleting("members")))
 }
 
 func auditCommand() *cobra.Command {
-	var f store.AuditFilter
+	var f admin.AuditFilter
 	var all bool
 	list := loginCommand("list", "List the workspace's audit log, the newest first", func(in *invocation) error {
 		route := "audit?"
@@ -142,7 +142,7 @@ func auditCommand() *cobra.Command {
 			route = "audit/all?"
 		}
 		route += url.Values{"user": {f.User}, "action": {f.Action}}.Encode()
-		return printList(in, route, []string{"time", "user", "workspace", "action", "path", "object", "status"}, func(e store.AuditEntry) []any {
+		return printList(in, route, []string{"time", "user", "workspace", "action", "path", "object", "status"}, func(e admin.AuditEntry) []any {
 			return []any{e.Created, e.UserName, e.Workspace, e.Action, e.Path, e.Object, e.Status}
 		})
 	})

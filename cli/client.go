@@ -19,7 +19,8 @@ import (
 
 	"sluice/control/config"
 	"sluice/server"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/admin"
+	"sluice/sqlgateway/api"
 )
 
 // client calls a server's API.
@@ -63,7 +64,7 @@ func newClient(address string, flags serverFlags) (*client, error) {
 }
 
 // logIn makes the client's later requests those of a session, as a browser's are.
-func (c *client) logIn(ctx context.Context, login sqlgateway.Login) error {
+func (c *client) logIn(ctx context.Context, login admin.Login) error {
 	c.header.Del("Authorization")
 	c.header.Set("Origin", c.base.Scheme+"://"+c.base.Host)
 	c.cookies, _ = cookiejar.New(nil) // It never fails.
@@ -108,7 +109,7 @@ func (c *client) call(ctx context.Context, method, route string, in, out any) er
 		server.GatewayErrors
 	}
 	if json.NewDecoder(response.Body).Decode(&problem) == nil && problem.Diagnostics != nil {
-		return &sqlgateway.Rejection{Diagnostics: problem.Diagnostics}
+		return &api.Rejection{Diagnostics: problem.Diagnostics}
 	}
 	if response.StatusCode == http.StatusUnauthorized && c.cookies == nil && c.header.Get("Authorization") == "" {
 		problem.Detail = `set SLUICE_TOKEN to an API token; "sluice token add NAME --login USER" makes one`

@@ -11,11 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice/executor/debug"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/debugging"
 )
 
 func debugCommand() *cobra.Command {
-	var request sqlgateway.DebugRequest
+	var request debugging.DebugRequest
 	var inputs []string
 	var test string
 	command := scriptCommand("debug", "Run a script with its sinks replaced, and print the results", []string{"table", "ndjson"}, func(in *invocation) (err error) {
@@ -29,7 +30,7 @@ func debugCommand() *cobra.Command {
 		} else if test != "" {
 			return in.saveTest(request, test)
 		}
-		session, err := use(in, "debug", (*workspace).Debug, request)
+		session, err := use(in, "debug", in.local.Debugging.Start, request)
 		if err != nil {
 			return err
 		}
@@ -62,19 +63,19 @@ func debugCommand() *cobra.Command {
 }
 
 // follow reads a session to its end. An interrupt stops the run, and what it produced is still read.
-func (in *invocation) follow(session *sqlgateway.DebugSession, receive func([]byte) error) error {
+func (in *invocation) follow(session *debugging.DebugSession, receive func([]byte) error) error {
 	ctx := context.WithoutCancel(in.Context())
 	defer context.AfterFunc(in.Context(), func() {
 		if in.remote != nil { // Should stopping fail, a second interrupt ends the process.
 			_ = in.remote.call(ctx, http.MethodDelete, "debug/"+session.ID, nil, nil)
 		} else {
-			_ = in.local.StopDebug(ctx, sqlgateway.SessionID{ID: session.ID})
+			_ = in.local.Debugging.Stop(ctx, api.LocalCaller(), api.ID{ID: session.ID})
 		}
 	})()
 	if in.remote != nil {
 		return in.remote.follow(ctx, session.Stream, receive)
 	}
-	s, err := in.local.Session(session.ID)
+	s, err := in.local.Debugging.Session(api.LocalCaller(), session.ID)
 	if err != nil {
 		return err
 	}

@@ -12,10 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice/control/store"
 	"sluice/internal/base/jar"
 	"sluice/internal/sql/diag"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/admin"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/jobs"
 )
 
 func jarCommand() *cobra.Command {
@@ -26,12 +27,12 @@ func jarCommand() *cobra.Command {
 			return usageError{err}
 		}
 		route := "jars/" + url.PathEscape(cmp.Or(name, filepath.Base(in.args[0]))) + "?flink=" + url.QueryEscape(release)
-		return show(in, func(j *store.Jar) { in.printf("%s\n", j.Ref) })(request[store.Jar](in, http.MethodPost, route, content))
+		return show(in, func(j *admin.Jar) { in.printf("%s\n", j.Ref) })(request[admin.Jar](in, http.MethodPost, route, content))
 	})
 	add.Flags().StringVar(&name, "name", "", "its name in the library; by default the file's")
 	add.Flags().StringVar(&release, "flink", "", "the `release` of Flink that it is built for, such as 2.2")
 	return group("jar", "Manage a server's library of functions and connectors", add, serverCommand("list", "List jars", func(in *invocation) error {
-		return printList(in, "jars?", []string{"name", "version", "flink", "has"}, func(j store.Jar) []any {
+		return printList(in, "jars?", []string{"name", "version", "flink", "has"}, func(j admin.Jar) []any {
 			has := slices.Concat(j.Info.Factories, j.Info.Drivers, j.Info.Dialects)
 			for _, f := range j.Info.Functions {
 				if f.Kind != jar.Unknown {
@@ -44,9 +45,9 @@ func jarCommand() *cobra.Command {
 }
 
 func clusterCommand() *cobra.Command {
-	var q sqlgateway.NewCluster
+	var q admin.NewCluster
 	var config []string
-	health := func(c sqlgateway.Cluster) string {
+	health := func(c admin.Cluster) string {
 		return cmp.Or(c.Health.Error, fmt.Sprintf("Flink %s, %d of %d slots free", c.Health.Version, c.Health.FreeSlots, c.Health.Slots))
 	}
 	add := serverCommand("add NAME URL", "Register a cluster; several addresses are separated by commas", func(in *invocation) (err error) {
@@ -56,20 +57,20 @@ func clusterCommand() *cobra.Command {
 		}
 		q.Name = in.args[0]
 		q.URLs = strings.Split(in.args[1], ",")
-		return show(in, func(c *sqlgateway.Cluster) { in.printf("%s: %s\n", c.Name, diag.Printable(health(*c))) })(request[sqlgateway.Cluster](in, http.MethodPost, "clusters", q))
+		return show(in, func(c *admin.Cluster) { in.printf("%s: %s\n", c.Name, diag.Printable(health(*c))) })(request[admin.Cluster](in, http.MethodPost, "clusters", q))
 	})
 	add.Flags().StringVar(&q.Type, "type", "flink", "flink (a session cluster), yarn or kubernetes")
 	add.Flags().StringVar(&q.Flink, "flink", "", "the `release` of Flink that launches applications")
 	add.Flags().StringArrayVarP(&config, "set", "D", nil, "`key=value` of Flink's configuration for all its jobs; may be repeated")
 	return group("cluster", "Manage a server's Flink clusters", add, serverCommand("list", "List clusters", func(in *invocation) error {
-		return printList(in, "clusters?", []string{"name", "type", "urls", "health"}, func(c sqlgateway.Cluster) []any {
+		return printList(in, "clusters?", []string{"name", "type", "urls", "health"}, func(c admin.Cluster) []any {
 			return []any{c.Name, c.Type, strings.Join(c.URLs, "\n"), health(c)}
 		})
 	}))
 }
 
 func bundleCommand() *cobra.Command {
-	var s sqlgateway.Submission
+	var s jobs.Submission
 	var paths []string
 	var output string
 	command := scriptCommand("bundle", "Write a script as a jar that Flink can run", []string{"text"}, func(in *invocation) error {
@@ -85,7 +86,7 @@ func bundleCommand() *cobra.Command {
 			jars[filepath.Base(path)] = content
 		}
 		s.Script = in.Script
-		bundle, warnings, err := in.local.Bundle(in.Context(), s, jars)
+		bundle, warnings, err := in.local.Attached.Bundle(in.Context(), api.LocalCaller(), s, jars)
 		if err != nil {
 			return err
 		}

@@ -13,13 +13,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/debugging"
 )
 
 const inputUsage = "`table=INPUT`, where INPUT is a .csv, .json or .jsonl file, generate:N, sample:ID, twin, twin:live or live; may be repeated"
 
-func readInputs(pairs []string) (map[string]sqlgateway.Input, error) {
-	inputs := map[string]sqlgateway.Input{}
+func readInputs(pairs []string) (map[string]debugging.Input, error) {
+	inputs := map[string]debugging.Input{}
 	for _, pair := range pairs {
 		table, choice, found := strings.Cut(pair, "=")
 		if _, twice := inputs[table]; twice || !found {
@@ -34,7 +34,7 @@ func readInputs(pairs []string) (map[string]sqlgateway.Input, error) {
 	return inputs, nil
 }
 
-func readInput(choice string) (input sqlgateway.Input, err error) {
+func readInput(choice string) (input debugging.Input, err error) {
 	kind, argument, _ := strings.Cut(choice, ":")
 	switch extension := strings.ToLower(filepath.Ext(choice)); {
 	case choice == "live" || choice == "twin" || choice == "twin:live":

@@ -17,20 +17,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice/control/store"
 	"sluice/executor/debug"
 	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
 )
 
 // invocation is one run of a command, with its script if it has one.
 type invocation struct {
 	*cobra.Command
-	sqlgateway.Script
+	api.Script
 	args         []string
 	file, format string
-	// Exactly one of remote and local is set.
+	// remote is nil unless the command works on a server. Otherwise local answers it.
 	remote *client
-	local  *sqlgateway.Workspace
+	local  *sqlgateway.Local
 	out    *lockedWriter
 	reach  serverFlags
 	// progress is nil unless a run is followed.
@@ -83,11 +83,9 @@ func newCommand(use, short string, formats []string, run func(*invocation) error
 		if err := in.connect(server); err != nil {
 			return err
 		}
-		if in.local != nil {
-			defer in.local.Close()
-		}
+		defer in.local.Close()
 		err := run(in)
-		if rejected, ok := errors.AsType[*sqlgateway.Rejection](err); ok && in.file != "" {
+		if rejected, ok := errors.AsType[*api.Rejection](err); ok && in.file != "" {
 			err = in.reject(rejected)
 		}
 		return cmp.Or(err, in.out.err)
@@ -96,9 +94,8 @@ func newCommand(use, short string, formats []string, run func(*invocation) error
 }
 
 func (in *invocation) connect(server string) (err error) {
-	if server == "" {
-		in.local = sqlgateway.InProcess(in.out).Workspace()
-	} else {
+	in.local = sqlgateway.InProcess(in.out)
+	if server != "" {
 		in.remote, err = newClient(server, in.reach)
 	}
 	return err
@@ -110,10 +107,13 @@ func (in *invocation) printJSON(value any) {
 	_ = encoder.Encode(value) // The command fails with out.err at its end.
 }
 
+// useCase is the shape of the gateway's methods.
+type useCase[In, Out any] = func(context.Context, api.Caller, In) (*Out, error)
+
 // ask calls a use case of the gateway, here or by its method and route on the server.
-func ask[In, Out any](ctx context.Context, in *invocation, route string, useCase func(*workspace, context.Context, In) (*Out, error), request In) (*Out, error) {
+func ask[In, Out any](ctx context.Context, in *invocation, route string, here useCase[In, Out], request In) (*Out, error) {
 	if in.remote == nil {
-		return useCase(in.local, ctx, request)
+		return here(ctx, api.LocalCaller(), request)
 	}
 	var out Out
 	method, path, _ := strings.Cut(route, " ")
@@ -121,8 +121,8 @@ func ask[In, Out any](ctx context.Context, in *invocation, route string, useCase
 }
 
 // use is ask for a POST that ends with the command.
-func use[In, Out any](in *invocation, path string, useCase func(*workspace, context.Context, In) (*Out, error), request In) (*Out, error) {
-	return ask(in.Context(), in, "POST "+path, useCase, request)
+func use[In, Out any](in *invocation, path string, here useCase[In, Out], request In) (*Out, error) {
+	return ask(in.Context(), in, "POST "+path, here, request)
 }
 
 // show prints an answer as JSON if that was asked for, and else as text does.
@@ -164,7 +164,7 @@ func request[Out any](in *invocation, method, route string, body any) (*Out, err
 func printList[T any](in *invocation, route string, names []string, fields func(T) []any) error {
 	all := []T{}
 	for cursor, more := "", true; more; more = cursor != "" {
-		page, err := request[store.Page[T]](in, http.MethodGet, route+"&cursor="+cursor, nil)
+		page, err := request[api.Page[T]](in, http.MethodGet, route+"&cursor="+cursor, nil)
 		if err != nil {
 			return err
 		}

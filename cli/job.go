@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice/control/store"
 	"sluice/internal/sql/diag"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/jobs"
 )
 
 func jobCommand() *cobra.Command {
@@ -27,7 +27,7 @@ func onJob(use, short string, run func(in *invocation, route string) error) *cob
 func jobList() *cobra.Command {
 	var state string
 	command := serverCommand("list", "List jobs, the newest first", func(in *invocation) error {
-		return printList(in, "jobs?state="+url.QueryEscape(state), []string{"id", "name", "state", "cluster", "version", "created"}, func(j store.Job) []any {
+		return printList(in, "jobs?state="+url.QueryEscape(state), []string{"id", "name", "state", "cluster", "version", "created"}, func(j jobs.Job) []any {
 			return []any{j.ID, j.Name, j.State, cmp.Or(j.Cluster, "embedded"), j.Version, j.Created}
 		})
 	})
@@ -37,18 +37,18 @@ func jobList() *cobra.Command {
 
 func jobInfo() *cobra.Command {
 	return onJob("info ID", "Show a job", func(in *invocation, route string) error {
-		return show(in, in.describeJob)(request[store.Job](in, http.MethodGet, route, nil))
+		return show(in, in.describeJob)(request[jobs.Job](in, http.MethodGet, route, nil))
 	})
 }
 
-func (in *invocation) describeJob(j *store.Job) {
+func (in *invocation) describeJob(j *jobs.Job) {
 	r := j.Report
 	for _, field := range [][2]any{
 		{"id", j.ID}, {"name", j.Name}, {"state", j.State}, {"version", j.Version}, {"cluster", cmp.Or(j.Cluster, "embedded")}, {"run", j.RunID},
 		{"started", j.Started}, {"ended", j.Ended}, {"rows read", r.RowsRead}, {"rows written", r.RowsWritten}, {"restarts", r.Restarts},
 		{"restored", r.Restored}, {"checkpoint", r.Checkpoint}, {"link", r.Link}, {"error", j.Error},
 	} {
-		if field[1] != "" && field[1] != store.Time(0) {
+		if field[1] != "" && field[1] != api.Time(0) {
 			in.printf("%-13s %s\n", field[0], diag.Printable(fmt.Sprint(field[1])))
 		}
 	}
@@ -59,7 +59,7 @@ func (in *invocation) describeJob(j *store.Job) {
 func onRun[Part any](use, short, part string, text func(*invocation, *Part)) *cobra.Command {
 	var run string
 	command := onJob(use, short, func(in *invocation, route string) error {
-		job, err := request[store.Job](in, http.MethodGet, route, nil)
+		job, err := request[jobs.Job](in, http.MethodGet, route, nil)
 		run = cmp.Or(run, job.RunID)
 		if err != nil || run == "" {
 			return cmp.Or(err, errors.New("the job has not run yet"))
@@ -71,7 +71,7 @@ func onRun[Part any](use, short, part string, text func(*invocation, *Part)) *co
 }
 
 func jobLogs() *cobra.Command {
-	return onRun("logs ID", "Print the log of a job's run", "log", func(in *invocation, log *sqlgateway.Log) {
+	return onRun("logs ID", "Print the log of a job's run", "log", func(in *invocation, log *jobs.Log) {
 		for _, line := range log.Lines {
 			in.printf("%s\n", diag.Printable(line))
 		}
@@ -79,13 +79,13 @@ func jobLogs() *cobra.Command {
 }
 
 // operate posts to a job's route, waits while the job is on its way, and fails unless it ends up in one of the states.
-func (in *invocation) operate(route, action string, body any, good ...store.State) error {
-	job, err := request[store.Job](in, http.MethodPost, route+"/"+action, body)
-	for run := job.RunID; err == nil && job.RunID == run && !job.State.Ended() && (job.Want != "" || job.State != store.Running); {
+func (in *invocation) operate(route, action string, body any, good ...api.State) error {
+	job, err := request[jobs.Job](in, http.MethodPost, route+"/"+action, body)
+	for run := job.RunID; err == nil && job.RunID == run && !job.State.Ended() && (job.Want != "" || job.State != api.Running); {
 		until := map[bool]string{true: "ended", false: "running"}[job.Want != ""]
-		job, err = request[store.Job](in, http.MethodGet, route+"?wait=2s&until="+until, nil)
+		job, err = request[jobs.Job](in, http.MethodGet, route+"?wait=2s&until="+until, nil)
 		if err == nil && job.RunID != run {
-			failed, _ := request[store.Run](in, http.MethodGet, "runs/"+run, nil)
+			failed, _ := request[jobs.Run](in, http.MethodGet, "runs/"+run, nil)
 			return errors.Join(show(in, in.describeJob)(job, nil), fmt.Errorf("the run ended as %s, and another has taken its place: %s", failed.State, failed.Error))
 		}
 	}
@@ -99,16 +99,16 @@ func (in *invocation) operate(route, action string, body any, good ...store.Stat
 func jobCancel() *cobra.Command {
 	var force bool
 	command := onJob("cancel ID", "Cancel a job", func(in *invocation, route string) error {
-		return in.operate(route, fmt.Sprint("cancel?force=", force), nil, store.Cancelled, store.Finished, store.Failed, store.Stopped)
+		return in.operate(route, fmt.Sprint("cancel?force=", force), nil, api.Cancelled, api.Finished, api.Failed, api.Stopped)
 	})
 	command.Flags().BoolVar(&force, "force", false, "do not wait for a cluster that is unreachable")
 	return command
 }
 
 func jobStop() *cobra.Command {
-	var q sqlgateway.Stop
+	var q jobs.Stop
 	command := onJob("stop ID", "Stop a job with a savepoint", func(in *invocation, route string) error {
-		return in.operate(route, "stop", q, store.Stopped, store.Finished)
+		return in.operate(route, "stop", q, api.Stopped, api.Finished)
 	})
 	command.Flags().BoolVar(&q.Drain, "drain", false, "fire every window first")
 	return command
@@ -118,30 +118,30 @@ func jobSavepoint() *cobra.Command {
 	var list bool
 	command := onJob("savepoint ID", "Take a savepoint, and print its path", func(in *invocation, route string) error {
 		if list {
-			return printList(in, route+"/savepoints?", []string{"id", "kind", "state", "version", "created", "path"}, func(p store.Savepoint) []any {
+			return printList(in, route+"/savepoints?", []string{"id", "kind", "state", "version", "created", "path"}, func(p jobs.Savepoint) []any {
 				return []any{p.ID, p.Kind, p.State, p.Version, p.Created, p.Path + p.Error}
 			})
 		}
-		p, err := request[store.Savepoint](in, http.MethodPost, route+"/savepoints", nil)
+		p, err := request[jobs.Savepoint](in, http.MethodPost, route+"/savepoints", nil)
 		for err == nil && !p.State.Ended() {
-			p, err = request[store.Savepoint](in, http.MethodGet, route+"/savepoints/"+p.ID+"?wait=30s", nil)
+			p, err = request[jobs.Savepoint](in, http.MethodGet, route+"/savepoints/"+p.ID+"?wait=30s", nil)
 		}
-		if err == nil && p.State == store.Failed {
+		if err == nil && p.State == api.Failed {
 			return errors.New(p.Error)
 		}
-		return show(in, func(p *store.Savepoint) { in.printf("%s\n", diag.Printable(p.Path)) })(p, err)
+		return show(in, func(p *jobs.Savepoint) { in.printf("%s\n", diag.Printable(p.Path)) })(p, err)
 	})
 	command.Flags().BoolVar(&list, "list", false, "list the job's savepoints instead")
 	return command
 }
 
 func jobStart() *cobra.Command {
-	var q sqlgateway.Start
+	var q jobs.Start
 	command := onJob("start ID", "Start a job from its latest state", func(in *invocation, route string) error {
 		if err := in.checkParallelism(q.Parallelism); err != nil {
 			return err
 		}
-		return in.operate(route, "start", q, store.Running, store.Finished)
+		return in.operate(route, "start", q, api.Running, api.Finished)
 	})
 	command.Flags().IntVar(&q.Parallelism, "parallelism", 0, "how many copies of each operator run")
 	command.Flags().BoolVar(&q.Empty, "empty", false, "start with empty state")
@@ -150,18 +150,18 @@ func jobStart() *cobra.Command {
 }
 
 func jobRescale() *cobra.Command {
-	var q sqlgateway.Rescale
+	var q jobs.Rescale
 	command := onJob("rescale ID", "Restart a job from a savepoint, at another parallelism", func(in *invocation, route string) error {
 		if q.Parallelism < 1 {
 			return usagef("rescale needs --parallelism, of at least 1")
 		}
-		return in.operate(route, "rescale", q, store.Running, store.Finished)
+		return in.operate(route, "rescale", q, api.Running, api.Finished)
 	})
 	command.Flags().IntVar(&q.Parallelism, "parallelism", 0, "how many copies of each operator run")
 	return command
 }
 
-func transitionFlags(command *cobra.Command, q *sqlgateway.Transition) {
+func transitionFlags(command *cobra.Command, q *jobs.Transition) {
 	command.Flags().StringVar(&q.State, "state", "", "what to restore: savepoint (default), checkpoint, sources or empty")
 	command.Flags().BoolVar(&q.Force, "force", false, "try even if the state is unlikely to restore")
 	command.Flags().BoolVar(&q.DryRun, "dry-run", false, "only say whether the state is likely to restore")
@@ -169,11 +169,11 @@ func transitionFlags(command *cobra.Command, q *sqlgateway.Transition) {
 }
 
 func (in *invocation) transition(route string, body any) error {
-	out, err := request[sqlgateway.Upgraded](in, http.MethodPost, route, body)
-	for err == nil && out.Run != nil && out.Run.State != store.Running && !out.Run.State.Ended() {
-		out.Run, err = request[store.Run](in, http.MethodGet, "runs/"+out.Run.ID+"?wait=30s&until=running", nil)
+	out, err := request[jobs.Upgraded](in, http.MethodPost, route, body)
+	for err == nil && out.Run != nil && out.Run.State != api.Running && !out.Run.State.Ended() {
+		out.Run, err = request[jobs.Run](in, http.MethodGet, "runs/"+out.Run.ID+"?wait=30s&until=running", nil)
 	}
-	err = show(in, func(out *sqlgateway.Upgraded) {
+	err = show(in, func(out *jobs.Upgraded) {
 		in.printWarnings(out.Warnings)
 		in.printf("the state is %s to restore\n", out.Verdict)
 		for _, reason := range out.Reasons {
@@ -183,14 +183,14 @@ func (in *invocation) transition(route string, body any) error {
 			in.printf("version %d is %s\n", out.Run.Version, out.Run.State)
 		}
 	})(out, err)
-	if err == nil && out.Run != nil && out.Run.State == store.Failed {
+	if err == nil && out.Run != nil && out.Run.State == api.Failed {
 		return errors.New(out.Run.Error)
 	}
 	return err
 }
 
 func jobUpgrade() *cobra.Command {
-	var q sqlgateway.Upgrade
+	var q jobs.Upgrade
 	command := scriptCommand("upgrade ID", "Move a job to a new script", textOrJSON, func(in *invocation) error {
 		if in.remote == nil {
 			return errNeedsServer
@@ -207,7 +207,7 @@ func jobUpgrade() *cobra.Command {
 }
 
 func jobRollback() *cobra.Command {
-	var q sqlgateway.Rollback
+	var q jobs.Rollback
 	command := onJob("rollback ID", "Move a job to an earlier version", func(in *invocation, route string) error { return in.transition(route+"/rollback", q) })
 	command.Flags().IntVar(&q.Version, "version", 0, "the version; by default the last before the current that did not fail to start")
 	transitionFlags(command, &q.Transition)
@@ -215,7 +215,7 @@ func jobRollback() *cobra.Command {
 }
 
 func jobRun() *cobra.Command {
-	var q sqlgateway.RunRequest
+	var q jobs.RunRequest
 	var variables []string
 	command := onJob("run ID", "Run a saved job, wait, and print statistics", func(in *invocation, route string) (err error) {
 		q.Variables, err = readVariables(variables)
@@ -223,7 +223,7 @@ func jobRun() *cobra.Command {
 			return err
 		}
 		in.remote.key = q.IdempotencyKey
-		run, err := request[store.Run](in, http.MethodPost, route+"/runs", q)
+		run, err := request[jobs.Run](in, http.MethodPost, route+"/runs", q)
 		if err != nil {
 			return err
 		}

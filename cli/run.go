@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice/control/store"
 	"sluice/internal/sql/diag"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/jobs"
 )
 
 func runCommand() *cobra.Command {
-	var s sqlgateway.Submission
+	var s jobs.AttachedRun
 	var dirty string
 	command := scriptCommand("run", "Run a script or a sync job attached, and print statistics", textOrJSON, func(in *invocation) error {
 		s.Script = in.Script
@@ -24,8 +24,8 @@ func runCommand() *cobra.Command {
 		if in.remote != nil && s.Checkpoints != "" {
 			return usagef("--checkpoints is for a run in this process; a server keeps its jobs' checkpoints itself, given --checkpoint-interval")
 		}
-		in.watchProgress()
-		job, err := use(in, "jobs", (*workspace).Run, s)
+		in.progress = &progress{in: in, started: time.Now()}
+		job, err := in.startAttached(s)
 		if err != nil {
 			return err
 		}
@@ -47,10 +47,19 @@ func runCommand() *cobra.Command {
 	return command
 }
 
+// startAttached submits a job to the server. Without one, it runs the job to its end.
+func (in *invocation) startAttached(run jobs.AttachedRun) (*jobs.Job, error) {
+	if in.remote != nil {
+		return request[jobs.Job](in, http.MethodPost, "jobs", run.Submission)
+	}
+	run.Watch = in.progress.update
+	return in.local.Attached.Run(in.Context(), api.LocalCaller(), run)
+}
+
 // awaitEnd waits for a job or a run, whose outcome is part of it, and prints that. It fails unless it has finished.
-func (in *invocation) awaitEnd(route string, whole any, outcome *store.Outcome, cancelOnInterrupt bool) (err error) {
+func (in *invocation) awaitEnd(route string, whole any, outcome *jobs.Outcome, cancelOnInterrupt bool) (err error) {
 	read := func(ctx context.Context, method, route string) error {
-		*outcome = store.Outcome{} // An answer leaves out what is empty.
+		*outcome = jobs.Outcome{} // An answer leaves out what is empty.
 		return in.remote.call(ctx, method, route, nil, whole)
 	}
 	for !outcome.State.Ended() && err == nil {
@@ -61,7 +70,7 @@ func (in *invocation) awaitEnd(route string, whole any, outcome *store.Outcome, 
 	}
 	in.progress.end()
 	err = show(in, func(*any) { in.printOutcome(outcome) })(&whole, err)
-	if err == nil && outcome.State != store.Finished {
+	if err == nil && outcome.State != api.Finished {
 		return errReported
 	}
 	return err
@@ -73,7 +82,7 @@ func (in *invocation) printWarnings(warnings []string) {
 	}
 }
 
-func (in *invocation) printOutcome(o *store.Outcome) {
+func (in *invocation) printOutcome(o *jobs.Outcome) {
 	r := o.Report
 	for _, line := range r.Printed {
 		in.printf("%s\n", diag.Printable(line))

@@ -9,10 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice/executor/debug"
+	"sluice/internal/mask/scriptmask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax"
-	"sluice/planner"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/scripts"
 )
 
 // scriptCommand makes a command whose last argument is a script.
@@ -103,23 +104,23 @@ func (in *invocation) readScript() error {
 }
 
 func badEncoding(message string, at diag.Span, sql string) error {
-	return &sqlgateway.Rejection{Diagnostics: diag.NewLocator(sql).Locate(diag.List{diag.Errorf(diag.SyntaxError, at, "%s", message).WithHint("save the file as UTF-8")})}
+	return &api.Rejection{Diagnostics: diag.NewLocator(sql).Locate(diag.List{diag.Errorf(diag.SyntaxError, at, "%s", message).WithHint("save the file as UTF-8")})}
 }
 
 // render shows diagnostics with their lines of SQL.
 func (in *invocation) render(diagnostics []diag.Located) string {
 	var b strings.Builder
-	locator := diag.NewLocator(planner.BlankSecrets(in.SQL))
+	locator := diag.NewLocator(scriptmask.Blank(in.SQL))
 	for _, d := range diagnostics {
 		b.WriteString(locator.Render(in.file, d))
 	}
 	return b.String()
 }
 
-func (in *invocation) reject(r *sqlgateway.Rejection) error {
+func (in *invocation) reject(r *api.Rejection) error {
 	switch in.format {
 	case "json":
-		in.printJSON(sqlgateway.Validation{Statements: []sqlgateway.Statement{}, Diagnostics: r.Diagnostics})
+		in.printJSON(scripts.Validation{Statements: []scripts.Statement{}, Diagnostics: r.Diagnostics})
 	case "ndjson":
 		in.printJSON(debug.Event{Type: "error", Message: r.Error(), Diagnostics: r.Diagnostics})
 	default:

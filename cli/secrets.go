@@ -9,63 +9,63 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice/control/secrets"
-	"sluice/control/store"
 	"sluice/internal/sql/diag"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/admin"
+	"sluice/sqlgateway/api"
 )
 
 func secretCommand() *cobra.Command {
-	var q sqlgateway.SecretChange
+	var q admin.SecretChange
 	set := serverCommand("set NAME", "Create or replace a secret, with the value on standard input", func(in *invocation) (err error) {
 		q.Value, err = readSecret(in)
 		if err != nil {
 			return err
 		}
-		return show(in, func(s *store.Secret) { in.printf("${secret:%s}\n", s.Name) })(request[store.Secret](in, http.MethodPut, "secrets/"+url.PathEscape(in.args[0]), q))
+		return show(in, func(s *admin.Secret) { in.printf("${secret:%s}\n", s.Name) })(request[admin.Secret](in, http.MethodPut, "secrets/"+url.PathEscape(in.args[0]), q))
 	})
 	set.Flags().StringSliceVar(&q.Hosts, "host", nil, "a `host` that it may be sent to; may be repeated (default any)")
 	set.Flags().StringVar(&q.Description, "description", "", "what it is for")
 	return group("secret", "Manage a workspace's secrets", set, serverCommand("delete NAME", "Delete a secret", deleting("secrets")), serverCommand("list", "List secrets, without their values", func(in *invocation) error {
-		return printList(in, "secrets?", []string{"name", "hosts", "changed", "by", "description"}, func(s store.Secret) []any {
+		return printList(in, "secrets?", []string{"name", "hosts", "changed", "by", "description"}, func(s admin.Secret) []any {
 			return []any{s.Name, cmp.Or(strings.Join(s.Hosts, "\n"), "any"), s.Changed, s.Author, s.Description}
 		})
 	}))
 }
 
 func variableCommand() *cobra.Command {
-	var q sqlgateway.VariableChange
+	var q admin.VariableChange
 	set := serverCommand("set NAME VALUE", "Create or replace a variable", func(in *invocation) error {
 		q.Value = in.args[1]
-		return show(in, func(v *store.Variable) { in.printf("${%s}\n", v.Name) })(request[store.Variable](in, http.MethodPut, "variables/"+url.PathEscape(in.args[0]), q))
+		return show(in, func(v *admin.Variable) { in.printf("${%s}\n", v.Name) })(request[admin.Variable](in, http.MethodPut, "variables/"+url.PathEscape(in.args[0]), q))
 	})
 	set.Flags().StringVar(&q.Description, "description", "", "what it is for")
 	return group("variable", "Manage a workspace's variables", set, serverCommand("delete NAME", "Delete a variable", deleting("variables")), serverCommand("list", "List variables", func(in *invocation) error {
-		return printList(in, "variables?", []string{"name", "value", "description"}, func(v store.Variable) []any { return []any{v.Name, v.Value, v.Description} })
+		return printList(in, "variables?", []string{"name", "value", "description"}, func(v admin.Variable) []any { return []any{v.Name, v.Value, v.Description} })
 	}))
 }
 
 func hostsCommand() *cobra.Command {
 	ask := func(in *invocation, method string, body any) error {
-		return show(in, func(a *sqlgateway.AllowedHosts) {
+		return show(in, func(a *admin.AllowedHosts) {
 			own := "any host"
 			if a.Limited {
 				own = cmp.Or(strings.Join(a.Hosts, ", "), "no host")
 			}
 			in.printf("workspace: %s\nserver: %s\n", diag.Printable(own), diag.Printable(cmp.Or(strings.Join(a.Server, ", "), "any host")))
-		})(request[sqlgateway.AllowedHosts](in, method, "allowed-hosts", body))
+		})(request[admin.AllowedHosts](in, method, "allowed-hosts", body))
 	}
 	return group("hosts", "Limit the hosts that a workspace's connectors and webhooks may reach",
 		serverCommand("show", "Show the limits", func(in *invocation) error { return ask(in, http.MethodGet, nil) }),
 		serverCommand("limit HOSTS", "Allow only these hosts, which are separated by commas", func(in *invocation) error {
-			return ask(in, http.MethodPut, store.HostLimit{Limited: true, Hosts: strings.Fields(strings.ReplaceAll(in.args[0], ",", " "))})
+			return ask(in, http.MethodPut, admin.HostLimit{Limited: true, Hosts: strings.Fields(strings.ReplaceAll(in.args[0], ",", " "))})
 		}),
-		serverCommand("unlimit", "Lift the workspace's limit", func(in *invocation) error { return ask(in, http.MethodPut, store.HostLimit{Hosts: []string{}}) }),
+		serverCommand("unlimit", "Lift the workspace's limit", func(in *invocation) error { return ask(in, http.MethodPut, admin.HostLimit{Hosts: []string{}}) }),
 	)
 }
 
 func keyCommand() *cobra.Command {
 	list := func(in *invocation) error {
-		return printList(in, "keys?", []string{"id", "secrets", "present"}, func(k sqlgateway.SecretKey) []any { return []any{k.ID, k.Secrets, k.Present} })
+		return printList(in, "keys?", []string{"id", "secrets", "present"}, func(k admin.SecretKey) []any { return []any{k.ID, k.Secrets, k.Present} })
 	}
 	add := &cobra.Command{Use: "add FILE", Short: "Add a new key to a key file, and print its id", Args: cobra.ExactArgs(1), RunE: func(c *cobra.Command, args []string) error {
 		key, err := secrets.AddKey(args[0])
@@ -76,7 +76,7 @@ func keyCommand() *cobra.Command {
 	}}
 	return group("key", "Manage the keys that secrets are encrypted with", add, serverCommand("list", "List a server's keys, and how many secrets each encrypts", list),
 		serverCommand("rotate", "Encrypt all secrets with the last key of the server's key file", func(in *invocation) error {
-			if _, err := request[store.Page[sqlgateway.SecretKey]](in, http.MethodPost, "keys/rotate", nil); err != nil {
+			if _, err := request[api.Page[admin.SecretKey]](in, http.MethodPost, "keys/rotate", nil); err != nil {
 				return err
 			}
 			return list(in)

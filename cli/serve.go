@@ -77,7 +77,7 @@ func serve(command *cobra.Command, cfg config.Config) error {
 	defer gateway.Close()
 	service, err := server.New(gateway, cfg, log)
 	if err == nil {
-		err = gateway.Bootstrap(command.Context(), log)
+		err = gateway.Accounts.Bootstrap(command.Context(), cfg.Data, log)
 	}
 	if err != nil {
 		return err

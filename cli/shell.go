@@ -14,7 +14,7 @@ import (
 
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/clients"
 )
 
 const shellHelp = `A statement ends with ";", and may take several lines.
@@ -50,7 +50,7 @@ func shellCommand() *cobra.Command {
 	var variables, config []string
 	var cluster, history string
 	command := newCommand("shell", "Run SQL as it is typed", []string{"table", "changelog"}, func(in *invocation) (err error) {
-		request := sqlgateway.SessionRequest{}
+		request := clients.SessionRequest{}
 		request.Variables, err = readVariables(variables)
 		if err == nil {
 			request.Properties, err = readConfig(config)
@@ -58,7 +58,7 @@ func shellCommand() *cobra.Command {
 		if err != nil {
 			return err
 		} else if cluster != "" {
-			request.Properties[sqlgateway.ClusterKey] = cluster
+			request.Properties[clients.ClusterKey] = cluster
 		}
 		return runShell(in, request, history)
 	})
@@ -70,7 +70,7 @@ func shellCommand() *cobra.Command {
 	return command
 }
 
-func runShell(in *invocation, request sqlgateway.SessionRequest, history string) (err error) {
+func runShell(in *invocation, request clients.SessionRequest, history string) (err error) {
 	sh := &shell{invocation: in, interactive: isTerminal(in.InOrStdin()) && isTerminal(in.OutOrStdout()), interrupts: make(chan os.Signal, 1)}
 	ctx := in.Context()
 	if sh.interactive { // An interrupt ends a statement here, not the command.

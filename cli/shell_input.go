@@ -15,9 +15,9 @@ import (
 
 	"github.com/peterh/liner"
 
+	"sluice/internal/mask/scriptmask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax"
-	"sluice/planner"
 )
 
 var errStatementTooLong = fmt.Errorf("a statement is longer than %d MiB", syntax.MaxScriptBytes>>20)
@@ -155,7 +155,7 @@ func (t *typedLines) remember(statement string) {
 	}
 	file, err := os.OpenFile(t.history, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	if err == nil {
-		_, err = file.WriteString(planner.MaskScript(entry) + "\n")
+		_, err = file.WriteString(scriptmask.Mask(entry) + "\n")
 		err = cmp.Or(err, file.Close())
 	}
 	t.checkHistory(err)

@@ -10,10 +10,9 @@ import (
 
 	"sluice/internal/sql/diag"
 	"sluice/planner"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/scripts"
 )
-
-type workspace = sqlgateway.Workspace
 
 var textOrJSON = []string{"text", "json"}
 
@@ -25,11 +24,11 @@ func plural(n int64, noun string) string {
 }
 
 func validateCommand() *cobra.Command {
-	var request sqlgateway.ValidateRequest
+	var request scripts.ValidateRequest
 	command := scriptCommand("validate", "Check a script", textOrJSON, func(in *invocation) error {
 		request.Script = in.Script
-		v, err := use(in, "validate", (*workspace).Validate, request)
-		err = show(in, func(v *sqlgateway.Validation) {
+		v, err := use(in, "validate", in.local.Scripts.Validate, request)
+		err = show(in, func(v *scripts.Validation) {
 			verdict := map[bool]string{true: "valid", false: "invalid"}[v.Valid]
 			in.printf("%s%s is %s: %s\n", in.render(v.Diagnostics), in.file, verdict, plural(int64(len(v.Statements)), "statement"))
 		})(v, err)
@@ -48,7 +47,7 @@ func executeCommand() *cobra.Command {
 		if in.remote == nil {
 			return usagef("execute needs --server, since only a server has a catalog to keep")
 		}
-		return show(in, func(e *sqlgateway.Execution) {
+		return show(in, func(e *scripts.Execution) {
 			in.PrintErr(in.render(e.Diagnostics))
 			for _, r := range e.Results {
 				in.printf("%s", table(r.Columns, r.Rows))
@@ -56,18 +55,18 @@ func executeCommand() *cobra.Command {
 			for _, c := range e.Changes {
 				in.printf("%s %s %s\n", c.Action, c.Kind, diag.Printable(c.Name))
 			}
-		})(use(in, "execute", (*workspace).Execute, sqlgateway.ExecuteRequest{Script: in.Script}))
+		})(use(in, "execute", in.local.Scripts.Execute, scripts.ExecuteRequest{Script: in.Script}))
 	})
 }
 
 func explainCommand() *cobra.Command {
 	return scriptCommand("explain", "Show a script's dataflows", textOrJSON, func(in *invocation) error {
-		return show(in, func(e *sqlgateway.Explanation) {
+		return show(in, func(e *scripts.Explanation) {
 			in.PrintErr(in.render(e.Diagnostics))
 			for i, d := range e.Dataflows {
 				in.printf("Dataflow %d (%s)\n%s", i+1, d.Mode, diag.Printable(d.Text))
 			}
-		})(use(in, "explain", (*workspace).Explain, in.Script))
+		})(use(in, "explain", in.local.Scripts.Explain, in.Script))
 	})
 }
 
@@ -80,7 +79,7 @@ func lineageCommand() *cobra.Command {
 		return cmp.Or(strings.Join(names, ", "), "no column")
 	}
 	return scriptCommand("lineage", "Trace each result column to its sources", textOrJSON, func(in *invocation) error {
-		return show(in, func(l *sqlgateway.Lineage) {
+		return show(in, func(l *scripts.Lineage) {
 			for _, o := range l.Outputs {
 				text := o.Output + "\n"
 				for _, c := range o.Columns {
@@ -91,22 +90,22 @@ func lineageCommand() *cobra.Command {
 				}
 				in.printf("%s", diag.Printable(text))
 			}
-		})(use(in, "lineage", (*workspace).Lineage, in.Script))
+		})(use(in, "lineage", in.local.Scripts.Lineage, in.Script))
 	})
 }
 
 func completeCommand() *cobra.Command {
-	var at sqlgateway.Cursor
+	var at scripts.Cursor
 	command := scriptCommand("complete", "List what may be typed at a place in a script", textOrJSON, func(in *invocation) error {
 		at.Script = in.Script
 		if at.Line < 1 || at.Column < 1 {
 			return usagef("complete needs --line and --column, which count from 1")
 		}
-		return show(in, func(c *sqlgateway.Completions) {
+		return show(in, func(c *scripts.Completions) {
 			for _, item := range c.Items {
 				in.printf("%s\t%s\n", diag.Printable(item.Text), item.Kind)
 			}
-		})(use(in, "complete", (*workspace).Complete, at))
+		})(use(in, "complete", in.local.Scripts.Complete, at))
 	})
 	command.Flags().IntVar(&at.Line, "line", 0, "the cursor's line")
 	command.Flags().IntVar(&at.Column, "column", 0, "the cursor's column")
@@ -115,6 +114,6 @@ func completeCommand() *cobra.Command {
 
 func formatCommand() *cobra.Command {
 	return scriptCommand("format", "Print a script laid out, with its comments", textOrJSON, func(in *invocation) error {
-		return show(in, func(t *sqlgateway.Text) { in.printf("%s", t.SQL) })(use(in, "format", (*workspace).Format, sqlgateway.Text{SQL: in.SQL}))
+		return show(in, func(t *api.Text) { in.printf("%s", t.SQL) })(use(in, "format", in.local.Scripts.Format, api.Text{SQL: in.SQL}))
 	})
 }

@@ -4,14 +4,14 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/spf13/cobra"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/jobs"
 
-	"sluice/control/store"
-	"sluice/sqlgateway"
+	"github.com/spf13/cobra"
 )
 
 // jobFlags adds the flags that say how a job runs.
-func jobFlags(command *cobra.Command, s *sqlgateway.JobSettings) {
+func jobFlags(command *cobra.Command, s *api.JobSettings) {
 	flags := command.Flags()
 	flags.IntVar(&s.Parallelism, "parallelism", 0, "how many copies of each operator run, unless the script says")
 	flags.DurationVar((*time.Duration)(&s.CheckpointInterval), "checkpoint-interval", 0, "take a checkpoint this often")
@@ -31,7 +31,7 @@ func (in *invocation) checkParallelism(n int) error {
 }
 
 func submitCommand() *cobra.Command {
-	var s sqlgateway.Submission
+	var s jobs.Submission
 	var wait, save, overlap, trust bool
 	command := scriptCommand("submit", "Start a script as a job of a server, and print its id", textOrJSON, func(in *invocation) error {
 		if in.remote == nil {
@@ -46,7 +46,7 @@ func submitCommand() *cobra.Command {
 		s.Overlap = &overlap
 		s.TrustFlink = &trust
 		in.remote.key = s.IdempotencyKey
-		var job store.Job
+		var job jobs.Job
 		if err := in.remote.call(in.Context(), http.MethodPost, "jobs", s, &job); err != nil {
 			return err
 		}
@@ -55,13 +55,13 @@ func submitCommand() *cobra.Command {
 			return in.awaitEnd("jobs/"+job.ID, &job, &job.Outcome, false)
 		}
 		in.printWarnings(job.Report.Warnings)
-		return show(in, func(job *store.Job) { in.printf("%s\n", job.ID) })(&job, nil)
+		return show(in, func(job *jobs.Job) { in.printf("%s\n", job.ID) })(&job, nil)
 	})
 	flags := command.Flags()
 	flags.StringVar(&s.Name, "name", "", "the job's name")
 	flags.StringVar(&s.Cluster, "cluster", "", "run on this Flink cluster, and not on the embedded engine")
 	flags.StringVar(&s.StateBackend, "state-backend", "", "where Flink keeps state: hashmap, rocksdb or forst")
-	flags.StringVar((*string)(&s.Recovery), "recovery", "", "restart from the last checkpoint if the job is: lost (default), always or never")
+	flags.StringVar(&s.Recovery, "recovery", "", "restart from the last checkpoint if the job is: lost (default), always or never")
 	flags.StringArrayVar(&s.Jars, "jar", nil, "add the library's jar of this `name`; may be repeated")
 	flags.StringVar(&s.IdempotencyKey, "idempotency-key", "", "a repeat with the same `key` gives the same job")
 	flags.BoolVar(&wait, "wait", false, "stay attached until the job ends; an interrupt leaves it running")

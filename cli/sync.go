@@ -13,11 +13,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"sluice/control/store"
 	"sluice/internal/connector"
-	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/jobs"
+	"sluice/sqlgateway/scripts"
 )
 
 // shownDirty is how many dirty records an attached run prints.
@@ -33,18 +33,10 @@ type progress struct {
 	dirty        []connector.DirtyRecord
 }
 
-func (in *invocation) watchProgress() {
-	p := &progress{in: in, started: time.Now()}
-	in.progress = p
-	if in.local != nil {
-		in.local.Watch(p.update)
-	}
-}
-
 // poll follows a job on a server, until ctx ends.
 func (p *progress) poll(ctx context.Context, id string) {
 	for isTerminal(p.in.ErrOrStderr()) && ctx.Err() == nil {
-		var job store.Job
+		var job jobs.Job
 		if p.in.remote.call(ctx, http.MethodGet, "jobs/"+id+"?wait=1s", nil, &job) != nil || job.State.Ended() {
 			return // The wait for its end reports either.
 		}
@@ -52,7 +44,7 @@ func (p *progress) poll(ctx context.Context, id string) {
 	}
 }
 
-func (p *progress) update(r store.Report, dirty []connector.DirtyRecord) {
+func (p *progress) update(r jobs.Report, dirty []connector.DirtyRecord) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.dirty = dirty
@@ -86,10 +78,10 @@ func (p *progress) end() {
 }
 
 // reportDirty shows the first of a job's dirty records, and writes all that were kept to a file, if one is named.
-func (p *progress) reportDirty(job *store.Job, path string) error {
+func (p *progress) reportDirty(job *jobs.Job, path string) error {
 	p.end()
 	if p.in.remote != nil && job.Report.Sync != nil && job.Report.Sync.Errors > 0 {
-		records, err := request[sqlgateway.DirtyRecords](p.in, http.MethodGet, "runs/"+job.RunID+"/dirty", nil)
+		records, err := request[jobs.DirtyRecords](p.in, http.MethodGet, "runs/"+job.RunID+"/dirty", nil)
 		if err != nil {
 			return err
 		}
@@ -117,7 +109,7 @@ func describeDirty(r connector.DirtyRecord) string {
 }
 
 // printStatistics prints a sync job's figures under FlinkX's names and in its layout, which scripts search.
-func (in *invocation) printStatistics(o *store.Outcome) {
+func (in *invocation) printStatistics(o *jobs.Outcome) {
 	t := o.Report.Sync
 	if t == nil {
 		return
@@ -142,7 +134,7 @@ func (in *invocation) printStatistics(o *store.Outcome) {
 }
 
 func jobDirty() *cobra.Command {
-	return onRun("dirty ID", "Print the rows that a job's run could not read or write", "dirty", func(in *invocation, records *sqlgateway.DirtyRecords) {
+	return onRun("dirty ID", "Print the rows that a job's run could not read or write", "dirty", func(in *invocation, records *jobs.DirtyRecords) {
 		for _, record := range records.Items {
 			in.printf("%s\n", describeDirty(record))
 		}
@@ -151,21 +143,26 @@ func jobDirty() *cobra.Command {
 }
 
 func convertCommand() *cobra.Command {
-	var request sqlgateway.ConvertRequest
+	var request scripts.ConvertRequest
+	var unmasked bool
 	command := scriptCommand("convert", "Print the SQL script that a sync job runs as", textOrJSON, func(in *invocation) error {
 		request.Script = in.Script
-		if request.Unmasked && in.remote != nil {
+		if unmasked && in.remote != nil {
 			return usagef("--with-passwords takes no --server, since a server shows no secret")
 		}
-		return show(in, func(c *sqlgateway.Conversion) {
+		convert := in.local.Scripts.Convert
+		if unmasked {
+			convert = in.local.Scripts.ConvertUnmasked
+		}
+		return show(in, func(c *scripts.Conversion) {
 			in.PrintErr(in.render(c.Diagnostics))
 			in.printf("%s", c.SQL)
-			if strings.Contains(c.SQL, spec.Masked) {
+			if strings.Contains(c.SQL, mask.Placeholder) {
 				in.PrintErrln("note: passwords are masked; --with-passwords gives a script that runs as it is")
 			}
-		})(use(in, "convert", (*workspace).Convert, request))
+		})(use(in, "convert", convert, request))
 	})
-	command.Flags().BoolVar(&request.Unmasked, "with-passwords", false, "leave the job's passwords in the script")
+	command.Flags().BoolVar(&unmasked, "with-passwords", false, "leave the job's passwords in the script")
 	command.Flags().BoolVar(&request.Flink, "flink", false, "write it for Flink, and refuse what only the embedded engine has")
 	return command
 }

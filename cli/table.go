@@ -2,16 +2,18 @@ package cli
 
 import (
 	"errors"
+	"net/http"
 	"net/url"
 
 	"github.com/spf13/cobra"
 
-	"sluice/control/store"
 	"sluice/internal/sql/diag"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/debugging"
+	"sluice/sqlgateway/tables"
 )
 
-func selectionFlags(command *cobra.Command, s *sqlgateway.Selection) {
+func selectionFlags(command *cobra.Command, s *debugging.Selection) {
 	flags := command.Flags()
 	flags.IntVar(&s.First, "first", 0, "copy so many of the first records")
 	flags.IntVar(&s.Latest, "latest", 0, "copy so many of the latest records")
@@ -21,7 +23,7 @@ func selectionFlags(command *cobra.Command, s *sqlgateway.Selection) {
 }
 
 // onTable makes a command whose argument is a saved table, or one of a script.
-func onTable(use, short string, run func(*invocation, sqlgateway.TableRef) error) *cobra.Command {
+func onTable(use, short string, run func(*invocation, api.TableRef) error) *cobra.Command {
 	var script string
 	var variables []string
 	command := serverCommand(use+" TABLE", short, func(in *invocation) (err error) {
@@ -33,7 +35,7 @@ func onTable(use, short string, run func(*invocation, sqlgateway.TableRef) error
 		if err != nil {
 			return err
 		}
-		return run(in, sqlgateway.TableRef{Table: in.args[0], SQL: in.SQL, Variables: in.Variables})
+		return run(in, api.TableRef{Table: in.args[0], SQL: in.SQL, Variables: in.Variables})
 	})
 	command.Flags().StringVar(&script, "script", "", "the `FILE` that defines the table, if it is not saved")
 	variablesFlag(command, &variables)
@@ -42,26 +44,26 @@ func onTable(use, short string, run func(*invocation, sqlgateway.TableRef) error
 
 func tableCommand() *cobra.Command {
 	var search, rows string
-	var selection sqlgateway.Selection
+	var selection debugging.Selection
 	list := serverCommand("list", "List saved tables", func(in *invocation) error {
 		return printList(in, "tables?search="+url.QueryEscape(search), []string{"id", "database", "name", "role", "connector"},
-			func(t sqlgateway.SavedTable) []any { return []any{t.ID, t.Database, t.Name, t.Role, t.Connector} })
+			func(t tables.SavedTable) []any { return []any{t.ID, t.Database, t.Name, t.Role, t.Connector} })
 	})
 	list.Flags().StringVar(&search, "search", "", "only those whose definition holds this")
-	check := onTable("check", "Say whether a table can be reached", func(in *invocation, table sqlgateway.TableRef) error {
-		c, err := use(in, "connections/test", (*workspace).TestConnection, table)
+	check := onTable("check", "Say whether a table can be reached", func(in *invocation, table api.TableRef) error {
+		c, err := use(in, "connections/test", in.local.Tables.TestConnection, table)
 		if err == nil && !c.OK {
 			return errors.New(c.Problem)
 		}
-		return show(in, func(*sqlgateway.Connection) { in.printf("ok\n") })(c, err)
+		return show(in, func(*tables.Connection) { in.printf("ok\n") })(c, err)
 	})
-	sample := onTable("sample", "Save a part of a table for debug runs, and print its id", func(in *invocation, table sqlgateway.TableRef) error {
-		return show(in, func(s *store.TableSample) { in.printf("%s\n", s.ID) })(
-			use(in, "samples", (*workspace).TakeSample, sqlgateway.SampleRequest{TableRef: table, Selection: selection}))
+	sample := onTable("sample", "Save a part of a table for debug runs, and print its id", func(in *invocation, table api.TableRef) error {
+		return show(in, func(s *debugging.TableSample) { in.printf("%s\n", s.ID) })(
+			request[debugging.TableSample](in, http.MethodPost, "samples", debugging.SampleRequest{TableRef: table, Selection: selection}))
 	})
-	twin := onTable("twin", "Create a table's twin, and add to it", func(in *invocation, table sqlgateway.TableRef) (err error) {
-		q := sqlgateway.TwinRequest{TableRef: table}
-		if selection != (sqlgateway.Selection{}) {
+	twin := onTable("twin", "Create a table's twin, and add to it", func(in *invocation, table api.TableRef) (err error) {
+		q := debugging.TwinRequest{TableRef: table}
+		if selection != (debugging.Selection{}) {
 			q.Fill = &selection
 		}
 		if rows != "" {
@@ -70,10 +72,10 @@ func tableCommand() *cobra.Command {
 				return usageError{err}
 			}
 		}
-		return show(in, func(t *sqlgateway.Twin) {
+		return show(in, func(t *debugging.Twin) {
 			in.printf("%s: %s added\n", diag.Printable(t.Place), plural(int64(t.Added), "record"))
 		})(
-			use(in, "twins", (*workspace).MakeTwin, q))
+			use(in, "twins", in.local.Debugging.MakeTwin, q))
 	})
 	selectionFlags(sample, &selection)
 	selectionFlags(twin, &selection)

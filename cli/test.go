@@ -16,6 +16,8 @@ import (
 
 	"sluice/internal/sql/diag"
 	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/debugging"
 	"sluice/sqlgateway/debugging/sqltest"
 )
 
@@ -31,13 +33,13 @@ func testCommand() *cobra.Command {
 		if err != nil {
 			return usageError{err}
 		}
-		workspace := sqlgateway.InProcess(io.Discard).Workspace()
-		defer workspace.Close()
+		local := sqlgateway.InProcess(io.Discard)
+		defer local.Close()
 		var outcomes []sqltest.Outcome
 		var report strings.Builder
 		failed := 0
 		for _, path := range files {
-			o := runTest(command.Context(), workspace, path)
+			o := runTest(command.Context(), local.Debugging, path)
 			outcomes = append(outcomes, o)
 			if o.Failure+o.Error == "" {
 				fmt.Fprintf(&report, "ok   %s\n", diag.Printable(path))
@@ -80,14 +82,14 @@ func testFiles(paths []string) (files []string, err error) {
 	return files, nil
 }
 
-func runTest(ctx context.Context, w *workspace, path string) sqltest.Outcome {
+func runTest(ctx context.Context, sessions *debugging.Service, path string) sqltest.Outcome {
 	o := sqltest.Outcome{Name: path}
 	began := time.Now()
 	test, err := readTest(path)
 	if err == nil {
-		o.Failure, err = w.RunTest(ctx, test)
+		o.Failure, err = sessions.RunTest(ctx, api.LocalCaller(), test)
 	}
-	if _, inScript := errors.AsType[*sqlgateway.Rejection](err); inScript {
+	if _, inScript := errors.AsType[*api.Rejection](err); inScript {
 		err = fmt.Errorf("%s, %w", cmp.Or(test.Script, "its sql"), err)
 	}
 	o.Seconds = float64(time.Since(began).Milliseconds()) / 1000
@@ -113,13 +115,13 @@ func readTest(path string) (*sqltest.File, error) {
 }
 
 // saveTest records a debug run. The test refers to the script's file, so that it goes on testing that.
-func (in *invocation) saveTest(request sqlgateway.DebugRequest, path string) error {
+func (in *invocation) saveTest(request debugging.DebugRequest, path string) error {
 	if old, _ := os.ReadFile(path); len(old) > 0 {
 		if _, err := sqltest.Parse(old); err != nil {
 			return usagef("--save-test: %s is there already, and is no test", path)
 		}
 	}
-	recorded, err := use(in, "tests", (*workspace).RecordTest, request)
+	recorded, err := use(in, "tests", in.local.Recorder.Record, request)
 	if err != nil {
 		return err
 	}

@@ -11,9 +11,8 @@ import (
 	"github.com/gorilla/websocket"
 
 	"sluice/control/access"
-	"sluice/control/store"
 	"sluice/internal/base/fault"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/admin"
 )
 
 // WorkspaceHeader names a request's workspace. Where no header can be sent, the parameter "workspace" does.
@@ -44,21 +43,22 @@ func (s *Server) handler(r *route) gin.HandlerFunc {
 
 func (c *call) admit() (err error) {
 	shown := c.credentials()
-	c.workspace, err = c.server.gateway.Admit(c.Request.Context(), shown, sqlgateway.Need{Right: c.route.right(), ServerWide: c.route.serverWide})
+	need := admin.Need{Right: c.route.right(), ServerWide: c.route.serverWide}
+	c.caller, err = c.server.gateway.Accounts.Admit(c.Request.Context(), shown, need)
 	// A browser adds the cookie to other sites' requests too, but then it also names their origin, which the
 	// guard has judged. It names one with every request but a plain GET.
 	plainGet := c.Request.Method == http.MethodGet && !websocket.IsWebSocketUpgrade(c.Request)
 	if err == nil && shown.Browser && c.server.config.NeedsLogin() && !plainGet && c.GetHeader("Origin") == "" {
 		err = fault.Forbidden.New("a request with a session's cookie needs an Origin header; a program should send an API token")
 	}
-	if err != nil && c.workspace.User() != "" {
+	if err != nil && c.caller.User != "" {
 		return cmp.Or(c.beginAudit(""), err)
 	}
 	return err
 }
 
-func (c *call) credentials() sqlgateway.Credentials {
-	shown := sqlgateway.Credentials{Workspace: cmp.Or(c.GetHeader(WorkspaceHeader), c.Query("workspace"))}
+func (c *call) credentials() admin.Credentials {
+	shown := admin.Credentials{Workspace: cmp.Or(c.GetHeader(WorkspaceHeader), c.Query("workspace"))}
 	if _, password, ok := c.Request.BasicAuth(); ok && strings.HasPrefix(password, access.TokenPrefix) {
 		shown.Token = password
 	} else if scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
@@ -79,30 +79,33 @@ func (c *call) challenge() {
 }
 
 // beginAudit records a request before it has any effect. The user is by default the caller.
-func (c *call) beginAudit(user string) error {
+func (c *call) beginAudit(user string) (err error) {
 	if q, ok := c.request.(interface{ Runs() bool }); c.route.readsOnly && (!ok || !q.Runs()) {
 		return nil
 	}
-	entry := &store.AuditEntry{UserName: user, Address: c.ClientIP(), RequestID: requestID(c.Context), Action: c.route.ID, Path: c.Request.URL.Path}
-	err := c.workspace.BeginAudit(c.Request.Context(), entry)
-	if err == nil {
-		c.audit = entry
+	attempt := admin.Attempt{
+		User:      user,
+		Address:   c.ClientIP(),
+		RequestID: requestID(c.Context),
+		Action:    c.route.ID,
+		Path:      c.Request.URL.Path,
 	}
+	c.auditID, err = c.server.gateway.Audit.Begin(c.Request.Context(), c.caller, attempt)
 	return err
 }
 
 // completeAudit keeps only the status of a request that failed, whose fields may hold anything.
 func (c *call) completeAudit(failure error) {
-	if c.audit == nil {
+	if c.auditID == "" {
 		return
 	}
-	c.audit.Status = cmp.Or(c.audit.Status, c.Writer.Status())
-	if failure != nil || c.audit.Status >= http.StatusBadRequest {
+	status := cmp.Or(c.auditStatus, c.Writer.Status())
+	if failure != nil || status >= http.StatusBadRequest {
 		c.request, c.answer = nil, nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request.Context()), auditTimeout)
 	defer cancel()
-	if err := c.workspace.CompleteAudit(ctx, c.audit, c.request, c.answer); err != nil {
-		c.server.log.Warn("a request's outcome could not be audited", "request", c.audit.RequestID, "status", c.audit.Status, "error", err)
+	if err := c.server.gateway.Audit.Complete(ctx, c.caller, c.auditID, status, c.request, c.answer); err != nil {
+		c.server.log.Warn("a request's outcome could not be audited", "request", requestID(c.Context), "status", status, "error", err)
 	}
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -11,14 +12,11 @@ import (
 // forwardedHeader keeps two servers that advertise one address from passing a request round for ever.
 const forwardedHeader = "Sluice-Forwarded"
 
-// atSessionHome has a route answered by whichever server has the debug session.
-func (r route) atSessionHome() route { return r.atHome("id", (*workspace).SessionHome) }
-
 // atHome has a route answered by the server that homeOf names for one of its parameters.
-func (r route) atHome(parameter string, homeOf useCase[string, string]) route {
+func (r route) atHome(parameter string, homeOf func(context.Context, string) (string, error)) route {
 	here := r.handle
 	r.handle = func(c *call) error {
-		address, err := homeOf(c.workspace, c.Request.Context(), c.Param(parameter))
+		address, err := homeOf(c.Request.Context(), c.Param(parameter))
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -13,6 +14,8 @@ import (
 	"sluice/control/access"
 	"sluice/internal/base/fault"
 	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/clients"
 )
 
 // gatewayRoot starts the paths of the Flink SQL Gateway's protocol.
@@ -47,11 +50,12 @@ func isGatewayRequest(c *gin.Context) bool {
 type gatewayFailure struct{ error }
 
 // gatewayEndpoint is a route of the protocol, where 400 is only for a malformed request, and 404 for an unknown route.
-func gatewayEndpoint[In, Out any](pattern, id, summary string, use useCase[In, Out]) route {
-	return endpoint(pattern, id, summary, func(w *workspace, ctx context.Context, in In) (Out, error) {
-		out, err := use(w, ctx, in)
-		_, rejected := errors.AsType[*sqlgateway.Rejection](err)
-		if kind := fault.KindOf(err); rejected || kind == fault.Invalid || kind == fault.NotFound || kind == fault.Conflict || kind == fault.Gone {
+func gatewayEndpoint[In, Out any](pattern, id string, use useCase[In, Out]) route {
+	return endpoint(pattern, id, func(ctx context.Context, caller api.Caller, in In) (Out, error) {
+		out, err := use(ctx, caller, in)
+		_, rejected := errors.AsType[*api.Rejection](err)
+		mistakes := []fault.Kind{fault.Invalid, fault.NotFound, fault.Conflict, fault.Gone}
+		if rejected || slices.Contains(mistakes, fault.KindOf(err)) {
 			err = gatewayFailure{err}
 		}
 		return out, err
@@ -98,34 +102,51 @@ type GatewayInfo struct {
 	Version     string `json:"version"`
 }
 
-func gatewayRoutes() []route {
+func gatewayVersions(context.Context, api.Caller, clients.Protocol) (GatewayVersions, error) {
+	return GatewayVersions{[]string{"V1", "V2", "V3", "V4"}}, nil
+}
+
+func gatewayInfo(context.Context, api.Caller, clients.Protocol) (GatewayInfo, error) {
+	return GatewayInfo{"Sluice", "2.2.0"}, nil
+}
+
+func gatewayRoutes(g *sqlgateway.Server) []route {
 	const (
 		session   = gatewayRoot + "sessions/{session}"
 		operation = session + "/operations/{operation}"
 	)
 	routes := section("Flink SQL Gateway",
-		gatewayEndpoint("GET "+gatewayRoot+"api_versions", "gatewayVersions", "List the protocol's versions", func(*workspace, context.Context, sqlgateway.Protocol) (GatewayVersions, error) {
-			return GatewayVersions{[]string{"V1", "V2", "V3", "V4"}}, nil
-		}),
-		gatewayEndpoint("GET "+gatewayRoot+"info", "gatewayInfo", "Name the product, and the version of Flink whose SQL it speaks", func(*workspace, context.Context, sqlgateway.Protocol) (GatewayInfo, error) {
-			return GatewayInfo{"Sluice", "2.2.0"}, nil
-		}),
-		gatewayEndpoint("POST "+gatewayRoot+"sessions", "openSession", "Open a session", (*workspace).OpenSession),
-		gatewayEndpoint("GET "+session, "getSessionConfig", "Read a session's configuration, with its secrets masked", (*workspace).SessionConfig),
-		gatewayEndpoint("DELETE "+session, "closeSession", "Close a session and its queries; its jobs go on", (*workspace).CloseSession),
-		gatewayEndpoint("POST "+session+"/heartbeat", "heartbeat", "Keep a session open", (*workspace).Heartbeat).reading(),
-		gatewayEndpoint("POST "+session+"/configure-session", "configureSession", "Run SET, RESET, USE, ADD JAR or DDL, and wait for it", (*workspace).ConfigureSession),
-		gatewayEndpoint("GET "+session+"/complete-statement", "completeStatement", "List what may be typed at a position", (*workspace).CompleteStatement),
-		gatewayEndpoint("POST "+session+"/statements", "executeStatement", "Queue one statement", (*workspace).ExecuteStatement),
-		gatewayEndpoint("GET "+operation+"/status", "getOperationStatus", "Say whether a statement's rows can be fetched", (*workspace).OperationStatus),
-		gatewayEndpoint("GET "+operation+"/result/{token}", "fetchResults", "Fetch a page of a statement's rows", (*workspace).FetchResults),
-		gatewayEndpoint("POST "+operation+"/cancel", "cancelOperation", "Cancel a statement", (*workspace).CancelOperation),
-		gatewayEndpoint("DELETE "+operation+"/close", "closeOperation", "Cancel a statement, and forget it", (*workspace).CloseOperation),
+		gatewayEndpoint("GET "+gatewayRoot+"api_versions", "gatewayVersions", gatewayVersions).
+			doc("List the protocol's versions"),
+		gatewayEndpoint("GET "+gatewayRoot+"info", "gatewayInfo", gatewayInfo).
+			doc("Name the product, and the version of Flink whose SQL it speaks"),
+		gatewayEndpoint("POST "+gatewayRoot+"sessions", "openSession", g.Clients.OpenSession).
+			doc("Open a session"),
+		gatewayEndpoint("GET "+session, "getSessionConfig", g.Clients.SessionConfig).
+			doc("Read a session's configuration, with its secrets masked"),
+		gatewayEndpoint("DELETE "+session, "closeSession", g.Clients.CloseSession).
+			doc("Close a session and its queries; its jobs go on"),
+		gatewayEndpoint("POST "+session+"/heartbeat", "heartbeat", g.Clients.Heartbeat).reading().
+			doc("Keep a session open"),
+		gatewayEndpoint("POST "+session+"/configure-session", "configureSession", g.Clients.ConfigureSession).
+			doc("Run SET, RESET, USE, ADD JAR or DDL, and wait for it"),
+		gatewayEndpoint("GET "+session+"/complete-statement", "completeStatement", g.Clients.CompleteStatement).
+			doc("List what may be typed at a position"),
+		gatewayEndpoint("POST "+session+"/statements", "executeStatement", g.Clients.ExecuteStatement).
+			doc("Queue one statement"),
+		gatewayEndpoint("GET "+operation+"/status", "getOperationStatus", g.Clients.OperationStatus).
+			doc("Say whether a statement's rows can be fetched"),
+		gatewayEndpoint("GET "+operation+"/result/{token}", "fetchResults", g.Clients.FetchResults).
+			doc("Fetch a page of a statement's rows"),
+		gatewayEndpoint("POST "+operation+"/cancel", "cancelOperation", g.Clients.CancelOperation).
+			doc("Cancel a statement"),
+		gatewayEndpoint("DELETE "+operation+"/close", "closeOperation", g.Clients.CloseOperation).
+			doc("Cancel a statement, and forget it"),
 	)
 	for i, r := range routes {
 		r.Failure = reflect.TypeFor[GatewayErrors]()
 		if strings.Contains(r.Path, session) {
-			r = r.atHome("session", (*workspace).ClientSessionHome).needing(access.Developer)
+			r = r.atHome("session", g.Clients.SessionHome).needing(access.Developer)
 		}
 		routes[i] = r
 	}

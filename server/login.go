@@ -9,7 +9,7 @@ import (
 
 	"sluice/control/sso"
 	"sluice/internal/base/fault"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/admin"
 )
 
 const (
@@ -44,7 +44,7 @@ func (c *call) setSession(secret string) {
 }
 
 // concludeLogin audits a login, which only now has a user. One that was throttled is left out, or it would fill the log.
-func (c *call) concludeLogin(session sqlgateway.BrowserSession, err error) error {
+func (c *call) concludeLogin(session admin.BrowserSession, err error) error {
 	if fault.KindOf(err) != fault.Busy {
 		err = cmp.Or(c.beginAudit(session.User), err)
 	}
@@ -54,20 +54,20 @@ func (c *call) concludeLogin(session sqlgateway.BrowserSession, err error) error
 	return err
 }
 
-func (c *call) logIn(in sqlgateway.Login) error {
-	return c.concludeLogin(c.server.gateway.LogIn(c.Request.Context(), in, c.ClientIP()))
+func (c *call) logIn(in admin.Login) error {
+	return c.concludeLogin(c.server.gateway.Accounts.LogIn(c.Request.Context(), in, c.ClientIP()))
 }
 
 func (c *call) logOut(struct{}) error {
-	err := c.workspace.LogOut(c.Request.Context())
+	err := c.server.gateway.Accounts.LogOut(c.Request.Context(), c.caller)
 	if err == nil {
 		c.setSession("")
 	}
 	return err
 }
 
-func (c *call) changePassword(in sqlgateway.PasswordChange) error {
-	session, err := c.workspace.ChangePassword(c.Request.Context(), in, c.ClientIP())
+func (c *call) changePassword(in admin.PasswordChange) error {
+	session, err := c.server.gateway.Accounts.ChangePassword(c.Request.Context(), c.caller, in, c.ClientIP())
 	if err == nil {
 		c.setSession(session.Secret)
 	}
@@ -117,7 +117,7 @@ func (c *call) finishSSO(in ssoAnswer) error {
 	}
 	person, err := c.server.provider.Finish(c.Request.Context(), sso.Attempt{Secret: secret, Callback: callback}, in.State, in.Code)
 	if err == nil {
-		err = c.concludeLogin(c.server.gateway.LogInAs(c.Request.Context(), person))
+		err = c.concludeLogin(c.server.gateway.Accounts.LogInAs(c.Request.Context(), person))
 	}
 	return c.redirect("/", err)
 }
@@ -129,9 +129,7 @@ func (c *call) redirect(page string, failure error) error {
 			return failure
 		}
 		page = "/"
-		if c.audit != nil {
-			c.audit.Status = statuses[fault.KindOf(failure)]
-		}
+		c.auditStatus = statuses[fault.KindOf(failure)]
 		c.server.log.Warn("a login through the identity provider failed", "request", requestID(c.Context), "error", failure)
 		c.setCookie(failureCookie, url.PathEscape(failure.Error()), time.Minute)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"sluice/internal/base/fault"
 	"sluice/internal/base/version"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/admin"
 )
 
 type metrics struct {
@@ -30,7 +30,7 @@ var (
 
 // metrics asks the store at each scrape. Without an answer it reports only that, beside the process's own figures.
 func (c *call) metrics(struct{}) error {
-	totals, syncRuns, err := c.workspace.Activity(c.Request.Context())
+	activity, err := c.server.gateway.Monitor.Activity(c.Request.Context(), c.caller)
 	if fault.KindOf(err) == fault.Forbidden {
 		return err
 	}
@@ -41,11 +41,11 @@ func (c *call) metrics(struct{}) error {
 			return
 		}
 		out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, 1)
-		out <- prometheus.MustNewConstMetric(deliveries, prometheus.GaugeValue, float64(totals.PendingDeliveries))
-		for state, count := range totals.Runs {
+		out <- prometheus.MustNewConstMetric(deliveries, prometheus.GaugeValue, float64(activity.PendingDeliveries))
+		for state, count := range activity.Runs {
 			out <- prometheus.MustNewConstMetric(liveRuns, prometheus.GaugeValue, float64(count), string(state))
 		}
-		for _, run := range syncRuns {
+		for _, run := range activity.SyncRuns {
 			collectSync(out, run)
 		}
 	}))
@@ -53,7 +53,7 @@ func (c *call) metrics(struct{}) error {
 	return nil
 }
 
-func newMetrics(gateway *sqlgateway.Gateway) *metrics {
+func newMetrics(monitor *admin.Monitor) *metrics {
 	m := &metrics{
 		own:      prometheus.NewRegistry(),
 		requests: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "sluice_requests_total", Help: "Requests by operation and status."}, []string{"operation", "status"}),
@@ -61,14 +61,14 @@ func newMetrics(gateway *sqlgateway.Gateway) *metrics {
 			Name: "sluice_request_seconds", Help: "The time that requests took.", Buckets: prometheus.ExponentialBuckets(0.0005, 4, 9),
 		}, []string{"operation"}),
 	}
-	gauge := func(name, help string, value func(sqlgateway.Load) int64) prometheus.Collector {
-		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value(gateway.Load())) })
+	gauge := func(name, help string, value func(admin.Load) int64) prometheus.Collector {
+		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value(monitor.Load())) })
 	}
 	m.own.MustRegister(m.requests, m.seconds, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		buildInfo(),
-		gauge("sluice_debug_sessions", "Debug sessions that are open.", func(l sqlgateway.Load) int64 { return l.DebugSessions }),
-		gauge("sluice_jobs_running", "Jobs that run on this server.", func(l sqlgateway.Load) int64 { return l.Jobs }),
-		gauge("sluice_state_bytes", "The state of all jobs and sessions on this server.", func(l sqlgateway.Load) int64 { return l.StateBytes }),
+		gauge("sluice_debug_sessions", "Debug sessions that are open.", func(l admin.Load) int64 { return l.DebugSessions }),
+		gauge("sluice_jobs_running", "Jobs that run on this server.", func(l admin.Load) int64 { return l.Jobs }),
+		gauge("sluice_state_bytes", "The state of all jobs and sessions on this server.", func(l admin.Load) int64 { return l.StateBytes }),
 	)
 	return m
 }

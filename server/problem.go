@@ -10,7 +10,7 @@ import (
 	"sluice/control/store"
 	"sluice/internal/base/fault"
 	"sluice/internal/sql/diag"
-	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
 )
 
 // Problem is the body of every failure, as RFC 9457 defines it.
@@ -44,7 +44,7 @@ func (s *Server) fail(c *gin.Context, err error) {
 		writeProblem(c, Problem{Status: http.StatusInternalServerError, Detail: err.Error()})
 		return
 	}
-	if rejected, ok := errors.AsType[*sqlgateway.Rejection](err); ok {
+	if rejected, ok := errors.AsType[*api.Rejection](err); ok {
 		writeProblem(c, Problem{Status: http.StatusUnprocessableEntity, Detail: err.Error(), Diagnostics: rejected.Diagnostics})
 		return
 	}

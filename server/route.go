@@ -4,15 +4,21 @@ import (
 	"context"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/gin-gonic/gin"
 
 	"sluice/control/access"
-	"sluice/control/store"
 	"sluice/server/internal/openapi"
 	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
 )
+
+// routeTable lists every route. After changing one, run scripts/generate.sh.
+func routeTable(g *sqlgateway.Server) []route {
+	return slices.Concat(scriptRoutes(g), jobRoutes(g), tableRoutes(g), gatewayRoutes(g), adminRoutes(g))
+}
 
 // route is one line of the route table. The router and the OpenAPI document both read it.
 type route struct {
@@ -29,23 +35,25 @@ type route struct {
 // call is one request that has been admitted.
 type call struct {
 	*gin.Context
-	server    *Server
-	route     *route
-	workspace *sqlgateway.Workspace
-	// audit is the request's entry, if it has one, which draws on request and answer.
-	audit           *store.AuditEntry
+	server *Server
+	route  *route
+	caller api.Caller
+	// auditID names the request's entry in the audit log, if it has one. That draws on request and answer.
+	auditID string
+	// auditStatus is the outcome, where the status of the answer does not tell it.
+	auditStatus     int
 	request, answer any
 }
 
 // useCase is the shape of the gateway's methods. The tags of In say where each
 // field travels; package openapi lists them.
-type useCase[In, Out any] func(*sqlgateway.Workspace, context.Context, In) (Out, error)
+type useCase[In, Out any] func(context.Context, api.Caller, In) (Out, error)
 
 // endpoint is a route that answers with JSON. A pattern is a method and a path,
 // which lies under /api/v1 unless it starts with a slash.
-func endpoint[In, Out any](pattern, id, summary string, use useCase[In, Out]) route {
-	r := custom(pattern, id, summary, func(c *call, in In) error {
-		out, err := use(c.workspace, c.Request.Context(), in)
+func endpoint[In, Out any](pattern, id string, use useCase[In, Out]) route {
+	r := custom(pattern, id, func(c *call, in In) error {
+		out, err := use(c.Request.Context(), c.caller, in)
 		c.answer = out
 		if err == nil {
 			c.PureJSON(c.route.Status, out)
@@ -57,9 +65,9 @@ func endpoint[In, Out any](pattern, id, summary string, use useCase[In, Out]) ro
 }
 
 // action is a route that answers with no content.
-func action[In any](pattern, id, summary string, use func(*sqlgateway.Workspace, context.Context, In) error) route {
-	return custom(pattern, id, summary, func(c *call, in In) error {
-		err := use(c.workspace, c.Request.Context(), in)
+func action[In any](pattern, id string, use func(context.Context, api.Caller, In) error) route {
+	return custom(pattern, id, func(c *call, in In) error {
+		err := use(c.Request.Context(), c.caller, in)
 		if err == nil {
 			c.Status(c.route.Status)
 		}
@@ -68,7 +76,7 @@ func action[In any](pattern, id, summary string, use func(*sqlgateway.Workspace,
 }
 
 // custom is a route that writes its own answer.
-func custom[In any](pattern, id, summary string, handle func(*call, In) error) route {
+func custom[In any](pattern, id string, handle func(*call, In) error) route {
 	method, path, _ := strings.Cut(pattern, " ")
 	if !strings.HasPrefix(path, "/") {
 		path = apiRoot + path
@@ -76,7 +84,7 @@ func custom[In any](pattern, id, summary string, handle func(*call, In) error) r
 	inType := reflect.TypeFor[In]()
 	fields := openapi.Fields(inType)
 	return route{
-		Operation: openapi.Operation{Method: method, Path: path, ID: id, Summary: summary, Status: http.StatusOK, In: inType},
+		Operation: openapi.Operation{Method: method, Path: path, ID: id, Status: http.StatusOK, In: inType},
 		readsOnly: method == http.MethodGet,
 		handle: func(c *call) error {
 			var in In
@@ -105,8 +113,14 @@ func (r route) producing(mediaType string) route {
 }
 
 // yielding documents the JSON that a custom route sends.
-func yielding[Out any](r route) route {
-	r.Out = reflect.TypeFor[Out]()
+func (r route) yielding(out reflect.Type) route {
+	r.Out = out
+	return r
+}
+
+// doc gives a route its summary.
+func (r route) doc(summary string) route {
+	r.Summary = summary
 	return r
 }
 

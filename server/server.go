@@ -28,7 +28,7 @@ const (
 
 // Server is the HTTP side of one Sluice process.
 type Server struct {
-	gateway  *sqlgateway.Gateway
+	gateway  *sqlgateway.Server
 	config   config.Config
 	log      *slog.Logger
 	metrics  *metrics
@@ -42,12 +42,12 @@ type Server struct {
 func init() { gin.SetMode(gin.ReleaseMode) }
 
 // New routes requests to gateway.
-func New(gateway *sqlgateway.Gateway, cfg config.Config, log *slog.Logger) (*Server, error) {
+func New(gateway *sqlgateway.Server, cfg config.Config, log *slog.Logger) (*Server, error) {
 	peers, err := Trusting(cfg.TLS.CA, cfg.TLS.Cert)
 	if err != nil {
 		return nil, fmt.Errorf("tls: %w", err)
 	}
-	s := &Server{gateway: gateway, config: cfg, log: log, metrics: newMetrics(gateway), router: gin.New(), provider: sso.New(cfg.Auth.OIDC), peers: peers}
+	s := &Server{gateway: gateway, config: cfg, log: log, metrics: newMetrics(gateway.Monitor), router: gin.New(), provider: sso.New(cfg.Auth.OIDC), peers: peers}
 	s.router.RemoteIPHeaders = []string{"X-Forwarded-For"}
 	s.router.RedirectTrailingSlash = false
 	s.router.HandleMethodNotAllowed = true
@@ -58,7 +58,7 @@ func New(gateway *sqlgateway.Gateway, cfg config.Config, log *slog.Logger) (*Ser
 	s.router.NoMethod(func(c *gin.Context) {
 		writeProblem(c, Problem{Status: http.StatusMethodNotAllowed, Detail: "this address takes " + c.Writer.Header().Get("Allow")})
 	})
-	for _, r := range routeTable() {
+	for _, r := range routeTable(gateway) {
 		s.router.Handle(r.Method, ginPath(r.Path), s.handler(&r))
 	}
 	return s, s.router.SetTrustedProxies(cfg.Auth.Proxies)

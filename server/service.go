@@ -7,6 +7,9 @@ import (
 	"reflect"
 
 	"sluice/server/internal/openapi"
+	"sluice/sqlgateway"
+	"sluice/sqlgateway/admin"
+	"sluice/sqlgateway/api"
 )
 
 // Health says that the service is ready.
@@ -14,8 +17,10 @@ type Health struct {
 	Status string `json:"status" enum:"ready"`
 }
 
-func health(w *workspace, ctx context.Context, _ struct{}) (Health, error) {
-	return Health{"ready"}, w.Ready(ctx)
+func health(monitor *admin.Monitor) useCase[struct{}, Health] {
+	return func(ctx context.Context, _ api.Caller, _ struct{}) (Health, error) {
+		return Health{"ready"}, monitor.Ready(ctx)
+	}
 }
 
 // Liveness says that the process answers.
@@ -23,19 +28,30 @@ type Liveness struct {
 	Status string `json:"status" enum:"alive"`
 }
 
-func liveness(*workspace, context.Context, struct{}) (Liveness, error) { return Liveness{"alive"}, nil }
+func liveness(context.Context, api.Caller, struct{}) (Liveness, error) { return Liveness{"alive"}, nil }
 
 // OpenAPI describes the routes.
 func OpenAPI() []byte {
-	api := openapi.API{
-		Title: "Sluice", Version: "1", Description: "Validate, debug and run Flink SQL.", Problem: reflect.TypeFor[Problem](),
-		Naming: openapi.Naming{Bare: map[string]bool{"server": true, "sqlgateway": true, "store": true, "examples": true}, Renamed: map[string]string{"DiagLocated": "Diagnostic"}},
+	description := openapi.API{
+		Title:       "Sluice",
+		Version:     "1",
+		Description: "Validate, debug and run Flink SQL.",
+		Problem:     reflect.TypeFor[Problem](),
+		Naming: openapi.Naming{
+			Bare: []string{"server", "examples", "api", "scripts", "debugging", "jobs", "tables", "clients", "admin"},
+			// Generated clients use these names, so they stay when a type moves.
+			Renamed: map[string]string{
+				"DiagLocated":      "Diagnostic",
+				"EditorCompletion": "PlannerCompletion",
+				"ConnectorMessage": "KafkaMessage",
+			},
+		},
 	}
-	for _, r := range routeTable() {
+	for _, r := range routeTable(&sqlgateway.Server{}) { // No route is called.
 		r.Right = string(r.right())
-		api.Operations = append(api.Operations, r.Operation)
+		description.Operations = append(description.Operations, r.Operation)
 	}
-	document, _ := json.MarshalIndent(api.Document(), "", "  ") // It is plain data.
+	document, _ := json.MarshalIndent(description.Document(), "", "  ") // It is plain data.
 	return append(document, '\n')
 }
 

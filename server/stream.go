@@ -11,20 +11,19 @@ import (
 
 	"sluice/executor/debug"
 	"sluice/internal/base/fault"
-	"sluice/sqlgateway"
 )
 
 // closeTimeout is how long a client has to answer the closing of its stream.
 const closeTimeout = time.Second
 
 type streamRequest struct {
-	sqlgateway.SessionID
-	After int64 `query:"after" doc:"The seq of the last event received, to resume after a lost connection."`
+	ID    string `json:"-" path:"id"`
+	After int64  `query:"after" doc:"The seq of the last event received, to resume after a lost connection."`
 }
 
 // stream sends a session's events until the last, or until the client has gone.
 func (c *call) stream(in streamRequest) error {
-	session, err := c.workspace.Session(in.ID)
+	session, err := c.server.gateway.Debugging.Session(c.caller, in.ID)
 	if err == nil {
 		err = session.CanResume(in.After)
 	}

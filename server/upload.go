@@ -1,13 +1,13 @@
 package server
 
-import "sluice/sqlgateway"
+import "sluice/sqlgateway/admin"
 
-func (c *call) addJar(in sqlgateway.JarUpload) error {
+func (c *call) addJar(in admin.JarUpload) error {
 	content, err := c.readBody(c.server.config.Limits.Jar, "limits.jar")
 	if err != nil {
 		return err
 	}
-	added, err := c.workspace.AddJar(c.Request.Context(), in, content)
+	added, err := c.server.gateway.Jars.Add(c.Request.Context(), c.caller, in, content)
 	if err == nil {
 		c.PureJSON(c.route.Status, added)
 	}

@@ -1,126 +1,89 @@
-// Package sqlgateway holds Sluice's use cases: validate, execute, explain, debug and submit. The server
-// and the command line both call it.
+// Package sqlgateway wires Sluice's use cases together, each of which is a package below this one.
+// Open wires them for a server, and InProcess for a user's own process.
 package sqlgateway
 
 import (
 	"context"
-	"errors"
 	"io"
-	"log/slog"
 	"math"
-	"os"
-	"sync"
 
-	"sluice/control/alerts"
+	"sluice/catalog"
 	"sluice/control/config"
-	"sluice/control/reconciler"
-	"sluice/control/store"
-	"sluice/executor/debug"
-	"sluice/executor/local"
-	"sluice/internal/base/fault"
-	"sluice/internal/connector"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/clients"
+	"sluice/sqlgateway/debugging"
+	"sluice/sqlgateway/debugging/sqltest"
+	"sluice/sqlgateway/internal/planning"
+	"sluice/sqlgateway/internal/sandbox"
+	"sluice/sqlgateway/jobs"
+	"sluice/sqlgateway/scripts"
+	"sluice/sqlgateway/tables"
+
+	_ "sluice/internal/connector/all" // Whoever plans or runs a script needs the connectors.
 )
 
-// Gateway is the state that one process shares among its requests.
-type Gateway struct {
-	config config.Config
-	// store and jobs are nil in a gateway that stores nothing.
-	store    *store.Store
-	jobs     *reconciler.Reconciler
-	engine   local.Options
-	embedded sync.Map // Workspace -> *local.Executor.
-	clusters sync.Map // Workspace and name -> connected.
-	clients  clientSessions
-	stop     func()
-	// watcher follows a run in a gateway that stores nothing, and may be nil.
-	watcher Watcher
-
-	mu       sync.Mutex
-	sessions map[string]*debugSession
-	draining chan struct{}
-	drain    func()
-
-	hostLimits sync.Map // Workspace -> *store.HostLimit, the last that was read.
+// Common has the use cases that work with a server and without one.
+type Common struct {
+	Scripts   *scripts.Service
+	Tables    *tables.Service
+	Debugging *debugging.Service
+	Recorder  *debugging.Recorder
+	Clients   *clients.Service
 }
 
-func newGateway(cfg config.Config, engine local.Options) *Gateway {
-	g := &Gateway{config: cfg, engine: engine, sessions: map[string]*debugSession{}, draining: make(chan struct{}), stop: func() {}}
-	g.drain = sync.OnceFunc(func() { close(g.draining) })
-	return g
+func newCommon(planner *planning.Planner, sessions *debugging.Service, clientSessions *clients.Service) Common {
+	return Common{
+		Scripts:   &scripts.Service{Planner: planner},
+		Tables:    &tables.Service{Catalogs: planner.Store, Planner: planner, Sandbox: planner.Sandbox},
+		Debugging: sessions,
+		Recorder:  &debugging.Recorder{Sessions: sessions, RunAlone: runTestAlone},
+		Clients:   clientSessions,
+	}
 }
 
-// Open connects to the store, and starts to run its jobs. Tables reach only the configured folders.
-func Open(ctx context.Context, cfg config.Config, log *slog.Logger) (*Gateway, error) {
-	for _, folder := range cfg.Files {
-		if err := os.MkdirAll(folder, 0o750); err != nil {
-			return nil, err
-		}
-	}
-	if err := checkOutOfReach(cfg); err != nil {
-		return nil, err
-	}
-	s, err := store.Open(ctx, cfg.Store, cfg.Data)
-	if err != nil {
-		return nil, err
-	}
-	s.DefaultQuotas = defaultQuotas(cfg.Quotas)
-	g := newGateway(cfg, local.Options{
-		Memory: int64(cfg.Limits.JobMemory), Pool: local.NewPool(int64(cfg.Limits.Memory)),
-		Env: connector.Env{Files: connector.Files{Confined: true}},
-	})
-	g.store = s
-	g.jobs, err = reconciler.New(ctx, s, g.executor, cfg, log)
-	if err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var wg sync.WaitGroup
-	wg.Go(func() { g.jobs.Run(running) })
-	wg.Go(func() { g.prune(running, log) })
-	wg.Go(func() { alerts.Deliver(running, s, g.policy, cfg, log) })
-	g.stop = func() {
-		cancel()
-		wg.Wait()
-		if err := s.Close(); err != nil {
-			log.Warn("the store did not close well", "error", err)
-		}
-	}
-	return g, nil
+func homeOf(cfg config.Config) catalog.ID {
+	return catalog.DatabaseID(cfg.Catalog.Name, cfg.Catalog.Database)
 }
 
-// InProcess returns a gateway with an empty catalog that stores nothing, for a user's own process: it
-// reaches any file, and bounds neither rows, time nor memory. The print connector writes to stdout.
-func InProcess(stdout io.Writer) *Gateway {
+// Local is Sluice in a user's own process. Its caller is api.LocalCaller.
+type Local struct {
+	Common
+	Attached jobs.Attached
+}
+
+// InProcess starts with an empty catalog, and stores nothing. It reaches any file, and bounds neither rows,
+// time nor memory. The print connector writes to stdout.
+func InProcess(stdout io.Writer) *Local {
 	cfg := config.Default()
 	cfg.Limits.Script = math.MaxInt64
 	cfg.Debug.Rows = 0
 	cfg.Debug.Time = 0
 	cfg.Debug.Memory = 0
-	return newGateway(cfg, local.Options{Env: connector.Env{Stdout: stdout}})
+
+	box := sandbox.Unconfined{Stdout: stdout}
+	planner := &planning.Planner{
+		Store:      planning.NewMemory(),
+		Clusters:   planning.NoClusters{},
+		Sandbox:    box,
+		SavedTable: planning.NoSavedTables,
+		Home:       homeOf(cfg),
+		Limits:     cfg.Limits,
+	}
+	attached := jobs.Attached{Builder: jobs.Builder{Planner: planner, Sandbox: box}}
+	sessions := &debugging.Service{Planner: planner, Sandbox: box, Config: cfg.Debug, Host: debugging.Standalone{}}
+	host := clients.Standalone{Attached: attached}
+	clientSessions := &clients.Service{Planner: planner, Queries: sessions, Jobs: host, Host: host, Config: cfg.Sessions}
+	return &Local{Common: newCommon(planner, sessions, clientSessions), Attached: attached}
 }
 
-// Drain ends the debug sessions and the waits for jobs, so that the requests under way can end.
-func (g *Gateway) Drain() {
-	g.drain()
-	g.clients.closeAll()
-	for _, s := range g.debugSessions() {
-		s.Stop(debug.Shutdown)
-	}
+// Close ends everything that runs.
+func (l *Local) Close() {
+	l.Clients.Close()
+	l.Debugging.Close()
 }
 
-// Close ends everything that runs here.
-func (g *Gateway) Close() {
-	g.Drain()
-	for _, s := range g.debugSessions() {
-		s.Close()
-	}
-	g.stop()
-}
-
-// Ready says why the gateway cannot serve, if it cannot.
-func (g *Gateway) Ready(ctx context.Context) error {
-	if err := g.store.Ping(ctx); err != nil {
-		return fault.Unavailable.New("the store does not answer")
-	}
-	return nil
+func runTestAlone(ctx context.Context, test *sqltest.File) (difference string, err error) {
+	alone := InProcess(io.Discard)
+	defer alone.Close()
+	return alone.Debugging.RunTest(ctx, api.LocalCaller(), test)
 }

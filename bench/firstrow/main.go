@@ -24,6 +24,8 @@ import (
 	"sluice/executor/debug"
 	"sluice/server"
 	"sluice/sqlgateway"
+	"sluice/sqlgateway/api"
+	"sluice/sqlgateway/debugging"
 	"sluice/test/support/oracle"
 )
 
@@ -117,12 +119,12 @@ func serve(dir string) (address string, stop func(), err error) {
 // firstRow does what the console does: it posts the script, and opens the stream.
 func firstRow(address, sql string) (millis float64, row debug.Row, err error) {
 	began := time.Now()
-	body, _ := json.Marshal(sqlgateway.Script{SQL: sql})                                                     // It is plain data.
+	body, _ := json.Marshal(api.Script{SQL: sql})                                                            // It is plain data.
 	response, err := http.Post("http://"+address+"/api/v1/debug", "application/json", bytes.NewReader(body)) //nolint:noctx // It ends with the process.
 	if err != nil {
 		return 0, row, err
 	}
-	var session sqlgateway.DebugSession
+	var session debugging.DebugSession
 	if err := errors.Join(json.NewDecoder(response.Body).Decode(&session), response.Body.Close()); err != nil {
 		return 0, row, err
 	}

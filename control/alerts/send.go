@@ -18,7 +18,7 @@ import (
 	"sluice/control/store"
 	"sluice/internal/base/fault"
 	"sluice/internal/base/hosts"
-	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 )
 
 const (
@@ -37,8 +37,8 @@ type Policies func(ctx context.Context, workspace string) (secrets.Policy, error
 func resolveSecret(ctx context.Context, hook store.Webhook, policies Policies) (*store.Webhook, hosts.Limit, error) {
 	policy, err := policies(ctx, hook.Workspace)
 	limit := policy.Limit
-	if err == nil && spec.IsReference(hook.Secret) {
-		hook.Secret, limit, err = policy.Open(ctx, spec.References(hook.Secret)[0])
+	if err == nil && mask.IsReference(hook.Secret) {
+		hook.Secret, limit, err = policy.Open(ctx, mask.References(hook.Secret)[0])
 	}
 	if err != nil && fault.KindOf(err) == fault.Internal {
 		err = errors.New("the store does not answer")

@@ -9,7 +9,7 @@ import (
 	"sluice/control/store"
 	"sluice/executor"
 	"sluice/internal/base/jar"
-	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/plan"
 )
@@ -23,9 +23,6 @@ const (
 	RecoverAlways Recovery = "always"
 	RecoverNever  Recovery = "never"
 )
-
-// Values lists the policies.
-func (Recovery) Values() []Recovery { return []Recovery{RecoverLost, RecoverAlways, RecoverNever} }
 
 // Definition is what a user says of a job. It holds secrets.
 type Definition struct {
@@ -71,6 +68,16 @@ func Decode(version *store.JobVersion, err error) (*Program, error) {
 	return &p, json.Unmarshal([]byte(version.Program), &p)
 }
 
+// Current reads a job with the version that a start would use.
+func Current(ctx context.Context, s *store.Store, workspace, id string) (*store.Job, *Program, error) {
+	job, err := s.Job(ctx, workspace, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	program, err := Decode(s.Version(ctx, workspace, id, job.Version))
+	return job, program, err
+}
+
 // ProgramOf reads the program of a run.
 func ProgramOf(ctx context.Context, s *store.Store, run *store.Run) (*Program, error) {
 	if !run.Orders.OwnProgram {
@@ -108,7 +115,7 @@ func (p *Program) Task(name string, run *store.Run) *executor.Run {
 
 // Scrub masks the program's secrets in a text.
 func (p *Program) Scrub(text string) string {
-	return spec.Scrub(text, slices.Concat(p.Secrets, p.Hidden))
+	return mask.Scrub(text, slices.Concat(p.Secrets, p.Hidden))
 }
 
 // Locate places a failure in the script, if it has a place.

@@ -1,7 +1,6 @@
 package reconciler
 
 import (
-	"maps"
 	"slices"
 
 	"sluice/control/store"
@@ -59,8 +58,7 @@ func (p *Program) continueFrom(at *store.Location) {
 	if at == nil {
 		return
 	}
-	if scan := p.incrementalScan(); scan != nil && spec.IncrementID(scan.Options) == at.Of && spec.JDBCReached.Get(scan.Options) != at.Value {
-		scan.Options = maps.Clone(scan.Options)
-		scan.Options[spec.JDBCReached.Key] = at.Value
+	if scan := p.incrementalScan(); scan != nil && spec.IncrementID(scan.Options) == at.Of {
+		scan.Options = spec.ContinueFrom(scan.Options, at.Value)
 	}
 }

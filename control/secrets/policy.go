@@ -14,6 +14,7 @@ import (
 	"sluice/internal/base/hosts"
 	"sluice/internal/connector"
 	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/syntax/ast"
@@ -63,7 +64,7 @@ func (p Policy) Admit(ctx context.Context, options spec.Options) (connector.Acce
 	}
 	for key, value := range options {
 		var err error
-		access.Options[key], err = spec.Resolve(key, value, values)
+		access.Options[key], err = mask.Resolve(key, value, values)
 		if err != nil {
 			return access, fmt.Errorf("option '%s': %w", key, err)
 		}
@@ -74,7 +75,7 @@ func (p Policy) Admit(ctx context.Context, options spec.Options) (connector.Acce
 }
 
 // Pieces lists the texts to hide of a secret: itself, and the passwords within it.
-func Pieces(value string) []string { return append(spec.Secrets(spec.Options{"": value}), value) }
+func Pieces(value string) []string { return append(mask.Secrets(spec.Options{"": value}), value) }
 
 // Used lists the secrets that a script's tables and catalogs log in with.
 func Used(reaches []plan.Reach) (names []string) {
@@ -170,10 +171,10 @@ func (p Policy) Reveal(ctx context.Context, script *plan.Script) (*plan.Script, 
 // fill writes secrets into a statement's slots. It skips a slot whose secrets the script never uses.
 func fill(st *plan.Statement, values map[string]string) error {
 	for _, slot := range slices.Backward(st.Slots) {
-		if slices.ContainsFunc(spec.References(slot.Value), func(name string) bool { return values[name] == "" }) {
+		if slices.ContainsFunc(mask.References(slot.Value), func(name string) bool { return values[name] == "" }) {
 			continue
 		}
-		value, err := spec.Resolve(slot.Key, slot.Value, values)
+		value, err := mask.Resolve(slot.Key, slot.Value, values)
 		if err != nil {
 			return &executor.Refusal{Message: fmt.Sprintf("option '%s': %v", slot.Key, err), Span: st.Span}
 		}

@@ -4,25 +4,25 @@ import "context"
 
 // AuditEntry is one request that changed or ran something, or tried to.
 type AuditEntry struct {
-	ID        string `json:"id"`
-	Created   Time   `json:"time"`
-	Workspace string `json:"workspace,omitempty" doc:"Absent for what concerns the whole server."`
-	UserName  string `json:"user,omitempty" doc:"Absent for a login with an unknown name."`
-	Token     string `json:"token,omitempty" doc:"The id of the API token that was used."`
-	Address   string `json:"address"`
-	RequestID string `json:"requestId"`
-	Action    string `json:"action" doc:"The route's operationId."`
-	Path      string `json:"path"`
-	Status    int    `json:"status,omitempty" doc:"That of the answer. Absent while the request is under way, or if its server died."`
-	Object    string `json:"object,omitempty" doc:"The name and the id of what was made or changed."`
-	Detail    string `json:"detail,omitempty" doc:"The script, with its secrets masked, or the rights that were given."`
+	ID        string
+	Created   Time
+	Workspace string
+	UserName  string
+	Token     string
+	Address   string
+	RequestID string
+	Action    string
+	Path      string
+	Status    int
+	Object    string
+	Detail    string
 }
 
 // AuditFilter selects a page of the audit log.
 type AuditFilter struct {
 	Paging
-	User   string `json:"-" query:"user"`
-	Action string `json:"-" query:"action" doc:"An operationId, such as submitJob."`
+	User   string
+	Action string
 }
 
 // AddAuditEntry stores an entry.

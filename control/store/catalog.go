@@ -29,8 +29,8 @@ type catalogObject struct {
 
 // storedObject outlives its object, so that other servers learn of a DROP.
 type storedObject struct {
-	ID     catalog.ID      `json:"id"`
-	Object *catalog.Object `json:"object,omitempty"`
+	ID     catalog.ID
+	Object *catalog.Object
 }
 
 // Catalog is a workspace's catalog at one revision. It must not be modified.

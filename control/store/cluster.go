@@ -12,13 +12,13 @@ import (
 
 // Cluster is a registered place to run Flink jobs. URLs and Config may hold secrets.
 type Cluster struct {
-	Workspace string            `json:"-" gorm:"primaryKey"`
-	Name      string            `json:"name" gorm:"primaryKey"`
-	Type      string            `json:"type"`
-	URLs      []string          `json:"urls" gorm:"column:urls;serializer:json"`
-	Flink     string            `json:"flink,omitempty"`
-	Config    map[string]string `json:"config,omitempty" gorm:"serializer:json"`
-	Created   Time              `json:"created"`
+	Workspace string `gorm:"primaryKey"`
+	Name      string `gorm:"primaryKey"`
+	Type      string
+	URLs      []string `gorm:"column:urls;serializer:json"`
+	Flink     string
+	Config    map[string]string `gorm:"serializer:json"`
+	Created   Time
 }
 
 // CreateCluster stores a cluster under a new name.

@@ -9,9 +9,9 @@ import (
 
 // HostLimit says which hosts a workspace's connectors and webhooks may reach.
 type HostLimit struct {
-	Workspace string   `json:"-" gorm:"primaryKey"`
-	Limited   bool     `json:"limited" audit:"true" doc:"With false, the workspace has no limit of its own."`
-	Hosts     []string `json:"hosts" audit:"true" gorm:"serializer:json" doc:"Each like db.example.com, *.example.com, 10.0.0.5 or 10.0.0.0/8, with or without a :port."`
+	Workspace string `gorm:"primaryKey"`
+	Limited   bool
+	Hosts     []string `gorm:"serializer:json"`
 }
 
 // HostLimit reads a workspace's limit.

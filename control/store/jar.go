@@ -18,10 +18,10 @@ const jarChunkSize = 1 << 20
 
 // Jar is one version of a jar in a workspace's library.
 type Jar struct {
-	ID        string `json:"id"`
-	Workspace string `json:"-"`
+	ID        string
+	Workspace string
 	jar.File
-	Created Time `json:"created"`
+	Created Time
 }
 
 type jarChunk struct {

@@ -10,27 +10,26 @@ import (
 
 // Job is a saved script with its versions and its runs.
 type Job struct {
-	ID        string `json:"id"`
-	Workspace string `json:"-"`
-	Name      string `json:"name"`
-	Version   int    `json:"version" doc:"The one that a start uses."`
-	RunID     string `json:"run,omitempty" doc:"The run that the fields below are of: the newest that has not ended, or else the last to end."`
-	Outcome   `gorm:"-"`
-	// Cancelling repeats what Want says, for clients that came before it.
-	Cancelling bool `json:"cancelling,omitempty" gorm:"-" doc:"Set from a request to cancel until the job has ended."`
+	ID        string
+	Workspace string
+	Name      string
+	// Version is the one that a start uses.
+	Version int
+	// RunID names the run that Outcome is of: the newest that has not ended, or else the last to end.
+	RunID   string
+	Outcome `gorm:"-"`
 	// IdempotencyKey is a digest of the client's key, and Fingerprint one of its request.
-	IdempotencyKey *string `json:"-"`
-	Fingerprint    string  `json:"-"`
-	Created        Time    `json:"created"`
+	IdempotencyKey *string
+	Fingerprint    string
+	Created        Time
 }
 
 // Show makes a run the one that the job shows. A job that has never run is stopped.
 func (j *Job) Show(run *Run) {
-	j.Outcome = (Outcome{State: Stopped})
+	j.Outcome = Outcome{State: Stopped}
 	if run != nil {
 		j.RunID = run.ID
 		j.Outcome = run.Outcome
-		j.Cancelling = run.Want == WantCancel
 	}
 }
 
@@ -100,10 +99,10 @@ func (s *Store) showRuns(ctx context.Context, err error, jobs ...*Job) error {
 // JobFilter selects a page of jobs.
 type JobFilter struct {
 	Paging
-	State    State  `query:"state"`
-	Cluster  string `query:"cluster"`
-	Name     string `query:"name" doc:"A part of the name."`
-	Embedded bool   `query:"embedded" doc:"Only those that last ran on the embedded engine."`
+	State    State
+	Cluster  string
+	Name     string
+	Embedded bool
 }
 
 // Jobs lists jobs, the newest first.

@@ -13,8 +13,8 @@ import (
 
 // WorkspaceInfo is a workspace as it is listed.
 type WorkspaceInfo struct {
-	Name     string `json:"name"`
-	Archived bool   `json:"archived" doc:"Nobody can use it, and all that it has is kept."`
+	Name     string
+	Archived bool
 }
 
 type archivedWorkspace struct {
@@ -23,10 +23,10 @@ type archivedWorkspace struct {
 
 // Member is a user in a workspace.
 type Member struct {
-	Workspace string `json:"-" gorm:"primaryKey"`
-	UserName  string `json:"user" gorm:"primaryKey"`
+	Workspace string `gorm:"primaryKey"`
+	UserName  string `gorm:"primaryKey"`
 	access.Grant
-	ByGroup bool `json:"byGroup,omitempty" doc:"It comes from a group at the identity provider, and follows that at each login."`
+	ByGroup bool
 }
 
 // CreateWorkspace adds an empty workspace.

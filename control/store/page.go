@@ -13,25 +13,26 @@ import (
 
 const (
 	defaultPageSize = 100
-	maxPageSize     = 1000
+	// MaxPageSize is the most items that a page has.
+	MaxPageSize = 1000
 )
 
 // Paging asks for one page of a list.
 type Paging struct {
-	Limit  int    `query:"limit" doc:"The most items to return: 100 unless given, and at most 1000."`
-	Cursor string `query:"cursor" doc:"The next of the page before."`
+	Limit  int
+	Cursor string
 }
 
 // Page is part of a list.
 type Page[T any] struct {
-	Items []T    `json:"items"`
-	Next  string `json:"next,omitempty" doc:"The cursor of the next page; absent on the last."`
+	Items []T
+	Next  string
 }
 
 // bounds returns the size of the page, and the key of the item before it.
 func (p Paging) bounds() (int, string, error) {
-	if p.Limit < 0 || p.Limit > maxPageSize {
-		return 0, "", fault.Invalid.New("limit must be between 1 and %d", maxPageSize)
+	if p.Limit < 0 || p.Limit > MaxPageSize {
+		return 0, "", fault.Invalid.New("limit must be between 1 and %d", MaxPageSize)
 	}
 	after, err := base64.RawURLEncoding.DecodeString(p.Cursor)
 	if err != nil {

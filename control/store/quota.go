@@ -11,20 +11,20 @@ import (
 
 // Quotas are a workspace's limits, of which 0 is none, or its use of them.
 type Quotas struct {
-	Jobs          int64 `json:"jobs"`
-	Runs          int64 `json:"runs"`
-	DebugSessions int64 `json:"debugSessions"`
-	Samples       int64 `json:"samples"`
-	JarBytes      int64 `json:"jarBytes"`
+	Jobs          int64
+	Runs          int64
+	DebugSessions int64
+	Samples       int64
+	JarBytes      int64
 }
 
 // OwnQuotas are those in which a workspace departs from the configuration's. 0 is no limit.
 type OwnQuotas struct {
-	Jobs          *int64 `json:"jobs,omitempty" audit:"true" doc:"Saved jobs."`
-	Runs          *int64 `json:"runs,omitempty" audit:"true" doc:"Runs that have not ended."`
-	DebugSessions *int64 `json:"debugSessions,omitempty" audit:"true" doc:"On each server."`
-	Samples       *int64 `json:"samples,omitempty" audit:"true"`
-	JarBytes      *int64 `json:"jarBytes,omitempty" audit:"true" doc:"The size of all versions in the library."`
+	Jobs          *int64 `json:"jobs,omitempty"`
+	Runs          *int64 `json:"runs,omitempty"`
+	DebugSessions *int64 `json:"debugSessions,omitempty"`
+	Samples       *int64 `json:"samples,omitempty"`
+	JarBytes      *int64 `json:"jarBytes,omitempty"`
 }
 
 // Over lays them over defaults.

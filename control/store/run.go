@@ -45,53 +45,51 @@ const (
 	WantDrain  Want = "drain"
 )
 
-// Values lists the ways.
-func (Want) Values() []Want { return []Want{WantCancel, WantStop, WantDrain} }
-
 // Outcome is what a job shows of a run.
 type Outcome struct {
-	State    State  `json:"state"`
-	Want     Want   `json:"want,omitempty" doc:"Set from a request to end until it has."`
-	Error    string `json:"error,omitempty" doc:"Why it failed, or why it is not running well."`
-	Report   Report `json:"report" gorm:"serializer:json"`
-	Cluster  string `json:"cluster,omitempty" doc:"Absent for the embedded engine."`
-	EngineID string `json:"engineId,omitempty" doc:"On Flink, the id of its job."`
-	Started  Time   `json:"started,omitempty"`
-	Ended    Time   `json:"ended,omitempty"`
-	Seen     Time   `json:"seen,omitempty" doc:"When the engine last answered for it."`
+	State    State
+	Want     Want
+	Error    string
+	Report   Report `gorm:"serializer:json"`
+	Cluster  string
+	EngineID string
+	Started  Time
+	Ended    Time
+	Seen     Time
 }
 
 // Report is what is known of a run's progress.
 type Report struct {
 	RowsRead    int64          `json:"rowsRead"`
 	RowsWritten int64          `json:"rowsWritten"`
-	Restarts    int            `json:"restarts,omitempty" doc:"How often it has failed and been restarted by its engine."`
-	Restored    string         `json:"restored,omitempty" doc:"What it started from, by the engine's own record."`
-	Checkpoint  Time           `json:"checkpoint,omitempty" doc:"When it last completed a checkpoint."`
-	Link        string         `json:"link,omitempty" doc:"Its page in Flink's web interface."`
-	Warnings    []string       `json:"warnings,omitempty" doc:"What was doubtful in the script or in its input."`
-	Diagnostics []diag.Located `json:"diagnostics,omitempty" doc:"The error at its place in the script, where that is known."`
-	Printed     []string       `json:"printed,omitempty" doc:"The last lines that the print connector wrote."`
+	Restarts    int            `json:"restarts,omitempty"`
+	Restored    string         `json:"restored,omitempty"`
+	Checkpoint  Time           `json:"checkpoint,omitempty"`
+	Link        string         `json:"link,omitempty"`
+	Warnings    []string       `json:"warnings,omitempty"`
+	Diagnostics []diag.Located `json:"diagnostics,omitempty"`
+	Printed     []string       `json:"printed,omitempty"`
 	// Sync is the closing statistics of a copy.
-	Sync *connector.Transfer `json:"sync,omitempty" doc:"The figures of a sync job on the embedded engine."`
+	Sync *connector.Transfer `json:"sync,omitempty"`
 }
 
 // Run is one start of a job.
 type Run struct {
-	ID        string `json:"id"`
-	Workspace string `json:"-"`
-	JobID     string `json:"job"`
-	Version   int    `json:"version"`
-	Cause     string `json:"cause" enum:"submit,start,run,rescale,upgrade,rollback,recover,adopt"`
+	ID        string
+	Workspace string
+	JobID     string
+	Version   int
+	Cause     string
 	Outcome
-	AfterRun       string   `json:"after,omitempty" doc:"The run whose end it waits for."`
-	Orders         Orders   `json:"-" gorm:"serializer:json"`
-	Progress       Progress `json:"-" gorm:"serializer:json"`
-	IdempotencyKey *string  `json:"-"`
-	Fingerprint    string   `json:"-"`
-	Owner          string   `json:"-"`
-	Fence          int64    `json:"-"`
-	Created        Time     `json:"created"`
+	// AfterRun is the run whose end it waits for.
+	AfterRun       string
+	Orders         Orders   `gorm:"serializer:json"`
+	Progress       Progress `gorm:"serializer:json"`
+	IdempotencyKey *string
+	Fingerprint    string
+	Owner          string
+	Fence          int64
+	Created        Time
 }
 
 // Orders say how a run is to start.
@@ -153,8 +151,8 @@ type Details struct {
 	Vertices    []executor.Vertex       `json:"operators"`
 	Checkpoints []executor.Checkpoint   `json:"checkpoints"`
 	Exceptions  []executor.Exception    `json:"exceptions"`
-	Samples     []Sample                `json:"samples" doc:"Its progress since it started, the oldest first; the older, the further apart."`
-	Dirty       []connector.DirtyRecord `json:"dirty,omitempty" doc:"Absent here, since they have a route of their own."`
+	Samples     []Sample                `json:"samples"`
+	Dirty       []connector.DirtyRecord `json:"dirty,omitempty"`
 }
 
 // Sample is a run's progress at one time.
@@ -162,8 +160,8 @@ type Sample struct {
 	Time        Time  `json:"time"`
 	RowsRead    int64 `json:"rowsRead"`
 	RowsWritten int64 `json:"rowsWritten"`
-	Lag         int64 `json:"lag" doc:"The records that its sources have yet to read, where they can tell."`
-	Watermark   Time  `json:"watermark,omitzero" doc:"The least of its operators' watermarks, if it has any."`
+	Lag         int64 `json:"lag"`
+	Watermark   Time  `json:"watermark,omitzero"`
 }
 
 // The kinds of attachment.

@@ -7,14 +7,14 @@ import (
 
 // TableSample is rows that were copied from a table, for debug runs.
 type TableSample struct {
-	ID        string `json:"id"`
-	Workspace string `json:"-"`
-	Name      string `json:"name,omitempty"`
-	Source    string `json:"table" doc:"The full name of the table that it is of."`
-	Count     int    `json:"count"`
+	ID        string
+	Workspace string
+	Name      string
+	Source    string
+	Count     int
 	// Content is left out of lists.
-	Content []json.RawMessage `json:"rows,omitzero" gorm:"serializer:json"`
-	Created Time              `json:"created"`
+	Content []json.RawMessage `gorm:"serializer:json"`
+	Created Time
 }
 
 // CreateSample stores a sample.

@@ -4,17 +4,17 @@ import "context"
 
 // Savepoint is something to restore a job from, or an attempt at one.
 type Savepoint struct {
-	ID        string `json:"id"`
-	Workspace string `json:"-"`
-	JobID     string `json:"job"`
-	RunID     string `json:"run"`
-	Version   int    `json:"version"`
-	Kind      string `json:"kind" enum:"manual,stop,checkpoint" doc:"A checkpoint is the last one that a run has left."`
-	State     State  `json:"state" doc:"pending, finished or failed."`
-	Folder    string `json:"folder,omitempty"`
-	Path      string `json:"path,omitempty"`
-	Error     string `json:"error,omitempty"`
-	Created   Time   `json:"created"`
+	ID        string
+	Workspace string
+	JobID     string
+	RunID     string
+	Version   int
+	Kind      string
+	State     State
+	Folder    string
+	Path      string
+	Error     string
+	Created   Time
 }
 
 // The kinds of savepoint.

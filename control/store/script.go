@@ -11,12 +11,12 @@ import (
 
 // ScriptEntry is a saved script's place and its latest change.
 type ScriptEntry struct {
-	ID        string `json:"id"`
-	Workspace string `json:"-"`
-	Path      string `json:"path" doc:"Its folders and its name, with slashes between."`
-	Version   int    `json:"version"`
-	Author    string `json:"author,omitempty"`
-	Updated   Time   `json:"updated"`
+	ID        string
+	Workspace string
+	Path      string
+	Version   int
+	Author    string
+	Updated   Time
 }
 
 // TableName is for gorm.
@@ -24,12 +24,12 @@ func (ScriptEntry) TableName() string { return "scripts" }
 
 // ScriptVersion is what a script was when it was saved once.
 type ScriptVersion struct {
-	Workspace string `json:"-"`
-	Script    string `json:"-"`
-	Number    int    `json:"number"`
-	Content   string `json:"-"`
-	Author    string `json:"author,omitempty"`
-	Created   Time   `json:"created"`
+	Workspace string
+	Script    string
+	Number    int
+	Content   string
+	Author    string
+	Created   Time
 }
 
 func (e *ScriptEntry) versionWith(content string) *ScriptVersion {

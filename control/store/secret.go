@@ -10,14 +10,14 @@ import (
 
 // Secret is a password, a token or a key that scripts name. Its value is never shown.
 type Secret struct {
-	Workspace   string   `json:"-" gorm:"primaryKey"`
-	Name        string   `json:"name" gorm:"primaryKey"`
-	Description string   `json:"description,omitempty"`
-	Hosts       []string `json:"hosts,omitempty" gorm:"serializer:json" doc:"The only hosts that it is sent to; absent, any."`
-	KeyID       string   `json:"key" doc:"The id of the key that it is encrypted with."`
-	Sealed      string   `json:"-"`
-	Author      string   `json:"author"`
-	Changed     Time     `json:"changed"`
+	Workspace   string `gorm:"primaryKey"`
+	Name        string `gorm:"primaryKey"`
+	Description string
+	Hosts       []string `gorm:"serializer:json"`
+	KeyID       string
+	Sealed      string
+	Author      string
+	Changed     Time
 }
 
 // Secret reads one secret.
@@ -68,7 +68,7 @@ func (s *Store) SecretsByKey(ctx context.Context) (map[string]int, error) {
 func (s *Store) ResealSecrets(ctx context.Context, keyID string, reseal func(*Secret) error) error {
 	for {
 		var left []*Secret
-		if err := s.db.WithContext(ctx).Where("key_id <> ?", keyID).Limit(maxPageSize).Find(&left).Error; err != nil || len(left) == 0 {
+		if err := s.db.WithContext(ctx).Where("key_id <> ?", keyID).Limit(MaxPageSize).Find(&left).Error; err != nil || len(left) == 0 {
 			return err
 		}
 		for _, secret := range left {

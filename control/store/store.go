@@ -1,7 +1,6 @@
 // Package store keeps everything that outlives a server, in SQLite or MySQL.
 //
-// Records carry the JSON names under which the API shows them. A field that is
-// private to the servers, or may hold a secret, is tagged "-".
+// A field with JSON names is stored as JSON, so those names are a stored format. The API has types of its own.
 package store
 
 import (

@@ -10,17 +10,17 @@ import (
 
 // Token is an API token, or a browser's session. It never allows more than its user holds at the time.
 type Token struct {
-	ID        string `json:"id"`
-	Hash      string `json:"-"`
-	Browser   bool   `json:"-"`
-	Name      string `json:"name"`
-	UserName  string `json:"user"`
-	Workspace string `json:"workspace,omitempty" doc:"The only one in which it counts. Absent, it counts in all of its user's."`
+	ID        string
+	Hash      string
+	Browser   bool
+	Name      string
+	UserName  string
+	Workspace string
 	access.Grant
-	Admin   bool `json:"admin,omitempty" doc:"It may do what an admin of the server does."`
-	Created Time `json:"created"`
-	Expires Time `json:"expires,omitzero"`
-	Used    Time `json:"used,omitzero" doc:"When it was last used, to the minute."`
+	Admin   bool
+	Created Time
+	Expires Time
+	Used    Time
 }
 
 // CreateToken stores a token.

@@ -9,14 +9,14 @@ import (
 
 // User is a person, or an account that only has tokens.
 type User struct {
-	Name string `json:"name" gorm:"primaryKey"`
+	Name string `gorm:"primaryKey"`
 	// PasswordHash is empty for one who cannot log in with a password.
-	PasswordHash string `json:"-"`
+	PasswordHash string
 	// Subject is set for a user of the identity provider.
-	Subject  *string `json:"-"`
-	Admin    bool    `json:"admin" doc:"An admin of the server, who also holds every right in every workspace."`
-	Disabled bool    `json:"disabled"`
-	Created  Time    `json:"created"`
+	Subject  *string
+	Admin    bool
+	Disabled bool
+	Created  Time
 }
 
 // CreateUser stores a user under a new name.

@@ -4,12 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"github.com/google/uuid"
-
-	"sluice/internal/base/units"
 )
 
 // NewID returns 32 hexadecimal digits. Later ids sort after earlier ones, which gives lists their order.
@@ -49,23 +46,4 @@ func (t *Time) UnmarshalText(text []byte) error {
 	parsed, err := time.Parse(time.RFC3339, string(text))
 	*t = Time(parsed.UnixMilli())
 	return err
-}
-
-// Duration is a length of time, written as Go ("1m30s") or Flink ("90 s") writes one.
-type Duration time.Duration
-
-// MarshalText implements encoding.TextMarshaler.
-func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
-	if err != nil {
-		parsed, err = units.ParseDuration(string(text))
-	}
-	if err != nil || parsed < 0 {
-		return fmt.Errorf("%q is not a length of time such as \"30s\"", text)
-	}
-	*d = Duration(parsed)
-	return nil
 }

@@ -4,12 +4,12 @@ import "context"
 
 // Variable is the value of a ${name} in every script of a workspace.
 type Variable struct {
-	Workspace   string `json:"-" gorm:"primaryKey"`
-	Name        string `json:"name" gorm:"primaryKey"`
-	Value       string `json:"value"`
-	Description string `json:"description,omitempty"`
-	Author      string `json:"author"`
-	Changed     Time   `json:"changed"`
+	Workspace   string `gorm:"primaryKey"`
+	Name        string `gorm:"primaryKey"`
+	Value       string
+	Description string
+	Author      string
+	Changed     Time
 }
 
 // Variables lists all variables of a workspace.

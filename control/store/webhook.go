@@ -9,15 +9,15 @@ import (
 
 // Webhook is an address that is told of jobs' events. Its URL and its secret are never shown.
 type Webhook struct {
-	ID        string      `json:"id"`
-	Workspace string      `json:"-"`
-	Name      string      `json:"name"`
-	URL       string      `json:"-"`
-	Format    string      `json:"format"`
-	Secret    string      `json:"-"`
-	Events    []EventType `json:"events" gorm:"serializer:json"`
-	JobID     string      `json:"job,omitempty"`
-	Created   Time        `json:"created"`
+	ID        string
+	Workspace string
+	Name      string
+	URL       string
+	Format    string
+	Secret    string
+	Events    []EventType `gorm:"serializer:json"`
+	JobID     string
+	Created   Time
 }
 
 // Alert is what a webhook is told.
@@ -28,14 +28,14 @@ type Alert struct {
 
 // Delivery is one alert on its way to one webhook.
 type Delivery struct {
-	ID        string `json:"id"`
-	Workspace string `json:"-"`
-	WebhookID string `json:"webhook"`
-	Alert     Alert  `json:"alert" gorm:"serializer:json"`
-	State     State  `json:"state" doc:"pending, finished or failed."`
-	Attempts  int    `json:"attempts"`
-	Error     string `json:"error,omitempty" doc:"Of the last attempt."`
-	Due       Time   `json:"-"`
+	ID        string
+	Workspace string
+	WebhookID string
+	Alert     Alert `gorm:"serializer:json"`
+	State     State
+	Attempts  int
+	Error     string
+	Due       Time
 }
 
 func newDelivery(hook *Webhook, alert Alert) *Delivery {

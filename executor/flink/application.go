@@ -23,7 +23,7 @@ import (
 
 	"sluice/executor"
 	"sluice/internal/base/jar"
-	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 )
 
 // A run in application mode has a cluster under this name, which stays up until the run is released.
@@ -108,7 +108,7 @@ func (c *Cluster) launch(ctx context.Context, run *executor.Run, o order, values
 	}
 	options := maps.Clone(values)
 	maps.DeleteFunc(options, func(key, value string) bool {
-		return !clusterKey.MatchString(key) && c.Config[key] != value || spec.MaskValue(key, value) != value
+		return !clusterKey.MatchString(key) && c.Config[key] != value || mask.Value(key, value) != value
 	})
 	maps.Copy(options, map[string]string{
 		"$internal.pipeline.job-id": run.ID, "execution.shutdown-on-application-finish": "false", "execution.submit-failed-job-on-application-error": "true",

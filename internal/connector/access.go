@@ -5,6 +5,7 @@ import (
 	"net"
 
 	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 )
 
 // Access is what it takes to connect to the outside system of a table.
@@ -32,7 +33,7 @@ func (a Access) Hide(err error) error {
 	if err == nil || len(a.Secrets) == 0 {
 		return err
 	}
-	return hidden{err, spec.Scrub(err.Error(), a.Secrets)}
+	return hidden{err, mask.Scrub(err.Error(), a.Secrets)}
 }
 
 type hidden struct {

@@ -64,6 +64,3 @@ type Lookup interface {
 	Find(ctx context.Context, key []*vec.Vector, row int) ([][]byte, error)
 	Close() error
 }
-
-// Finder is the former name of Lookup.
-type Finder = Lookup

@@ -7,12 +7,14 @@ import (
 	"testing"
 
 	"sluice/control/store"
+	"sluice/sqlgateway/admin"
+	"sluice/sqlgateway/api"
 )
 
 func TestTheAuditLogHasWhateverRanOrLoggedIn(t *testing.T) {
 	s := serve(t)
 	last := func() string {
-		var page store.Page[store.AuditEntry]
+		var page api.Page[admin.AuditEntry]
 		must(0, json.Unmarshal([]byte(s.expect(200, "GET audit?limit=1", nil).text), &page))
 		return page.Items[0].Action + " " + page.Items[0].Detail
 	}
@@ -57,7 +59,7 @@ func TestTheAuditLogSaysWhoDidWhat(t *testing.T) {
 	admin.expect(200, "PATCH users/ann", object{"password": password, "admin": false})
 
 	read := func(a answer) (entries []store.AuditEntry, lines []string) {
-		var page store.Page[store.AuditEntry]
+		var page api.Page[admin.AuditEntry]
 		if err := json.Unmarshal([]byte(a.text), &page); err != nil || strings.Contains(a.text, password) {
 			t.Fatal(err, a.text)
 		}

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/sqlgateway"
+	tablesapi "sluice/sqlgateway/tables"
+
+	"sluice/sqlgateway/jobs"
 )
 
 const endlessTicks = "CREATE TABLE t (n INT, ts AS CAST(CURRENT_TIMESTAMP AS TIMESTAMP(3)), WATERMARK FOR ts AS ts) WITH ('connector' = 'datagen', 'rows-per-second' = '100');" +
@@ -37,9 +39,9 @@ func TestSyncJobsAreListedApart(t *testing.T) {
 }
 
 func TestConnectorsDescribeTheirOptions(t *testing.T) {
-	var all sqlgateway.Connectors
+	var all tablesapi.Connectors
 	equal(t, json.Unmarshal([]byte(serve(t).expect(200, "GET connectors", nil).text), &all), nil)
-	jdbc := all.Connectors[slices.IndexFunc(all.Connectors, func(c sqlgateway.ConnectorSpec) bool { return c.Name == "jdbc" })]
+	jdbc := all.Connectors[slices.IndexFunc(all.Connectors, func(c tablesapi.ConnectorSpec) bool { return c.Name == "jdbc" })]
 	var required, secret []string
 	for _, o := range jdbc.Options {
 		if o.Required {
@@ -66,7 +68,7 @@ func TestLineageJoinsJobsWhereTheyShareData(t *testing.T) {
 	}
 	got := s.expect(200, "GET lineage", nil)
 	equal(t, strings.Contains(got.text, "hunter2"), false)
-	var graph sqlgateway.LineageGraph
+	var graph jobs.LineageGraph
 	equal(t, json.Unmarshal([]byte(got.text), &graph), nil)
 	names, seen := map[string]string{}, []string{}
 	for i, d := range graph.Datasets {

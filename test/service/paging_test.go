@@ -42,7 +42,7 @@ func TestEveryListHasPages(t *testing.T) {
 	for route, operation := range lists() {
 		body := answerSchema(operation)
 		if operation.Parameters.GetByInAndName("query", "limit") == nil || operation.Parameters.GetByInAndName("query", "cursor") == nil || body.Properties["items"] == nil || body.Properties["next"] == nil {
-			t.Errorf("GET %s is a list, and must take store.Paging and give a store.Page", route)
+			t.Errorf("GET %s is a list, and must take api.Paging and give a api.Page", route)
 			continue
 		}
 		words := strings.Split(route, "/")

@@ -37,7 +37,7 @@ type cached struct {
 }
 
 // NewFinder prepares lookups in a table by some of a scan's columns.
-func NewFinder(ctx context.Context, scan *plan.Scan, keys []int, env connector.Env) (_ connector.Finder, err error) {
+func NewFinder(ctx context.Context, scan *plan.Scan, keys []int, env connector.Env) (_ connector.Lookup, err error) {
 	t := scan.Table
 	f := &finder{fetcher: newFetcher(scan, 0), env: env, retries: spec.JDBCLookupRetries.Get(t.Options)}
 	f.found = vec.NewBatch(types.Of(f.columns))

@@ -25,6 +25,7 @@ import (
 	"sluice/internal/connector"
 	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/plan"
 )
 
@@ -118,7 +119,7 @@ func (c *cluster) dialer(secure *tls.Config) func(ctx context.Context, network, 
 
 func mechanism(properties spec.Options) (sasl.Mechanism, error) {
 	login := map[string]string{}
-	for _, m := range spec.LoginField.FindAllStringSubmatch(properties["sasl.jaas.config"], -1) {
+	for _, m := range mask.LoginField.FindAllStringSubmatch(properties["sasl.jaas.config"], -1) {
 		login[m[1]] = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\n`, "\n", `\r`, "\r").Replace(m[2]) + m[3] + m[4]
 	}
 	user := login["username"]

@@ -36,7 +36,7 @@ func Addresses(options Options) (addresses []string, unclear string) {
 		var found []string
 		plain := true
 		switch {
-		case mask.IsColumnKey(key), NamesLogin(name) && !mask.IsJAAS(name), value == "", value == "false":
+		case mask.IsColumnKey(key), mask.NamesLogin(name) && !mask.IsJAAS(name), value == "", value == "false":
 		case strings.Contains(value, "://") || mask.AddressKey.MatchString(name) && strings.HasPrefix(value, "jdbc:"):
 			found, plain = hostsOfURLs(value)
 		case steeringKey.MatchString(name):
@@ -121,7 +121,7 @@ func hostsOfList(list, port string) (addresses []string, plain bool) {
 func ReachOf(options Options) (r plan.Reach) {
 	r.Hosts, r.Unclear = Addresses(options)
 	for _, value := range options {
-		r.Secrets = append(r.Secrets, References(value)...)
+		r.Secrets = append(r.Secrets, mask.References(value)...)
 	}
 	slices.Sort(r.Secrets)
 	r.Secrets = slices.Compact(r.Secrets)

@@ -7,6 +7,7 @@ import (
 
 	_ "sluice/internal/connector/all"
 	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 )
 
 func TestAddresses(t *testing.T) {
@@ -56,7 +57,7 @@ func FuzzReferences(f *testing.F) {
 	f.Fuzz(func(t *testing.T, address, secret string) {
 		spec.Addresses(spec.Options{"url": address})
 		read := func(secret string) (string, bool) {
-			resolved, err := spec.Resolve("url", address, map[string]string{"x": secret})
+			resolved, err := mask.Resolve("url", address, map[string]string{"x": secret})
 			u, malformed := url.Parse(strings.TrimPrefix(resolved, "jdbc:"))
 			if err != nil || malformed != nil {
 				return "", false

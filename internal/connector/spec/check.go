@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/types"
 )
@@ -63,7 +64,7 @@ func (c *Check) SetBounded(bounded bool, hint string) {
 // BadValue reports that key's value is not what the format string describes.
 func (c *Check) BadValue(key, format string, args ...any) *Problem {
 	wanted := fmt.Sprintf(format, args...)
-	shown := MaskValue(key, c.Options[key])
+	shown := mask.Value(key, c.Options[key])
 	return c.Fail(diag.InvalidOptionValue, AtValue, key, "option '%s' must be %s, not '%s'", key, wanted, shown)
 }
 

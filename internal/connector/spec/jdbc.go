@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/types"
 )
@@ -135,7 +136,7 @@ func checkDialect(c *Check) {
 	default:
 		p := c.BadValue(JDBCURL.Key, "the JDBC URL of a known database")
 		p.WithHint("it starts with jdbc: and one of %s", QuoteAll(jdbcDialects))
-		if strings.HasPrefix(url, "mysql://") && MaskValue(JDBCURL.Key, url) == url {
+		if strings.HasPrefix(url, "mysql://") && mask.Value(JDBCURL.Key, url) == url {
 			p.ReplaceWith("jdbc:" + url)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sluice/internal/base/suggest"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 )
 
@@ -106,7 +107,7 @@ func (c *Check) translateLegacy() {
 	c.Match.Legacy = true
 	if !c.Failed() {
 		c.Warn(diag.LegacyOptions, AtKey, legacyType, "these are legacy descriptor options, which Sluice translates for Flink 2").
-			WithHint("the modern form is %s", withClause(Mask(t.Modern)))
+			WithHint("the modern form is %s", withClause(mask.Options(t.Modern)))
 	}
 }
 

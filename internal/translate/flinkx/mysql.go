@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 )
 
@@ -71,7 +72,7 @@ func (t *translator) describe(side *table, at *value, lacking string, vital bool
 	if err == nil {
 		return found
 	}
-	if cause := spec.Scrub(err.Error(), spec.Secrets(side.optionMap())); vital {
+	if cause := mask.Scrub(err.Error(), mask.Secrets(side.optionMap())); vital {
 		t.report(diag.Error, diag.BadInput, at, "%s cannot be read from the database: %s", lacking, cause)
 	} else {
 		t.guessed = t.guessed || lacking != "" && !t.Runs

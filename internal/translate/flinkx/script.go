@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax/ast"
 )
@@ -51,7 +52,7 @@ func (t *table) optionMap() spec.Options {
 }
 
 // create writes a CREATE TABLE up to its last bracket.
-func (s *script) create(t *table, within diag.Span, mask bool) {
+func (s *script) create(t *table, within diag.Span, masked bool) {
 	s.write(within, "CREATE TABLE ", name(t.name))
 	for i, c := range t.columns {
 		s.write(c.at.span, separator(i, " (", ","), "\n  ", name(c.name), " ", c.kind)
@@ -64,8 +65,8 @@ func (s *script) create(t *table, within diag.Span, mask bool) {
 	}
 	for i, o := range t.options {
 		s.write(t.at.span, separator(i, " WITH (", ","), "\n  ")
-		if mask {
-			o.value = spec.MaskValue(o.key, o.value)
+		if masked {
+			o.value = mask.Value(o.key, o.value)
 		}
 		s.write(o.at.span, ast.QuoteString(o.key), " = ", ast.QuoteString(o.value))
 	}

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax"
 )
@@ -70,13 +70,13 @@ func hide(text string, replace func(secret, masked string) string) string {
 	var out strings.Builder
 	done := 0
 	for _, m := range memberKey.FindAllStringSubmatchIndex(text, -1) {
-		if m[0] < done || spec.MaskValue(text[m[2]:m[3]], "?") != spec.Masked {
+		if m[0] < done || mask.Value(text[m[2]:m[3]], "?") != mask.Placeholder {
 			continue
 		}
 		found := memberValue.FindStringSubmatchIndex(text[m[1]:])
 		for i := 2; i < len(found); i += 2 {
 			if start, end := m[1]+found[i], m[1]+found[i+1]; start < end && !reference.MatchString(text[start:end]) {
-				masked := spec.Masked
+				masked := mask.Placeholder
 				if start == m[1] { // It has no quotes, and the text stays JSON.
 					masked = `"` + masked + `"`
 				}
@@ -87,7 +87,7 @@ func hide(text string, replace func(secret, masked string) string) string {
 	}
 	return quoted.ReplaceAllStringFunc(out.String()+text[done:], func(literal string) string {
 		inner := literal[1 : len(literal)-1]
-		if masked := spec.MaskValue("url", inner); masked != inner {
+		if masked := mask.Value("url", inner); masked != inner {
 			return `"` + replace(inner, masked) + `"`
 		}
 		return literal
@@ -102,7 +102,7 @@ func Unmask(text, before string) string {
 	var walk func(edited, masked, old *value)
 	walk = func(edited, masked, old *value) {
 		written := text[edited.span.Start:edited.span.End]
-		if edited.kind == scalar && old.kind == scalar && strings.Contains(written, spec.Masked) && written == shown[masked.span.Start:masked.span.End] {
+		if edited.kind == scalar && old.kind == scalar && strings.Contains(written, mask.Placeholder) && written == shown[masked.span.Start:masked.span.End] {
 			out.WriteString(text[done:edited.span.Start] + before[old.span.Start:old.span.End])
 			done = edited.span.End
 		}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/expr"
 	"sluice/internal/sql/fn"
 	"sluice/internal/sql/plan"
@@ -62,7 +62,7 @@ func (s *sharing) nameOf(scan plan.Scan) string {
 	if name, known := s.names[key]; known {
 		return name
 	}
-	table.Options = spec.Mask(table.Options)
+	table.Options = mask.Options(table.Options)
 	scan.Table = &table
 	name := scanKey(&scan)
 	for slices.Contains(slices.Collect(maps.Values(s.names)), name) {

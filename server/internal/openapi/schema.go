@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 )
@@ -16,7 +17,7 @@ type object = map[string]any
 // package's name and the type's, such as CatalogTable; Page[Job] is JobPage.
 type Naming struct {
 	// Bare lists the packages whose types go by their own names.
-	Bare map[string]bool
+	Bare []string
 	// Renamed maps a default name to a better one.
 	Renamed map[string]string
 }
@@ -28,7 +29,7 @@ type schemas struct {
 	owners  map[string]reflect.Type
 }
 
-// nameOf names a type that is spelt as reflection does, such as "a/store.Page[*a/store.Job]".
+// nameOf names a type that is spelt as reflection does, such as "a/api.Page[*a/jobs.Job]".
 func (n Naming) nameOf(spelling string) string {
 	generic, argument, isGeneric := strings.Cut(strings.TrimSuffix(spelling, "]"), "[")
 	pkg, name, _ := strings.Cut(path.Base(generic), ".")
@@ -36,7 +37,7 @@ func (n Naming) nameOf(spelling string) string {
 	switch {
 	case isGeneric:
 		name = n.nameOf(argument) + name
-	case !n.Bare[pkg]:
+	case !slices.Contains(n.Bare, pkg):
 		name = capitalised(pkg) + name
 	}
 	if better, ok := n.Renamed[name]; ok {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
+	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/types"
 )
@@ -104,7 +105,7 @@ var Connector = &spec.Connector{
 func location(options spec.Options) string {
 	folder := strings.TrimPrefix(Path.Get(options), "file://")
 	if strings.Contains(folder, "://") {
-		return spec.MaskValue(Path.Key, strings.TrimRight(folder, "/"))
+		return mask.Value(Path.Key, strings.TrimRight(folder, "/"))
 	}
 	return path.Clean(strings.TrimPrefix(folder, "file:"))
 }
