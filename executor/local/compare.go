@@ -20,7 +20,8 @@ func Compare(old, next *plan.Dataflow) executor.Comparison {
 	}
 	for _, n := range mapping.Refiltered {
 		c.Verdict = executor.Uncertain
-		c.Reasons = append(c.Reasons, fmt.Sprintf("%s keeps its state, which was built from rows that were filtered otherwise", describe(n)))
+		reason := describe(n) + " keeps its state, which was built from rows that were filtered otherwise"
+		c.Reasons = append(c.Reasons, reason)
 	}
 	for _, n := range mapping.New {
 		c.Reasons = append(c.Reasons, fmt.Sprintf("%s starts with no state", describe(n)))

@@ -53,7 +53,7 @@ func (s *stage) open() (err error) {
 		Watermark:  operator.BeforeTime,
 		Now:        s.task.now,
 	}
-	s.ctx.Out.SkipsBefore = !s.needsUpdateBefore()
+	s.ctx.Out.SkipUpdateBefore = !s.needsUpdateBefore()
 	instance := connector.Task{Index: s.index, Count: s.instances()}
 	switch op := s.Op.(type) {
 	case *plan.Scan, *plan.Values:

@@ -1,9 +1,11 @@
 // Package state holds what operators remember: hash tables, byte strings,
 // multisets, timers and expiry.
 //
-// Everything lives in a few large slices with no pointers in them, so the
-// garbage collector does not scan it, and no row costs an allocation. Keys map
-// to dense slots, and an operator keeps its values in slices indexed by slot.
+// Keys and values lie in large slices of plain numbers and bytes, which the garbage
+// collector need not scan, and no row costs an allocation. The only pointers are
+// those to the slices, such as one for each chunk of an arena. Keys map to dense
+// slots, and an operator keeps its values in slices indexed by slot.
+//
 // Zero values are ready to use. Nothing here is safe for concurrent use.
 package state
 

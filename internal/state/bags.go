@@ -10,23 +10,23 @@ type Bags struct {
 	lists   Lists
 	counts  []int64
 	scratch []byte
-	// apart says that new entries stay out of the index's table once it has so many as findable.
-	apart    bool
-	findable int
+	// unindexed says that new entries stay out of the hash table once it holds indexLimit of them.
+	unindexed  bool
+	indexLimit int
 }
 
 const ownerSize = 4
 
-// OnlyGrow promises that nothing will be removed or looked for. Only repeats of the first items are then counted
-// together, which keeps few distinct ones small, and spares many a table that no cache would hold.
+// OnlyGrow promises that nothing will be removed or looked for. Repeats are then counted together only for the first
+// items. Bags with few distinct items stay small, and those with many avoid a hash table too large for any cache.
 func (b *Bags) OnlyGrow() {
-	b.apart = true
-	b.findable = 1 << 13
+	b.unindexed = true
+	b.indexLimit = 1 << 13
 }
 
 // KeepApart promises that nothing will be looked for, and that entries leave by Remove alone. No repeats are then
 // counted together.
-func (b *Bags) KeepApart() { b.apart = true }
+func (b *Bags) KeepApart() { b.unindexed = true }
 
 // Size returns the bytes that the bags hold on to.
 func (b *Bags) Size() int64 { return b.index.Size() + b.lists.Size() + SizeOf(b.counts) }
@@ -69,7 +69,7 @@ func (b *Bags) open(owner Slot, item []byte) Slot {
 }
 
 func (b *Bags) insert(key []byte) (entry Slot, added bool) {
-	if !b.apart || b.index.Len() < b.findable {
+	if !b.unindexed || b.index.Len() < b.indexLimit {
 		return b.index.Insert(key)
 	}
 	entry = b.index.Find(key)
@@ -82,7 +82,7 @@ func (b *Bags) insert(key []byte) (entry Slot, added bool) {
 // Remove drops an entry, whatever its count.
 func (b *Bags) Remove(owner, entry Slot) {
 	b.lists.Unlink(owner, entry)
-	if b.apart {
+	if b.unindexed {
 		b.index.release(entry)
 	} else {
 		b.index.Remove(entry)

@@ -3,10 +3,11 @@ package state
 import (
 	"encoding/binary"
 	"iter"
+	"slices"
 )
 
-// Saved state is a stored format, and says nothing of how state lies in memory. It is a row of sections, and a
-// section is a row of entries and then a zero. An entry is its length, a key, and whatever its operator adds.
+// Saved state is a stored format, and says nothing of how state lies in memory. It is a sequence of sections, and a
+// section is a sequence of entries and then a zero. An entry is its length, a key, and whatever its operator adds.
 // The key begins with the columns by which the operator's input is spread, so that an entry finds its instance
 // at any parallelism. Numbers are varints, and byte strings come after their length.
 
@@ -33,6 +34,15 @@ func (w *Writer) Int(n int64) { w.entry = binary.AppendVarint(w.entry, n) }
 
 // Bytes adds a byte string to the entry.
 func (w *Writer) Bytes(b []byte) { w.entry = appendBytes(w.entry, b) }
+
+// BagItem adds one item of a multiset to the entry. Its count must not be zero.
+func (w *Writer) BagItem(item []byte, count int64) {
+	w.Int(count)
+	w.Bytes(item)
+}
+
+// EndBag follows the last item of a multiset, which may have none.
+func (w *Writer) EndBag() { w.Int(0) }
 
 // EndSection ends a section, which may be empty.
 func (w *Writer) EndSection() {
@@ -84,7 +94,7 @@ func NewReader(saved [][][]byte, owns func(key []byte) bool, now int64) *Reader 
 	r := &Reader{Now: now, owns: owns}
 	for _, chunks := range saved {
 		if len(chunks) > 0 {
-			r.saved = append(r.saved, append([][]byte(nil), chunks...))
+			r.saved = append(r.saved, slices.Clone(chunks))
 		}
 	}
 	return r
@@ -109,6 +119,17 @@ func (r *Reader) nextEntry(instance int) bool {
 	}
 	r.entry, r.saved[instance][0] = cutBytes(r.saved[instance][0])
 	return len(r.entry) > 0
+}
+
+// Bag yields the items of a multiset with their counts. The loop must run to its end, and copy what it keeps.
+func (r *Reader) Bag() iter.Seq2[[]byte, int64] {
+	return func(yield func([]byte, int64) bool) {
+		for count := r.Int(); count != 0; count = r.Int() {
+			if !yield(r.Bytes(), count) {
+				return
+			}
+		}
+	}
 }
 
 // Int reads a number of the entry.

@@ -361,7 +361,7 @@ func TestBagsCountItemsInOrderOfArrival(t *testing.T) {
 func TestBagsThatOnlyGrowLoseNoRepeat(t *testing.T) {
 	var bags Bags
 	bags.OnlyGrow()
-	items := 2 * bags.findable
+	items := 2 * bags.indexLimit
 	for n := range 3 * items {
 		item := n % items
 		bags.Add(0, []byte{byte(item), byte(item >> 8)}, 1)

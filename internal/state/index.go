@@ -96,7 +96,12 @@ func (x *Index) probe(key []byte) (at, hash uint32, s Slot) {
 			continue
 		}
 		s = Slot(uint32(entry)) - 1
-		if k := &x.keys[s]; short && binary.LittleEndian.Uint64(k[:]) == low && binary.LittleEndian.Uint64(k[8:]) == high || !short && bytes.Equal(x.Key(s), key) {
+		if short {
+			k := &x.keys[s]
+			if binary.LittleEndian.Uint64(k[:]) == low && binary.LittleEndian.Uint64(k[8:]) == high {
+				return at, hash, s
+			}
+		} else if bytes.Equal(x.Key(s), key) {
 			return at, hash, s
 		}
 	}

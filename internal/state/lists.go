@@ -43,7 +43,8 @@ func (l *Lists) PushBack(owner, m Slot) { l.InsertAfter(owner, l.Last(owner), m)
 
 // InsertAfter adds m to owner's list after prev, or at the front if prev is None.
 func (l *Lists) InsertAfter(owner, prev, m Slot) {
-	l.owners, l.members = Grow(l.owners, owner), Grow(l.members, m)
+	l.owners = Grow(l.owners, owner)
+	l.members = Grow(l.members, m)
 	forward := l.forwardLink(owner, prev)
 	l.members[m] = listLinks{prev: prev + 1, next: *forward}
 	*l.backLink(owner, *forward-1) = m + 1

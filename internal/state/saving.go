@@ -41,9 +41,10 @@ func (e *Expiry) Save(w *Writer, s Slot) {
 	}
 }
 
-// Load reads what Save has written. Loaded must follow the last.
+// Load reads what Save has written. Call Loaded after the last slot.
 func (e *Expiry) Load(r *Reader, s Slot) {
-	if written := cmp.Or(r.Int(), r.Now); e.TTL != 0 {
+	written := cmp.Or(r.Int(), r.Now)
+	if e.TTL != 0 {
 		e.deadlines = Grow(e.deadlines, s)
 		e.deadlines[s] = min(written, r.Now) + e.TTL
 	}
@@ -66,19 +67,19 @@ func (e *Expiry) Loaded() {
 // Save adds owner's bag to the entry. If more is not nil, it adds to each item.
 func (b *Bags) Save(w *Writer, owner Slot, more func(entry Slot)) {
 	for e := b.First(owner); e != None; e = b.Next(e) {
-		w.Int(b.Count(e))
-		w.Bytes(b.Item(e))
+		w.BagItem(b.Item(e), b.Count(e))
 		if more != nil {
 			more(e)
 		}
 	}
-	w.Int(0)
+	w.EndBag()
 }
 
 // Load reads what Save has written into an empty bag.
 func (b *Bags) Load(r *Reader, owner Slot, more func(entry Slot)) {
-	for count := r.Int(); count != 0; count = r.Int() {
-		if e, _ := b.Add(owner, r.Bytes(), count); more != nil {
+	for item, count := range r.Bag() {
+		e, _ := b.Add(owner, item, count)
+		if more != nil {
 			more(e)
 		}
 	}
@@ -89,7 +90,7 @@ func (t *Timers) Save(w *Writer) {
 	for _, x := range t.schedule.heap {
 		w.Entry(t.index.Key(x.slot)[timeSize:])
 		w.Int(x.time)
-		w.Int(x.turn)
+		w.Int(x.sequence)
 	}
 	w.EndSection()
 }
@@ -97,6 +98,6 @@ func (t *Timers) Save(w *Writer) {
 // Load reads what Save has written.
 func (t *Timers) Load(r *Reader) {
 	for key := range r.Section() {
-		t.setInTurn(key, r.Int(), r.Int())
+		t.setWithSequence(key, r.Int(), r.Int())
 	}
 }

@@ -2,22 +2,22 @@ package state
 
 import "math/bits"
 
-// Schedule gives slots back in order of time, and for one time in the order in which they were set.
+// Schedule is a priority queue of slots: by time, and for one time in the order in which they were set.
 type Schedule struct {
-	heap      []appointment
-	positions []int32 // By slot: where in the heap.
-	turns     int64
+	heap         []heapEntry
+	positions    []int32 // By slot: where in the heap.
+	lastSequence int64
 }
 
-type appointment struct {
-	time, turn int64
-	slot       Slot
+type heapEntry struct {
+	time, sequence int64
+	slot           Slot
 }
 
 // before is 1 if a comes first, and otherwise 0. It does not branch, since no processor could guess it.
-func (a *appointment) before(b *appointment) int {
+func (a *heapEntry) before(b *heapEntry) int {
 	const sign = 1 << 63
-	_, borrow := bits.Sub64(uint64(a.turn), uint64(b.turn), 0)
+	_, borrow := bits.Sub64(uint64(a.sequence), uint64(b.sequence), 0)
 	_, borrow = bits.Sub64(uint64(a.time)^sign, uint64(b.time)^sign, borrow)
 	return int(borrow)
 }
@@ -26,17 +26,18 @@ func (a *appointment) before(b *appointment) int {
 func (q *Schedule) Size() int64 { return SizeOf(q.heap) + SizeOf(q.positions) }
 
 // Set adds a slot that is not in the schedule.
-func (q *Schedule) Set(s Slot, time int64) { q.SetInTurn(s, time, q.turns+1) }
+func (q *Schedule) Set(s Slot, time int64) { q.SetWithSequence(s, time, q.lastSequence+1) }
 
-// SetInTurn is Set with the Turn that the slot had.
-func (q *Schedule) SetInTurn(s Slot, time, turn int64) {
-	q.turns, q.positions = max(q.turns, turn), Grow(q.positions, s)
+// SetWithSequence is Set with the Sequence that the slot had.
+func (q *Schedule) SetWithSequence(s Slot, time, sequence int64) {
+	q.lastSequence = max(q.lastSequence, sequence)
+	q.positions = Grow(q.positions, s)
 	q.heap = Grow(q.heap, Slot(len(q.heap)))
-	q.raise(len(q.heap)-1, appointment{time, turn, s})
+	q.siftUp(len(q.heap)-1, heapEntry{time: time, sequence: sequence, slot: s})
 }
 
-// Turn orders a slot among those for its time.
-func (q *Schedule) Turn(s Slot) int64 { return q.heap[q.positions[s]].turn }
+// Sequence orders a slot among those for its time.
+func (q *Schedule) Sequence(s Slot) int64 { return q.heap[q.positions[s]].sequence }
 
 // Pop removes and returns the first slot that is due at or before now, or None.
 func (q *Schedule) Pop(now int64) (s Slot, time int64) {
@@ -64,18 +65,18 @@ func (q *Schedule) Cancel(s Slot) {
 		}
 		q.place(hole, q.heap[child])
 	}
-	q.raise(hole, last)
+	q.siftUp(hole, last)
 }
 
-// raise puts x into the hole, which moves up as far as the heap's order needs.
-func (q *Schedule) raise(hole int, x appointment) {
+// siftUp puts x into the hole, which moves up as far as the heap's order needs.
+func (q *Schedule) siftUp(hole int, x heapEntry) {
 	for ; hole > 0 && x.before(&q.heap[(hole-1)/2]) == 1; hole = (hole - 1) / 2 {
 		q.place(hole, q.heap[(hole-1)/2])
 	}
 	q.place(hole, x)
 }
 
-func (q *Schedule) place(i int, x appointment) {
+func (q *Schedule) place(i int, x heapEntry) {
 	q.heap[i] = x
 	q.positions[x.slot] = int32(i)
 }

@@ -20,7 +20,7 @@ const (
 	noKey     = 0xff
 )
 
-// store gives each key a slot, and cannot find it again.
+// store keeps keys by slot. Finding the slot of a key is left to Index.
 type store struct {
 	keys []storedKey
 	long Arena

@@ -21,11 +21,11 @@ func (t *Timers) id(key []byte, time int64) []byte {
 }
 
 // Set adds a timer, unless there is one for this key and time.
-func (t *Timers) Set(key []byte, time int64) { t.setInTurn(key, time, t.schedule.turns+1) }
+func (t *Timers) Set(key []byte, time int64) { t.setWithSequence(key, time, t.schedule.lastSequence+1) }
 
-func (t *Timers) setInTurn(key []byte, time, turn int64) {
+func (t *Timers) setWithSequence(key []byte, time, sequence int64) {
 	if s, added := t.index.Insert(t.id(key, time)); added {
-		t.schedule.SetInTurn(s, time, turn)
+		t.schedule.SetWithSequence(s, time, sequence)
 	}
 }
 

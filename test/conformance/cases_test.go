@@ -25,7 +25,8 @@ func TestRecordedAnswers(t *testing.T) {
 				return
 			}
 			for _, size := range []int{1, 3, local.DefaultBatchSize} {
-				if difference := flinkcase.Difference(c.Mode, flinkcase.Run(c.Script(), local.Options{BatchSize: size}), c.Expect); difference != "" {
+				got := flinkcase.Run(c.Script(), local.Options{BatchSize: size})
+				if difference := flinkcase.Difference(c.Mode, got, c.Expect); difference != "" {
 					t.Fatalf("at batch size %d %s", size, difference)
 				}
 			}
@@ -36,7 +37,8 @@ func TestRecordedAnswers(t *testing.T) {
 func checkColumns(t *testing.T, c flinkcase.Case, fields []types.Field) {
 	t.Helper()
 	got := debug.Columns(fields)
-	if c.Expect.Columns != nil && !slices.EqualFunc(got, c.Expect.Columns, func(a debug.Column, b flinkcase.Column) bool { return flinkcase.Column(a) == b }) {
+	same := func(a debug.Column, b flinkcase.Column) bool { return flinkcase.Column(a) == b }
+	if c.Expect.Columns != nil && !slices.EqualFunc(got, c.Expect.Columns, same) {
 		t.Errorf("columns %v, want %v", got, c.Expect.Columns)
 	}
 }
@@ -53,8 +55,10 @@ func checkVerdict(t *testing.T, c flinkcase.Case) {
 		checkColumns(t, c, result.Statements[len(result.Statements)-1].Columns)
 		return
 	}
-	before, through := c, c
-	before.Statements, through.Statements = c.Statements[:c.Expect.Error.Statement], c.Statements[:c.Expect.Error.Statement+1]
+	before := c
+	before.Statements = c.Statements[:c.Expect.Error.Statement]
+	through := c
+	through.Statements = c.Statements[:c.Expect.Error.Statement+1]
 	said := ""
 	for _, d := range result.Diagnostics {
 		if d.Severity != diag.Error {

@@ -3,9 +3,7 @@ package conformance
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -14,12 +12,11 @@ import (
 	"sluice/executor"
 	"sluice/executor/local"
 	"sluice/internal/state/checkpoint"
-	"sluice/planner"
 )
 
 // fullDisk refuses one of the calls that change it: the one with which left reaches zero.
 type fullDisk struct {
-	hastyDisk
+	unsyncedDisk
 	left *atomic.Int64
 }
 
@@ -39,12 +36,12 @@ func (d fullDisk) SyncDir(string) error { return d.try(func() error { return nil
 func (f fullFile) Sync() error          { return f.disk.SyncDir("") }
 
 func (d fullDisk) Rename(from, to string) error {
-	return d.try(func() error { return d.hastyDisk.Rename(from, to) })
+	return d.try(func() error { return d.unsyncedDisk.Rename(from, to) })
 }
 
 func (d fullDisk) Create(path string) (f checkpoint.File, err error) {
 	err = d.try(func() (err error) {
-		f, err = d.hastyDisk.Create(path)
+		f, err = d.unsyncedDisk.Create(path)
 		return err
 	})
 	if err != nil {
@@ -66,12 +63,11 @@ func TestAFullDiskFailsTheCheckpointAndNotTheData(t *testing.T) {
 	for refused := int64(1); ; refused++ {
 		out := t.TempDir()
 		disk := fullDisk{left: new(atomic.Int64)}
-		result, err := planner.Plan(planner.Request{Mode: planner.Job, Engine: planner.Embedded, SQL: fmt.Sprintf(`SET 'execution.checkpointing.interval' = '1 h';
+		dataflow := jobOf(t, fmt.Sprintf(`SET 'execution.checkpointing.interval' = '1 h';
 			CREATE TABLE dst (n INT) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '%s');
-			INSERT INTO dst SELECT n FROM (SELECT n, ROW_NUMBER() OVER (PARTITION BY n ORDER BY PROCTIME()) r FROM (VALUES (1), (2), (1), (3), (2)) t(n)) WHERE r = 1`, out)})
-		if err != nil || !result.Valid() {
-			t.Fatal(err, result.Diagnostics)
-		}
+			INSERT INTO dst SELECT n FROM (
+				SELECT n, ROW_NUMBER() OVER (PARTITION BY n ORDER BY PROCTIME()) r FROM (VALUES (1), (2), (1), (3), (2)) t(n)
+			) WHERE r = 1`, out))
 		folder, err := checkpoint.Claim(disk, t.TempDir())
 		disk.left.Store(refused)
 		if err != nil {
@@ -79,29 +75,26 @@ func TestAFullDiskFailsTheCheckpointAndNotTheData(t *testing.T) {
 		}
 		for {
 			failed := false
-			c := &local.Checkpoints{Folder: folder, StopAfterRows: 2, Report: func(c executor.Checkpoint) { failed = failed || c.State == "failed" }}
+			c := &local.Checkpoints{Folder: folder, StopAfterRows: 2}
+			c.Report = func(taken executor.Checkpoint) { failed = failed || taken.State == "failed" }
 			if newest, _ := checkpoint.Newest(disk, folder.Path); newest != "" {
 				c.From, err = checkpoint.Load(disk, newest)
 				if err != nil {
 					t.Fatal(err)
 				}
 			}
-			err := local.Start(t.Context(), result.Dataflows[0], local.Options{Checkpoints: c}).Wait()
+			err := local.Start(t.Context(), dataflow, local.Options{Checkpoints: c}).Wait()
 			if err == nil {
 				break
-			} else if !errors.Is(err, local.ErrStopped) && !errors.Is(err, syscall.ENOSPC) {
+			}
+			if !errors.Is(err, local.ErrStopped) && !errors.Is(err, syscall.ENOSPC) {
 				t.Fatalf("with call %d refused: %v", refused, err)
-			} else if failed && errors.Is(err, local.ErrStopped) {
+			}
+			if failed && errors.Is(err, local.ErrStopped) {
 				survived++
 			}
 		}
-		var rows []string
-		files, _ := filepath.Glob(filepath.Join(out, "*"))
-		for _, path := range files {
-			text, _ := os.ReadFile(path)
-			rows = append(rows, strings.Fields(string(text))...)
-		}
-		slices.Sort(rows)
+		rows := sortedWords(t, filepath.Join(out, "*"))
 		if strings.Join(rows, " ") != "1 2 3" {
 			t.Fatalf("with call %d refused, the rows are %v", refused, rows)
 		}

@@ -12,7 +12,6 @@ import (
 
 	"sluice/executor/local"
 	"sluice/internal/connector"
-	"sluice/planner"
 	"sluice/test/support/flinkcase"
 )
 
@@ -47,26 +46,48 @@ func changesOf(a flinkcase.Answer) (rows []string) {
 }
 
 func TestNothingIsMisreadInSilence(t *testing.T) {
-	const texts, mixed = "a STRING, b STRING", "a INT, b STRING"
+	const texts = "a STRING, b STRING"
+	const mixed = "a INT, b STRING"
 	for _, c := range []struct {
 		name, format, columns, content, rows string
 		said                                 []string
 	}{
 		{"plain", "csv", mixed, "1,x\r\n2,y", "+I 1 x|+I 2 y", nil},
-		{"saved by a spreadsheet", "csv", mixed, "\ufeffA,B\r\n\r\n1,x\r\n", "+I 1 x", []string{"line 1: the file starts with a byte order mark", "line 1: the first row repeats", "line 2: blank lines"}},
-		{"header in another order", "csv", texts, "b,a\nx,y\n", "+I b a|+I x y", []string{"line 1: the first row is read as data; CSV is read by position"}},
-		{"joined files", "csv", texts, "a,b\nx,y\na,b\n", "+I x y|+I a b", []string{"first row repeats", "line 3: the header comes again"}},
+		{
+			"saved by a spreadsheet", "csv", mixed, "\ufeffA,B\r\n\r\n1,x\r\n", "+I 1 x",
+			[]string{"line 1: the file starts with a byte order mark", "line 1: the first row repeats", "line 2: blank lines"},
+		},
+		{
+			"header in another order", "csv", texts, "b,a\nx,y\n", "+I b a|+I x y",
+			[]string{"line 1: the first row is read as data; CSV is read by position"},
+		},
+		{
+			"joined files", "csv", texts, "a,b\nx,y\na,b\n", "+I x y|+I a b",
+			[]string{"first row repeats", "line 3: the header comes again"},
+		},
 		{"semicolons", "csv", mixed, "1;x\n", "", []string{"set 'csv.field-delimiter' = ';'"}},
 		{"title", "csv", mixed, "Sales\n1,x\n", "", []string{"if this first line is a title"}},
 		{"UTF-16", "csv", mixed, "\xff\xfe1\x00", "", []string{"save it as UTF-8"}},
 		{"bad field", "csv", mixed, "\"1\",\"x\ny\"\nn/a,z\n", "", []string{`rows, line 3: field "a": cannot read "n/a"`}},
-		{"fraction of a time", "csv", "a TIME", "10:00:00.000\n10:00:00.5\n", "+I 10:00:00|+I 10:00:00", []string{"line 2: field \"a\" of type TIME(0): \"10:00:00.5\" loses"}},
-		{"fraction of a timestamp", "csv", "a TIMESTAMP(0)", "2024-01-01 00:00:00.7\n", "+I 2024-01-01 00:00:00", []string{"a greater precision"}},
-		{"huge float", "csv", "a FLOAT", "Infinity\n1e50\n", "+I Infinity|+I Infinity", []string{`line 2: field "a" of type FLOAT: "1e50" does not fit`}},
+		{
+			"fraction of a time", "csv", "a TIME", "10:00:00.000\n10:00:00.5\n", "+I 10:00:00|+I 10:00:00",
+			[]string{"line 2: field \"a\" of type TIME(0): \"10:00:00.5\" loses"},
+		},
+		{
+			"fraction of a timestamp", "csv", "a TIMESTAMP(0)", "2024-01-01 00:00:00.7\n", "+I 2024-01-01 00:00:00",
+			[]string{"a greater precision"},
+		},
+		{
+			"huge float", "csv", "a FLOAT", "Infinity\n1e50\n", "+I Infinity|+I Infinity",
+			[]string{`line 2: field "a" of type FLOAT: "1e50" does not fit`},
+		},
 		{"plain JSON", "json", mixed, "{\"a\":1e3,\"c\":2}\r\n{}\n", "+I 1000 NULL|+I NULL NULL", nil},
 		{"letter case", "json", "a INT", `{"A":1}`, "+I NULL", []string{`the key "A" is not read into "a"`}},
 		{"other keys", "json", mixed, `{"x":1,"y":2}`, "+I NULL NULL", []string{`no column is among the keys "x, y"`}},
-		{"changes as JSON", "json", "a INT", `{"before":null,"after":{"a":1},"op":"c"}`, "+I NULL", []string{"set 'format' = 'debezium-json'"}},
+		{
+			"changes as JSON", "json", "a INT", `{"before":null,"after":{"a":1},"op":"c"}`, "+I NULL",
+			[]string{"set 'format' = 'debezium-json'"},
+		},
 		{"repeated key", "json", "a INT", `{"a":1,"a":2}`, "+I 2", []string{"twice in one object"}},
 		{"repeated key of a row", "json", "r ROW<a INT>", `{"r":null,"r":{"a":2}}`, "+I (2)", []string{"twice in one object"}},
 		{"rows that are NULL", "json", "r ROW<a INT>", "{\"r\":null}\n{\"r\":null}\n{\"r\":{\"a\":2}}", "+I NULL|+I NULL|+I (2)", nil},
@@ -101,7 +122,8 @@ func TestRowColumnsKeepTheirPlaceAmongRunsOfNulls(t *testing.T) {
 			want = append(want, fmt.Sprintf("+I rows %s %d NULL", r, id))
 		}
 	}
-	table := fileTable(t, "json", "name STRING METADATA FROM 'file.name', r ROW<s STRING, `inner` ROW<a ARRAY<INT>>>, id INT, q ROW<n INT>", content.String())
+	const columns = "name STRING METADATA FROM 'file.name', r ROW<s STRING, `inner` ROW<a ARRAY<INT>>>, id INT, q ROW<n INT>"
+	table := fileTable(t, "json", columns, content.String())
 	script := strings.TrimSuffix(table, ");") + ", 'json.ignore-parse-errors' = 'true'); SELECT * FROM t"
 	for _, size := range []int{1, 63, 64, 1024} {
 		a := flinkcase.Run(script, local.Options{BatchSize: size})
@@ -132,13 +154,11 @@ func TestChangeFormatsAreWritten(t *testing.T) {
 	} {
 		t.Run(format, func(t *testing.T) {
 			dir := t.TempDir()
-			table := fmt.Sprintf("CREATE TABLE totals (k STRING, total INT) WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = '%s');", dir, format)
-			result, err := planner.Plan(planner.Request{Mode: planner.Job, Engine: planner.Embedded,
-				SQL: table + `INSERT INTO totals SELECT k, SUM(n) FROM (VALUES ('é"', 1), (CAST(NULL AS STRING), 5), ('é"', 2)) AS v (k, n) GROUP BY k`})
-			if err != nil || !result.Valid() {
-				t.Fatal(err, result.Diagnostics)
-			}
-			if err := local.Start(t.Context(), result.Dataflows[0], local.Options{}).Wait(); err != nil {
+			table := fmt.Sprintf(`CREATE TABLE totals (k STRING, total INT)
+				WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = '%s');`, dir, format)
+			dataflow := jobOf(t, table+`INSERT INTO totals
+				SELECT k, SUM(n) FROM (VALUES ('é"', 1), (CAST(NULL AS STRING), 5), ('é"', 2)) AS v (k, n) GROUP BY k`)
+			if err := local.Start(t.Context(), dataflow, local.Options{}).Wait(); err != nil {
 				t.Fatal(err)
 			}
 			parts, _ := filepath.Glob(filepath.Join(dir, "*"))
@@ -160,11 +180,15 @@ func TestChangeFormatsAreWritten(t *testing.T) {
 func TestFilteredPartitionsAreNotRead(t *testing.T) {
 	dir := t.TempDir()
 	for folder, content := range map[string]string{"k=a": "1\n2\n", "k=b": "3\n", "k=broken": "oops\n", "k=__DEFAULT_PARTITION__": "4\n"} {
-		if err := cmp.Or(os.Mkdir(filepath.Join(dir, folder), 0o750), os.WriteFile(filepath.Join(dir, folder, "rows"), []byte(content), 0o600)); err != nil {
+		if err := os.Mkdir(filepath.Join(dir, folder), 0o750); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, folder, "rows"), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	table := fmt.Sprintf("CREATE TABLE t (n INT, k STRING) PARTITIONED BY (k) WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv');", dir)
+	table := fmt.Sprintf(`CREATE TABLE t (n INT, k STRING) PARTITIONED BY (k)
+		WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv');`, dir)
 	for rest, want := range map[string][]string{
 		"k = 'a' AND n > 1":                                        {"+I 2"},
 		"k IS NULL OR UPPER(k) = 'B'":                              {"+I 3", "+I 4"},

@@ -49,8 +49,8 @@ func TestReleasedCheckpointsRestore(t *testing.T) {
 		}
 		for _, parallelism := range []int{1, 3} {
 			got := flinkcase.RunBy(f.SQL, within(filepath.Dir(path)), func(d *plan.Dataflow, o local.Options) error {
-				folder, err := checkpoint.Claim(hastyDisk{}, t.TempDir())
-				from, unread := checkpoint.Load(hastyDisk{}, strings.TrimSuffix(path, "json")+"chk")
+				folder, err := checkpoint.Claim(unsyncedDisk{}, t.TempDir())
+				from, unread := checkpoint.Load(unsyncedDisk{}, strings.TrimSuffix(path, "json")+"chk")
 				err = errors.Join(err, unread)
 				if err != nil {
 					return err
@@ -78,8 +78,8 @@ func recordFixtures(t *testing.T, dir string) {
 		f := fixture{SQL: strings.Replace(declaration, source, "input", 1) + query}
 		path := filepath.Join(dir, strings.ReplaceAll(name, " ", "-"))
 		before := flinkcase.RunBy(f.SQL, within(dir), func(d *plan.Dataflow, o local.Options) error {
-			folder, err := checkpoint.Claim(hastyDisk{}, t.TempDir())
-			o.Checkpoints = (&local.Checkpoints{Folder: folder, StopAfterRows: 50})
+			folder, err := checkpoint.Claim(unsyncedDisk{}, t.TempDir())
+			o.Checkpoints = &local.Checkpoints{Folder: folder, StopAfterRows: 50}
 			if err != nil {
 				return err
 			}
@@ -88,7 +88,8 @@ func recordFixtures(t *testing.T, dir string) {
 			}
 			return os.Rename(filepath.Join(folder.Path, "chk-1"), path+".chk")
 		})
-		f.Before, f.Table = before.Rows, flinkcase.Run(f.SQL, within(dir)).Table()
+		f.Before = before.Rows
+		f.Table = flinkcase.Run(f.SQL, within(dir)).Table()
 		text, _ := json.Marshal(f)
 		if err := os.WriteFile(path+".json", append(text, '\n'), 0o600); err != nil || before.Error != nil {
 			t.Fatal(err, before.Error)

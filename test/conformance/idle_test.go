@@ -21,17 +21,21 @@ func besideQuiet(t *testing.T) string {
 		t.Fatal(err)
 	}
 	const columns = "(id BIGINT, ts AS TO_TIMESTAMP_LTZ(id * 1000, 3), WATERMARK FOR ts AS ts)"
-	return fmt.Sprintf(`CREATE TABLE busy %s WITH ('connector' = 'datagen', 'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '1000000000');
-		CREATE TABLE quiet %[1]s WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv', 'source.monitor-interval' = '1 h');`, columns, dir)
+	return fmt.Sprintf(`
+		CREATE TABLE busy %s WITH (
+			'connector' = 'datagen', 'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '1000000000');
+		CREATE TABLE quiet %[1]s WITH (
+			'connector' = 'filesystem', 'path' = '%s', 'format' = 'csv', 'source.monitor-interval' = '1 h');`, columns, dir)
 }
 
 // firstCount starts a query that is cancelled with the test, and gives its first value when there is one.
 func firstCount(t *testing.T, sql string) (*local.Run, <-chan int64) {
 	first := make(chan int64, 1)
-	run := local.Start(t.Context(), dataflowOf(t, sql).Dataflows[0], local.Options{Debug: true, Output: func(_ context.Context, _ string, b *vec.Batch) error {
+	output := func(_ context.Context, _ string, b *vec.Batch) error {
 		first <- b.Cols[0].Int64s()[0]
 		return errors.New("one row is enough")
-	}})
+	}
+	run := local.Start(t.Context(), dataflowOf(t, sql), local.Options{Debug: true, Output: output})
 	t.Cleanup(func() { <-run.Done() })
 	return run, first
 }

@@ -12,9 +12,15 @@ import (
 )
 
 // wide has a column of each layout before n, so that a condition on n passes over them all in a stored row.
-const wide = `CREATE VIEW w AS SELECT id, k, ts, n > 9 AS flag, n / 3e0 AS ratio, CAST(NULLIF(n, 7) AS DECIMAL(38, 0)) * 1000000000000000000 AS huge,
-	CAST('2024-01-01 00:00:00.123456789' AS TIMESTAMP(9)) + id * INTERVAL '1' SECOND AS fine, CAST(ROW(k, ARRAY[n, NULLIF(id, 3)]) AS ROW<s STRING, a ARRAY<INT>>) AS r,
-	MAP[k, ARRAY[k, REPEAT(k, id)]] AS m, NULLIF(n, 5) AS n FROM e;
+const wide = `CREATE VIEW w AS SELECT id, k, ts,
+	n > 9 AS flag,
+	n / 3e0 AS ratio,
+	CAST(NULLIF(n, 7) AS DECIMAL(38, 0)) * 1000000000000000000 AS huge,
+	CAST('2024-01-01 00:00:00.123456789' AS TIMESTAMP(9)) + id * INTERVAL '1' SECOND AS fine,
+	CAST(ROW(k, ARRAY[n, NULLIF(id, 3)]) AS ROW<s STRING, a ARRAY<INT>>) AS r,
+	MAP[k, ARRAY[k, REPEAT(k, id)]] AS m,
+	NULLIF(n, 5) AS n
+FROM e;
 CREATE VIEW counted AS SELECT k, MOD(n, 8) AS m, COUNT(*) AS c FROM e GROUP BY k, MOD(n, 8);`
 
 func TestJoinConditionsAgreeWithBatchModeAtAnyBatchSize(t *testing.T) {
@@ -27,10 +33,12 @@ func TestJoinConditionsAgreeWithBatchModeAtAnyBatchSize(t *testing.T) {
 		for _, rest := range []string{
 			"w b ON a.k = b.k AND a.n > b.n + 25",
 			"w b ON a.k = b.k AND CASE WHEN a.flag THEN a.r.a[1] > b.n + 25 ELSE CHAR_LENGTH(b.m[a.k][2]) < a.n END",
-			"w b ON a.n = b.n AND a.id <> b.id AND b.ts BETWEEN a.ts - INTERVAL '4' SECOND AND a.ts + INTERVAL '9' SECOND AND a.ratio + b.n > 9",
+			`w b ON a.n = b.n AND a.id <> b.id
+				AND b.ts BETWEEN a.ts - INTERVAL '4' SECOND AND a.ts + INTERVAL '9' SECOND AND a.ratio + b.n > 9`,
 			"counted b ON a.k = b.k AND b.c > a.n",
 		} {
-			queries = append(queries, fmt.Sprintf("SELECT a.id, a.flag, a.ratio, a.huge, a.fine, a.r, a.m, b.k FROM w a %s JOIN %s", kind, rest))
+			const columns = "a.id, a.flag, a.ratio, a.huge, a.fine, a.r, a.m, b.k"
+			queries = append(queries, fmt.Sprintf("SELECT %s FROM w a %s JOIN %s", columns, kind, rest))
 		}
 	}
 	tables := events(t, 1, 200) + wide
@@ -46,7 +54,8 @@ func TestJoinConditionsAgreeWithBatchModeAtAnyBatchSize(t *testing.T) {
 }
 
 func TestAJoinEmitsTheRowsBeforeOneThatFailsItsCondition(t *testing.T) {
-	script := fileTable(t, "csv", "k INT, n INT", "1,1\n2,2\n3,3\n4,4\n") + "SELECT a.k FROM t a JOIN t b ON a.k = b.k AND 6 / (a.n + b.n - 6) <> 0"
+	script := fileTable(t, "csv", "k INT, n INT", "1,1\n2,2\n3,3\n4,4\n") +
+		"SELECT a.k FROM t a JOIN t b ON a.k = b.k AND 6 / (a.n + b.n - 6) <> 0"
 	for _, size := range []int{1, 2, 1024} {
 		var failure error
 		got := changesOf(flinkcase.RunBy(script, local.Options{BatchSize: size}, func(d *plan.Dataflow, o local.Options) error {

@@ -36,21 +36,31 @@ func events(t *testing.T, seed uint64, count int) string {
 const filteredCounts = "COUNT(DISTINCT n) FILTER (WHERE MOD(id, 2) = 0), COUNT(DISTINCT n), COUNT(DISTINCT n) FILTER (WHERE MOD(id, 3) = 0)"
 
 var statefulQueries = map[string]string{
-	"group":        "SELECT k, COUNT(*), SUM(n), COUNT(DISTINCT n), MAX(n) FROM e GROUP BY k",
-	"distinct":     "SELECT window_start, k, " + filteredCounts + " FROM HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '15' SECOND) GROUP BY window_start, window_end, k",
+	"group": "SELECT k, COUNT(*), SUM(n), COUNT(DISTINCT n), MAX(n) FROM e GROUP BY k",
+	"distinct": "SELECT window_start, k, " + filteredCounts + `
+		FROM HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '15' SECOND)
+		GROUP BY window_start, window_end, k`,
 	"regroup":      "SELECT c, COUNT(*), MIN(n) FROM (SELECT n, COUNT(*) c FROM e GROUP BY n) GROUP BY c",
 	"top count":    "SELECT k, MAX(c), MIN(low) FROM (SELECT k, MOD(n, 3), COUNT(*) c, MIN(n) low FROM e GROUP BY k, MOD(n, 3)) GROUP BY k",
 	"climbing top": "SELECT k, c FROM (SELECT k, COUNT(*) c FROM e GROUP BY k) ORDER BY c DESC, k LIMIT 4",
-	"top of tops":  "SELECT k, m FROM (SELECT k, MAX(c) m FROM (SELECT k, MOD(n, 3), COUNT(*) c FROM e GROUP BY k, MOD(n, 3)) GROUP BY k) ORDER BY m DESC, k LIMIT 4",
-	"hop":          "SELECT window_start, k, SUM(n) FROM HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '15' SECOND) GROUP BY window_start, window_end, k",
-	"session":      "SELECT window_start, window_end, k, COUNT(*) FROM SESSION(TABLE e PARTITION BY k, DESCRIPTOR(ts), INTERVAL '3' SECOND) GROUP BY window_start, window_end, k",
-	"top":          "SELECT k, id, place FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY n DESC, id) place FROM e) WHERE place <= 3",
+	"top of tops": `SELECT k, m FROM (SELECT k, MAX(c) m FROM (SELECT k, MOD(n, 3), COUNT(*) c FROM e GROUP BY k, MOD(n, 3)) GROUP BY k)
+		ORDER BY m DESC, k LIMIT 4`,
+	"hop": `SELECT window_start, k, SUM(n)
+		FROM HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '15' SECOND)
+		GROUP BY window_start, window_end, k`,
+	"session": `SELECT window_start, window_end, k, COUNT(*)
+		FROM SESSION(TABLE e PARTITION BY k, DESCRIPTOR(ts), INTERVAL '3' SECOND)
+		GROUP BY window_start, window_end, k`,
+	"top": `SELECT k, id, place FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY n DESC, id) place FROM e)
+		WHERE place <= 3`,
 	"top of group": "SELECT k, s FROM (SELECT k, SUM(n) s FROM e GROUP BY k) ORDER BY s DESC, k LIMIT 4",
-	"over":         "SELECT id, SUM(n) OVER (PARTITION BY k ORDER BY ts RANGE BETWEEN INTERVAL '9' SECOND PRECEDING AND CURRENT ROW) FROM e",
-	"outer join":   "SELECT a.id, b.c FROM e a FULL JOIN (SELECT n, COUNT(*) c FROM e GROUP BY n) b ON a.id = b.n",
-	"anti join":    "SELECT id FROM e WHERE NOT EXISTS (SELECT 1 FROM e b WHERE b.n = e.id)",
-	"interval":     "SELECT a.id, b.id FROM e a LEFT JOIN e b ON a.k = b.k AND b.ts BETWEEN a.ts + INTERVAL '1' SECOND AND a.ts + INTERVAL '3' SECOND",
-	"except":       "SELECT n FROM e EXCEPT ALL SELECT id FROM e",
+	"over": `SELECT id, SUM(n) OVER (PARTITION BY k ORDER BY ts RANGE BETWEEN INTERVAL '9' SECOND PRECEDING AND CURRENT ROW)
+		FROM e`,
+	"outer join": "SELECT a.id, b.c FROM e a FULL JOIN (SELECT n, COUNT(*) c FROM e GROUP BY n) b ON a.id = b.n",
+	"anti join":  "SELECT id FROM e WHERE NOT EXISTS (SELECT 1 FROM e b WHERE b.n = e.id)",
+	"interval": `SELECT a.id, b.id FROM e a LEFT JOIN e b
+		ON a.k = b.k AND b.ts BETWEEN a.ts + INTERVAL '1' SECOND AND a.ts + INTERVAL '3' SECOND`,
+	"except": "SELECT n FROM e EXCEPT ALL SELECT id FROM e",
 }
 
 func TestParallelismKeepsTheFinalTable(t *testing.T) {
@@ -72,7 +82,9 @@ func TestParallelismKeepsTheFinalTable(t *testing.T) {
 }
 
 func TestMiniBatchesKeepTheFinalTable(t *testing.T) {
-	const miniBatch = "SET 'table.exec.mini-batch.enabled' = 'true'; SET 'table.exec.mini-batch.allow-latency' = '1 s'; SET 'table.exec.mini-batch.size' = '100';"
+	const miniBatch = `SET 'table.exec.mini-batch.enabled' = 'true';
+		SET 'table.exec.mini-batch.allow-latency' = '1 s';
+		SET 'table.exec.mini-batch.size' = '100';`
 	for _, name := range []string{"group", "regroup", "top count", "top of group", "outer join", "except"} {
 		script := events(t, 1, 400) + statefulQueries[name]
 		want := flinkcase.Run(script, local.Options{})
@@ -106,8 +118,10 @@ func TestDistinctCountsOfOneColumnKeepToTheirFilters(t *testing.T) {
 // Flink's planner fails on this query, so batch mode gives the answer.
 func TestASemiJoinOfWindowsHasOnlyItsLeftWindow(t *testing.T) {
 	const windows = "(SELECT * FROM TABLE(TUMBLE(TABLE e, DESCRIPTOR(ts), INTERVAL '10' SECOND)))"
-	script := events(t, 1, 100) + "SELECT x, window_start, COUNT(*) FROM (SELECT l.id, l.window_start, l.window_end FROM " + windows + " l WHERE EXISTS (SELECT 1 FROM " + windows +
-		" r WHERE l.window_start = r.window_start AND l.window_end = r.window_end)) CROSS JOIN UNNEST(ARRAY[id]) AS u (x) GROUP BY x, window_start, window_end"
+	script := events(t, 1, 100) + fmt.Sprintf(`SELECT x, window_start, COUNT(*) FROM (
+			SELECT l.id, l.window_start, l.window_end FROM %s l
+			WHERE EXISTS (SELECT 1 FROM %[1]s r WHERE l.window_start = r.window_start AND l.window_end = r.window_end)
+		) CROSS JOIN UNNEST(ARRAY[id]) AS u (x) GROUP BY x, window_start, window_end`, windows)
 	got := flinkcase.Run(script, local.Options{})
 	want := flinkcase.Run("SET 'execution.runtime-mode' = 'batch';"+script, local.Options{})
 	if difference := flinkcase.Difference("table", got, want); difference != "" || len(got.Rows) == 0 {
@@ -116,7 +130,8 @@ func TestASemiJoinOfWindowsHasOnlyItsLeftWindow(t *testing.T) {
 }
 
 func TestALargeJoinKeepsRepeatedRows(t *testing.T) {
-	script := events(t, 1, 20_000) + "SELECT COUNT(*), SUM(a.m) FROM (SELECT MOD(id, 9000) AS m FROM e) a LEFT JOIN (SELECT id FROM e WHERE n < 20) b ON a.m = b.id"
+	script := events(t, 1, 20_000) + `SELECT COUNT(*), SUM(a.m)
+		FROM (SELECT MOD(id, 9000) AS m FROM e) a LEFT JOIN (SELECT id FROM e WHERE n < 20) b ON a.m = b.id`
 	got := flinkcase.Run(script, local.Options{})
 	want := flinkcase.Run("SET 'execution.runtime-mode' = 'batch';"+script, local.Options{})
 	if difference := flinkcase.Difference("table", got, want); difference != "" || got.Table()[0][1] != "20000" {
@@ -125,9 +140,13 @@ func TestALargeJoinKeepsRepeatedRows(t *testing.T) {
 }
 
 func TestAnExtremeOfExtremesForgetsAReplacedNaN(t *testing.T) {
-	for _, c := range []struct{ function, content, want string }{{"MAX", "b,0\na,NaN\na,1\n", "1.0"}, {"MIN", "b,5\na,1\na,NaN\n", "5.0"}} {
+	for _, c := range []struct{ function, content, want string }{
+		{"MAX", "b,0\na,NaN\na,1\n", "1.0"},
+		{"MIN", "b,5\na,1\na,NaN\n", "5.0"},
+	} {
 		query := fmt.Sprintf("SELECT %s(x) FROM (SELECT k, %[1]s(x) AS x FROM t GROUP BY k)", c.function)
-		if got := flinkcase.Run(fileTable(t, "csv", "k STRING, x DOUBLE", c.content)+query, local.Options{}).Table(); len(got) != 1 || got[0][1] != c.want {
+		got := flinkcase.Run(fileTable(t, "csv", "k STRING, x DOUBLE", c.content)+query, local.Options{}).Table()
+		if len(got) != 1 || got[0][1] != c.want {
 			t.Errorf("%s gives %v, want %s", query, got, c.want)
 		}
 	}

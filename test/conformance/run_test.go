@@ -12,9 +12,10 @@ import (
 )
 
 func TestLateRowsAreDroppedAndCounted(t *testing.T) {
-	rows, said := runAndListen(fileTable(t, "csv", "s INT, ts AS TO_TIMESTAMP_LTZ(s * 1000, 3), WATERMARK FOR ts AS ts", "1\n20\n2\n3\n25\n") +
-		"SELECT COUNT(*) FROM t GROUP BY TUMBLE(ts, INTERVAL '10' SECOND)")
-	if !slices.Equal(rows, []string{"+I 1", "+I 2"}) || len(said) != 1 || !strings.Contains(said[0], "WindowAggregate(COUNT) has dropped 2 late rows") {
+	table := fileTable(t, "csv", "s INT, ts AS TO_TIMESTAMP_LTZ(s * 1000, 3), WATERMARK FOR ts AS ts", "1\n20\n2\n3\n25\n")
+	rows, said := runAndListen(table + "SELECT COUNT(*) FROM t GROUP BY TUMBLE(ts, INTERVAL '10' SECOND)")
+	warned := len(said) == 1 && strings.Contains(said[0], "WindowAggregate(COUNT) has dropped 2 late rows")
+	if !slices.Equal(rows, []string{"+I 1", "+I 2"}) || !warned {
 		t.Errorf("the rows are %q, with %q", rows, said)
 	}
 }
@@ -22,7 +23,7 @@ func TestLateRowsAreDroppedAndCounted(t *testing.T) {
 func start(t *testing.T, sql string, options local.Options) *local.Run {
 	options.Debug = true
 	options.Output = func(context.Context, string, *vec.Batch) error { return nil }
-	return local.Start(t.Context(), dataflowOf(t, sql).Dataflows[0], options)
+	return local.Start(t.Context(), dataflowOf(t, sql), options)
 }
 
 func TestInsertsShareOneRead(t *testing.T) {
@@ -39,7 +40,8 @@ func TestRunOverItsBudgetFailsAlone(t *testing.T) {
 	options := local.Options{Parallelism: 2, Memory: 1 << 20, Pool: local.NewPool(64 << 20)}
 	modest := start(t, ids+"SELECT COUNT(*) FROM e GROUP BY MOD(id, 10)", options)
 	err := start(t, ids+"SELECT COUNT(*) FROM e GROUP BY id", options).Wait()
-	if !errors.Is(err, local.ErrMemory) || !strings.Contains(err.Error(), "Aggregate(COUNT by id)") || !strings.Contains(err.Error(), "table.exec.state.ttl") {
+	says := func(part string) bool { return strings.Contains(err.Error(), part) }
+	if !errors.Is(err, local.ErrMemory) || !says("Aggregate(COUNT by id)") || !says("table.exec.state.ttl") {
 		t.Errorf("the error %q must name the operator and the cure", err)
 	}
 	if err := modest.Wait(); err != nil || options.Pool.Used() != 0 {

@@ -103,7 +103,7 @@ func (*SetOp) expressions() []*expr.Expr                 { return nil }
 
 func (op *Normalize) distribution(int) Exchange              { return keyedBy(op.Keys) }
 func (*Normalize) emits(n *Node, s Settings) types.Changelog { return n.updatesIf(true, s) }
-func (*Normalize) updateBefore() UpdateBeforeUse             { return NeedsUpdateBefore }
+func (*Normalize) updateBefore() UpdateBeforeUse             { return IgnoresUpdateBefore }
 func (*Normalize) state(*Node) StateKind                     { return UntilTTL }
 func (*Normalize) expressions() []*expr.Expr                 { return nil }
 

@@ -39,7 +39,8 @@ type Manifest struct {
 	// Plan is the dataflow, without its tables' options.
 	Plan       json.RawMessage `json:"plan"`
 	QueryStart int64           `json:"queryStart,omitempty"`
-	// StartLocation and EndLocation are those of an incremental read, which a source that has ended tells no more.
+	// StartLocation and EndLocation are the run's report of an incremental read, which a source that has ended would not
+	// give again. No source resumes from them.
 	StartLocation string `json:"startLocation,omitempty"`
 	EndLocation   string `json:"endLocation,omitempty"`
 	// Finished says that nothing is left to do.
@@ -61,9 +62,10 @@ type Instance struct {
 	Ended     bool    `json:"ended,omitempty"`
 	Watermark int64   `json:"watermark"`
 	State     []Chunk `json:"state,omitempty"`
-	// Position is a reader's, and Rows counts what it has read toward a limit.
+	// Position is how far a reader has come, in bytes that only its connector understands.
 	Position []byte `json:"position,omitempty"`
-	Rows     int64  `json:"rows,omitempty"`
+	// Rows counts what the reader has given, toward a limit.
+	Rows int64 `json:"rows,omitempty"`
 	// Progress is the event time that an assigner of watermarks has reached, which may be ahead of Watermark.
 	Progress int64 `json:"progress,omitempty"`
 }
@@ -89,7 +91,8 @@ func Load(disk FS, path string) (*Snapshot, error) {
 	info, err := disk.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no checkpoint or savepoint at %s", path)
-	} else if err == nil && info.IsDir() {
+	}
+	if err == nil && info.IsDir() {
 		folder := path
 		path, err = Newest(disk, folder)
 		if path == "" && err == nil {

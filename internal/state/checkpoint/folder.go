@@ -41,7 +41,7 @@ func Claim(disk FS, path string) (*Folder, error) {
 	if _, err := disk.Stat(filepath.Join(path, fencedMark)); err == nil {
 		return nil, errors.Join(ErrFenced, f.Release())
 	}
-	if err := errors.Join(dismiss(disk, path, f.drafts), disk.SyncDir(filepath.Dir(path))); err != nil {
+	if err := errors.Join(evictHolders(disk, path, f.drafts), disk.SyncDir(filepath.Dir(path))); err != nil {
 		return nil, err
 	}
 	stored, err := numbers(disk, path, "")
@@ -56,12 +56,13 @@ func Fence(disk FS, path string) (newest string, err error) {
 	if err := disk.MkdirAll(filepath.Join(path, fencedMark)); err != nil {
 		return "", err
 	}
-	if err := dismiss(disk, path, ""); err != nil {
+	if err := evictHolders(disk, path, ""); err != nil {
 		return "", err
 	}
 	return Newest(disk, path)
 }
 
+// holders lists the folders of drafts.
 func holders(disk FS, path string) (drafts []string, err error) {
 	entries, err := disk.ReadDir(path)
 	for _, e := range entries {
@@ -72,7 +73,8 @@ func holders(disk FS, path string) (drafts []string, err error) {
 	return drafts, err
 }
 
-func dismiss(disk FS, path, except string) error {
+// evictHolders removes every folder of drafts but one, so that their holders can complete no checkpoint.
+func evictHolders(disk FS, path, except string) error {
 	all, err := holders(disk, path)
 	for _, drafts := range all {
 		// The first try fails if the holder begins a checkpoint just then.
@@ -107,7 +109,9 @@ func numbers(disk FS, path, suffix string) (found []int64, err error) {
 		return nil, nil
 	}
 	for _, e := range entries {
-		if n, _ := strconv.ParseInt(strings.TrimSuffix(strings.TrimPrefix(e.Name(), namePrefix), suffix), 10, 64); e.Name() == name(n)+suffix && !e.IsDir() {
+		digits := strings.TrimSuffix(strings.TrimPrefix(e.Name(), namePrefix), suffix)
+		n, _ := strconv.ParseInt(digits, 10, 64) // A name that has no number fails the next test.
+		if e.Name() == name(n)+suffix && !e.IsDir() {
 			found = append(found, n)
 		}
 	}

@@ -43,10 +43,11 @@ func (w *Writer) draft() string { return filepath.Join(w.folder.drafts, name(w.N
 func (w *Writer) Add(data []byte) Chunk {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	c := Chunk{w.size, int64(len(data))}
+	c := Chunk{Offset: w.size, Length: int64(len(data))}
 	if w.err == nil {
 		_, w.err = w.file.Write(data)
-		w.size, w.checksum = w.size+c.Length, crc32.Update(w.checksum, castagnoli, data)
+		w.size += c.Length
+		w.checksum = crc32.Update(w.checksum, castagnoli, data)
 	}
 	return c
 }
@@ -76,7 +77,9 @@ func (w *Writer) Complete(m *Manifest) (path string, err error) {
 	if w.err != nil {
 		if err := f.Held(); err != nil {
 			return "", err
-		} else if _, err := f.Disk.Stat(path); err != nil {
+		}
+		// A rename that reports an error may still have happened.
+		if _, err := f.Disk.Stat(path); err != nil {
 			return "", w.err
 		}
 	}
@@ -89,7 +92,8 @@ func (w *Writer) Complete(m *Manifest) (path string, err error) {
 // Discard removes a checkpoint that is not complete. What it cannot remove goes with the folder of drafts.
 func (w *Writer) Discard() {
 	if w.file != nil {
-		_, w.file = w.file.Close(), nil
+		_ = w.file.Close()
+		w.file = nil
 	}
 	_ = w.folder.Disk.RemoveAll(w.draft())
 }

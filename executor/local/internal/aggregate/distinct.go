@@ -16,8 +16,8 @@ type distinct struct {
 	encoded []byte
 }
 
-// follow takes the next mark in the bags of the call before, if there is one and they have a bit to spare.
-func (d *distinct) follow(before *distinct) {
+// shareWith takes the next bit in the bags of an earlier call, if there is one and they have a bit to spare.
+func (d *distinct) shareWith(before *distinct) {
 	d.mark = 1
 	if before != nil && before.mark<<1 > 0 {
 		d.seen = before.seen
@@ -56,7 +56,8 @@ func (d *distinct) times(entry state.Slot) int64 {
 
 func (d *distinct) add(s state.Slot, args []*vec.Vector, i int, sign int64) {
 	d.encoded = vec.EncodeRow(d.encoded[:0], args, i)
-	if d.note(s, d.encoded, sign)+sign == max(sign, 0) {
+	after := d.note(s, d.encoded, sign) + sign
+	if sign > 0 && after == 1 || sign < 0 && after == 0 {
 		d.accumulator.add(s, args, i, sign)
 	}
 }
@@ -64,7 +65,12 @@ func (d *distinct) add(s state.Slot, args []*vec.Vector, i int, sign int64) {
 func (d *distinct) merge(dst, src state.Slot) {
 	for e := d.seen.First(src); e != state.None; e = d.seen.Next(e) {
 		d.encoded = append(d.encoded[:0], d.seen.Item(e)...)
-		if times := d.times(e); times != 0 && d.note(dst, d.encoded, times) == 0 && times > 0 {
+		times := d.times(e)
+		if times == 0 {
+			continue
+		}
+		before := d.note(dst, d.encoded, times)
+		if before == 0 && times > 0 {
 			d.scratch.Reset()
 			vec.DecodeRow(d.encoded, d.scratch.Cols)
 			d.accumulator.add(dst, d.scratch.Cols, 0, 1)

@@ -18,7 +18,7 @@ func newExtreme(t types.Type, greatest, retracts bool) accumulator {
 		sign = -1
 	}
 	switch layout := vec.LayoutOf(t); {
-	case retracts:
+	case retracts: // Every value must be kept.
 	case layout == vec.Int64:
 		return &extreme[int64]{sign: sign, compare: cmp.Compare[int64]}
 	case layout == vec.Float64:
@@ -45,7 +45,7 @@ type extreme[T vec.Fixed] struct {
 
 func (e *extreme[T]) offer(s state.Slot, value T) {
 	if c := &e.of[s]; !c.set || e.compare(value, c.value)*e.sign < 0 {
-		*c = candidate[T]{value, true}
+		*c = candidate[T]{value: value, set: true}
 	}
 }
 
@@ -136,7 +136,8 @@ func (o *orderedBag) result(s state.Slot, out *vec.Vector) error {
 		return nil
 	}
 	item := o.values.Item(o.of[s] - 1)
-	out.Decode(item[binary.LittleEndian.Uint32(item[len(item)-4:]):])
+	keyLength := binary.LittleEndian.Uint32(item[len(item)-4:])
+	out.Decode(item[keyLength:])
 	return nil
 }
 

@@ -66,12 +66,14 @@ type sum[T int64 | float64 | decimal.Dec] struct {
 func (a *sum[T]) add(s state.Slot, args []*vec.Vector, i int, sign int64) {
 	if t := &a.of[s]; !args[0].IsNull(i) {
 		t.sum = a.plus(t.sum, vec.Values[T](args[0])[i], sign)
-		t.count = t.count + sign
+		t.count += sign
 	}
 }
 
 func (a *sum[T]) merge(dst, src state.Slot) {
-	a.of[dst] = total[T]{a.plus(a.of[dst].sum, a.of[src].sum, 1), a.of[dst].count + a.of[src].count}
+	t := &a.of[dst]
+	t.sum = a.plus(t.sum, a.of[src].sum, 1)
+	t.count += a.of[src].count
 }
 
 func (a *sum[T]) result(s state.Slot, out *vec.Vector) error {

@@ -50,7 +50,8 @@ func loadValue[T vec.Fixed](r *state.Reader, value *T) {
 		v.Lo = uint64(r.Int())
 		v.Hi = r.Int()
 	case *vec.Timestamp:
-		v.Millis, v.Nanos = r.Int(), r.Int()
+		v.Millis = r.Int()
+		v.Nanos = r.Int()
 	}
 }
 
@@ -62,7 +63,10 @@ func (k *rank) save(w *state.Writer, s state.Slot) {
 	w.Int(k.of[s].rank)
 }
 
-func (k *rank) load(r *state.Reader, s state.Slot) { k.of[s].rows, k.of[s].rank = r.Int(), r.Int() }
+func (k *rank) load(r *state.Reader, s state.Slot) {
+	k.of[s].rows = r.Int()
+	k.of[s].rank = r.Int()
+}
 
 func (a *sum[T]) save(w *state.Writer, s state.Slot) {
 	w.Int(a.of[s].count)
@@ -120,17 +124,16 @@ func (q *sequence) load(r *state.Reader, s state.Slot) {
 func (d *distinct) save(w *state.Writer, s state.Slot) {
 	for e := d.seen.First(s); e != state.None; e = d.seen.Next(e) {
 		if times := d.times(e); times != 0 {
-			w.Int(times)
-			w.Bytes(d.seen.Item(e))
+			w.BagItem(d.seen.Item(e), times)
 		}
 	}
-	w.Int(0)
+	w.EndBag()
 	d.accumulator.save(w, s)
 }
 
 func (d *distinct) load(r *state.Reader, s state.Slot) {
-	for times := r.Int(); times != 0; times = r.Int() {
-		d.note(s, r.Bytes(), times)
+	for value, times := range r.Bag() {
+		d.note(s, value, times)
 	}
 	d.accumulator.load(r, s)
 }

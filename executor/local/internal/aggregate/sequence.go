@@ -94,7 +94,10 @@ func (q *sequence) add(s state.Slot, args []*vec.Vector, i int, sign int64) {
 	q.encoded = vec.EncodeRow(q.encoded[:0], args, i)
 	if sign > 0 {
 		q.push(s, bytes.Clone(q.encoded))
-	} else if at := slices.IndexFunc(q.of[s], func(row []byte) bool { return bytes.Equal(row, q.encoded) }); at >= 0 {
+		return
+	}
+	at := slices.IndexFunc(q.of[s], func(row []byte) bool { return bytes.Equal(row, q.encoded) })
+	if at >= 0 {
 		q.account(-1, q.encoded)
 		q.of[s] = slices.Delete(q.of[s], at, at+1)
 	}
@@ -210,7 +213,10 @@ func jsonObject(rows *vec.Batch, out *vec.Vector) error {
 		if keys.IsNull(i) || n > 0 && vec.Compare(keys, i, keys, order[n-1]) == 0 {
 			return fmt.Errorf("the key %q is NULL or repeated", keys.BytesAt(i))
 		}
-		buf = append(fn.AppendJSON(append(fn.AppendJSON(buf, keys, keys.Type(), i), ':'), rows.Cols[1], rows.Cols[1].Type(), i), ',')
+		buf = fn.AppendJSON(buf, keys, keys.Type(), i)
+		buf = append(buf, ':')
+		buf = fn.AppendJSON(buf, rows.Cols[1], rows.Cols[1].Type(), i)
+		buf = append(buf, ',')
 	}
 	out.EndBytes(append(bytes.TrimSuffix(buf, []byte(",")), '}'))
 	return nil
@@ -243,7 +249,8 @@ func percentiles(rows *vec.Batch, out *vec.Vector) error {
 	dst := out
 	if out.Layout() == vec.List {
 		from, to = fractions.Range(0)
-		fractions, dst = fractions.Child(0), out.Child(0)
+		fractions = fractions.Child(0)
+		dst = out.Child(0)
 		defer out.EndNested()
 	}
 	for _, fraction := range fractions.Float64s()[from:to] {
@@ -251,7 +258,9 @@ func percentiles(rows *vec.Batch, out *vec.Vector) error {
 			return fmt.Errorf("the fraction must be from 0 to 1, and is %v", fraction)
 		}
 		position := fraction * float64(total-1)
-		if low, high := math.Floor(position), math.Ceil(position); nth(low) == nth(high) {
+		low := math.Floor(position)
+		high := math.Ceil(position)
+		if nth(low) == nth(high) {
 			vec.Append(dst, nth(low))
 		} else {
 			vec.Append(dst, (high-position)*nth(low)+(position-low)*nth(high))

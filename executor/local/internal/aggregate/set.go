@@ -52,7 +52,7 @@ func New(calls []plan.AggCall, columns []types.Type, retracts bool) (*Set, error
 			a = d
 			if call.Function == "COUNT" && !retracts {
 				key := fmt.Sprint(call.Args)
-				d.follow(counts[key])
+				d.shareWith(counts[key])
 				counts[key] = d
 			}
 		}

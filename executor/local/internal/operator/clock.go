@@ -64,12 +64,12 @@ func (k *clock) timeOf(b *vec.Batch, i int) int64 {
 
 func (k *clock) hasTime(b *vec.Batch, i int) bool { return k.processing || !b.Cols[k.column].IsNull(i) }
 
-func (k *clock) wallOf(b *vec.Batch, i int) int64 {
+func (k *clock) wallTimeOf(b *vec.Batch, i int) int64 {
 	return calendar.ToLocal(vec.Timestamp{Millis: k.timeOf(b, i)}, k.zone).Millis
 }
 
-// closing is the time at which a window with this wall-clock end is complete.
-func (k *clock) closing(end int64) int64 {
+// closesAt is the time at which a window with this wall-clock end is complete.
+func (k *clock) closesAt(end int64) int64 {
 	first, last := calendar.Instants(end-1, k.zone)
 	if calendar.ToLocal(vec.Timestamp{Millis: first}, k.zone).Millis != end-1 {
 		return first - calendar.FloorMod(first, calendar.Hour) // The clocks skip that time.
@@ -77,7 +77,7 @@ func (k *clock) closing(end int64) int64 {
 	return last
 }
 
-func (k *clock) closed(end int64) bool { return k.closing(end) <= k.progress() }
+func (k *clock) closed(end int64) bool { return k.closesAt(end) <= k.progress() }
 
 func (k *clock) appendProperty(v *vec.Vector, p plan.WindowProperty, start, end int64) {
 	t := vec.Timestamp{Millis: end}

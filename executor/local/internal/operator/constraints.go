@@ -66,13 +66,15 @@ func (k *constraints) check(b *vec.Batch, i int) (keep bool, err error) {
 			if t.IsText() {
 				length = utf8.RuneCount(v.BytesAt(i))
 			}
-			if length > int(t.Precision) || length < int(t.Precision) && (t.Kind == types.KindChar || t.Kind == types.KindBinary) {
+			fixedLength := t.Kind == types.KindChar || t.Kind == types.KindBinary
+			if length > int(t.Precision) || fixedLength && length < int(t.Precision) {
 				return false, fmt.Errorf("column %q is %s, and a value has the length %d", column.Name, t, length)
 			}
 		case t.NotNull && k.DropNulls:
 			return false, nil
 		case t.NotNull:
-			return false, fmt.Errorf("column %q is NOT NULL, and a row has NULL in it; to leave such rows out, SET 'table.exec.sink.not-null-enforcer' = 'DROP'", column.Name)
+			const advice = "to leave such rows out, SET 'table.exec.sink.not-null-enforcer' = 'DROP'"
+			return false, fmt.Errorf("column %q is NOT NULL, and a row has NULL in it; %s", column.Name, advice)
 		}
 	}
 	return true, nil

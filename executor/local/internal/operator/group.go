@@ -54,25 +54,30 @@ func (g *groups) drop(s state.Slot) {
 type groupAggregate struct {
 	*Context
 	groups
-	key     keyer
+	key     rowEncoder
 	results *vec.Batch
 	encoded []byte
-	// changed are the groups whose update waits for the end of a mini-batch, and owed says by slot what it is to be.
+	// changed are the groups whose result waits for the end of a mini-batch, and pending says by slot what each will emit.
 	changed []state.Slot
-	owed    []debt
+	pending []pendingChange
 }
 
-type debt uint8
+type pendingChange uint8
 
 const (
-	owesNothing debt = iota
-	owesInsert
-	owesUpdate
+	nothingPending pendingChange = iota
+	pendingInsert
+	pendingUpdate
 )
 
 func newGroupAggregate(c *Context, op *plan.Aggregate) (Operator, error) {
 	g, err := newGroups(c, op.Calls, !c.Node.Input().Changelog.InsertOnly())
-	return &groupAggregate{Context: c, groups: g, key: keyer{columns: op.Keys}, results: vec.NewBatch(c.Node.Types()[len(op.Keys):])}, err
+	return &groupAggregate{
+		Context: c,
+		groups:  g,
+		key:     rowEncoder{columns: op.Keys},
+		results: vec.NewBatch(c.Node.Types()[len(op.Keys):]),
+	}, err
 }
 
 func (a *groupAggregate) Process(_ int, b *vec.Batch) error {
@@ -84,14 +89,14 @@ func (a *groupAggregate) Process(_ int, b *vec.Batch) error {
 		key := a.key.of(b, i)
 		s, added := a.open(key)
 		a.add(s, i, sign(kind))
-		a.owed = state.Grow(a.owed, s)
+		a.pending = state.Grow(a.pending, s)
 		switch {
-		case a.Settings.Batch:
+		case a.Settings.Batch: // Results come at the end.
 		case a.rows[s] <= 0:
-			if !added && a.owed[s] != owesInsert {
+			if !added && a.pending[s] != pendingInsert {
 				a.Out.Row(vec.Delete, key, a.keys.Value(s))
 			}
-			a.owed[s] = owesNothing
+			a.pending[s] = nothingPending
 			a.drop(s)
 		case !a.Settings.MiniBatch:
 			if err := a.update(key, s, added); err != nil {
@@ -99,16 +104,20 @@ func (a *groupAggregate) Process(_ int, b *vec.Batch) error {
 			}
 		case added:
 			a.changed = append(a.changed, s)
-			a.owed[s] = owesInsert
-		case a.owed[s] == owesNothing:
+			a.pending[s] = pendingInsert
+		case a.pending[s] == nothingPending:
 			a.changed = append(a.changed, s)
-			a.owed[s] = owesUpdate
+			a.pending[s] = pendingUpdate
 		}
 	}
+	return a.endMiniBatch()
+}
+
+func (a *groupAggregate) endMiniBatch() error {
 	for _, s := range a.changed {
-		if owed := a.owed[s]; owed != owesNothing {
-			a.owed[s] = owesNothing
-			if err := a.update(a.keys.Key(s), s, owed == owesInsert); err != nil {
+		if pending := a.pending[s]; pending != nothingPending {
+			a.pending[s] = nothingPending
+			if err := a.update(a.keys.Key(s), s, pending == pendingInsert); err != nil {
 				return err
 			}
 		}
@@ -137,8 +146,7 @@ func emitUpsert(c *Context, m *state.Map, s state.Slot, added bool, prefix, valu
 	case c.TTL(0) == 0 && bytes.Equal(value, m.Value(s)):
 		return
 	default:
-		c.Out.Row(vec.UpdateBefore, prefix, m.Value(s))
-		c.Out.Row(vec.UpdateAfter, prefix, value)
+		c.Out.Update(prefix, m.Value(s), value)
 	}
 	m.Set(s, value)
 }

@@ -8,20 +8,24 @@ import (
 	"sluice/internal/sql/plan"
 )
 
-const left, right = 0, 1
+// The inputs of a join. The other side of one is 1-side.
+const (
+	left  = 0
+	right = 1
+)
 
 // joiner is what all joins share: keys, the test of the condition, and the shapes of their results.
 type joiner struct {
 	*Context
 	op         *plan.Join
-	keys, rows [2]keyer
+	keys, rows [2]rowEncoder
 	nulls      [2][]byte
 	condition  *condition
 	matches    []int32
 }
 
 func newJoin(c *Context, op *plan.Join) (_ Operator, err error) {
-	j := &joiner{Context: c, op: op, keys: [2]keyer{{columns: op.LeftKeys()}, {columns: op.RightKeys()}}}
+	j := &joiner{Context: c, op: op, keys: [2]rowEncoder{{columns: op.LeftKeys()}, {columns: op.RightKeys()}}}
 	for side, input := range c.Node.Inputs {
 		j.rows[side] = wholeRow(input)
 		j.nulls[side] = bytes.Repeat(fn.NullValue, len(input.Columns))

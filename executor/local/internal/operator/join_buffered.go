@@ -15,8 +15,10 @@ type bufferedJoin struct {
 
 func newBufferedJoin(j *joiner) Operator {
 	b := &bufferedJoin{joiner: j, buffer: newBuffer()}
-	for side := 0; j.op.Windows != nil && side < len(b.clocks); side++ {
-		w := j.op.Windows[side]
+	if j.op.Windows == nil {
+		return b
+	}
+	for side, w := range j.op.Windows {
 		b.clocks[side] = newClock(j.Context, w.Time, w.End, nil)
 	}
 	return b
@@ -28,7 +30,7 @@ func (j *bufferedJoin) Process(side int, b *vec.Batch) error {
 		due := EndOfTime
 		j.id = append(j.id[:0], key...)
 		if j.op.Windows != nil {
-			due = j.clocks[side].closing(j.clocks[side].timeOf(b, i))
+			due = j.clocks[side].closesAt(j.clocks[side].timeOf(b, i))
 			j.id = b.Cols[j.op.Windows[side].Start].Encode(j.id, i)
 		}
 		switch row := j.joiner.rows[side].of(b, i); {
@@ -45,7 +47,8 @@ func (j *bufferedJoin) Process(side int, b *vec.Batch) error {
 
 func (j *bufferedJoin) Advance(watermark int64) error {
 	return j.drain(watermark, func(_ []byte, _ int64, packed []byte) error {
-		j.groups[left], j.groups[right] = j.groups[left][:0], j.groups[right][:0]
+		j.groups[left] = j.groups[left][:0]
+		j.groups[right] = j.groups[right][:0]
 		for side, row := range unpack(packed) {
 			j.groups[side] = append(j.groups[side], row)
 		}

@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"slices"
-
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/expr"
 )
@@ -23,12 +21,13 @@ func newCondition(c *Context, e *expr.Expr, pairs *vec.Batch, leftWidth int) (*c
 	}
 	program, err := c.Compile(e)
 	t := &condition{program: program, pairs: pairs, halves: [2][]*vec.Vector{pairs.Cols[:leftWidth], pairs.Cols[leftWidth:]}}
-	t.reads[left] = slices.DeleteFunc(expr.Columns(e), func(column int) bool {
-		if column >= leftWidth {
+	for _, column := range expr.Columns(e) {
+		if column < leftWidth {
+			t.reads[left] = append(t.reads[left], column)
+		} else {
 			t.reads[right] = append(t.reads[right], column-leftWidth)
 		}
-		return column >= leftWidth
-	})
+	}
 	return t, err
 }
 

@@ -26,20 +26,21 @@ func (j *regularJoin) Process(side int, b *vec.Batch) error {
 			j.evict(i, e)
 		}
 	}
-	return j.meet(side, b, nil, func(i int, key state.Slot, matches []state.Slot) {
+	return j.probeBatch(side, b, nil, func(i int, key state.Slot, matches []state.Slot) {
 		kind := b.Kinds[i]
 		row := j.rows[side].of(b, i)
 		if j.op.Kind.KeepsRight() && j.keepsUnmatched(side) {
-			kind = plain(kind)
+			kind = asInsertOrDelete(kind)
 		}
-		if partners := j.probe(side, kind, row, matches); key != state.None {
+		partners := j.probe(side, kind, row, matches)
+		if key != state.None {
 			j.store(side, key, sign(kind), row, partners)
 		}
 	})
 }
 
-// plain turns the halves of an update into an insert and a delete.
-func plain(kind vec.RowKind) vec.RowKind {
+// asInsertOrDelete turns the halves of an update into an insert and a delete.
+func asInsertOrDelete(kind vec.RowKind) vec.RowKind {
 	if kind.Adds() {
 		return vec.Insert
 	}
@@ -48,15 +49,17 @@ func plain(kind vec.RowKind) vec.RowKind {
 
 func (j *regularJoin) store(side int, key state.Slot, change int64, row []byte, partners int64) {
 	own := &j.sides[side]
-	if change > 0 || own.Find(key, row) != state.None {
-		if entry, count := own.Add(key, row, change); count == 0 {
-			own.expiry.Forget(entry)
-		} else {
-			own.partners = state.Grow(own.partners, entry)
-			own.partners[entry] = partners
-			own.expiry.Touch(entry, j.Now)
-		}
+	if change < 0 && own.Find(key, row) == state.None {
+		return // The row has expired, or was never seen.
 	}
+	entry, count := own.Add(key, row, change)
+	if count == 0 {
+		own.expiry.Forget(entry)
+		return
+	}
+	own.partners = state.Grow(own.partners, entry)
+	own.partners[entry] = partners
+	own.expiry.Touch(entry, j.Now)
 }
 
 // probe emits what a change does to the result, and counts the rows that match it.

@@ -19,10 +19,11 @@ type joinState struct {
 	index state.Index
 	sides [2]joinSide
 
-	// These describe a run of incoming rows: the key of each, or None, and the stored rows that each may match.
-	slots   []state.Slot
-	askers  []int32
-	entries []state.Slot
+	// slots has the key, or None, of each incoming row that is being probed.
+	slots []state.Slot
+	// probeRows and entries list pairs: an incoming row, and a stored row that it may match.
+	probeRows []int32
+	entries   []state.Slot
 }
 
 // pairsAtOnce is about how many pairs the condition is given at a time.
@@ -49,11 +50,17 @@ func (s *joinState) evict(side int, entry state.Slot) {
 	s.release(key)
 }
 
-// meet gives take each row of b, with its key (None if it can match nothing) and the entries of the other side that
-// match it. Rows of one side do not change the other's, so the matches of many are found ahead. If near is not nil,
-// it says which items a row may match at all.
-func (s *joinState) meet(side int, b *vec.Batch, near func(i int, item []byte) bool, take func(i int, key state.Slot, matches []state.Slot)) error {
-	for from, most := 0, b.Len(); from < b.Len(); {
+// candidateFilter says whether row i of a batch may match a stored item at all.
+type candidateFilter func(i int, item []byte) bool
+
+// matchHandler takes row i of a batch, its key (None if it can match nothing), and the other side's entries that match it.
+type matchHandler func(i int, key state.Slot, matches []state.Slot)
+
+// probeBatch calls take for each row of b. Rows of one side do not change the other's, so the matches of many are found
+// ahead. near may be nil.
+func (s *joinState) probeBatch(side int, b *vec.Batch, near candidateFilter, take matchHandler) error {
+	most := b.Len()
+	for from := 0; from < b.Len(); {
 		s.findCandidates(side, b, from, min(from+most, b.Len()), near)
 		if err := s.keepMatches(side, b); err != nil {
 			if len(s.slots) == 1 {
@@ -62,13 +69,13 @@ func (s *joinState) meet(side int, b *vec.Batch, near func(i int, item []byte) b
 			most = 1 // The rows before the one that fails must come out, whatever the size of the batch.
 			continue
 		}
-		start, end := 0, 0
+		var start, end int
 		for _, key := range s.slots {
-			for end < len(s.askers) && int(s.askers[end]) == from {
+			for end < len(s.probeRows) && int(s.probeRows[end]) == from {
 				end++
 			}
 			take(from, key, s.entries[start:end])
-			from = from + 1
+			from++
 			start = end
 		}
 		for _, key := range s.slots {
@@ -80,10 +87,10 @@ func (s *joinState) meet(side int, b *vec.Batch, near func(i int, item []byte) b
 	return nil
 }
 
-func (s *joinState) findCandidates(side int, b *vec.Batch, from, to int, near func(i int, item []byte) bool) {
+func (s *joinState) findCandidates(side int, b *vec.Batch, from, to int, near candidateFilter) {
 	other := &s.sides[1-side]
 	s.slots = s.slots[:0]
-	s.askers = s.askers[:0]
+	s.probeRows = s.probeRows[:0]
 	s.entries = s.entries[:0]
 	for i := from; i < to && len(s.entries) < pairsAtOnce; i++ {
 		slot := state.None
@@ -91,7 +98,8 @@ func (s *joinState) findCandidates(side int, b *vec.Batch, from, to int, near fu
 			slot, _ = s.index.Insert(key)
 			for e := other.First(slot); e != state.None; e = other.Next(e) {
 				if near == nil || near(i, other.Item(e)) {
-					s.askers, s.entries = append(s.askers, int32(i)), append(s.entries, e)
+					s.probeRows = append(s.probeRows, int32(i))
+					s.entries = append(s.entries, e)
 				}
 			}
 		}
@@ -103,15 +111,16 @@ func (s *joinState) keepMatches(side int, b *vec.Batch) (err error) {
 	if s.condition == nil || len(s.entries) == 0 {
 		return nil
 	}
-	s.condition.gather(side, b, s.askers)
+	s.condition.gather(side, b, s.probeRows)
 	for _, e := range s.entries {
 		s.condition.decode(1-side, s.sides[1-side].Item(e))
 	}
 	s.matches, err = s.condition.test(s.matches[:0], len(s.entries))
 	for k, m := range s.matches {
-		s.askers[k] = s.askers[m]
+		s.probeRows[k] = s.probeRows[m]
 		s.entries[k] = s.entries[m]
 	}
-	s.askers, s.entries = s.askers[:len(s.matches)], s.entries[:len(s.matches)]
+	s.probeRows = s.probeRows[:len(s.matches)]
+	s.entries = s.entries[:len(s.matches)]
 	return err
 }

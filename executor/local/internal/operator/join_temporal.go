@@ -30,8 +30,8 @@ func (j *temporalJoin) Size() int64 {
 	return j.probes.Size() + j.index.Size() + state.SizeOf(j.versions) + j.bytes + j.replaced.Size()
 }
 
-// after counts the versions that began at or before t.
-func after(versions []version, t int64) int {
+// countUpTo counts the versions that began at or before t.
+func countUpTo(versions []version, t int64) int {
 	return sort.Search(len(versions), func(i int) bool { return versions[i].since > t })
 }
 
@@ -50,7 +50,7 @@ func (j *temporalJoin) Process(side int, b *vec.Batch) error {
 			}
 			s, _ := j.index.Insert(key)
 			j.versions = state.Grow(j.versions, s)
-			j.versions[s] = slices.Insert(j.versions[s], after(j.versions[s], v.since), v)
+			j.versions[s] = slices.Insert(j.versions[s], countUpTo(j.versions[s], v.since), v)
 			j.bytes += int64(len(v.row)) + sliceOverhead
 			j.replaced.Set(key, v.since)
 		}
@@ -62,7 +62,7 @@ func (j *temporalJoin) Advance(watermark int64) error {
 	err := j.probes.drain(watermark, func(key []byte, t int64, packed []byte) (err error) {
 		var candidates [][]byte
 		if s := j.index.Find(key); s != state.None {
-			if n := after(j.versions[s], t); n > 0 && j.versions[s][n-1].row != nil {
+			if n := countUpTo(j.versions[s], t); n > 0 && j.versions[s][n-1].row != nil {
 				candidates = [][]byte{j.versions[s][n-1].row}
 			}
 		}
@@ -73,7 +73,7 @@ func (j *temporalJoin) Advance(watermark int64) error {
 	})
 	for key, _, ok := j.replaced.Pop(watermark); ok; key, _, ok = j.replaced.Pop(watermark) {
 		s := j.index.Find(key)
-		obsolete := after(j.versions[s], watermark) - 1
+		obsolete := countUpTo(j.versions[s], watermark) - 1
 		for _, v := range j.versions[s][:obsolete] {
 			j.bytes -= int64(len(v.row)) + sliceOverhead
 		}

@@ -8,16 +8,16 @@ import (
 	"sluice/internal/state"
 )
 
-// lastRows keeps something of the rows of each key.
+// lastRows is the state of the operators that keep one value for each key.
 type lastRows struct {
 	*Context
 	rows     *state.Map
-	key, row keyer
+	key, row rowEncoder
 	scratch  []byte
 }
 
 func newLastRows(c *Context, keys []int) lastRows {
-	return lastRows{Context: c, rows: state.NewMap(c.TTL(0)), key: keyer{columns: keys}, row: wholeRow(c.Node.Input())}
+	return lastRows{Context: c, rows: state.NewMap(c.TTL(0)), key: rowEncoder{columns: keys}, row: wholeRow(c.Node.Input())}
 }
 
 func (l *lastRows) Size() int64 { return l.rows.Size() }
@@ -28,6 +28,9 @@ type normalize struct{ lastRows }
 func (n *normalize) Process(_ int, b *vec.Batch) error {
 	n.rows.Expire(n.Now)
 	for i, kind := range b.Kinds {
+		if kind == vec.UpdateBefore {
+			continue // As in Flink, the +U alone makes the update, from the row that is kept.
+		}
 		s, added := n.rows.Insert(n.key.of(b, i))
 		if kind.Adds() {
 			emitUpsert(n.Context, n.rows, s, added, nil, n.row.of(b, i))
@@ -66,7 +69,7 @@ func (m *materialize) Process(_ int, b *vec.Batch) error {
 
 func (m *materialize) retract(s state.Slot, row []byte) {
 	var newest []byte
-	found, wasNewest := false, false
+	var found, wasNewest bool
 	m.scratch = m.scratch[:0]
 	for _, live := range unpack(m.rows.Value(s)) {
 		wasNewest = !found && bytes.Equal(live, row)
@@ -119,7 +122,7 @@ func (d *deduplicate) Process(_ int, b *vec.Batch) error {
 		var old []byte
 		if !added {
 			if len(d.rows.Value(s)) == 0 {
-				continue
+				continue // The key's first row is out, and final.
 			}
 			var since int64
 			old, since = splitTime(d.rows.Value(s))
@@ -138,8 +141,7 @@ func (d *deduplicate) Process(_ int, b *vec.Batch) error {
 				d.scratch = d.scratch[:0]
 			}
 		default:
-			d.Out.Row(vec.UpdateBefore, old)
-			d.Out.Row(vec.UpdateAfter, row)
+			d.Out.Update(nil, old, row)
 		}
 		d.rows.Set(s, d.scratch)
 	}

@@ -22,18 +22,18 @@ type event struct {
 	args         [][]byte
 }
 
-// attempt is a match in the making: its last row, and through earlier, those before it.
-type attempt struct {
-	earlier *attempt
+// partialMatch is a match in the making: its last row, and through earlier, those before it.
+type partialMatch struct {
+	earlier *partialMatch
 	event   *event
 	first   *event
 	// step is the pattern's variable that took the row, and count how many rows it has taken.
 	step, count, length int
 }
 
-// with gives an attempt that is a row longer than a, which may be nil.
-func (a *attempt) with(e *event, step, count int) *attempt {
-	longer := &attempt{earlier: a, event: e, first: e, step: step, count: count, length: 1}
+// with gives a partial match that is a row longer than a, which may be nil.
+func (a *partialMatch) with(e *event, step, count int) *partialMatch {
+	longer := &partialMatch{earlier: a, event: e, first: e, step: step, count: count, length: 1}
 	if a != nil {
 		longer.first = a.first
 		longer.length = a.length + 1
@@ -41,9 +41,9 @@ func (a *attempt) with(e *event, step, count int) *attempt {
 	return longer
 }
 
-// attempts are a partition's matches under way, and those that wait for earlier ones to end.
-type attempts struct {
-	partial, complete []*attempt
+// partitionMatches are a partition's partial matches, and the complete ones that wait for earlier ones to end.
+type partitionMatches struct {
+	partial, complete []*partialMatch
 	bytes             int64
 }
 
@@ -53,10 +53,10 @@ type match struct {
 	*matchReads
 	op         *plan.Match
 	pending    buffer
-	key, row   keyer
+	key, row   rowEncoder
 	due        *vec.Batch
 	index      state.Index
-	partitions []attempts
+	partitions []partitionMatches
 	timeouts   state.Timers
 	events     int64
 	bytes      int64
@@ -69,7 +69,14 @@ func newMatch(c *Context, op *plan.Match) (Operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &match{matchReads: reads, op: op, pending: newBuffer(), key: keyer{columns: op.Partition}, row: wholeRow(c.Node.Input()), due: vec.NewBatch(c.Node.Input().Types())}
+	m := &match{
+		matchReads: reads,
+		op:         op,
+		pending:    newBuffer(),
+		key:        rowEncoder{columns: op.Partition},
+		row:        wholeRow(c.Node.Input()),
+		due:        vec.NewBatch(c.Node.Input().Types()),
+	}
 	m.clock = inputClock(c, op.Order[0].Column, m.fireDue)
 	for _, step := range op.Pattern {
 		condition, err := compileMatch(c, cmp.Or(step.Condition, expr.Bool(true)))
@@ -126,7 +133,7 @@ func (m *match) feed(key []byte, t int64) error {
 	p := &m.partitions[s]
 	m.time = t
 	if m.op.Within > 0 {
-		p.partial = slices.DeleteFunc(p.partial, func(a *attempt) bool { return t-a.first.time >= m.op.Within })
+		p.partial = slices.DeleteFunc(p.partial, func(a *partialMatch) bool { return t-a.first.time >= m.op.Within })
 	}
 	events, err := m.eventsOf(m.due, m.op.Order[1:])
 	if err == nil {
@@ -145,7 +152,7 @@ func (m *match) feed(key []byte, t int64) error {
 		m.timeouts.Set(key, t+m.op.Within)
 	}
 	m.bytes -= p.bytes
-	p.bytes = m.weigh(p)
+	p.bytes = m.estimateSize(p)
 	if p.bytes == 0 {
 		m.index.Remove(s)
 	}
@@ -153,8 +160,8 @@ func (m *match) feed(key []byte, t int64) error {
 	return err
 }
 
-// weigh estimates a partition's memory, as if its matches shared no rows.
-func (m *match) weigh(p *attempts) (bytes int64) {
+// estimateSize estimates a partition's memory, as if its matches shared no rows.
+func (m *match) estimateSize(p *partitionMatches) (bytes int64) {
 	for _, a := range slices.Concat(p.partial, p.complete) {
 		bytes += int64(a.length) * sliceOverhead
 	}
@@ -162,12 +169,13 @@ func (m *match) weigh(p *attempts) (bytes int64) {
 }
 
 // offer gives a row to every match under way, and lets it start a new one.
-func (m *match) offer(p *attempts, e *event) error {
-	var next []*attempt
-	for _, a := range append(p.partial, nil) {
-		step, count := 0, 0
+func (m *match) offer(p *partitionMatches, e *event) error {
+	var next []*partialMatch
+	for _, a := range append(p.partial, nil) { // The nil stands for a new match.
+		var step, count int
 		if a != nil {
-			step, count = a.step, a.count
+			step = a.step
+			count = a.count
 		}
 		for ; step < len(m.op.Pattern); step, count = step+1, 0 {
 			s := &m.op.Pattern[step]
@@ -182,7 +190,7 @@ func (m *match) offer(p *attempts, e *event) error {
 				}
 				taken = verdict[0].Bools()[0] && !verdict[0].IsNull(0)
 				if taken && room {
-					next = m.file(p, next, longer)
+					next = m.record(p, next, longer)
 				}
 			}
 			// A greedy variable never leaves a row that it can take to the next one.
@@ -193,13 +201,14 @@ func (m *match) offer(p *attempts, e *event) error {
 	}
 	p.partial = next
 	if len(next) > MaxPartialMatches {
-		return fmt.Errorf("one partition has more than the limit of %d matches under way; add WITHIN, or narrow DEFINE", MaxPartialMatches)
+		const advice = "add WITHIN, or narrow DEFINE"
+		return fmt.Errorf("one partition has more than the limit of %d matches under way; %s", MaxPartialMatches, advice)
 	}
 	return nil
 }
 
-// file notes an attempt as complete if the rest of the pattern is optional, and as partial if it can go on.
-func (m *match) file(p *attempts, partial []*attempt, a *attempt) []*attempt {
+// record notes a match as complete if the rest of the pattern is optional, and as partial if it can go on.
+func (m *match) record(p *partitionMatches, partial []*partialMatch, a *partialMatch) []*partialMatch {
 	s := &m.op.Pattern[a.step]
 	rest := m.op.Pattern[a.step+1:]
 	if a.count >= s.Min && !slices.ContainsFunc(rest, func(later plan.PatternStep) bool { return later.Min > 0 }) {
@@ -213,7 +222,7 @@ func (m *match) file(p *attempts, partial []*attempt, a *attempt) []*attempt {
 }
 
 // release emits the complete matches that no earlier one can still overrule, and skips past each.
-func (m *match) release(key []byte, p *attempts) error {
+func (m *match) release(key []byte, p *partitionMatches) error {
 	for len(p.complete) > 0 && (len(p.partial) == 0 || p.partial[0].first.number >= p.complete[0].first.number) {
 		a := p.complete[0]
 		measures, err := m.evaluate(m.measures, a)
@@ -230,14 +239,15 @@ func (m *match) release(key []byte, p *attempts) error {
 			m.Out.Cols[width+k].AppendFrom(v, 0)
 		}
 		m.Out.EndRow(vec.Insert)
-		skipped := func(other *attempt) bool { return other.first.number < resume }
-		p.partial, p.complete = slices.DeleteFunc(p.partial, skipped), slices.DeleteFunc(p.complete, skipped)
+		skipped := func(other *partialMatch) bool { return other.first.number < resume }
+		p.partial = slices.DeleteFunc(p.partial, skipped)
+		p.complete = slices.DeleteFunc(p.complete, skipped)
 	}
 	return nil
 }
 
 // resumption is the number of the first row at which a match may start after a.
-func (m *match) resumption(a *attempt) (int64, error) {
+func (m *match) resumption(a *partialMatch) (int64, error) {
 	switch m.op.Skip {
 	case plan.SkipToNextRow:
 		return a.first.number + 1, nil

@@ -41,7 +41,7 @@ type matchProgram struct {
 
 func compileMatch(c *Context, exprs ...*expr.Expr) (*matchProgram, error) {
 	program, err := c.Compile(exprs...)
-	return &matchProgram{program, expr.Columns(exprs...)}, err
+	return &matchProgram{Program: program, uses: expr.Columns(exprs...)}, err
 }
 
 func newMatchReads(c *Context, op *plan.Match) (_ *matchReads, err error) {
@@ -58,12 +58,14 @@ func newMatchReads(c *Context, op *plan.Match) (_ *matchReads, err error) {
 				args = append(args, e.Type)
 			}
 			r.args = vec.NewBatch(args)
-			r.set, err = aggregate.New([]plan.AggCall{{Function: read.Function, Args: plan.Range(0, len(args)), Type: read.Type}}, args, false)
+			call := plan.AggCall{Function: read.Function, Args: plan.Range(0, len(args)), Type: read.Type}
+			r.set, err = aggregate.New([]plan.AggCall{call}, args, false)
 			if err != nil {
 				return nil, err
 			}
 		}
-		m.reads, m.values.Cols = append(m.reads, r), append(m.values.Cols, vec.New(read.Type))
+		m.reads = append(m.reads, r)
+		m.values.Cols = append(m.values.Cols, vec.New(read.Type))
 	}
 	return m, nil
 }
@@ -88,8 +90,9 @@ func (m *matchReads) eventsOf(rows *vec.Batch, order []plan.SortKey) ([]*event, 
 }
 
 // rowsOf lists at most so many of a variable's rows, the last first. No variable means all rows.
-func (m *matchReads) rowsOf(a *attempt, variable string, most int) []*event {
-	for m.found = m.found[:0]; a != nil && len(m.found) < most; a = a.earlier {
+func (m *matchReads) rowsOf(a *partialMatch, variable string, most int) []*event {
+	m.found = m.found[:0]
+	for ; a != nil && len(m.found) < most; a = a.earlier {
 		if variable == "" || m.pattern[a.step].Variable == variable {
 			m.found = append(m.found, a.event)
 		}
@@ -97,7 +100,7 @@ func (m *matchReads) rowsOf(a *attempt, variable string, most int) []*event {
 	return m.found
 }
 
-func (m *matchReads) evaluate(p *matchProgram, a *attempt) ([]*vec.Vector, error) {
+func (m *matchReads) evaluate(p *matchProgram, a *partialMatch) ([]*vec.Vector, error) {
 	for _, k := range p.uses {
 		m.values.Cols[k].Reset()
 		if err := m.read(k, a, m.values.Cols[k:k+1]); err != nil {
@@ -107,7 +110,7 @@ func (m *matchReads) evaluate(p *matchProgram, a *attempt) ([]*vec.Vector, error
 	return p.Eval(m.values.Cols, 1)
 }
 
-func (m *matchReads) read(k int, a *attempt, out []*vec.Vector) error {
+func (m *matchReads) read(k int, a *partialMatch, out []*vec.Vector) error {
 	switch r := &m.reads[k]; r.Function {
 	case plan.ReadRowTime:
 		vec.Append(out[0], vec.Timestamp{Millis: m.time})

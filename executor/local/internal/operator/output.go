@@ -17,11 +17,13 @@ const maxBatchBytes = 4 << 20
 type Output struct {
 	// Cols has a vector for each of the node's columns. They stay the same vectors.
 	Cols []*vec.Vector
-	// SkipsBefore says that nothing downstream reads -U rows, so that they need not be made.
-	SkipsBefore bool
+	// SkipUpdateBefore says that nothing downstream reads -U rows, so that they need not be made.
+	SkipUpdateBefore bool
 
 	batch *vec.Batch
 	limit int
+	// ended counts rows, so that the size of the batch is taken only now and then.
+	ended uint
 	send  func(*vec.Batch)
 }
 
@@ -31,26 +33,49 @@ func NewOutput(columns []types.Type, limit int, send func(*vec.Batch)) *Output {
 	return &Output{Cols: batch.Cols, batch: batch, limit: limit, send: send}
 }
 
+// Copy appends row i of b to the first columns, for the caller to complete and end.
+func (o *Output) Copy(b *vec.Batch, i int) {
+	for c, col := range b.Cols {
+		o.Cols[c].AppendFrom(col, i)
+	}
+}
+
 // EndRow completes the row whose fields were appended to Cols. It may flush.
 func (o *Output) EndRow(kind vec.RowKind) {
 	o.batch.EndRow(kind)
-	if n := o.batch.Len(); n >= o.limit || n%16 == 0 && o.batch.Size() > maxBatchBytes {
+	o.ended++
+	if o.batch.Len() >= o.limit || o.ended%16 == 0 && o.batch.Size() > maxBatchBytes {
 		o.Flush()
 	}
 }
 
 // Row emits a row that vec.EncodeRow wrote, in one or more parts.
 func (o *Output) Row(kind vec.RowKind, parts ...[]byte) {
-	if kind == vec.UpdateBefore && o.SkipsBefore {
+	if kind == vec.UpdateBefore && o.SkipUpdateBefore {
 		return
 	}
+	o.decode(parts...)
+	o.EndRow(kind)
+}
+
+// Update emits a -U and its +U, each after the same prefix. They stay in one batch, so that no row of another
+// instance can come between them downstream.
+func (o *Output) Update(prefix, before, after []byte) {
+	if !o.SkipUpdateBefore {
+		o.decode(prefix, before)
+		o.batch.EndRow(vec.UpdateBefore)
+	}
+	o.decode(prefix, after)
+	o.EndRow(vec.UpdateAfter)
+}
+
+func (o *Output) decode(parts ...[]byte) {
 	cols := o.Cols
 	for _, part := range parts {
 		for ; len(part) > 0; cols = cols[1:] {
 			part = cols[0].Decode(part)
 		}
 	}
-	o.EndRow(kind)
 }
 
 // Emit passes on a batch with the node's columns, after the rows before it. The

@@ -14,8 +14,13 @@ func newOver(c *Context, op *plan.Over) (Operator, error) {
 	g, err := newGroups(c, op.Calls, op.Frame.Lower != nil)
 	input := c.Node.Input()
 	o := &timeOver{
-		groups: g, pending: newBuffer(), frame: op.Frame, key: keyer{columns: op.Partition}, row: wholeRow(input),
-		due: vec.NewBatch(input.Types()), leaving: vec.NewBatch(input.Types()),
+		groups:  g,
+		pending: newBuffer(),
+		frame:   op.Frame,
+		key:     rowEncoder{columns: op.Partition},
+		row:     wholeRow(input),
+		due:     vec.NewBatch(input.Types()),
+		leaving: vec.NewBatch(input.Types()),
 	}
 	o.clock = inputClock(c, op.Order[0].Column, o.fireDue)
 	return o, err
@@ -27,8 +32,8 @@ type timeOver struct {
 	groups
 	pending  buffer
 	frame    plan.Frame
-	key, row keyer
-	// frames holds, by partition, the rows of a bounded frame, each before its time.
+	key, row rowEncoder
+	// frames holds, by partition, the rows of a bounded frame, each followed by its time.
 	frames     []boundedFrame
 	frameBytes int64
 	// idle are the times at which all of a partition's range has passed, unless a later row has come.
@@ -78,7 +83,9 @@ func (o *timeOver) keepRange(key []byte, t int64) {
 	}
 	s, added := o.open(key)
 	o.frames = state.Grow(o.frames, s)
-	if f, length := &o.frames[s], -*o.frame.Lower; added || f.idleAt <= t+length {
+	f := &o.frames[s]
+	length := -*o.frame.Lower
+	if added || f.idleAt <= t+length {
 		f.idleAt = t + length*3/2 + 1
 		o.idle.Set(key, f.idleAt)
 	}
@@ -159,7 +166,9 @@ func (o *timeOver) keep(f *boundedFrame, row []byte) {
 func (o *timeOver) slide(s state.Slot, f *boundedFrame, t int64) {
 	for ; len(f.rows) > 0; f.rows = f.rows[1:] {
 		row, since := splitTime(f.rows[0])
-		if o.frame.Rows && int64(len(f.rows)) <= -*o.frame.Lower || !o.frame.Rows && since >= t+*o.frame.Lower {
+		withinRows := o.frame.Rows && int64(len(f.rows)) <= -*o.frame.Lower
+		withinRange := !o.frame.Rows && since >= t+*o.frame.Lower
+		if withinRows || withinRange {
 			return
 		}
 		o.leaving.Reset()

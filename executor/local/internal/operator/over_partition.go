@@ -28,7 +28,12 @@ type partition struct {
 
 func newPartitionOver(c *Context, op *plan.Over) (Operator, error) {
 	input := c.Node.Input()
-	p := &partition{op: op, sets: make([]*aggregate.Set, len(op.Calls)), rows: vec.NewBatch(input.Types()), results: vec.NewBatch(c.Node.Types()[len(input.Columns):])}
+	p := &partition{
+		op:      op,
+		sets:    make([]*aggregate.Set, len(op.Calls)),
+		rows:    vec.NewBatch(input.Types()),
+		results: vec.NewBatch(c.Node.Types()[len(input.Columns):]),
+	}
 	for k, call := range op.Calls {
 		if f := fn.Lookup(call.Function); f == nil || f.Kind != fn.Over {
 			var err error
@@ -39,18 +44,21 @@ func newPartitionOver(c *Context, op *plan.Over) (Operator, error) {
 		}
 	}
 	if c.Settings.Batch {
-		return &batchOver{newCollected(c), p}, nil
+		return &batchOver{collected: newCollected(c), partition: p}, nil
 	}
-	return &updatingOver{Context: c, rankings: rankings{keys: state.NewMap(c.TTL(0)), order: op.Order}, partition: p, key: keyer{columns: op.Partition}}, nil
+	return &updatingOver{
+		Context:   c,
+		rankings:  rankings{keys: state.NewMap(c.TTL(0)), order: op.Order},
+		partition: p,
+		key:       rowEncoder{columns: op.Partition},
+	}, nil
 }
 
 func (p *partition) compute() error {
 	n := p.rows.Len()
 	p.peers = p.peers[:0]
 	for start, i := 0, 1; i <= n; i++ {
-		if i == n || slices.ContainsFunc(p.op.Order, func(k plan.SortKey) bool {
-			return vec.Compare(p.rows.Cols[k.Column], i, p.rows.Cols[k.Column], start) != 0
-		}) {
+		if i == n || !p.tie(i, start) {
 			for len(p.peers) < i {
 				p.peers = append(p.peers, [2]int{start, i})
 			}
@@ -66,6 +74,14 @@ func (p *partition) compute() error {
 		}
 	}
 	return nil
+}
+
+// tie reports whether two rows are equal in the order.
+func (p *partition) tie(i, j int) bool {
+	return !slices.ContainsFunc(p.op.Order, func(k plan.SortKey) bool {
+		v := p.rows.Cols[k.Column]
+		return vec.Compare(v, i, v, j) != 0
+	})
 }
 
 // positional computes a function of a row's place in the partition.
@@ -90,9 +106,10 @@ func (p *partition) positional(call plan.AggCall, out *vec.Vector) {
 			vec.Append(out, float64(peers[1])/float64(n))
 		case "NTILE":
 			buckets := max(int(args[0].Int64s()[i]), 1)
-			size, larger := n/buckets, n%buckets
+			size := n / buckets
+			larger := n % buckets // So many buckets have one row more.
 			vec.Append(out, int64(1+max(i/(size+1), (i-larger)/max(size, 1))))
-		default:
+		default: // LAG and LEAD.
 			other := i - aggregate.Offset(args, i)
 			if call.Function == "LEAD" {
 				other = 2*i - other
@@ -113,7 +130,7 @@ func (p *partition) positional(call plan.AggCall, out *vec.Vector) {
 func (p *partition) framed(set *aggregate.Set, out []*vec.Vector) error {
 	set.Bind(p.rows)
 	set.Reset(0)
-	from, to := 0, 0
+	var from, to int
 	for i := range p.peers {
 		start := 0
 		end := len(p.peers)
@@ -178,6 +195,7 @@ func compareDistance(v *vec.Vector, from, to int, distance int64) int {
 	return cmp.Compare(difference, distance)
 }
 
+// batchOver is OVER in batch mode: it sorts all rows at the end, and computes one partition at a time.
 type batchOver struct {
 	collected
 	partition *partition
@@ -218,7 +236,7 @@ type updatingOver struct {
 	*Context
 	rankings
 	partition *partition
-	key       keyer
+	key       rowEncoder
 }
 
 func (o *updatingOver) Process(_ int, b *vec.Batch) (err error) {
@@ -256,7 +274,7 @@ func (o *updatingOver) apply(rows *ranking, x ranked, kind vec.RowKind) error {
 		rows.insert(at, x)
 		before = slices.Insert(before, at, nil)
 	} else {
-		o.Out.Row(kind, x.row(), before[at])
+		o.Out.Row(vec.Delete, x.row(), before[at]) // Flink deletes for a -U too.
 		rows.remove(at)
 		before = slices.Delete(before, at, at+1)
 	}

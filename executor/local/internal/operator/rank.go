@@ -15,15 +15,21 @@ type rank struct {
 	*Context
 	rankings
 	op  *plan.Rank
-	key keyer
+	key rowEncoder
 	// last is the last rank of the current row's partition.
 	last int
-	// before is the first half of an update to a climbing row.
+	// before is the first half of an update to a climbing row. The second is the next row, as Output.Update sees to.
 	before ranked
 }
 
 func newRank(c *Context, op *plan.Rank) Operator {
-	r := &rank{Context: c, rankings: rankings{keys: state.NewMap(c.TTL(0)), order: op.Order}, op: op, key: keyer{columns: op.Partition}, last: int(op.Last)}
+	r := &rank{
+		Context:  c,
+		rankings: rankings{keys: state.NewMap(c.TTL(0)), order: op.Order},
+		op:       op,
+		key:      rowEncoder{columns: op.Partition},
+		last:     int(op.Last),
+	}
 	if op.Window == nil {
 		return r
 	}
@@ -35,7 +41,7 @@ func newRank(c *Context, op *plan.Rank) Operator {
 
 // emit gives the row at a position, which counts from 0, if that is among the ranks.
 func (r *rank) emit(kind vec.RowKind, x ranked, position int) {
-	if position < int(r.op.First)-1 || position >= r.last || kind == vec.UpdateBefore && r.Out.SkipsBefore {
+	if position < int(r.op.First)-1 || position >= r.last || kind == vec.UpdateBefore && r.Out.SkipUpdateBefore {
 		return
 	}
 	width := len(r.Node.Input().Columns)
@@ -54,7 +60,7 @@ func (r *rank) Process(_ int, b *vec.Batch) error {
 		}
 		if r.op.Climbing && kind == vec.UpdateBefore {
 			x := r.encode(b, i)
-			r.before = ranked{append(r.before.data[:0], x.data...), x.keySize}
+			r.before = ranked{data: append(r.before.data[:0], x.data...), keySize: x.keySize}
 			continue
 		}
 		r.change(r.key.of(b, i), func(rows *ranking) {
@@ -162,7 +168,8 @@ func (w *windowRank) Size() int64 { return w.rankings.Size() + w.timers.Size() }
 
 func (w *windowRank) Process(_ int, b *vec.Batch) error {
 	order := w.op.Order
-	laterWins := w.last == 1 && len(order) == 1 && order[0].Descending && w.Node.Input().Columns[order[0].Column].Type.Time != types.NoTime
+	laterWins := w.last == 1 && len(order) == 1 && order[0].Descending &&
+		w.Node.Input().Columns[order[0].Column].Type.Time != types.NoTime
 	for i := range b.Kinds {
 		end := w.time.timeOf(b, i)
 		if w.time.closed(end) {
@@ -172,7 +179,7 @@ func (w *windowRank) Process(_ int, b *vec.Batch) error {
 		key := w.key.of(b, i)
 		w.change(key, func(rows *ranking) {
 			if rows.length == 0 {
-				w.timers.Set(key, w.time.closing(end))
+				w.timers.Set(key, w.time.closesAt(end))
 			}
 			if at := rows.search(w.sortKey(b, i), !laterWins); at < w.last {
 				rows.insert(at, w.withRow(b, i))

@@ -10,7 +10,7 @@ import (
 	"sluice/internal/state"
 )
 
-// ranked is a row after its sort key.
+// ranked is a sort key followed by its row.
 type ranked struct {
 	data    []byte
 	keySize int
@@ -36,7 +36,7 @@ type ranking struct {
 }
 
 // open gives a row, which is valid until it is removed.
-func (r *ranking) open(k kept) ranked { return ranked{r.arena.Get(k.data), k.keySize} }
+func (r *ranking) open(k kept) ranked { return ranked{data: r.arena.Get(k.data), keySize: k.keySize} }
 
 const maxChunk = 512
 
@@ -58,8 +58,8 @@ func (r *ranking) search(key []byte, ties bool) (position int) {
 
 func (r *ranking) locate(position int) (chunk, offset int) {
 	for chunk < len(r.chunks)-1 && position >= len(r.chunks[chunk]) {
-		position = position - len(r.chunks[chunk])
-		chunk = chunk + 1
+		position -= len(r.chunks[chunk])
+		chunk++
 	}
 	return chunk, position
 }
@@ -84,7 +84,7 @@ func (r *ranking) insert(position int, x ranked) {
 		r.chunks = append(r.chunks[:0], nil)
 	}
 	c, i := r.locate(position)
-	r.chunks[c] = slices.Insert(r.chunks[c], i, kept{r.arena.Put(x.data), x.keySize})
+	r.chunks[c] = slices.Insert(r.chunks[c], i, kept{data: r.arena.Put(x.data), keySize: x.keySize})
 	if len(r.chunks[c]) > maxChunk {
 		r.chunks = slices.Insert(r.chunks, c+1, slices.Clone(r.chunks[c][maxChunk/2:]))
 		r.chunks[c] = r.chunks[c][:maxChunk/2]
@@ -126,7 +126,7 @@ func (r *rankings) sortKey(b *vec.Batch, i int) []byte {
 func (r *rankings) withRow(b *vec.Batch, i int) ranked {
 	keySize := len(r.buf)
 	r.buf = vec.EncodeRow(r.buf, b.Cols, i)
-	return ranked{r.buf, keySize}
+	return ranked{data: r.buf, keySize: keySize}
 }
 
 // encode gives row i of b, until the next call.
@@ -140,7 +140,7 @@ func (r *rankings) changeAt(s state.Slot, f func(*ranking)) {
 	r.of = state.Grow(r.of, s)
 	rows := &r.of[s]
 	rows.arena = &r.arena
-	r.rows = r.rows - rows.length
+	r.rows -= rows.length
 	f(rows)
 	r.rows += rows.length
 }

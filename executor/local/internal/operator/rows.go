@@ -15,13 +15,13 @@ import (
 // sliceOverhead is what a row that is kept in a slice of its own costs beside its bytes.
 const sliceOverhead = 48
 
-// keyer encodes some columns of a row. What it returns is valid until its next call.
-type keyer struct {
+// rowEncoder encodes some columns of a row. What it returns is valid until its next call.
+type rowEncoder struct {
 	columns []int
 	buf     []byte
 }
 
-func (k *keyer) of(b *vec.Batch, i int) []byte {
+func (k *rowEncoder) of(b *vec.Batch, i int) []byte {
 	k.buf = k.buf[:0]
 	for _, c := range k.columns {
 		k.buf = b.Cols[c].Encode(k.buf, i)
@@ -30,7 +30,9 @@ func (k *keyer) of(b *vec.Batch, i int) []byte {
 }
 
 // wholeRow encodes every column of an input.
-func wholeRow(input *plan.Node) keyer { return keyer{columns: plan.Range(0, len(input.Columns))} }
+func wholeRow(input *plan.Node) rowEncoder {
+	return rowEncoder{columns: plan.Range(0, len(input.Columns))}
+}
 
 // withTime puts a time after a key, and splitTime takes it off again.
 func withTime(dst, key []byte, t int64) []byte {
@@ -44,17 +46,21 @@ func splitTime(timed []byte) (key []byte, t int64) {
 
 // A packed list holds rows one after another, each after its length and a tag, such as its kind.
 func pack(dst []byte, tag byte, row []byte) []byte {
-	return append(append(binary.AppendUvarint(dst, uint64(len(row))), tag), row...)
+	dst = binary.AppendUvarint(dst, uint64(len(row)))
+	dst = append(dst, tag)
+	return append(dst, row...)
 }
 
 func unpack(packed []byte) iter.Seq2[byte, []byte] {
 	return func(yield func(byte, []byte) bool) {
 		for rest := packed; len(rest) > 0; {
 			size, used := binary.Uvarint(rest)
-			if !yield(rest[used], rest[used+1:][:size]) {
+			tag := rest[used]
+			rest = rest[used+1:]
+			if !yield(tag, rest[:size]) {
 				return
 			}
-			rest = rest[used+1:][size:]
+			rest = rest[size:]
 		}
 	}
 }
@@ -80,7 +86,8 @@ func newBuffer() buffer { return buffer{rows: state.NewMap(0)} }
 func (b *buffer) Size() int64 { return b.rows.Size() + b.timers.Size() }
 
 func (b *buffer) put(key []byte, due int64, tag byte, row []byte) {
-	b.id, b.packed = withTime(b.id, key, due), pack(b.packed[:0], tag, row)
+	b.id = withTime(b.id, key, due)
+	b.packed = pack(b.packed[:0], tag, row)
 	s, added := b.rows.Insert(b.id)
 	b.rows.Append(s, b.packed)
 	if added {
@@ -121,13 +128,7 @@ func sortedRows(b *vec.Batch, order []plan.SortKey) (rows []int32, keys vec.Stri
 	return rows, keys
 }
 
-// Copy appends row i of b to the first columns, for the caller to complete and end.
-func (o *Output) Copy(b *vec.Batch, i int) {
-	for c, col := range b.Cols {
-		o.Cols[c].AppendFrom(col, i)
-	}
-}
-
+// sign is 1 for a change that adds a row, and -1 for one that takes a row away.
 func sign(kind vec.RowKind) int64 {
 	if kind.Adds() {
 		return 1

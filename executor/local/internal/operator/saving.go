@@ -7,7 +7,7 @@ import (
 	"sluice/internal/state"
 )
 
-// What the files named saving write is a stored format: each operator's Save, with the Load that reads it.
+// The saving*.go files hold each operator's Save, with the Load that reads it. What they write is a stored format.
 
 func (b *buffer) Save(w *state.Writer) {
 	b.rows.Save(w, nil)
@@ -63,7 +63,7 @@ func (s *sessions) load(r *state.Reader, contents func(state.Slot)) {
 		k, _ := s.keys.Insert(key)
 		s.open = state.Grow(s.open, k)
 		for range r.Int() {
-			open := session{r.Int(), r.Int(), s.newSlot()}
+			open := session{start: r.Int(), end: r.Int(), slot: s.newSlot()}
 			contents(open.slot)
 			s.open[k] = append(s.open[k], open)
 		}
@@ -107,7 +107,8 @@ func (o *timeOver) Load(r *state.Reader) {
 		o.loadGroup(r, s)
 		o.frames = state.Grow(o.frames, s)
 		f := &o.frames[s]
-		f.last, f.idleAt = r.Int(), r.Int()
+		f.last = r.Int()
+		f.idleAt = r.Int()
 		for range r.Int() {
 			o.keep(f, bytes.Clone(r.Bytes()))
 		}
@@ -145,7 +146,7 @@ func (k *rankings) Load(r *state.Reader) {
 	k.keys.Load(r, func(s state.Slot) {
 		k.changeAt(s, func(rows *ranking) {
 			for position := range int(r.Int()) {
-				rows.insert(position, ranked{r.Bytes(), int(r.Int())})
+				rows.insert(position, ranked{data: r.Bytes(), keySize: int(r.Int())})
 			}
 		})
 	})
@@ -162,7 +163,7 @@ func (k *windowRank) Load(r *state.Reader) {
 }
 
 func (c *collected) Save(w *state.Writer) {
-	key := keyer{columns: c.Node.Exchanges[0].Keys}
+	key := rowEncoder{columns: c.Node.Exchanges[0].Keys}
 	row := wholeRow(c.Node.Input())
 	for i := range c.rows.Len() {
 		w.Entry(key.of(c.rows, i))

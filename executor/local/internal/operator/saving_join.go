@@ -46,12 +46,12 @@ func (j *regularJoin) Load(r *state.Reader) {
 
 // Save keeps each timer with its row, since the timer's key is a slot, which a restore does not keep.
 func (j *intervalJoin) Save(w *state.Writer) {
-	j.save(w, func(side int, e state.Slot) { w.Int(j.timers.Turn(timerOf(side, e))) })
+	j.save(w, func(side int, e state.Slot) { w.Int(j.timers.Sequence(timerOf(side, e))) })
 }
 
 func (j *intervalJoin) Load(r *state.Reader) {
 	j.load(r, func(side int, e state.Slot) {
-		j.timers.SetInTurn(timerOf(side, e), j.due(side, e), r.Int())
+		j.timers.SetWithSequence(timerOf(side, e), j.due(side, e), r.Int())
 	})
 }
 
@@ -78,7 +78,8 @@ func (j *temporalJoin) Load(r *state.Reader) {
 			if row := r.Bytes(); len(row) > 0 { // A row has at least its key and its time.
 				v.row = bytes.Clone(row)
 			}
-			j.versions[s], j.bytes = append(j.versions[s], v), j.bytes+int64(len(v.row))+sliceOverhead
+			j.versions[s] = append(j.versions[s], v)
+			j.bytes += int64(len(v.row)) + sliceOverhead
 		}
 	}
 	j.probes.Load(r)

@@ -17,11 +17,11 @@ func (m *match) Save(w *state.Writer) {
 	m.timeouts.Save(w)
 }
 
-// save writes each attempt and each event once, however many share it. An attempt comes after its earlier
+// save writes each partial match and each event once, however many share it. A partial match comes after its earlier
 // one, and is known by its place, counted from 1; an event is spelt out where its number first appears.
-func (p *attempts) save(w *state.Writer) {
-	var all []*attempt
-	places := map[*attempt]int64{}
+func (p *partitionMatches) save(w *state.Writer) {
+	var all []*partialMatch
+	places := map[*partialMatch]int64{}
 	for _, last := range slices.Concat(p.partial, p.complete) {
 		known := len(all)
 		for a := last; a != nil && places[a] == 0; a = a.earlier {
@@ -46,7 +46,7 @@ func (p *attempts) save(w *state.Writer) {
 			}
 		}
 	}
-	for _, list := range [...][]*attempt{p.partial, p.complete} {
+	for _, list := range [...][]*partialMatch{p.partial, p.complete} {
 		w.Int(int64(len(list)))
 		for _, a := range list {
 			w.Int(places[a])
@@ -59,21 +59,22 @@ func (m *match) Load(r *state.Reader) {
 		s, _ := m.index.Insert(key)
 		m.partitions = state.Grow(m.partitions, s)
 		p := &m.partitions[s]
-		all := m.loadAttempts(r)
-		for _, list := range [...]*[]*attempt{&p.partial, &p.complete} {
+		all := m.loadPartialMatches(r)
+		for _, list := range [...]*[]*partialMatch{&p.partial, &p.complete} {
 			for range r.Int() {
 				*list = append(*list, all[r.Int()])
 			}
 		}
-		p.bytes = m.weigh(p)
+		p.bytes = m.estimateSize(p)
 		m.bytes += p.bytes
 	}
 	m.pending.Load(r)
 	m.timeouts.Load(r)
 }
 
-func (m *match) loadAttempts(r *state.Reader) []*attempt {
-	all, events := []*attempt{nil}, map[int64]*event{}
+func (m *match) loadPartialMatches(r *state.Reader) []*partialMatch {
+	all := []*partialMatch{nil}
+	events := map[int64]*event{}
 	for range r.Int() {
 		earlier := all[r.Int()]
 		step := int(r.Int())
@@ -84,7 +85,8 @@ func (m *match) loadAttempts(r *state.Reader) []*attempt {
 			for range m.reads {
 				e.args = append(e.args, bytes.Clone(r.Bytes()))
 			}
-			events[number], m.events = e, max(m.events, number)
+			events[number] = e
+			m.events = max(m.events, number)
 		}
 		all = append(all, earlier.with(events[number], step, count))
 	}

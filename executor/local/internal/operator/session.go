@@ -37,12 +37,13 @@ func (s *sessions) place(key []byte, t int64) state.Slot {
 	k, _ := s.keys.Insert(key)
 	s.open = state.Grow(s.open, k)
 	list := s.open[k]
-	merged := session{t, t + s.gap, state.None}
+	merged := session{start: t, end: t + s.gap, slot: state.None}
 	from := sort.Search(len(list), func(i int) bool { return list[i].end >= merged.start })
 	to := from
 	for ; to < len(list) && list[to].start <= t+s.gap; to++ {
-		s.timers.Cancel(key, s.time.closing(list[to].end))
-		merged.start, merged.end = min(merged.start, list[to].start), max(merged.end, list[to].end)
+		s.timers.Cancel(key, s.time.closesAt(list[to].end))
+		merged.start = min(merged.start, list[to].start)
+		merged.end = max(merged.end, list[to].end)
 		if to == from {
 			merged.slot = list[to].slot
 		} else {
@@ -60,7 +61,7 @@ func (s *sessions) place(key []byte, t int64) state.Slot {
 		merged.slot = s.newSlot()
 	}
 	s.open[k] = slices.Replace(list, from, to, merged)
-	s.timers.Set(key, s.time.closing(merged.end))
+	s.timers.Set(key, s.time.closesAt(merged.end))
 	return merged.slot
 }
 
@@ -85,6 +86,7 @@ func (s *sessions) drain(now int64, take func(key []byte, closed session) error)
 	return nil
 }
 
+// sessionAggregate keeps a group for each open session, and emits it as the session ends.
 type sessionAggregate struct {
 	windowGroups
 	sessions sessions
@@ -98,13 +100,18 @@ func newSessionAggregate(c *Context, shared windowGroups) Operator {
 			return a.emit(key, closed.slot, closed.start, closed.end)
 		})
 	})
-	a.sessions = sessions{time: &a.clock, gap: a.op.Window.Size, create: func(id []byte) state.Slot {
-		s, _ := a.open(id)
-		return s
-	}, absorb: func(dst, src state.Slot) {
-		a.merge(dst, src)
-		a.drop(src)
-	}}
+	a.sessions = sessions{
+		time: &a.clock,
+		gap:  a.op.Window.Size,
+		create: func(id []byte) state.Slot {
+			s, _ := a.open(id)
+			return s
+		},
+		absorb: func(dst, src state.Slot) {
+			a.merge(dst, src)
+			a.drop(src)
+		},
+	}
 	return a
 }
 
@@ -113,7 +120,7 @@ func (a *sessionAggregate) Size() int64 { return a.groups.Size() + a.sessions.si
 func (a *sessionAggregate) Process(_ int, b *vec.Batch) error {
 	a.Bind(b)
 	for i, kind := range b.Kinds {
-		if s := a.sessions.place(a.key.of(b, i), a.wallOf(b, i)); s != state.None {
+		if s := a.sessions.place(a.key.of(b, i), a.wallTimeOf(b, i)); s != state.None {
 			a.add(s, i, sign(kind))
 		}
 	}
@@ -125,12 +132,12 @@ type sessionTable struct {
 	clock
 	sessions sessions
 	rows     *state.Map
-	key, row keyer
+	key, row rowEncoder
 	packed   []byte
 }
 
 func newSessionTable(c *Context, w plan.Window) Operator {
-	t := &sessionTable{rows: state.NewMap(0), key: keyer{columns: w.Partition}, row: wholeRow(c.Node.Input())}
+	t := &sessionTable{rows: state.NewMap(0), key: rowEncoder{columns: w.Partition}, row: wholeRow(c.Node.Input())}
 	t.clock = inputClock(c, w.Time, func(now int64) error {
 		return t.sessions.drain(now, func(_ []byte, closed session) error {
 			for kind, row := range unpack(t.rows.Value(closed.slot)) {
@@ -141,13 +148,18 @@ func newSessionTable(c *Context, w plan.Window) Operator {
 			return nil
 		})
 	})
-	t.sessions = sessions{time: &t.clock, gap: w.Size, create: func(id []byte) state.Slot {
-		s, _ := t.rows.Insert(id)
-		return s
-	}, absorb: func(dst, src state.Slot) {
-		t.rows.Append(dst, t.rows.Value(src))
-		t.rows.Remove(src)
-	}}
+	t.sessions = sessions{
+		time: &t.clock,
+		gap:  w.Size,
+		create: func(id []byte) state.Slot {
+			s, _ := t.rows.Insert(id)
+			return s
+		},
+		absorb: func(dst, src state.Slot) {
+			t.rows.Append(dst, t.rows.Value(src))
+			t.rows.Remove(src)
+		},
+	}
 	return t
 }
 
@@ -155,7 +167,7 @@ func (t *sessionTable) Size() int64 { return t.rows.Size() + t.sessions.size() }
 
 func (t *sessionTable) Process(_ int, b *vec.Batch) error {
 	for i, kind := range b.Kinds {
-		if s := t.sessions.place(t.key.of(b, i), t.wallOf(b, i)); s != state.None {
+		if s := t.sessions.place(t.key.of(b, i), t.wallTimeOf(b, i)); s != state.None {
 			t.packed = pack(t.packed[:0], byte(kind), t.row.of(b, i))
 			t.rows.Append(s, t.packed)
 		}

@@ -7,9 +7,15 @@ import (
 
 func newSort(c *Context, op *plan.Sort) Operator {
 	if c.Settings.Batch {
-		return &batchSort{newCollected(c), op}
+		return &batchSort{collected: newCollected(c), Sort: op}
 	}
-	s := &timeSort{buffer: newBuffer(), order: op.Order[1:], row: wholeRow(c.Node.Input()), due: vec.NewBatch(c.Node.Types()), last: BeforeTime}
+	s := &timeSort{
+		buffer: newBuffer(),
+		order:  op.Order[1:],
+		row:    wholeRow(c.Node.Input()),
+		due:    vec.NewBatch(c.Node.Types()),
+		last:   BeforeTime,
+	}
 	s.clock = inputClock(c, op.Order[0].Column, s.fireDue)
 	return s
 }
@@ -20,7 +26,9 @@ type collected struct {
 	rows *vec.Batch
 }
 
-func newCollected(c *Context) collected { return collected{c, vec.NewBatch(c.Node.Input().Types())} }
+func newCollected(c *Context) collected {
+	return collected{Context: c, rows: vec.NewBatch(c.Node.Input().Types())}
+}
 
 // Size allows for spare capacity and for the sort keys to come.
 func (c *collected) Size() int64 { return 2 * int64(c.rows.Size()) }
@@ -30,6 +38,7 @@ func (c *collected) Process(_ int, b *vec.Batch) error {
 	return nil
 }
 
+// batchSort emits all its rows in order at the end of the input.
 type batchSort struct {
 	collected
 	*plan.Sort
@@ -68,7 +77,7 @@ type timeSort struct {
 	clock
 	buffer
 	order []plan.SortKey
-	row   keyer
+	row   rowEncoder
 	due   *vec.Batch
 	last  int64
 }

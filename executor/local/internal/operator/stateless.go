@@ -9,6 +9,7 @@ import (
 	"sluice/internal/sql/types"
 )
 
+// forward passes its rows on unchanged.
 type forward struct{ *Context }
 
 func (f forward) Process(_ int, b *vec.Batch) error {
@@ -63,6 +64,7 @@ func (d *dropUpdateBefore) Process(_ int, b *vec.Batch) error {
 	return nil
 }
 
+// calc filters and projects.
 type calc struct {
 	filter
 	condition, projections *expr.Program
@@ -114,6 +116,7 @@ func (k *calc) compute(b *vec.Batch) (err error) {
 	return err
 }
 
+// expand emits each row once for each list of projections.
 type expand struct {
 	*Context
 	programs []*expr.Program
@@ -148,6 +151,7 @@ func (e *expand) Process(_ int, b *vec.Batch) (err error) {
 	return nil
 }
 
+// correlate joins each row to the rows that a table function gives for it.
 type correlate struct {
 	*Context
 	*plan.Correlate
@@ -156,7 +160,7 @@ type correlate struct {
 
 func newCorrelate(c *Context, op *plan.Correlate) (Operator, error) {
 	program, err := c.Compile(op.Args...)
-	return &correlate{c, op, program}, err
+	return &correlate{Context: c, Correlate: op, program: program}, err
 }
 
 func (u *correlate) Process(_ int, b *vec.Batch) error {

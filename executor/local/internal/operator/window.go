@@ -18,7 +18,7 @@ type aligned struct {
 }
 
 func newAligned(w plan.Window) aligned {
-	return aligned{w, cmp.Or(w.Step, w.Size), GCD(w.Step, w.Size)}
+	return aligned{Window: w, stride: cmp.Or(w.Step, w.Size), slice: GCD(w.Step, w.Size)}
 }
 
 func (a *aligned) floor(t, length int64) int64 { return t - calendar.FloorMod(t-a.Offset, length) }
@@ -30,7 +30,9 @@ func (a *aligned) ends(t int64) (first, last int64) {
 	if a.Kind == plan.Cumulate {
 		return a.sliceEnd(t), a.floor(t, a.Size) + a.Size
 	}
-	return a.floor(t-a.Size, a.stride) + a.stride + a.Size, a.floor(t, a.stride) + a.Size
+	first = a.floor(t-a.Size, a.stride) + a.stride + a.Size
+	last = a.floor(t, a.stride) + a.Size
+	return first, last
 }
 
 func (a *aligned) start(end int64) int64 {
@@ -50,7 +52,8 @@ func newWindowTable(c *Context, op *plan.WindowTable) Operator {
 	if op.Window.Kind == plan.Session {
 		return newSessionTable(c, op.Window)
 	}
-	return &windowTable{inputClock(c, op.Window.Time, func(int64) error { return nil }), newAligned(op.Window)}
+	nothingToFire := func(int64) error { return nil }
+	return &windowTable{clock: inputClock(c, op.Window.Time, nothingToFire), aligned: newAligned(op.Window)}
 }
 
 func (w *windowTable) Process(_ int, b *vec.Batch) error {
@@ -58,7 +61,7 @@ func (w *windowTable) Process(_ int, b *vec.Batch) error {
 		if !w.hasTime(b, i) {
 			continue
 		}
-		first, last := w.ends(w.wallOf(b, i))
+		first, last := w.ends(w.wallTimeOf(b, i))
 		for end := first; end <= last; end += w.stride {
 			w.Out.Copy(b, i)
 			w.endWindowRow(kind, w.start(end), end)
@@ -80,7 +83,7 @@ type windowGroups struct {
 	clock
 	groups
 	op  *plan.WindowAggregate
-	key keyer
+	key rowEncoder
 	id  []byte
 }
 
@@ -88,7 +91,8 @@ func (w *windowGroups) emit(key []byte, s state.Slot, start, end int64) error {
 	if w.rows[s] <= 0 {
 		return nil
 	}
-	keys, calls := len(w.op.Keys), len(w.op.Calls)
+	keys := len(w.op.Keys)
+	calls := len(w.op.Calls)
 	vec.DecodeRow(key, w.Out.Cols[:keys])
 	if err := w.Results(s, w.Out.Cols[keys:]); err != nil {
 		return err
@@ -110,7 +114,7 @@ type windowAggregate struct {
 
 func newWindowAggregate(c *Context, op *plan.WindowAggregate) (Operator, error) {
 	g, err := newGroups(c, op.Calls, !c.Node.Input().Changelog.InsertOnly())
-	shared := windowGroups{groups: g, op: op, key: keyer{columns: op.Keys}}
+	shared := windowGroups{groups: g, op: op, key: rowEncoder{columns: op.Keys}}
 	if op.Window != nil && op.Window.Kind == plan.Session {
 		return newSessionAggregate(c, shared), err
 	}
@@ -141,7 +145,7 @@ func (w *windowAggregate) Process(_ int, b *vec.Batch) error {
 			first = slice
 			last = slice
 		} else {
-			t := w.wallOf(b, i)
+			t := w.wallTimeOf(b, i)
 			slice = w.sliceEnd(t)
 			first, last = w.ends(t)
 		}
@@ -168,7 +172,7 @@ func (w *windowAggregate) Process(_ int, b *vec.Batch) error {
 
 func (w *windowAggregate) schedule(key []byte, end int64) {
 	w.id = withTime(w.id, key, end)
-	w.timers.Set(w.id, w.closing(end))
+	w.timers.Set(w.id, w.closesAt(end))
 }
 
 func (w *windowAggregate) slot(key []byte, slice int64) state.Slot {
