@@ -6,15 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"sluice/control/store"
-	"sluice/sqlgateway/admin"
+	adminapi "sluice/sqlgateway/admin"
 	"sluice/sqlgateway/api"
 )
 
 func TestTheAuditLogHasWhateverRanOrLoggedIn(t *testing.T) {
 	s := serve(t)
 	last := func() string {
-		var page api.Page[admin.AuditEntry]
+		var page api.Page[adminapi.AuditEntry]
 		must(0, json.Unmarshal([]byte(s.expect(200, "GET audit?limit=1", nil).text), &page))
 		return page.Items[0].Action + " " + page.Items[0].Detail
 	}
@@ -58,8 +57,8 @@ func TestTheAuditLogSaysWhoDidWhat(t *testing.T) {
 	admin.server.expect(401, "POST login", object{"user": password, "password": password})
 	admin.expect(200, "PATCH users/ann", object{"password": password, "admin": false})
 
-	read := func(a answer) (entries []store.AuditEntry, lines []string) {
-		var page api.Page[admin.AuditEntry]
+	read := func(a answer) (entries []adminapi.AuditEntry, lines []string) {
+		var page api.Page[adminapi.AuditEntry]
 		if err := json.Unmarshal([]byte(a.text), &page); err != nil || strings.Contains(a.text, password) {
 			t.Fatal(err, a.text)
 		}
