@@ -1,19 +1,33 @@
 #!/usr/bin/env bash
-# usage: install.sh mysql|kafka|flink-2.2|flink-1.20|connectors-2.2|connectors-1.20|hadoop|sql-gateway|dbt|schemathesis ...
+# usage: install.sh NAME...
 #
 # Installs what the tests run against, once, under the user's cache folder (or
-# SLUICE_SERVICES), and prints the folder of each. MySQL, dbt and schemathesis
-# need micromamba, Flink needs pip, and the rest need Maven.
+# SLUICE_SERVICES), and prints the folder of each. The names are:
+#
+#   mysql mysql-5.7 dbt schemathesis                         which need micromamba
+#   flink-2.2 flink-1.20                                     which need pip
+#   kafka connectors-2.2 connectors-1.20 hadoop sql-gateway  which need Maven
+#   mariadb                                                  which needs Debian's apt
 . "$(dirname "$0")/lib.sh"
 
 cache=${SLUICE_SERVICES:-${XDG_CACHE_HOME:-$HOME/.cache}/sluice/services}
 
+# install_mysql DIR PACKAGE...
 install_mysql() {
   need micromamba
-  micromamba create -q -y -p "$1" -c conda-forge "mysql-server=$2" "mysql-client=$2"
+  micromamba create -q -y -p "$1" -c conda-forge "${@:2}"
   # Initialising takes seconds, so each server starts from a copy of this.
   "$1/bin/mysqld" --no-defaults --initialize-insecure --user="$(id -un)" --datadir="$1/empty" \
-    --innodb-redo-log-capacity=8M
+    --loose-innodb-redo-log-capacity=8M
+}
+
+install_mariadb() {
+  need_debian mariadb-install-db mariadb-server-core
+  need_debian my_print_defaults mariadb-client-core
+  mkdir -p "$1/bin"
+  ln -s /usr/sbin/mariadbd "$1/bin/mysqld"
+  mariadb-install-db --no-defaults --datadir="$1/empty" --auth-root-authentication-method=normal \
+    --skip-test-db --skip-name-resolve --force
 }
 
 install_flink() {
@@ -60,7 +74,9 @@ install_jars() {
 install() {
   local flink=org.apache.flink driver=com.mysql:mysql-connector-j:8.4.0 recipe
   case $1 in
-  mysql) recipe=(install_mysql 8.4.2) ;;
+  mysql) recipe=(install_mysql mysql-{server,client}=8.4.2) ;;
+  mysql-5.7) recipe=(install_mysql mysql=5.7.20) ;;
+  mariadb) recipe=(install_mariadb) ;;
   kafka) recipe=(install_jars yes org.apache.kafka:kafka_2.13:4.1.1 org.slf4j:slf4j-simple:1.7.36) ;;
   flink-2.2) recipe=(install_flink apache-flink{,-libraries}==2.2.0) ;;
   flink-1.20) recipe=(install_flink apache-flink{,-libraries}==1.20.1) ;;

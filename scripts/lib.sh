@@ -23,6 +23,16 @@ need() {
   command -v "$1" >/dev/null || die "$1 is needed, and is not on the PATH"
 }
 
+# need_debian COMMAND PACKAGE installs a package of Debian's, unless its command is there.
+need_debian() {
+  command -v "$1" >/dev/null && return
+  need apt-get
+  local as_root=()
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$2" >/dev/null
+}
+
 # free_port prints a loopback port that nothing listens on.
 free_port() {
   python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
