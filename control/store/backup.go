@@ -93,7 +93,7 @@ func (p Place) snapshot(ctx context.Context, read func(conn *sql.Conn, tables []
 		return fmt.Errorf("%s: %w", p, err)
 	}
 	defer func() { _ = conn.Close() }()
-	begin := p.dialect("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
+	begin := p.dialect("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;START TRANSACTION WITH CONSISTENT SNAPSHOT")
 	for statement := range strings.SplitSeq(begin, ";") {
 		if _, err := conn.ExecContext(ctx, statement); err != nil {
 			return err

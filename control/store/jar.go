@@ -14,7 +14,7 @@ import (
 	"sluice/internal/base/jar"
 )
 
-const jarChunkSize = 1 << 20
+const jarChunkSize = 512 << 10
 
 // Jar is one version of a jar in a workspace's library.
 type Jar struct {
@@ -34,11 +34,8 @@ type jarChunk struct {
 func (s *Store) AddJar(ctx context.Context, j *Jar, content []byte) (*Jar, error) {
 	j.Digest = jar.Digest(content)
 	j.Size = int64(len(content))
-	for number := 0; number*jarChunkSize < len(content); number++ { // Chunks mean nothing until a row names them.
-		chunk := content[number*jarChunkSize : min((number+1)*jarChunkSize, len(content))]
-		if err := s.db.WithContext(ctx).Clauses(clause.Insert{Modifier: s.ignore}).Create(&jarChunk{j.Digest, number, chunk}).Error; err != nil {
-			return nil, err
-		}
+	if err := s.writeChunks(ctx, j.Digest, content); err != nil {
+		return nil, err
 	}
 	for {
 		var newest []*Jar
@@ -60,6 +57,24 @@ func (s *Store) AddJar(ctx context.Context, j *Jar, content []byte) (*Jar, error
 			return j, err
 		}
 	}
+}
+
+// writeChunks stores a content unless that is there. Chunks mean nothing until a row names them.
+func (s *Store) writeChunks(ctx context.Context, digest string, content []byte) error {
+	if _, err := s.ReadJar(ctx, digest); err == nil {
+		return nil
+	}
+	// An upload that was cut short may have left chunks of another size.
+	db := s.db.WithContext(ctx)
+	if err := db.Where("digest = ? AND LENGTH(content) > ?", digest, jarChunkSize).Delete(&jarChunk{}).Error; err != nil {
+		return err
+	}
+	for number, chunk := range slices.Collect(slices.Chunk(content, jarChunkSize)) {
+		if err := db.Clauses(clause.Insert{Modifier: s.ignore}).Create(&jarChunk{digest, number, chunk}).Error; err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Jars lists the versions of all jars, or of those of one name, the newest first.

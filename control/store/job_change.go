@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 )
 
 // JobChange is a transaction on one job, during which nobody else changes the job or its runs. Its
@@ -92,7 +91,7 @@ func (c *JobChange) AddVersion(program any) {
 func (c *JobChange) AddRun(cause, cluster string, orders Orders) *Run {
 	orders.Location = c.Shown.NextLocation()
 	if cluster != "" { // The lock keeps the cluster from being deleted meanwhile.
-		_, err := one[Cluster](c.tx.Clauses(clause.Locking{Strength: clause.LockingStrengthShare}).Where("workspace = ? AND name = ?", c.Job.Workspace, cluster), "cluster", cluster)
+		_, err := one[Cluster](c.tx.Clauses(forUpdate).Where("workspace = ? AND name = ?", c.Job.Workspace, cluster), "cluster", cluster)
 		c.keep(err)
 	}
 	run := &Run{ID: NewID(), Workspace: c.Job.Workspace, JobID: c.Job.ID, Version: c.Job.Version, Cause: cause, Orders: orders, Created: Now()}

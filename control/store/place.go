@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	mysqldriver "github.com/go-sql-driver/mysql"
-
 	"sluice/migrations"
 )
 
@@ -56,11 +54,7 @@ func (p Place) connect() (*sql.DB, error) {
 		return nil, err
 	}
 	config.ReadTimeout, config.WriteTimeout = 0, 0
-	connector, err := mysqldriver.NewConnector(config)
-	if err != nil {
-		return nil, err
-	}
-	return sql.OpenDB(connector), nil
+	return connectMySQL(config)
 }
 
 // changeSchema does work while no other process changes the schema.

@@ -6,20 +6,10 @@ package store
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
-	"time"
 
-	sqlitedriver "github.com/glebarez/go-sqlite"
-	"github.com/glebarez/sqlite"
-	mysqldriver "github.com/go-sql-driver/mysql"
-	"gorm.io/driver/mysql"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/logger"
@@ -69,79 +59,6 @@ func Open(ctx context.Context, dsn, dir string) (*Store, error) {
 		return nil, fmt.Errorf("cannot open the store: %w", err)
 	}
 	return s, nil
-}
-
-func (s *Store) openSQLite(place Place) (err error) {
-	s.pool, err = place.connect()
-	if err != nil {
-		return err
-	}
-	s.now = sqliteNow
-	s.ignore = "OR IGNORE"
-	return s.attach(&sqlite.Dialector{Conn: s.pool})
-}
-
-// SQLite's own LOWER knows only ASCII, where MySQL's knows every alphabet.
-func init() {
-	sqlitedriver.MustRegisterDeterministicScalarFunction("lower", 1, func(_ *sqlitedriver.FunctionContext, args []driver.Value) (driver.Value, error) {
-		if text, ok := args[0].(string); ok {
-			return strings.ToLower(text), nil
-		}
-		return args[0], nil
-	})
-}
-
-func connectSQLite(path string) (*sql.DB, error) {
-	// The file holds passwords, so it is made private before SQLite makes it. An
-	// existing file is not opened: closing it would drop this process's locks on it.
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return nil, err
-	}
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		_ = file.Close()
-	}
-	escaped := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
-	return sql.Open(sqlite.DriverName, "file:"+escaped+"?_txlock=immediate&_pragma=busy_timeout(60000)")
-}
-
-func (s *Store) openMySQL(dsn string) error {
-	config, err := parseMySQL(dsn, impatience)
-	if err != nil {
-		return err
-	}
-	connector, err := mysqldriver.NewConnector(config)
-	if err != nil {
-		return err
-	}
-	s.pool = sql.OpenDB(connector)
-	s.pool.SetMaxOpenConns(32)
-	s.pool.SetMaxIdleConns(8)
-	s.pool.SetConnMaxLifetime(5 * time.Minute)
-	s.pool.SetConnMaxIdleTime(maxIdle)
-	s.now = mysqlNow
-	s.ignore = "IGNORE"
-	return s.attach(mysql.New(mysql.Config{Conn: s.pool}))
-}
-
-// parseMySQL never quotes dsn in an error, since it holds a password. Its parameters override defaults.
-func parseMySQL(dsn, defaults string) (*mysqldriver.Config, error) {
-	u, err := url.Parse(dsn)
-	if err != nil || u.Scheme != "mysql" || u.Host == "" || len(u.Path) < 2 {
-		return nil, errors.New("its address must look like mysql://user:password@host:port/database, " +
-			"with any of / ? # % in the password percent-encoded")
-	}
-	config, err := mysqldriver.ParseDSN("/?timeout=5s&time_zone=%27%2B00%3A00%27&" + defaults + u.RawQuery)
-	if err != nil {
-		return nil, err
-	}
-	config.Net = "tcp"
-	config.Addr = u.Host
-	config.DBName = strings.TrimPrefix(u.Path, "/")
-	config.User = u.User.Username()
-	config.Passwd, _ = u.User.Password()
-	config.ClientFoundRows = true // An update counts the rows it matched, as in SQLite.
-	config.Logger = &mysqldriver.NopLogger{}
-	return config, nil
 }
 
 func (s *Store) attach(dialect gorm.Dialector) (err error) {
