@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -25,6 +27,8 @@ func (s *session) unverified(at diag.Span, format string, args ...any) {
 
 // unsupported reports valid SQL that the embedded engine cannot run.
 func (s *session) unsupported(at diag.Span, format string, args ...any) {
+	what := fmt.Sprintf(format, args...)
+	s.flinkOnly = cmp.Or(s.flinkOnly, what)
 	kind := s.currentKind()
 	neverRuns := s.stores() || s.Mode == Job && kind == "select" || kind == "explain" || strings.HasSuffix(kind, "_view")
 	if neverRuns {
@@ -34,7 +38,7 @@ func (s *session) unsupported(at diag.Span, format string, args ...any) {
 	if s.Engine == Flink {
 		return
 	}
-	d := diag.Warnf(diag.Unsupported, at, "not supported by the embedded engine: "+format, args...).
+	d := diag.Warnf(diag.Unsupported, at, "not supported by the embedded engine: %s", what).
 		WithHint("the script is valid, and needs Apache Flink: name a cluster")
 	if s.Engine == Embedded {
 		d.Severity = diag.Error

@@ -34,7 +34,9 @@ type session struct {
 	// definitions holds the bound schemas of tables.
 	definitions map[*catalog.Object]*definition
 	// views caches bound views. It is cleared by whatever could change their meaning.
-	views     map[*catalog.Object]bind.Relation
+	views map[*catalog.Object]boundView
+	// flinkOnly is the first thing that only Flink can do in the view that is being bound.
+	flinkOnly string
 	viewDepth int
 	// temporaryRead is the last temporary table or view that a query has read.
 	temporaryRead *catalog.Object
@@ -79,7 +81,7 @@ func newSession(request Request) *session {
 		broken:       map[catalog.ID]bool{},
 		suspects:     suspects{},
 		definitions:  map[*catalog.Object]*definition{},
-		views:        map[*catalog.Object]bind.Relation{},
+		views:        map[*catalog.Object]boundView{},
 		queryColumns: map[*catalog.Object][]string{},
 		replaced:     map[*catalog.Object]spec.Options{},
 		outputNames:  map[string]int{},

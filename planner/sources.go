@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -153,12 +154,31 @@ func (s *Source) dataflow(sink *plan.Sink, rows *plan.Node) (*plan.Dataflow, err
 	return optimize.Dataflow([]*plan.Node{physical}, plain), nil
 }
 
+// splitPath divides a path where that gives a table, since its names may have dots of their own. Else every dot divides.
+func (s *session) splitPath(path string) []string {
+	words := strings.Split(path, ".")
+	join := func(words []string) string { return strings.Join(words, ".") }
+	for database := range min(len(words), maxPathDots) {
+		for name := database; name < min(len(words), maxPathDots); name++ {
+			id := catalog.TableID(
+				cmp.Or(join(words[:database]), s.database.Catalog),
+				cmp.Or(join(words[database:name]), s.database.Database),
+				join(words[name:]),
+			)
+			if (database == 0 || name > database) && s.catalog.Get(id) != nil {
+				return []string{id.Catalog, id.Database, id.Name}
+			}
+		}
+	}
+	return words
+}
+
+// maxPathDots bounds the dots at which splitPath tries to divide.
+const maxPathDots = 16
+
 // named finds what a request names: a table of the current database, or else a path with dots.
 func (s *session) named(name string) *ast.Name {
-	parts := []string{name}
-	if s.catalog.Get(catalog.TableID(s.database.Catalog, s.database.Database, name)) == nil {
-		parts = strings.Split(name, ".")
-	}
+	parts := s.splitPath(name)
 	n := &ast.Name{}
 	if i, created := s.creators[parts[len(parts)-1]]; created {
 		n.Span = s.result.Statements[i].Span

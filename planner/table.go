@@ -54,7 +54,8 @@ func (s *session) connect(o *catalog.Object, role spec.Role, at diag.Span, hints
 	}
 	t := def.forConnector(o, hints)
 	s.result.Secrets = append(s.result.Secrets, mask.Secrets(t.Options)...)
-	match, problems := spec.Discover(t, role, spec.Context{Batch: s.settings.Batch(), Registered: s.registered})
+	context := spec.Context{Batch: s.settings.Batch(), ForFlink: s.Engine == Flink, Registered: s.registered}
+	match, problems := spec.Discover(t, role, context)
 	if s.catalog.External(o.ID) && t.Options[spec.ConnectorName.Key] == "" {
 		s.unverified(at, "table %q belongs to the catalog %q", o.ID.Name, o.ID.Catalog)
 		match = &spec.Match{

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,14 +16,21 @@ import (
 	"sluice/planner/internal/schema"
 )
 
+// boundView is a view's rows, with the first thing in its query that only Flink can do, which holds for each use of it.
+type boundView struct {
+	bind.Relation
+	flinkOnly string
+}
+
 func (s *session) createView(n *ast.CreateView) {
 	o := &catalog.Object{ID: s.tableID(n.Name), Comment: n.Comment.OrEmpty()}
+	s.flinkOnly = ""
 	r, valid := s.defineView(o, n.Query, n.Text, n.Columns, n.Temporary)
 	if !valid {
 		return
 	}
 	if created := s.create(o, n.Name, modifiers{temporary: n.Temporary, ifNotExists: n.IfNotExists}); created {
-		s.views[o] = r
+		s.views[o] = boundView{r, s.flinkOnly}
 	}
 }
 
@@ -76,14 +84,19 @@ func (s *session) view(o *catalog.Object, at diag.Span) bind.Relation {
 		if r.Node == nil {
 			s.errorf(diag.InvalidView, at, "view %q reads itself", o.ID.Name)
 		}
-		return r
+		if r.flinkOnly != "" {
+			s.unsupported(at, "%s", r.flinkOnly)
+		}
+		return r.Relation
 	}
 	if s.viewDepth >= maxViewDepth {
 		s.errorf(diag.LimitExceeded, at, "views are stacked deeper than the limit of %d", maxViewDepth)
 		return bind.Relation{}
 	}
 	before := len(s.diags)
-	s.views[o] = bind.Relation{}
+	s.views[o] = boundView{}
+	outer := s.flinkOnly
+	s.flinkOnly = ""
 	s.viewDepth++
 	env := s.envAt(environment{database: o.View.DefinedIn(), settings: s.settings})
 	env.Index = nil
@@ -96,7 +109,8 @@ func (s *session) view(o *catalog.Object, at diag.Span) bind.Relation {
 			d.Fix = nil
 		}
 	}
-	s.views[o] = r
+	s.views[o] = boundView{r, s.flinkOnly}
+	s.flinkOnly = cmp.Or(outer, s.flinkOnly)
 	return r
 }
 

@@ -18,7 +18,7 @@ type Importer struct {
 	Forms []ImportForm
 	// Accepts reports whether options which name no connector are meant for this one.
 	Accepts func(spec.Options) bool
-	// Needs says in a message what Accepts looks for, such as "a topic".
+	// Needs says in a message what Accepts looks for, such as "a topic". It is empty if that is the connector's name.
 	Needs    string
 	Discover func(context.Context, ImportRequest, Env) ([]*Definition, error)
 }
@@ -95,7 +95,9 @@ func Import(ctx context.Context, request ImportRequest, env Env) ([]*Definition,
 
 	var needs []string
 	for _, c := range importers() {
-		needs = append(needs, c.Importer.Needs)
+		if c.Importer.Needs != "" {
+			needs = append(needs, c.Importer.Needs)
+		}
 	}
 	return nil, fmt.Errorf("the options must have %s", strings.Join(needs, ", or "))
 }

@@ -6,6 +6,7 @@ package format
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
@@ -105,6 +106,12 @@ func NewEncoder(c Config) (Encoder, error) {
 		return changeEncoder{newJSONEncoder(c), e}, nil
 	}
 	return nil, unknown(c.Name)
+}
+
+// DecodesCharset reports whether a format reads a character set of its own, or bytes, and not UTF-8.
+func DecodesCharset(c Config) bool {
+	isText := len(c.Columns) == 1 && c.Columns[0].Type.IsText()
+	return c.Name == "raw" && (!isText || !strings.EqualFold(spec.RawCharset.Get(c.Options), "UTF-8"))
 }
 
 func unknown(name string) error { return fmt.Errorf("the embedded engine has no format '%s'", name) }

@@ -25,7 +25,20 @@ func newShop(t *testing.T, statements string) shop {
 	return db
 }
 
-func (db shop) url() string { return "url=jdbc:mysql://" + db.Addr + "/" + db.Name }
+// numbers is a subquery with the numbers from 1 to last in its column n. MySQL 5.7 has no recursive query.
+func numbers(last int) string {
+	const digits = "(SELECT 0 AS d UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 " +
+		"UNION SELECT 5 UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9)"
+	sum := "1"
+	var tables []string
+	for place := 1; place < last; place *= 10 {
+		sum += fmt.Sprintf(" + %[1]d * d%[1]d.d", place)
+		tables = append(tables, fmt.Sprintf("%s AS d%d", digits, place))
+	}
+	return fmt.Sprintf("(SELECT %[1]s AS n FROM %[2]s WHERE %[1]s <= %[3]d) AS numbers", sum, strings.Join(tables, ", "), last)
+}
+
+func (db shop) url() string { return "url=" + db.URL() }
 
 // table declares one. An option replaces the usual one of its key.
 func (db shop) table(name, columns string, options ...string) string {
@@ -147,7 +160,7 @@ func TestMySQLZeroDates(t *testing.T) {
 }
 
 func TestMySQLScansInParts(t *testing.T) {
-	db := newShop(t, `CREATE TABLE src (id INT); INSERT INTO src WITH RECURSIVE n (i) AS (SELECT -10 UNION ALL SELECT i + 1 FROM n WHERE i < 900) SELECT i FROM n; INSERT INTO src VALUES (NULL)`)
+	db := newShop(t, `CREATE TABLE src (id INT); INSERT INTO src SELECT n - 11 FROM `+numbers(911)+` ORDER BY n; INSERT INTO src VALUES (NULL)`)
 	for _, c := range [][4]string{{"7", "-5", "800", "806 -5 800"}, {"10", "3", "5", "3 3 5"}, {"3", "-9223372036854775808", "9223372036854775807", "911 -10 900"}} {
 		table := db.table("src", "id INT", "scan.partition.column=id", "scan.partition.num="+c[0], "scan.partition.lower-bound="+c[1], "scan.partition.upper-bound="+c[2])
 		equal(t, printedValues(t, "SET 'execution.runtime-mode' = 'batch'; SET 'parallelism.default' = '3';"+table,
@@ -243,7 +256,7 @@ func TestMySQLJobOutlivesARestartOfTheServer(t *testing.T) {
 }
 
 func TestMySQLScanEndsWithItsJob(t *testing.T) {
-	db := newShop(t, `CREATE TABLE n (i INT); INSERT INTO n WITH RECURSIVE r (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 999) SELECT i FROM r;
+	db := newShop(t, `CREATE TABLE n (i INT); INSERT INTO n SELECT n FROM `+numbers(999)+`;
 		CREATE VIEW src AS SELECT 'a' AS s FROM n a, n b, n c`)
 	s := serve(t)
 	job := s.startEmbedded(db.table("src", "s STRING") + discardAll)

@@ -41,7 +41,7 @@ func newProduction(t *testing.T, files string) *production {
 	offsets.AddOffset(p.in, 0, 3, -1)
 	offsets.AddOffset(p.in, 1, 3, -1)
 	equal(t, kadm.NewClient(p.client).CommitAllOffsets(t.Context(), p.in, offsets), nil)
-	for _, statement := range []string{"CREATE TABLE customers (id INT PRIMARY KEY, name VARCHAR(20))", "INSERT INTO customers VALUES (0, 'zero'), (1, '一')", "CREATE TABLE totals (name VARCHAR(20) PRIMARY KEY, n BIGINT)"} {
+	for _, statement := range []string{"CREATE TABLE customers (id INT PRIMARY KEY, name VARCHAR(20)) CHARSET utf8mb4", "INSERT INTO customers VALUES (0, 'zero'), (1, '一')", "CREATE TABLE totals (name VARCHAR(20) PRIMARY KEY, n BIGINT) CHARSET utf8mb4"} {
 		must(p.db.ExecContext(t.Context(), statement))
 	}
 	topic := "WITH ('connector' = 'kafka', 'format' = 'json', 'properties.bootstrap.servers' = '" + broker.Addr + "', 'topic' = '"

@@ -52,8 +52,8 @@ func typedShop(t *testing.T, rows int) shop {
 		columns = columns + fmt.Sprintf(", c%d %s", i, c[0])
 		values = values + fmt.Sprintf(", IF(n %% 31 = %d, NULL, %s)", i, c[1])
 	}
-	return newShop(t, fmt.Sprintf(`CREATE TABLE src (%s) CHARSET utf8mb4; CREATE TABLE dst LIKE src; CREATE TABLE log (what TEXT); SET cte_max_recursion_depth = %d;
-		INSERT INTO src WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %[2]d) SELECT %s FROM numbers`, columns, rows, values))
+	return newShop(t, fmt.Sprintf(`CREATE TABLE src (%s) CHARSET utf8mb4; CREATE TABLE dst LIKE src; CREATE TABLE log (what TEXT);
+		INSERT INTO src SELECT %s FROM %s`, columns, values, numbers(rows)))
 }
 
 // checksum sums a hash of each row's bytes. CHECKSUM TABLE would tell equal JSON values apart.
@@ -159,7 +159,11 @@ func TestSyncChoosesRows(t *testing.T) {
 }
 
 func TestPartitionedScanNeedsOnlyItsColumns(t *testing.T) {
-	db := newShop(t, fiveRows+"ALTER TABLE src ALTER name SET INVISIBLE")
+	db := newShop(t, fiveRows)
+	testservice.MySQL(t).AsRoot(t, fmt.Sprintf("REVOKE SELECT ON *.* FROM %[1]s; GRANT SELECT (id, name) ON %[2]s.src TO %[1]s", db.User, db.Name))
+	if testservice.MySQLKind() != "5.7" {
+		must(db.Exec("ALTER TABLE src MODIFY name VARCHAR(9) INVISIBLE"))
+	}
 	table := db.table("src", "id INT, name STRING", "scan.partition.column=id", "scan.partition.num=2", "scan.partition.lower-bound=1", "scan.partition.upper-bound=9")
 	equal(t, rowsIn(sluice(t, 0, table+"CREATE TABLE p WITH ('connector' = 'print') AS SELECT name FROM src", "run", "-")), []string{"B", "c", "null"})
 }
@@ -268,8 +272,7 @@ func TestSyncResumesByAnyOrderOrRefuses(t *testing.T) {
 		"nothing":                  {"", nil, object{}},
 	} {
 		db := newShop(t, `CREATE TABLE src (n INT, tens INT, kind ENUM('z', 'a'), name VARCHAR(9)`+c.key+`); CREATE TABLE dst AS SELECT * FROM src;
-			INSERT INTO src WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 600)
-			SELECT n, NULLIF(n % 20, 3), 1 + n % 2, ELT(1 + n % 3, 'a', 'B', 'c''\\') FROM numbers`)
+			INSERT INTO src SELECT n, NULLIF(n % 20, 3), 1 + n % 2, ELT(1 + n % 3, 'a', 'B', 'c''\\') FROM `+numbers(600))
 		c.setting["speed"] = object{"bytes": "${rate}"}
 		id := s.expect(201, "POST jobs", object{"sql": db.copying(c.reading, object{"batchSize": 1}, c.setting), "variables": object{"rate": "2000"}}).ID
 		db.comesTo("SELECT COUNT(*) > 40 FROM dst", "1")

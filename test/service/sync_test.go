@@ -174,7 +174,7 @@ func TestSyncJobIsKeptAsJSONWithoutItsPasswords(t *testing.T) {
 func TestSyncTextFiles(t *testing.T) {
 	dir := t.TempDir()
 	in := writeFile(t, filepath.Join(dir, "in.txt"), "7||\"pear||06/05/2024||true||more\r\n\n\\N||||||false\n")
-	reader := plugin("hdfsreader", object{"path": in, "defaultFS": "hdfs://namenode", "fileType": "text", "fieldDelimiter": "||", "column": []object{
+	reader := plugin("hdfsreader", object{"path": in, "defaultFS": "file:///", "fileType": "text", "fieldDelimiter": "||", "column": []object{
 		{"index": 1, "type": "string"}, {"index": 0, "type": "int"}, {"index": 2, "type": "date", "parseFormat": "dd/MM/yyyy", "format": "yyyy.MM"}, {"index": 3, "type": "boolean"}, {"value": "k"},
 	}})
 	job := syncJob(reader, plugin("hdfswriter", object{"path": dir, "fileName": "out", "writeMode": "overwrite"}), nil)

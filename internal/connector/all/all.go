@@ -7,6 +7,8 @@ import (
 	"sluice/internal/connector/datagen"
 	"sluice/internal/connector/filesystem"
 	"sluice/internal/connector/given"
+	"sluice/internal/connector/jdbc"
+	"sluice/internal/connector/jdbc/mysql"
 	"sluice/internal/connector/kafka"
 	"sluice/internal/connector/mysqlcdc"
 	"sluice/internal/connector/printer"
@@ -18,7 +20,7 @@ import (
 func init() {
 	connector.Register(filesystem.Connector)
 	connector.Register(kafka.Connectors...)
-	connector.Register(jdbcConnector)
+	connector.Register(jdbc.NewConnector(mysql.Dialect))
 	connector.Register(mysqlcdc.Connector)
 	connector.Register(datagen.Connector)
 	connector.Register(printer.Connector)

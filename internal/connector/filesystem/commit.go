@@ -90,7 +90,7 @@ func (s *sink) Commit(context.Context) error {
 	if err := s.removeReplaced(); err != nil {
 		return err
 	}
-	return cmp.Or(s.markSuccess(), os.MkdirAll(s.root, 0o750), s.syncFolders(c.Files))
+	return cmp.Or(s.markSuccess(), os.MkdirAll(s.root, folderMode), s.syncFolders(c.Files))
 }
 
 // publish may be repeated.
@@ -114,7 +114,7 @@ func (s *sink) markSuccess() error {
 	for folder := range s.folders {
 		marker, err := s.resolve(filepath.Join(folder, filesystemspec.SuccessName.Get(s.Options)))
 		if err == nil {
-			err = os.WriteFile(marker, nil, 0o600)
+			err = os.WriteFile(marker, nil, fileMode)
 		}
 		if err != nil {
 			return err
@@ -143,21 +143,32 @@ func (s *sink) removeReplaced() error {
 		written[name] = true
 	}
 	for folder := range s.folders {
-		dir, err := s.resolve(folder)
-		if err != nil {
-			return err
-		}
-		entries, err := os.ReadDir(dir)
-		for _, e := range entries {
-			if err == nil && !hidden(e.Name()) && !e.IsDir() && !written[folder+e.Name()] {
-				err = os.Remove(filepath.Join(dir, e.Name()))
-			}
-		}
-		if err != nil {
+		if err := s.removeOthers(folder, written); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// removeOthers removes what a scan would read in a folder and below it, except some files. Of a link, only that goes.
+func (s *sink) removeOthers(folder string, kept map[string]bool) error {
+	dir, err := s.resolve(folder)
+	if err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		name := entries[i].Name()
+		switch {
+		case hidden(name) || kept[folder+name]:
+		case entries[i].IsDir():
+			err = s.removeOthers(folder+name+"/", kept)
+			_ = os.Remove(filepath.Join(dir, name)) // It stays if it has hidden files.
+		default:
+			err = os.Remove(filepath.Join(dir, name))
+		}
+	}
+	return err
 }
 
 func (s *sink) Recover(ctx context.Context, prepared []byte, committed bool) error {

@@ -2,6 +2,7 @@ package filesystem
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
@@ -33,17 +34,12 @@ func newTable(t *plan.Table, env connector.Env) (_ *table, err error) {
 	f.format.Name, f.format.Options = spec.FormatOf(t.Options, filesystemspec.Format)
 	for i, c := range t.Columns {
 		if !slices.Contains(t.PartitionKeys, i) {
-			f.stored, f.format.Columns = append(f.stored, i), append(f.format.Columns, c)
+			f.stored = append(f.stored, i)
+			f.format.Columns = append(f.format.Columns, c)
 		}
 	}
 	f.root, err = env.Files.ResolveOption(f.written)
 	return f, err
-}
-
-// CheckPath reports a table whose path env does not allow.
-func CheckPath(t *plan.Table, env connector.Env) error {
-	_, err := newTable(t, env)
-	return err
 }
 
 // hidden files are not part of a table: they are being written, or are markers such as _SUCCESS.
@@ -73,6 +69,9 @@ func (t *table) walk(path string, depth int, visit func(path string, info fs.Fil
 	for i := 0; i < len(entries) && err == nil; i++ {
 		if !hidden(entries[i].Name()) {
 			err = t.walk(filepath.Join(path, entries[i].Name()), depth+1, visit)
+		}
+		if errors.Is(err, fs.ErrNotExist) { // It has been removed since it was listed.
+			err = nil
 		}
 	}
 	return err

@@ -2,17 +2,15 @@ package filesystem
 
 import (
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
+	"sluice/internal/base/charset"
 	"sluice/internal/connector"
 	"sluice/internal/data/vec"
 	"sluice/internal/format"
-	"sluice/internal/sql/diag"
 )
 
 const (
@@ -52,32 +50,30 @@ func openRecords(path, name string, from progress, config format.Config, env con
 	if err != nil {
 		return nil, err
 	}
-	r.input = r.file
-	switch filepath.Ext(path) {
-	case ".gz", ".gzip":
-		r.input, err = gzip.NewReader(r.file)
-	case ".bz2", ".xz", ".zst", ".deflate", ".snappy":
-		err = errors.New("the embedded engine reads no compressed files but gzip")
-	}
+	r.input, err = decompressed(path, r.file)
 	if err == nil && config.Midway {
 		err = r.skip()
 	}
 	if err == nil {
 		err = r.fill()
 	}
-	switch rest, marked := bytes.CutPrefix(r.rest, []byte(diag.BOM)); {
-	case config.Midway:
-	case marked:
-		r.rest = rest
-		r.Offset = int64(len(diag.BOM))
-		warn("the file starts with a byte order mark, which is skipped; Flink may read it as part of the first value")
-	case config.Name != "raw" && (bytes.HasPrefix(rest, []byte("\xff\xfe")) || bytes.HasPrefix(rest, []byte("\xfe\xff"))):
-		err = errors.New("the file is in UTF-16; save it as UTF-8")
+	if err == nil && !config.Midway && !format.DecodesCharset(config) {
+		err = r.skipMark(warn)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), r.file.Close())
 	}
 	return r, nil
+}
+
+func (r *records) skipMark(warn func(string)) error {
+	length, err := charset.MarkLength(r.rest)
+	if length > 0 {
+		r.rest = r.rest[length:]
+		r.Offset = int64(length)
+		warn("the file starts with a byte order mark, which is skipped; Flink may read it as part of the first value")
+	}
+	return err
 }
 
 // skip passes over what was read before a checkpoint. It reads the last byte of that, to know that it is there.
@@ -91,7 +87,8 @@ func (r *records) skip() (err error) {
 		_, err = io.CopyN(io.Discard, r.input, left)
 	}
 	if errors.Is(err, io.EOF) {
-		return connector.Final{Cause: fmt.Errorf("the file has become shorter than the %d bytes that were read of it before the checkpoint", r.Offset)}
+		cause := fmt.Errorf("the file has become shorter than the %d bytes that were read of it before the checkpoint", r.Offset)
+		return connector.Final{Cause: cause}
 	}
 	return err
 }
@@ -106,7 +103,7 @@ func (r *records) fill() error {
 	kept := copy(r.buffer, r.rest)
 	for kept < len(r.buffer) && !r.ended {
 		n, err := r.input.Read(r.buffer[kept:])
-		kept = kept + n
+		kept += n
 		r.ended = errors.Is(err, io.EOF)
 		if err != nil && !r.ended {
 			return err
@@ -135,7 +132,9 @@ func (r *records) read(b *vec.Batch, limit int) (err error) {
 		err = r.decoder.Decode(r.rest[:length], b)
 		if err == nil {
 			r.Line += r.decoder.Lines(r.rest[:length])
-			r.rest, r.Offset, consumed = r.rest[used:], r.Offset+int64(used), consumed+used
+			r.rest = r.rest[used:]
+			r.Offset += int64(used)
+			consumed += used
 		}
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -26,6 +27,12 @@ import (
 
 // MaxOpenFiles is the most files that one writer keeps open; beyond that it starts new ones.
 const MaxOpenFiles = 256
+
+// The umask decides who may read the files, as it does for Flink's.
+const (
+	fileMode   = 0o666
+	folderMode = 0o777
+)
 
 // sink writes hidden files, and publishes each by renaming it: on a stream with each checkpoint or, without
 // those, when the rolling policy finishes it, and otherwise when the run ends well.
@@ -50,6 +57,7 @@ type part struct {
 	// name is the final one, from the root.
 	name, hidden     string
 	file             *os.File
+	compressor       io.WriteCloser
 	buffer           *bufio.Writer
 	size             int64
 	opened, lastUsed time.Time
@@ -78,24 +86,26 @@ func (s *sink) Open(_ context.Context, task connector.Task) (connector.Writer, e
 func (s *sink) create(folder string, task int) (*part, error) {
 	dir, err := s.resolve(folder)
 	if err == nil {
-		err = os.MkdirAll(dir, 0o750)
+		err = os.MkdirAll(dir, folderMode)
 	}
 	if err != nil {
 		return nil, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	name := fmt.Sprintf("part-%s-%d-%d", s.run, task, s.count)
+	compression := codecs[filesystemspec.Compression.Get(s.Options)]
+	name := fmt.Sprintf("part-%s-%d-%d%s", s.run, task, s.count, compression.extension)
 	p := &part{name: folder + name, hidden: hiddenName(filepath.Join(dir, name)), opened: time.Now()}
-	p.file, err = os.OpenFile(p.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o640)
+	p.file, err = os.OpenFile(p.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
 	if err != nil {
 		return nil, err
 	}
-	p.buffer = bufio.NewWriterSize(p.file, 64<<10)
 	s.fresh[p] = true
+	p.compressor, err = compression.newWriter(p.file)
+	p.buffer = bufio.NewWriterSize(p.compressor, 64<<10)
 	s.folders[folder] = true
 	s.count++
-	return p, nil
+	return p, err
 }
 
 type writer struct {
@@ -129,7 +139,7 @@ func (w *writer) Write(_ context.Context, b *vec.Batch) (err error) {
 		if err != nil {
 			return err
 		}
-		p.size = p.size + int64(len(w.record))
+		p.size += int64(len(w.record))
 		p.lastUsed = now
 		if p.size >= w.maxSize {
 			if err := w.finish(string(w.folder), true); err != nil {
@@ -149,7 +159,8 @@ func (w *writer) locate(b *vec.Batch, i int) {
 	if bytes.Equal(w.key, w.located) {
 		return
 	}
-	w.folder, w.located = w.folder[:0], append(w.located[:0], w.key...)
+	w.folder = w.folder[:0]
+	w.located = append(w.located[:0], w.key...)
 	for _, k := range w.PartitionKeys {
 		value := w.defaultPartition
 		if v := b.Cols[k]; !v.IsNull(i) {
@@ -166,7 +177,8 @@ func (w *writer) partFor(b *vec.Batch, i int) (p *part, err error) {
 		return p, nil
 	}
 	if len(w.open) >= MaxOpenFiles {
-		oldest := slices.MinFunc(slices.Collect(maps.Keys(w.open)), func(a, b string) int { return w.open[a].lastUsed.Compare(w.open[b].lastUsed) })
+		byUse := func(a, b string) int { return w.open[a].lastUsed.Compare(w.open[b].lastUsed) }
+		oldest := slices.MinFunc(slices.Collect(maps.Keys(w.open)), byUse)
 		if err := w.finish(oldest, true); err != nil {
 			return nil, err
 		}
@@ -182,8 +194,9 @@ func (w *writer) partFor(b *vec.Batch, i int) (p *part, err error) {
 func (w *writer) finish(folder string, rolled bool) error {
 	p := w.open[folder]
 	delete(w.open, folder)
-	err := errors.Join(p.buffer.Flush(), p.file.Sync(), p.file.Close())
+	err := errors.Join(p.buffer.Flush(), p.compressor.Close(), p.file.Sync(), p.file.Close())
 	p.buffer = nil
+	p.compressor = nil
 	if err != nil || !rolled || w.env.Batch || w.env.Checkpointed {
 		return err
 	}

@@ -73,7 +73,8 @@ func (s *source) next() (*file, error) {
 		s.lookedAt = time.Now()
 		err := s.walk(s.root, 0, func(path string, info fs.FileInfo) error {
 			if !s.seen[path] && !s.resumed[s.nameOf(path)].Done && (s.pattern == nil || s.pattern.MatchString(path)) {
-				s.seen[path], s.queue = true, append(s.queue, file{path, info})
+				s.seen[path] = true
+				s.queue = append(s.queue, file{path, info})
 			}
 			return nil
 		})
@@ -163,7 +164,7 @@ func (r *reader) Close() error {
 	return closing.file.Close()
 }
 
-// open leaves r.records nil for a file in a partition that is not wanted.
+// open leaves r.records nil for a file in a partition that is not wanted, and for one that has left a monitored folder.
 func (r *reader) open(f *file, b *vec.Batch) (err error) {
 	name := r.nameOf(f.path)
 	r.constants = make([]*vec.Vector, len(b.Cols))
@@ -184,6 +185,10 @@ func (r *reader) open(f *file, b *vec.Batch) (err error) {
 	resolved, err := r.env.Files.Resolve(f.path)
 	if err == nil {
 		r.records, err = openRecords(resolved, name, r.resumed[name], r.format, r.env, r.buffer)
+	}
+	if errors.Is(err, fs.ErrNotExist) && r.interval > 0 {
+		r.env.Warn(name + " was removed before it could be read")
+		return nil
 	}
 	return err
 }

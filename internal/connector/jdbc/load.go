@@ -4,27 +4,23 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
-	"slices"
+	"fmt"
 	"time"
 
-	"github.com/go-sql-driver/mysql"
-
 	"sluice/internal/connector"
+	jdbcspec "sluice/internal/connector/jdbc/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
-	"sluice/internal/sql/plan"
-	"sluice/internal/sql/syntax/ast"
 )
 
-// A statement stays well within MySQL's default limit of a packet.
+// A statement has no more than this, unless it is of one row.
 const (
 	maxStatementRows  = 2000
 	maxStatementBytes = 1 << 20
 )
 
-// statementRows weighs the round trip to MySQL against its caches: it goes over a statement's values several times,
-// and is a tenth faster while they are few.
+// statementRows weighs the round trip to the database against its caches: MySQL goes over a statement's values
+// several times, and is a tenth faster while they are few.
 func statementRows(columns int, roundTrip time.Duration) int {
 	const cachedValues, timePerValue, workPerTrip = 8000, time.Microsecond, 20
 	values := max(cachedValues, int(workPerTrip*roundTrip/timePerValue))
@@ -46,81 +42,162 @@ type change struct {
 	removes    bool
 }
 
-// render adds a row's text, which it does even if a value cannot be stored.
-func (l *load) render(t *plan.Table, b *vec.Batch, i int) (c change, err error) {
-	c = change{start: len(l.text), removes: !b.Kinds[i].Adds()}
-	text := append(l.text, '(')
-	if c.removes {
-		for _, k := range t.PrimaryKey {
-			err = cmp.Or(err, checkValue(b.Cols[k], &t.Columns[k], i))
-			text = append(appendLiteral(append(text, ast.Backtick(t.Columns[k].Name)+" = "...), b.Cols[k], &t.Columns[k].Type, i), " AND "...)
-		}
-		text = text[:len(text)-len(" AND ")]
-	} else {
-		for k := range t.Columns {
-			if err == nil {
-				err = checkValue(b.Cols[k], &t.Columns[k], i)
-			}
-			text = append(appendLiteral(text, b.Cols[k], &t.Columns[k].Type, i), ',')
-		}
-		text = text[:len(text)-1]
-	}
-	l.text = append(text, ')')
-	c.end = len(l.text)
-	return c, err
-}
-
-// loader writes loads, one at a time.
+// loader renders loads on one goroutine, and stores them one at a time on another.
 type loader struct {
-	*database
-	sink           *sink
+	*table
+	encoder
+	columns        []*binding
+	loading        Loading
 	insert, remove statement
-	sql            []byte
+	// keptZero is set once a zero has been written where Flink would have the database choose a number.
+	keptZero bool
+
+	sql []byte
 	// roundTrip is a moving average of the time that beginning a transaction takes.
 	roundTrip time.Duration
 	// rejected counts the refusals of the current load that the ledger has, and refused those of this attempt.
 	rejected, refused int
 }
 
+func newLoader(t *table, mode string) (*loader, error) {
+	l := &loader{table: t}
+	insertion := Insertion{Table: t.name, Stored: t.stored, Mode: mode}
+	for _, declared := range t.Columns {
+		b, err := t.bind(declared, Writing)
+		if err != nil {
+			return nil, err
+		}
+		l.columns = append(l.columns, b)
+		insertion.Columns = append(insertion.Columns, b.stored)
+		insertion.Families = append(insertion.Families, b.family)
+	}
+	for _, k := range t.PrimaryKey {
+		insertion.Key = append(insertion.Key, l.columns[k].stored)
+	}
+
+	var err error
+	l.loading, err = t.Insert(insertion)
+	l.insert = statement{head: l.loading.Head, separator: ",", tail: l.loading.Tail}
+	l.remove = statement{head: "DELETE FROM " + t.name + " WHERE ", separator: " OR "}
+	return l, t.named(err)
+}
+
+// render adds a row's text to a load, which it does even if the row cannot be stored.
+func (l *loader) render(into *load, b *vec.Batch, i int) (c change, err error) {
+	c = change{start: len(into.text), removes: !b.Kinds[i].Adds()}
+	text := append(into.text, '(')
+	if c.removes {
+		text = l.appendKey(text, b, i)
+	} else {
+		text, err = l.appendValues(text, b, i)
+	}
+	into.text = append(text, ')')
+	c.end = len(into.text)
+
+	if size := c.end - c.start; size > l.room(l.insert) {
+		err = fmt.Errorf("the row takes %d bytes as SQL, and the database at most %d; raise its %s", size, l.loading.MaxBytes, l.loading.Limit)
+	}
+	return c, err
+}
+
+// room is how many bytes of rows the database takes in a statement.
+func (l *loader) room(s statement) int { return l.loading.MaxBytes - len(s.head) - len(s.tail) }
+
+func (l *loader) appendKey(text []byte, b *vec.Batch, i int) []byte {
+	for n, k := range l.PrimaryKey {
+		if n > 0 {
+			text = append(text, " AND "...)
+		}
+		text = l.appendEqual(text, l.columns[k], l.Quote(l.columns[k].stored.Name), b.Cols[k], i)
+	}
+	return text
+}
+
+func (l *loader) appendValues(text []byte, b *vec.Batch, i int) (_ []byte, first error) {
+	for k, c := range l.columns {
+		if k > 0 {
+			text = append(text, ',')
+		}
+		start := len(text)
+		var err error
+		text, err = l.appendLiteral(text, c, b.Cols[k], i)
+		if err != nil {
+			first = cmp.Or(first, err)
+		}
+		if c.stored.NumbersZero && !l.keptZero && string(text[start:]) == "0" {
+			l.keptZero = true
+			l.env.Warn(fmt.Sprintf("table %s: a 0 in column %q stays 0, where Flink would have it numbered; write NULL for the next number",
+				l.name, c.stored.Name))
+		}
+	}
+	return text, first
+}
+
+func (l *loader) reject(kind connector.DirtKind, why error, row []byte) error {
+	return l.env.Ledger.Reject(l.Options, connector.DirtyRecord{Side: connector.WriterSide, Kind: kind, Error: why.Error(), Row: string(row)})
+}
+
 // store writes in one transaction, so that a repeat of it does not append twice.
-func (w *loader) store(ctx context.Context, l *load) error {
+func (l *loader) store(ctx context.Context, changes *load) error {
 	var removed, written []change
-	for _, c := range l.changes {
+	for _, c := range changes.changes {
 		if c.removes {
 			removed = append(removed, c)
 		} else {
 			written = append(written, c)
 		}
 	}
-	w.rejected = 0
-	return w.retry(ctx, spec.JDBCWriteRetries.Get(w.sink.Options), func() error {
-		asked := time.Now()
-		tx, err := w.BeginTx(ctx, nil)
-		if err != nil {
-			return err
-		}
-		w.roundTrip += (time.Since(asked) - w.roundTrip) / 4
-		defer func() { _ = tx.Rollback() }()
-		w.refused = 0
-		err = w.run(ctx, tx, w.remove, l.text, removed)
-		if err == nil {
-			err = w.run(ctx, tx, w.insert, l.text, written)
-		}
-		if err != nil {
-			return err
-		}
-		return tx.Commit()
+
+	l.rejected = 0
+	return l.retry(ctx, jdbcspec.WriteRetries.Get(l.Options), func() error {
+		l.refused = 0
+		return l.transact(ctx, func(tx *sql.Tx) error {
+			if err := l.run(ctx, tx, l.remove, changes.text, removed); err != nil {
+				return err
+			}
+			return l.run(ctx, tx, l.insert, changes.text, written)
+		})
 	})
 }
 
-func (w *loader) run(ctx context.Context, tx *sql.Tx, s statement, text []byte, changes []change) error {
-	most := statementRows(len(w.sink.Columns), w.roundTrip)
-	for len(changes) > 0 {
-		count := 0
-		for size := 0; count < min(len(changes), most) && size < maxStatementBytes; count++ {
-			size += changes[count].end - changes[count].start
+func (l *loader) transact(ctx context.Context, work func(*sql.Tx) error) error {
+	asked := time.Now()
+	tx, err := l.pool.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	l.roundTrip += (time.Since(asked) - l.roundTrip) / 4
+
+	if l.loading.Begin != "" {
+		if _, err := tx.ExecContext(ctx, l.loading.Begin); err != nil {
+			return err
 		}
-		if err := w.sift(ctx, tx, s, text, changes[:count]); err != nil {
+	}
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// run writes changes in as few statements as the limits allow.
+func (l *loader) run(ctx context.Context, tx *sql.Tx, s statement, text []byte, changes []change) error {
+	mostRows := statementRows(len(l.columns), l.roundTrip)
+	if l.stored.NoRollback && spec.LimitsErrors(l.Options) { // Only so is it known which rows are stored.
+		mostRows = 1
+	}
+	mostBytes := min(maxStatementBytes, l.room(s))
+
+	for len(changes) > 0 {
+		count, size := 0, 0
+		for count < min(len(changes), mostRows) {
+			size += changes[count].end - changes[count].start + len(s.separator)
+			if count > 0 && size > mostBytes {
+				break
+			}
+			count++
+		}
+		if err := l.sift(ctx, tx, s, text, changes[:count]); err != nil {
 			return err
 		}
 		changes = changes[count:]
@@ -128,58 +205,47 @@ func (w *loader) run(ctx context.Context, tx *sql.Tx, s statement, text []byte, 
 	return nil
 }
 
-// sift runs one statement. If MySQL refuses a row, which undoes only that statement, it halves the rows until it has found which.
-func (w *loader) sift(ctx context.Context, tx *sql.Tx, s statement, text []byte, changes []change) error {
-	w.sql = append(w.sql[:0], s.head...)
+// sift runs one statement. If the database refuses a row, it halves the rows until it has found which.
+func (l *loader) sift(ctx context.Context, tx *sql.Tx, s statement, text []byte, changes []change) error {
+	l.sql = append(l.sql[:0], s.head...)
 	for _, c := range changes {
-		w.sql = append(append(w.sql, text[c.start:c.end]...), s.separator...)
+		l.sql = append(append(l.sql, text[c.start:c.end]...), s.separator...)
 	}
-	w.sql = append(w.sql[:len(w.sql)-len(s.separator)], s.tail...)
-	_, err := tx.ExecContext(ctx, string(w.sql))
-	switch kind := dirtOf(err); {
-	case kind == "":
+	l.sql = append(l.sql[:len(l.sql)-len(s.separator)], s.tail...)
+	err := l.attempt(ctx, tx, string(l.sql))
+	if err == nil {
+		return nil
+	}
+
+	dirt := l.judge(err).Dirt
+	switch half := len(changes) / 2; {
+	case dirt == "", half > 0 && l.stored.NoRollback:
 		return err
-	case len(changes) > 1:
-		if err := w.sift(ctx, tx, s, text, changes[:len(changes)/2]); err != nil {
+	case half > 0:
+		if err := l.sift(ctx, tx, s, text, changes[:half]); err != nil {
 			return err
 		}
-		return w.sift(ctx, tx, s, text, changes[len(changes)/2:])
-	case w.refused < w.rejected: // An attempt before this one has met it.
-		w.refused++
-		return nil
-	default:
-		w.refused, w.rejected = w.refused+1, w.rejected+1
-		return w.sink.env.Ledger.Reject(w.sink.Options, connector.DirtyRecord{
-			Side: connector.WriterSide, Kind: kind, Error: w.explain(err).Error(), Row: string(text[changes[0].start:changes[0].end]),
-		})
+		return l.sift(ctx, tx, s, text, changes[half:])
 	}
+	l.refused++
+	if l.refused <= l.rejected { // An attempt before this one has met it.
+		return nil
+	}
+	l.rejected++
+	return l.reject(dirt, l.explain(err), text[changes[0].start:changes[0].end])
 }
 
-// MySQL's numbers for what is wrong with a row.
-const (
-	nullRefused    = 1048
-	duplicateEntry = 1062
-	truncated      = 1265
-	invalidString  = 1300
-	wrongValue     = 1366
-	signalled      = 1644
-	checkViolated  = 3819
-)
-
-// dirtOf says what an error finds wrong with a row, or nothing if it is not the row's fault.
-func dirtOf(err error) connector.DirtKind {
-	const dataException, constraintViolation = "22", "23"
-	refusal, refused := errors.AsType[*mysql.MySQLError](err)
-	switch {
-	case !refused:
-	case refusal.Number == nullRefused:
-		return connector.NullDirt
-	case refusal.Number == duplicateEntry:
-		return connector.DuplicateDirt
-	case string(refusal.SQLState[:2]) == dataException, slices.Contains([]uint16{truncated, invalidString, wrongValue}, refusal.Number):
-		return connector.ConversionDirt
-	case string(refusal.SQLState[:2]) == constraintViolation, refusal.Number == signalled, refusal.Number == checkViolated:
-		return connector.OtherDirt
+// attempt runs a statement so that the transaction can go on if a row is refused.
+func (l *loader) attempt(ctx context.Context, tx *sql.Tx, statement string) error {
+	if !l.loading.NeedsSavepoint {
+		_, err := tx.ExecContext(ctx, statement)
+		return err
 	}
-	return ""
+	_, err := tx.ExecContext(ctx, "SAVEPOINT attempt; "+statement+"; RELEASE SAVEPOINT attempt")
+	if err != nil && l.judge(err).Dirt != "" {
+		if _, err := tx.ExecContext(ctx, "ROLLBACK TO SAVEPOINT attempt; RELEASE SAVEPOINT attempt"); err != nil {
+			return err
+		}
+	}
+	return err
 }

@@ -4,73 +4,56 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	jdbcspec "sluice/internal/connector/jdbc/spec"
 	"sluice/internal/connector/spec"
-	"sluice/internal/sql/syntax/ast"
 )
 
 // orderColumn is one of those in whose order a scan reads, so that it can go on after a row.
-type orderColumn struct{ name, kind string }
-
-func (c orderColumn) is(kinds ...string) bool { return slices.Contains(kinds, c.kind) }
-
-func (c orderColumn) numeric() bool {
-	return c.is("tinyint", "smallint", "mediumint", "int", "bigint", "decimal", "float", "double")
+type orderColumn struct {
+	*Column
+	Order
+	quoted string
 }
 
-func (c orderColumn) dated() bool { return c.is("date", "datetime", "timestamp") }
-
-// ordinal says that the column is ordered by a number that it stands for.
-func (c orderColumn) ordinal() bool { return c.is("enum", "set", "bit", "year") }
-
-// collated says that two different values may be equal.
-func (c orderColumn) collated() bool {
-	return strings.HasSuffix(c.kind, "char") || strings.HasSuffix(c.kind, "text") || c.kind == "json"
-}
-
-// value is the SQL whose text compares as the column is ordered.
-func (c orderColumn) value() string {
-	switch {
-	case c.ordinal():
-		return "(" + ast.Backtick(c.name) + " + 0)"
-	case c.is("float"): // MySQL would show only six digits.
-		return "(" + ast.Backtick(c.name) + " + 0e0)"
+// orderColumn finds the column that an option names.
+func (t *table) orderColumn(name, option string) (orderColumn, error) {
+	c := t.stored.Column(name)
+	if c == nil {
+		return orderColumn{}, fmt.Errorf("there is no column %q, which '%s' names", name, option)
 	}
-	return ast.Backtick(c.name)
+	return orderColumn{Column: c, Order: t.Order(c), quoted: t.Quote(c.Name)}, nil
 }
 
-var number = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+const null = "NULL"
 
-// literal writes a text of value, where nil is NULL.
-func (c orderColumn) literal(text []byte) string {
-	switch {
-	case text == nil:
-		return "NULL"
-	case (c.numeric() || c.ordinal()) && number.Match(text):
-		return string(text)
-	case strings.HasSuffix(c.kind, "binary") || strings.HasSuffix(c.kind, "blob"):
-		return string(appendBinary(nil, text))
+// literal writes a row's position, where nil is NULL.
+func (c orderColumn) literal(position []byte) string {
+	if position == nil {
+		return null
 	}
-	return string(appendString(nil, text))
+	return c.Literal(position)
 }
 
 var (
 	epoch = regexp.MustCompile(`^(\d{10})((?:\d{3}){0,3})$`)
-	date  = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?)?$`)
+	date  = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?([-+]\d\d(:\d\d)?)?)?$`)
 )
 
 // location writes a place in an incremental read. As in FlinkX, a time may be given since the epoch.
 func (c orderColumn) location(text string) (string, error) {
 	switch m := epoch.FindStringSubmatch(text); {
-	case c.dated() && m != nil:
-		return "FROM_UNIXTIME(" + m[1] + "." + (m[2] + "000000")[:6] + ")", nil
-	case c.dated() && text == "0":
-		return "FROM_UNIXTIME(0)", nil
-	case c.dated() && !date.MatchString(text), c.numeric() && !number.MatchString(text):
-		return "", fmt.Errorf("the start %q is no value of column %q, which is of type %s", text, c.name, c.kind)
+	case c.IsDated() && m != nil:
+		micros, _ := strconv.ParseInt(m[1]+(m[2] + "000000")[:6], 10, 64) // Sixteen digits fit.
+		return c.Epoch(micros), nil
+	case c.IsDated() && text == "0":
+		return c.Epoch(0), nil
+	case c.IsDated() && !date.MatchString(text), c.IsNumeric() && !IsNumber([]byte(text)):
+		return "", fmt.Errorf("the start %q is no value of column %q, which is of type %s", text, c.Name, c.Type)
 	}
-	return c.literal([]byte(text)), nil
+	return c.Literal([]byte(text)), nil
 }
 
 // ordering is the order of a scan.
@@ -80,49 +63,62 @@ type ordering struct {
 	unique bool
 }
 
-// orderOf reads by the column that the options ask for and then by the primary key, or else by the split column.
-func orderOf(options spec.Options, table *spec.Description) (o ordering, err error) {
-	var names []string
-	for _, option := range []spec.Typed[string]{spec.JDBCIncrement, spec.JDBCOrder, spec.JDBCSplitKey, spec.JDBCSplitColumn} {
-		name := option.Get(options)
-		splits := option.Key == spec.JDBCSplitKey.Key || option.Key == spec.JDBCSplitColumn.Key
-		if name != "" && storedType(table, name) == "" {
-			return o, fmt.Errorf("there is no column %q, which '%s' names", name, option.Key)
-		} else if name != "" && names == nil && (!splits || table.Key == nil) {
-			names = append(names, name)
+// ordering reads by the column that the options ask for and then by the primary key, or else by the split column.
+func (t *table) ordering() (ordering, error) {
+	key := t.stored.visibleKey()
+	o := ordering{unique: key != nil}
+	for _, option := range []spec.Typed[string]{jdbcspec.Increment, jdbcspec.OrderColumn, jdbcspec.SplitColumn, jdbcspec.PartitionColumn} {
+		name := option.Get(t.Options)
+		if name == "" {
+			continue
+		}
+		c, err := t.orderColumn(name, option.Key)
+		if err != nil {
+			return o, err
+		}
+		splits := option.Key == jdbcspec.SplitColumn.Key || option.Key == jdbcspec.PartitionColumn.Key
+		if o.columns == nil && (!splits || key == nil) {
+			o.columns = []orderColumn{c}
 		}
 	}
-	for _, name := range table.Key {
-		if names == nil || !strings.EqualFold(name, names[0]) {
-			names = append(names, name)
+
+	for _, name := range key {
+		c, _ := t.orderColumn(name, "") // A visible key has its columns.
+		if o.columns == nil || c.Column != o.columns[0].Column {
+			o.columns = append(o.columns, c)
 		}
 	}
-	for _, name := range names {
-		o.columns = append(o.columns, orderColumn{name, storedType(table, name)})
-	}
-	o.unique = table.Key != nil
 	return o, nil
 }
 
-func (o ordering) names() (names []string) {
+func (o ordering) each(part func(orderColumn) string) (parts []string) {
 	for _, c := range o.columns {
-		names = append(names, ast.Backtick(c.name))
+		parts = append(parts, part(c))
 	}
-	return names
+	return parts
+}
+
+func (o ordering) names() []string {
+	return o.each(func(c orderColumn) string { return c.quoted })
+}
+
+func (o ordering) hasNames(names []string) bool {
+	return slices.EqualFunc(o.names(), names, strings.EqualFold)
 }
 
 // after is the condition on the rows that follow the one with these literals. NULL comes first.
 func (o ordering) after(literals []string) string {
 	var choices []string
-	same := ""
+	sameBefore := ""
 	for i, c := range o.columns {
-		if literals[i] == "NULL" {
-			choices = append(choices, same+c.value()+" IS NOT NULL")
-			same = same + c.value() + " IS NULL AND "
-		} else {
-			choices = append(choices, same+c.value()+" > "+literals[i])
-			same = same + c.value() + " = " + literals[i] + " AND "
+		later := c.quoted + " IS NOT NULL"
+		same := c.quoted + " IS NULL"
+		if literals[i] != null {
+			later = c.Compare(">", literals[i])
+			same = c.Compare("=", literals[i])
 		}
+		choices = append(choices, sameBefore+later)
+		sameBefore += same + " AND "
 	}
 	return "(" + strings.Join(choices, " OR ") + ")"
 }

@@ -5,11 +5,9 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"strconv"
 	"strings"
 
-	"sluice/internal/connector/spec"
-	"sluice/internal/sql/syntax/ast"
+	jdbcspec "sluice/internal/connector/jdbc/spec"
 )
 
 // share is a part of a scan that one query reads. It is stored in checkpoints.
@@ -35,19 +33,14 @@ type division struct {
 }
 
 // divide shares a table among so many readers.
-func (s *source) divide(ctx context.Context, d *database, table *spec.Description, readers int) (all division, err error) {
-	options := s.scan.Table.Options
-	conditions := []string{"TRUE"}
-	if column, split := spec.JDBCSplitColumn.Lookup(options); split {
-		low := big.NewInt(spec.JDBCSplitLow.Get(options))
-		high := big.NewInt(spec.JDBCSplitHigh.Get(options))
-		bounds := evenBounds(low, high, min(spec.JDBCSplitCount.Get(options), 1<<16))
-		conditions = nil
-		for i, next := range bounds[1:] {
-			conditions = append(conditions, fmt.Sprintf("%s BETWEEN %v AND %v", ast.Backtick(column), bounds[i], new(big.Int).Sub(next, big.NewInt(1))))
-		}
-	} else if name := spec.JDBCSplitKey.Get(options); name != "" && readers > 1 {
-		conditions, err = s.split(ctx, d, orderColumn{name, storedType(table, name)}, readers)
+func (s *source) divide(ctx context.Context, t *table, readers int) (all division, err error) {
+	conditions := []string{always}
+	switch {
+	case t.Part != nil:
+	case jdbcspec.PartitionColumn.IsSet(t.Options):
+		conditions = partitions(t)
+	case jdbcspec.SplitColumn.Get(t.Options) != "" && readers > 1:
+		conditions, err = s.split(ctx, t, readers)
 		if err != nil {
 			return all, err
 		}
@@ -55,10 +48,24 @@ func (s *source) divide(ctx context.Context, d *database, table *spec.Descriptio
 	for i, condition := range conditions {
 		all.Shares = append(all.Shares, &share{Number: i, Where: []string{condition}})
 	}
-	if spec.JDBCIncrement.Get(options) != "" {
-		err = s.bound(ctx, d, &all)
+	if jdbcspec.Increment.Get(t.Options) != "" {
+		err = s.bound(ctx, t, &all)
 	}
 	return all, err
+}
+
+// partitions gives the conditions of Flink's partitioned scan.
+func partitions(t *table) (conditions []string) {
+	const most = 1 << 16
+	column := t.Quote(t.stored.Column(jdbcspec.PartitionColumn.Get(t.Options)).Name)
+	low := big.NewInt(jdbcspec.PartitionLow.Get(t.Options))
+	high := big.NewInt(jdbcspec.PartitionHigh.Get(t.Options))
+	bounds := evenBounds(low, high, min(jdbcspec.PartitionCount.Get(t.Options), most))
+	for i, next := range bounds[1:] {
+		// A value between two whole numbers belongs to the range of the lower one.
+		conditions = append(conditions, fmt.Sprintf("%[1]s >= %[2]v AND %[1]s < %[3]v AND %[1]s <= %[4]v", column, bounds[i], next, high))
+	}
+	return conditions
 }
 
 // evenBounds gives the starts of so many ranges from low to high, and the number after high.
@@ -73,87 +80,94 @@ func evenBounds(low, high *big.Int, count int64) (bounds []*big.Int) {
 }
 
 // split gives conditions of which every row meets exactly one, whatever is inserted later. NULL goes to the first.
-func (s *source) split(ctx context.Context, d *database, by orderColumn, count int) (conditions []string, err error) {
-	if !by.numeric() {
-		return nil, fmt.Errorf("rows can be split only by a number, and column %q is of type %s", by.name, by.kind)
-	}
-	column := ast.Backtick(by.name)
-	if spec.JDBCSplitBy.Get(s.scan.Table.Options) == "mod" || s.poll > 0 {
-		for i := range count {
-			conditions = append(conditions, fmt.Sprintf("COALESCE(ABS(MOD(FLOOR(%s), %d)), 0) = %d", column, count, i))
-		}
-		return conditions, nil
-	}
-	ends, err := d.rows(ctx, fmt.Sprintf("SELECT CAST(COALESCE(MIN(%[1]s), 0) AS DECIMAL(65)), CAST(COALESCE(MAX(%[1]s), 0) AS DECIMAL(65)) FROM %s", column, relation(s.scan.Table)))
+func (s *source) split(ctx context.Context, t *table, count int) (conditions []string, err error) {
+	by, err := t.orderColumn(jdbcspec.SplitColumn.Get(t.Options), jdbcspec.SplitColumn.Key)
 	if err != nil {
 		return nil, err
 	}
-	low, _ := new(big.Int).SetString(string(ends[0][0]), 10)
-	high, _ := new(big.Int).SetString(string(ends[0][1]), 10)
-	bounds := evenBounds(low, high, int64(count))
-	conditions = []string{fmt.Sprintf("(%[1]s < %v OR %[1]s IS NULL)", column, bounds[1])}
-	for i := 1; i < count-1; i++ {
-		conditions = append(conditions, fmt.Sprintf("%s >= %v AND %s < %v", column, bounds[i], column, bounds[i+1]))
+	if !by.IsNumeric() {
+		return nil, fmt.Errorf("rows can be split only by a number, and column %q is of type %s", by.Name, by.Type)
 	}
-	return append(conditions, fmt.Sprintf("%s >= %v", column, bounds[count-1])), nil
+	if jdbcspec.SplitBy.Get(t.Options) == "mod" || s.poll > 0 {
+		for i := range count {
+			conditions = append(conditions, fmt.Sprintf("COALESCE(ABS(MOD(FLOOR(%s), %d)), 0) = %d", by.Number, count, i))
+		}
+		return conditions, nil
+	}
+
+	const ends = "CAST(COALESCE(MIN(%[1]s), 0) AS DECIMAL(65)) AS low, CAST(COALESCE(MAX(%[1]s), 0) AS DECIMAL(65)) AS high"
+	found, err := t.Rows(ctx, "SELECT "+fmt.Sprintf(ends, by.quoted)+" FROM "+t.relation())
+	if err != nil {
+		return nil, err
+	}
+	low, hasLow := new(big.Int).SetString(found[0]["low"], 10)
+	high, hasHigh := new(big.Int).SetString(found[0]["high"], 10)
+	if !hasLow || !hasHigh {
+		return nil, fmt.Errorf("rows cannot be split by column %q, which goes from %s to %s", by.Name, found[0]["low"], found[0]["high"])
+	}
+
+	bounds := evenBounds(low, high, int64(count))
+	conditions = []string{fmt.Sprintf("(%[1]s < %v OR %[1]s IS NULL)", by.quoted, bounds[1])}
+	for i := 1; i < count-1; i++ {
+		conditions = append(conditions, fmt.Sprintf("%s >= %v AND %s < %v", by.quoted, bounds[i], by.quoted, bounds[i+1]))
+	}
+	return append(conditions, fmt.Sprintf("%s >= %v", by.quoted, bounds[count-1])), nil
 }
 
 // bound keeps the shares of an incremental read above its start and, unless it polls, within the present
 // maximum. All then end at one place, even though each is read at a time of its own.
-func (s *source) bound(ctx context.Context, d *database, all *division) error {
-	options := s.scan.Table.Options
+func (s *source) bound(ctx context.Context, t *table, all *division) error {
 	by := s.order.columns[0]
-	all.Start = cmp.Or(spec.JDBCReached.Get(options), spec.JDBCStart.Get(options))
-	starts := []string{all.Start}
-	if spec.JDBCReached.Get(options) == "" || !by.collated() {
-		starts = strings.Split(all.Start, ",")
+	reached := jdbcspec.Reached.Get(t.Options)
+	all.Start = cmp.Or(reached, jdbcspec.Start.Get(t.Options))
+	all.End = all.Start
+	starts := strings.Split(all.Start, ",")
+	if reached != "" && !by.IsNumeric() && !by.IsDated() { // A text may have commas of its own.
+		starts = []string{reached}
+	}
+	if t.Part != nil {
+		starts = starts[:1]
 	}
 	if len(starts) > 1 && len(starts) != len(all.Shares) {
 		return fmt.Errorf("there are %d start locations, and %d readers to share the table", len(starts), len(all.Shares))
 	}
-	above, within := " > ", " <= "
-	if spec.JDBCBelowMax.Get(options) {
-		above, within = " >= ", " < "
+	above, within := ">", "<="
+	if jdbcspec.BelowMax.Get(t.Options) {
+		above, within = ">=", "<"
 	}
-	var lower []string
+
+	var lowerBounds []string
 	for i, part := range all.Shares {
-		condition := "TRUE"
+		condition := always
 		part.Reached = strings.TrimSpace(starts[i%len(starts)])
 		if part.Reached != "" {
 			start, err := by.location(part.Reached)
 			if err != nil {
 				return err
 			}
-			condition = by.value() + above + start
+			condition = by.Compare(above, start)
 		}
 		part.Where = append(part.Where, condition)
-		lower = append(lower, condition)
+		lowerBounds = append(lowerBounds, condition)
 	}
-	all.End = all.Start
 	if s.poll > 0 {
 		return nil
 	}
-	found, err := d.rows(ctx, "SELECT MAX("+by.value()+") FROM "+narrowed(s.scan.Table, "("+strings.Join(lower, " OR ")+")"))
+
+	from := t.narrowed("("+strings.Join(lowerBounds, " OR ")+")", by.quoted+" IS NOT NULL")
+	found, err := t.Rows(ctx, "SELECT "+by.Position+" FROM "+from+" ORDER BY "+by.Reverse+" LIMIT 1")
 	if err != nil {
 		return err
 	}
-	most := found[0][0]
-	for _, part := range all.Shares {
-		part.Where = append(part.Where, "("+by.value()+within+by.literal(most)+" OR "+by.value()+" IS NULL)")
+	upperBound := never
+	for _, row := range found {
+		for _, most := range row {
+			all.End = most
+			upperBound = by.Compare(within, by.Literal([]byte(most)))
+		}
 	}
-	if most != nil {
-		all.End = string(most)
+	for _, part := range all.Shares {
+		part.Where = append(part.Where, "("+upperBound+" OR "+by.quoted+" IS NULL)")
 	}
 	return nil
-}
-
-// estimate gives MySQL's guess at the rows of a query, or zero. It serves only to show progress.
-func (d *database) estimate(ctx context.Context, query string) int64 {
-	const rows = 9
-	plan, err := d.rows(ctx, "EXPLAIN FORMAT=TRADITIONAL "+query)
-	if err != nil || len(plan) != 1 || len(plan[0]) <= rows {
-		return 0
-	}
-	count, _ := strconv.ParseInt(string(plan[0][rows]), 10, 64)
-	return count
 }

@@ -6,41 +6,41 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"sluice/internal/connector"
+	jdbcspec "sluice/internal/connector/jdbc/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/plan"
-	"sluice/internal/sql/syntax/ast"
 )
 
 // maxWaitingBytes bounds the rows that wait for a flush, whatever the options say.
 const maxWaitingBytes = 8 << 20
 
+// sink writes to a table: by its primary key if it has one, and else by appending.
 type sink struct {
 	*plan.Table
 	env connector.Env
+	use Use
 	// begun is not set in a run that resumes.
 	begun bool
 }
 
-// NewSink prepares writing to a table: by its primary key if it has one, and else by appending.
-func NewSink(op *plan.Sink, env connector.Env) (connector.Sink, error) {
-	return &sink{Table: op.Table, env: env}, nil
+func newSink(op *plan.Sink, env connector.Env) (connector.Sink, error) {
+	return &sink{Table: op.Table, env: env, use: Writing}, nil
 }
 
 func (s *sink) Begin(ctx context.Context) error {
 	s.begun = true
-	return s.execute(ctx, spec.JDBCBeforeWrite, "before")
+	return s.execute(ctx, jdbcspec.BeforeWrite, "before")
 }
 
 func (s *sink) End(ctx context.Context) error {
 	if err := s.env.Ledger.CheckShare(s.Options); err != nil {
 		return err
 	}
-	return s.execute(ctx, spec.JDBCAfterWrite, "after")
+	return s.execute(ctx, jdbcspec.AfterWrite, "after")
 }
 
 // execute runs an option's statements in order, in one session.
@@ -49,57 +49,41 @@ func (s *sink) execute(ctx context.Context, option spec.Typed[string], when stri
 	if len(statements) == 0 {
 		return nil
 	}
-	d, err := connect(ctx, s.env, s.Options, false)
+	db, err := connect(ctx, s.env, s.Options, Writing)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = d.Close() }()
-	session, err := d.Conn(ctx)
+	defer db.close()
+	session, err := db.pool.Conn(ctx)
 	if err != nil {
-		return d.explain(err)
+		return db.explain(err)
 	}
 	defer func() { _ = session.Close() }()
-	for _, number := range slices.SortedFunc(maps.Keys(statements), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
+
+	numerically := func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
+	for _, number := range slices.SortedFunc(maps.Keys(statements), numerically) {
 		if _, err := session.ExecContext(ctx, statements[number]); err != nil {
-			return fmt.Errorf("statement %s of those %s the write: %w", number, when, d.explain(err))
+			return fmt.Errorf("statement %s of those %s the write: %w", number, when, db.explain(err))
 		}
 	}
-	return nil
+	_, err = session.ExecContext(ctx, "COMMIT") // A transaction that they leave open would be undone without a word.
+	return db.explain(err)
 }
 
 func (s *sink) mode() string {
-	if mode, set := spec.JDBCWriteMode.Lookup(s.Options); set {
-		return mode
-	} else if len(s.PrimaryKey) > 0 {
-		return spec.WriteUpdate
-	}
-	return spec.WriteInsert
-}
-
-func (s *sink) insertion() statement {
-	var names, updates []string
-	for _, c := range s.Columns {
-		name := ast.Backtick(c.Name)
-		names = append(names, name)
-		if s.mode() == spec.WriteMerge {
-			updates = append(updates, name+" = IFNULL(VALUES("+name+"), "+name+")")
-		} else {
-			updates = append(updates, name+" = VALUES("+name+")")
-		}
-	}
-	into := " INTO " + tableOf(s.Table) + " (" + strings.Join(names, ", ") + ") VALUES "
+	mode := jdbcspec.WriteMode.Get(s.Options)
 	switch {
-	case s.mode() == spec.WriteReplace:
-		return statement{"REPLACE" + into, ",", ""}
-	case s.mode() != spec.WriteInsert:
-		return statement{"INSERT" + into, ",", " ON DUPLICATE KEY UPDATE " + strings.Join(updates, ", ")}
-	case !s.begun: // The rows since the checkpoint may be there already.
-		return statement{"INSERT" + into, ",", " ON DUPLICATE KEY UPDATE " + names[0] + " = " + names[0]}
+	case mode == "" && len(s.PrimaryKey) > 0:
+		return jdbcspec.WriteUpdate
+	case mode != "" && mode != jdbcspec.WriteInsert:
+		return mode
+	case s.begun:
+		return jdbcspec.WriteInsert
 	}
-	return statement{"INSERT" + into, ",", ""}
+	return SkipStored // The rows since the checkpoint may be there already.
 }
 
-// writer fills one load of changes while MySQL takes another.
+// writer fills one load of changes while the database takes another.
 type writer struct {
 	*loader
 	filling, sent *load
@@ -107,8 +91,9 @@ type writer struct {
 	outcome chan error
 	cancel  context.CancelFunc
 	// at says where the change of each key is.
-	at       map[string]int
-	key      []byte
+	at  map[string]int
+	key []byte
+	// since is when the first of the waiting changes came.
 	since    time.Time
 	most     int64
 	interval time.Duration
@@ -116,51 +101,44 @@ type writer struct {
 }
 
 func (s *sink) Open(ctx context.Context, _ connector.Task) (connector.Writer, error) {
-	d, err := open(ctx, s.env, s.Table, plan.Range(0, len(s.Columns)), false)
+	t, err := openTable(ctx, s.env, s.Table, s.use)
 	if err != nil {
 		return nil, err
 	}
-	if !s.begun && s.mode() == spec.WriteInsert {
-		s.env.Warn(fmt.Sprintf("the job resumes, so rows may reach table %s again: those whose unique key is stored are passed over, and without such a key they are doubled", tableOf(s.Table)))
+	l, err := newLoader(t, s.mode())
+	if err != nil {
+		t.close()
+		return nil, err
+	}
+	if s.mode() == SkipStored {
+		s.env.Warn("the job resumes, so rows may reach table " + t.name + " again: " +
+			"those whose unique key is stored are passed over, and without such a key they are doubled")
 	}
 	return &writer{
-		loader:  &loader{database: d, sink: s, insert: s.insertion(), remove: statement{"DELETE FROM " + tableOf(s.Table) + " WHERE ", " OR ", ""}},
-		filling: &load{}, sent: &load{}, at: map[string]int{}, cancel: func() {},
-		most: spec.JDBCFlushRows.Get(s.Options), interval: spec.JDBCFlushInterval.Get(s.Options), merges: s.mode() == spec.WriteMerge,
+		loader:   l,
+		filling:  &load{},
+		sent:     &load{},
+		cancel:   func() {},
+		at:       map[string]int{},
+		most:     jdbcspec.FlushRows.Get(s.Options),
+		interval: jdbcspec.FlushInterval.Get(s.Options),
+		merges:   s.mode() == jdbcspec.WriteMerge,
 	}, nil
 }
 
 func (w *writer) Write(ctx context.Context, b *vec.Batch) error {
-	keys := b.Pick(nil, w.sink.PrimaryKey)
+	keys := b.Pick(nil, w.PrimaryKey)
 	for i := range b.Kinds {
 		if len(keys) > 0 {
 			w.key = vec.EncodeRow(w.key[:0], keys, i)
 		}
-		at, known := w.at[string(w.key)]
-		// A row with NULL merges with the one before it, and so cannot stand in for that.
-		if len(w.filling.text) >= maxWaitingBytes || known && w.merges && slices.ContainsFunc(b.Cols, func(v *vec.Vector) bool { return v.IsNull(i) }) {
+		if len(w.filling.text) >= maxWaitingBytes || w.mergesWithWaiting(b, i) {
 			if err := w.send(ctx); err != nil {
 				return err
 			}
-			known = false
 		}
-		if len(w.filling.changes) == 0 {
-			w.since = time.Now()
-		}
-		c, err := w.filling.render(w.sink.Table, b, i)
-		switch {
-		case err != nil:
-			dirty := connector.DirtyRecord{Side: connector.WriterSide, Kind: connector.ConversionDirt, Error: err.Error(), Row: string(w.filling.text[c.start:c.end])}
-			if err := w.sink.env.Ledger.Reject(w.sink.Options, dirty); err != nil {
-				return err
-			}
-		case known:
-			w.filling.changes[at] = c
-		default:
-			if len(keys) > 0 {
-				w.at[string(w.key)] = len(w.filling.changes)
-			}
-			w.filling.changes = append(w.filling.changes, c)
+		if err := w.add(b, i); err != nil {
+			return err
 		}
 	}
 	if w.most > 0 && int64(len(w.filling.changes)) >= w.most {
@@ -169,8 +147,39 @@ func (w *writer) Write(ctx context.Context, b *vec.Batch) error {
 	return nil
 }
 
+// mergesWithWaiting reports whether a row has a NULL that keeps a value of a waiting row, and so cannot stand in for that.
+func (w *writer) mergesWithWaiting(b *vec.Batch, i int) bool {
+	if !w.merges {
+		return false
+	}
+	_, waiting := w.at[string(w.key)]
+	return waiting && slices.ContainsFunc(b.Cols, func(v *vec.Vector) bool { return v.IsNull(i) })
+}
+
+// add puts a row among the waiting changes, in the place of any with its key.
+func (w *writer) add(b *vec.Batch, i int) error {
+	if len(w.filling.changes) == 0 {
+		w.since = time.Now()
+	}
+	c, err := w.render(w.filling, b, i)
+	if err != nil {
+		return w.reject(connector.ConversionDirt, err, w.filling.text[c.start:c.end])
+	}
+
+	if len(w.PrimaryKey) > 0 {
+		if at, waiting := w.at[string(w.key)]; waiting {
+			w.filling.changes[at] = c
+			return nil
+		}
+		w.at[string(w.key)] = len(w.filling.changes)
+	}
+	w.filling.changes = append(w.filling.changes, c)
+	return nil
+}
+
 func (w *writer) Flush(ctx context.Context, final bool) error {
-	if len(w.filling.changes) > 0 && (final || w.interval > 0 && time.Since(w.since) >= w.interval) {
+	due := final || w.interval > 0 && time.Since(w.since) >= w.interval
+	if due && len(w.filling.changes) > 0 {
 		if err := w.send(ctx); err != nil {
 			return err
 		}
@@ -181,7 +190,7 @@ func (w *writer) Flush(ctx context.Context, final bool) error {
 	return nil
 }
 
-// send hands the waiting changes to MySQL, once it has taken those before them.
+// send hands the waiting changes to the database, once it has taken those before them.
 func (w *writer) send(ctx context.Context) error {
 	if err := w.await(); err != nil {
 		return err
@@ -190,6 +199,7 @@ func (w *writer) send(ctx context.Context) error {
 	w.filling.text = w.filling.text[:0]
 	w.filling.changes = w.filling.changes[:0]
 	clear(w.at)
+
 	ctx, w.cancel = context.WithCancel(ctx)
 	w.outcome = make(chan error, 1)
 	go func(l *load, outcome chan<- error) { outcome <- w.store(ctx, l) }(w.sent, w.outcome)
@@ -208,5 +218,6 @@ func (w *writer) await() (err error) {
 func (w *writer) Close() error {
 	w.cancel()
 	_ = w.await() // A run that ends well has waited already.
-	return w.database.Close()
+	w.close()
+	return nil
 }

@@ -7,4 +7,4 @@ import (
 )
 
 // Connector is the registration.
-var Connector = connector.Connector{Spec: mysqlcdcspec.Connector}
+var Connector = connector.Connector{Spec: mysqlcdcspec.Connector, Importer: importer}

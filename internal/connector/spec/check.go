@@ -41,6 +41,20 @@ func (c *Check) Warn(code diag.Code, at Place, key, format string, args ...any) 
 	return p
 }
 
+// FlinkDiffers warns that the two engines give different results. The message says what each does.
+func (c *Check) FlinkDiffers(at Place, key, format string, args ...any) *Problem {
+	return c.Warn(diag.FlinkDiffers, at, key, format, args...)
+}
+
+// FlinkRefuses reports what only the embedded engine runs. For a cluster that is an error.
+func (c *Check) FlinkRefuses(at Place, key, format string, args ...any) *Problem {
+	p := c.FlinkDiffers(at, key, "Flink refuses table %q: %s", c.Name, fmt.Sprintf(format, args...))
+	if c.ForFlink {
+		p.Severity = diag.Error
+	}
+	return p
+}
+
 // Failed reports whether there has been an error.
 func (c *Check) Failed() bool {
 	return slices.ContainsFunc(c.problems, func(p *Problem) bool { return p.Severity == diag.Error })

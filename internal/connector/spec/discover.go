@@ -30,6 +30,8 @@ type MetadataColumn struct {
 // Context is what discovery needs to know of the request.
 type Context struct {
 	Batch bool
+	// ForFlink says that the script is to run on a cluster.
+	ForFlink bool
 	// Registered reports whether a user's jar has a connector or a format.
 	Registered func(name string) bool
 }

@@ -42,6 +42,14 @@ func (o Option) IsSet(options Options) bool {
 	return set
 }
 
+// Validate says what the option's value must be, if a table gives it another.
+func (o Option) Validate(options Options) error {
+	if !o.IsSet(options) {
+		return nil
+	}
+	return o.validate(options[o.Key])
+}
+
 func (o Option) untyped() Option { return o }
 
 func (o Option) appliesTo(role Role) bool { return o.Roles == 0 || o.Roles&role != 0 }

@@ -48,10 +48,13 @@ func parseCharacter(raw string) (rune, error) {
 	return r, nil
 }
 
-// parseEscapedCharacter also reads Java's escapes, such as \t and \u0001.
+// parseEscapedCharacter also reads Java's escapes, such as \t, \001 and \u0001.
 func parseEscapedCharacter(raw string) (rune, error) {
 	if len(raw) > 1 && raw[0] == '\\' {
 		if code, err := strconv.ParseUint(strings.TrimPrefix(raw, `\u`), 16, 16); err == nil && len(raw) == 6 {
+			return rune(code), nil
+		}
+		if code, err := strconv.ParseUint(raw[1:], 8, 8); err == nil && len(raw) <= 4 {
 			return rune(code), nil
 		}
 		if i := strings.IndexByte("tnrbf", raw[1]); i >= 0 && len(raw) == 2 {

@@ -116,7 +116,7 @@ func init() {
 			Type:     takes(gives(types.String), "string"),
 			Prepare: perRow(func(r *row) {
 				if raw, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(r.text(0), "=")); err == nil {
-					r.setText(validText(string(raw)))
+					r.out.AppendBytes(raw) // As on Flink, a cast to BYTES gives back every byte.
 				} else {
 					r.fail("%s is not Base64", excerpt(r.text(0)))
 				}

@@ -52,6 +52,15 @@ func (t *translator) object(v *value) *value {
 	return v
 }
 
+// members gives those of an object whose keys are the user's to choose.
+func (t *translator) members(v *value) []*value {
+	members := t.object(v).items
+	for _, member := range members {
+		member.read = true
+	}
+	return members
+}
+
 // list takes a single value for a list of one.
 func (t *translator) list(v *value) []*value {
 	switch {

@@ -11,6 +11,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/opcode"
 	_ "github.com/pingcap/tidb/pkg/parser/test_driver"
 
+	jdbcspec "sluice/internal/connector/jdbc/spec"
 	"sluice/internal/sql/diag"
 )
 
@@ -31,14 +32,18 @@ func parseMySQL(sql string) (statements []tidb.StmtNode, err error) {
 
 var (
 	// beyondTiDB is MySQL that TiDB's parser lacks, which is left to the database.
-	beyondTiDB = regexp.MustCompile(`(?i)^\s*(?:optimize|repair|check|checksum)\s+(?:\w+\s+)?table\b|^\s*(?:create|drop)\s+(?:trigger|function|event)\b|\bjson_table\s*\(|\blateral\s*\(`)
-	nearText   = regexp.MustCompile(`(?s)near "(.*)"`)
+	beyondTiDB = regexp.MustCompile(`(?i)^\s*(?:optimize|repair|check|checksum)\s+(?:\w+\s+)?table\b|` +
+		`^\s*(?:create|drop)\s+(?:trigger|function|event)\b|\bjson_table\s*\(|\blateral\s*\(`)
+	nearText = regexp.MustCompile(`(?s)near "(.*)"`)
 )
 
-// fragment parses MySQL's SQL after a prefix. It reports false if the text was not understood.
-func (t *translator) fragment(at *value, prefix, sql string) ([]tidb.StmtNode, bool) {
+// fragment parses a piece of a database's SQL after a prefix. It reports false if the text was not understood.
+func (t *translator) fragment(dialect *jdbcspec.Dialect, at *value, prefix, sql string) ([]tidb.StmtNode, bool) {
 	if len(sql) > maxFragment {
 		t.report(diag.Error, diag.LimitExceeded, at, "this is longer than the limit of %d KiB", maxFragment>>10)
+		return nil, false
+	}
+	if !dialect.Sync.MySQLSyntax { // The database will judge it.
 		return nil, false
 	}
 	statements, err := parseMySQL(prefix + sql)
@@ -60,9 +65,9 @@ func (t *translator) fragment(at *value, prefix, sql string) ([]tidb.StmtNode, b
 
 func withoutEnd(sql string) string { return strings.TrimSpace(strings.TrimRight(sql, "; \t\r\n")) }
 
-func (t *translator) mysqlQuery(at *value) string {
+func (t *translator) checkedQuery(dialect *jdbcspec.Dialect, at *value) string {
 	sql := withoutEnd(t.text(at))
-	if statements, ok := t.fragment(at, "", sql); ok {
+	if statements, ok := t.fragment(dialect, at, "", sql); ok {
 		if len(statements) == 1 {
 			if _, isQuery := statements[0].(tidb.ResultSetNode); isQuery {
 				return sql
@@ -73,25 +78,25 @@ func (t *translator) mysqlQuery(at *value) string {
 	return sql
 }
 
-// mysqlCondition checks a "where". It gives nil if there is none.
-func (t *translator) mysqlCondition(at *value) *tidb.SelectStmt {
+// checkedCondition checks a "where". It gives nil if there is none.
+func (t *translator) checkedCondition(dialect *jdbcspec.Dialect, at *value) *tidb.SelectStmt {
 	if strings.TrimSpace(t.text(at)) == "" {
 		return nil
 	}
-	statements, ok := t.fragment(at, "SELECT 1 FROM t WHERE ", at.text)
+	statements, ok := t.fragment(dialect, at, "SELECT 1 FROM t WHERE ", at.text)
 	if ok && len(statements) == 1 && !strings.HasSuffix(strings.TrimSpace(at.text), ";") {
 		if query, isQuery := statements[0].(*tidb.SelectStmt); isQuery {
 			return query
 		}
 	}
-	if ok {
+	if ok || !dialect.Sync.MySQLSyntax && strings.HasSuffix(strings.TrimSpace(at.text), ";") {
 		t.bad(at, "this must be one condition, without a semicolon")
 	}
 	return &tidb.SelectStmt{}
 }
 
-func (t *translator) mysqlStatements(at *value) (list []string) {
-	statements, ok := t.fragment(at, "", t.text(at))
+func (t *translator) checkedStatements(dialect *jdbcspec.Dialect, at *value) (list []string) {
+	statements, ok := t.fragment(dialect, at, "", t.text(at))
 	if !ok || len(statements) == 1 {
 		return []string{withoutEnd(at.text)}
 	}
@@ -129,7 +134,10 @@ func condition(e tidb.ExprNode, columns []column) string {
 		return condition(e.Expr, columns)
 	case *tidb.IsNullExpr:
 		if c, ok := columnOf(e.Expr); ok {
-			return name(c.name) + map[bool]string{true: " IS NOT NULL", false: " IS NULL"}[e.Not]
+			if e.Not {
+				return name(c.name) + " IS NOT NULL"
+			}
+			return name(c.name) + " IS NULL"
 		}
 	case *tidb.BinaryOperationExpr:
 		if word := connectives[e.Op]; word != "" {

@@ -1,9 +1,13 @@
 package flinkx
 
 import (
+	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
+	filesystemspec "sluice/internal/connector/filesystem/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/sql/diag"
 )
@@ -12,7 +16,7 @@ import (
 const hiveNull = `'\N'`
 
 // textFiles declares a table of lines, since a field may be picked from any line, and a delimiter has no quoting.
-// It gives the delimiter.
+// It gives the delimiter itself.
 func (t *translator) textFiles(side *table, parameter *value) string {
 	side.set(spec.ConnectorName.Key, "filesystem", side.at.get("name"))
 	if at := parameter.get("fileType"); at.given() && !strings.EqualFold(at.text, "text") {
@@ -24,18 +28,14 @@ func (t *translator) textFiles(side *table, parameter *value) string {
 	if folder := t.text(parameter.get("fileName")); folder != "" {
 		path = strings.TrimSuffix(path, "/") + "/" + folder
 	}
-	switch {
-	case strings.Contains(path, "://") || system == "":
-	case t.Flink:
+	if system != "" && !strings.Contains(path, "://") && (t.Flink || !strings.HasPrefix(system, "file:")) {
 		path = strings.TrimSuffix(system, "/") + "/" + strings.TrimPrefix(path, "/")
-	case !strings.HasPrefix(system, "file:"):
-		t.ignored(parameter.get("defaultFS"), "the embedded engine takes the path as a local one; on Flink it is in this file system")
 	}
-	if at := parameter.get("hadoopConfig"); t.Flink && len(at.items) > 0 {
+	if at := parameter.get("hadoopConfig"); len(t.members(at)) > 0 && strings.Contains(path, "://") {
 		t.ignored(at, "Flink takes Hadoop's configuration from its cluster")
 	}
-	side.set(spec.FilePath.Key, path, at)
-	side.set(spec.FileFormat.Key, "raw", parameter)
+	side.set(filesystemspec.Path.Key, path, at)
+	side.set(filesystemspec.Format.Key, "raw", parameter)
 	if at := parameter.get("encoding"); at.given() && !strings.EqualFold(at.text, "UTF-8") {
 		side.set("raw.charset", t.text(at), at)
 	}
@@ -49,13 +49,13 @@ func (t *translator) textFiles(side *table, parameter *value) string {
 			delimiter = "\x01"
 		}
 	}
-	return literal(delimiter)
+	return delimiter
 }
 
 func (t *translator) hdfsReader(in *input, parameter *value) {
-	delimiter := t.textFiles(&in.table, parameter)
+	delimiter := literal(t.textFiles(&in.table, parameter))
 	if at := parameter.get("filterRegex"); at.given() {
-		in.set(spec.FilePathPattern.Key, ".*/(?:"+t.text(at)+")", at)
+		in.set(filesystemspec.PathPattern.Key, ".*/(?:"+t.text(at)+")", at)
 	}
 	in.columns = []column{{name: "line", kind: text, at: parameter}}
 	in.filter = "`line` <> ''"
@@ -66,18 +66,46 @@ func (t *translator) hdfsReader(in *input, parameter *value) {
 	if columns == nil {
 		columns = t.listedColumns(parameter)
 	}
+	field := func(index int64) string { return "SPLIT_INDEX(`line`, " + delimiter + ", " + itoa(index) + ")" }
+	var last int64
 	for i, c := range distinct(columns) {
+		if at := c.at.get("isPart"); t.boolean(at, false) {
+			t.bad(at, "Sluice cannot take a column from a partition's folder").Hint = `give it as a constant "value"`
+		}
 		in.fields = append(in.fields, t.field(c, func(c column) column {
-			index := c.at.get("index")
+			at := c.at.get("index")
 			if _, err := strconv.Atoi(c.at.text); err == nil { // A list of numbers is one of indexes.
-				index = c.at
+				at = c.at
 			}
-			sql := "NULLIF(SPLIT_INDEX(`line`, " + delimiter + ", " + itoa(t.integer(index, int64(i), 0)) + "), " + hiveNull + ")"
-			if c.kind != text && c.kind != "" {
+			index := t.integer(at, int64(i), 0)
+			last = max(last, index)
+			sql := "NULLIF(" + field(index) + ", " + hiveNull + ")"
+			if c.kind != text && c.kind != "" && c.kind != "BYTES" {
 				sql = "NULLIF(" + sql + ", '')"
 			}
 			return t.fromText(c, sql)
 		}))
+	}
+	if last > 0 {
+		short := fault{at: parameter.get("column"), when: field(last) + " IS NULL", silent: true}
+		short.why = "the line has fewer than " + itoa(last+1) + " fields"
+		t.faults = slices.Insert(t.faults, 0, short)
+	}
+}
+
+// unwritableText says when a field would break its line, since neither a delimiter nor a line's end can be escaped.
+func unwritableText(delimiter string) func(column) (when, why string) {
+	mayBeInAnyValue := regexp.MustCompile(`^[\w .:+/=-]+$`).MatchString(delimiter)
+	return func(c column) (string, string) {
+		value := asText(c.value, c.kind)
+		when := "POSITION(" + literal(delimiter) + " IN " + value + ") > 0"
+		switch {
+		case c.kind == text || strings.HasPrefix(c.kind, "ARRAY"):
+			when += " OR " + matches(value, `[\r\n]`) + " OR " + value + " = " + hiveNull
+		case !mayBeInAnyValue:
+			return "", ""
+		}
+		return when, fmt.Sprintf("column %q has the delimiter, a line break or the text of NULL, which a text file cannot hold", c.name)
 	}
 }
 
@@ -85,30 +113,48 @@ func (t *translator) hdfsWriter(out *output, parameter *value, _ *input) {
 	delimiter := t.textFiles(&out.table, parameter)
 	out.overwrite = t.choice(parameter.get("writeMode"), "append", "overwrite") == "overwrite"
 	if at := parameter.get("maxFileSize"); at.given() {
-		out.set(spec.FileRollSize.Key, itoa(t.integer(at, 1, 1)), at)
+		out.set(filesystemspec.RollSize.Key, itoa(t.integer(at, 1, 1)), at)
 	}
-	if at := parameter.get("compress"); at.given() && !strings.EqualFold(at.text, "none") {
-		t.bad(at, "Sluice writes text files without compression")
+	compress := parameter.get("compress")
+	if codec := t.choice(compress, filesystemspec.Compression.Values...); codec != filesystemspec.Compression.Default {
+		out.set(filesystemspec.Compression.Key, codec, compress)
 	}
 	out.fields = distinct(t.columns(parameter.get("column")))
 	if out.fields == nil && t.query.given() {
 		t.listedColumns(parameter)
 	}
 	full := t.texts(parameter.get("fullColumnName"))
-	out.store = func(fields []column) []column {
-		var parts []string
-		for _, c := range fields {
-			parts = append(parts, "COALESCE("+asText(c.value, c.kind)+", "+hiveNull+")")
+	for _, c := range out.fields {
+		if full != nil && !slices.ContainsFunc(full, func(name string) bool { return strings.EqualFold(name, c.name) }) {
+			t.bad(c.at, "this column is not in fullColumnName, so it would not be written")
 		}
-		if listed := parts; full != nil {
-			parts = make([]string, len(full))
-			for i, wanted := range full {
-				parts[i] = hiveNull
-				if find(fields, wanted) >= 0 {
-					parts[i] = listed[find(fields, wanted)]
-				}
+	}
+
+	out.unwritable = unwritableText(delimiter)
+	out.store = func(fields []column) []column {
+		parts := make([]string, len(fields))
+		for i, c := range fields {
+			parts[i] = "COALESCE(" + asText(c.value, c.kind) + ", " + hiveNull + ")"
+			if when, why := out.unwritable(c); when != "" && t.query.given() { // Such a row is no longer the reader's to set aside.
+				parts[i] = "CASE WHEN " + when + " THEN " + cast(failing(why, asText(c.value, c.kind)), text) + " ELSE " + parts[i] + " END"
 			}
 		}
-		return []column{{name: "line", kind: text, value: "CONCAT_WS(" + delimiter + ",\n    " + strings.Join(parts, ",\n    ") + ")", at: parameter}}
+		if full != nil {
+			parts = inOrderOf(full, fields, parts)
+		}
+		line := "CONCAT_WS(" + literal(delimiter) + ",\n    " + strings.Join(parts, ",\n    ") + ")"
+		return []column{{name: "line", kind: text, value: line, at: parameter}}
 	}
+}
+
+// inOrderOf gives the part of each of a file's columns, which is NULL for one that is no field.
+func inOrderOf(names []string, fields []column, parts []string) (ordered []string) {
+	for _, wanted := range names {
+		part := hiveNull
+		if k := find(fields, wanted); k >= 0 {
+			part = parts[k]
+		}
+		ordered = append(ordered, part)
+	}
+	return ordered
 }

@@ -4,11 +4,13 @@ package flinkx
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sluice/internal/base/suggest"
+	jdbcspec "sluice/internal/connector/jdbc/spec"
 	"sluice/internal/connector/spec"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/settings"
@@ -22,7 +24,7 @@ type Request struct {
 	Settings  settings.Values
 	// Flink says that the script is for Flink.
 	Flink bool
-	// Describe asks MySQL for the columns of a jdbc table. Without it, those that the job does not give are guessed.
+	// Describe asks a database for the columns of a jdbc table. Without it, those that the job does not give are guessed.
 	Describe func(spec.Options) (*spec.Description, error)
 	// Runs says that the script is to run, so that no guess will do.
 	Runs bool
@@ -65,7 +67,7 @@ type translator struct {
 	readers, writers        int64
 	// limits are the options of the error limit.
 	limits []option
-	// faults are the ways in which a reader's text may fail to convert.
+	// faults are the ways in which a reader's row may be dirty.
 	faults  []fault
 	guessed bool
 }
@@ -75,7 +77,10 @@ type input struct {
 	table
 	// fields is nil where the columns could not be asked for.
 	fields []column
-	filter string
+	// more are further tables with the same columns, whose rows are read as well.
+	more []table
+	// filter chooses the rows, and guard fails the job at a dirty one. Either may be empty.
+	filter, guard string
 	// whole says that the only field is a message of JSON.
 	whole bool
 	// endless says that only checkpoints can commit its offsets, or publish the files that are written of it.
@@ -90,16 +95,38 @@ type output struct {
 	// store gives the table's columns and their values, where those are not the fields as they come.
 	store     func(fields []column) []column
 	overwrite bool
+	// unwritable, if it is set, gives the condition on which the writer cannot store a field, and why. It may give none.
+	unwritable func(field column) (when, why string)
 }
 
-var (
-	readers = map[string]func(*translator, *input, *value){
-		"stream": (*translator).streamReader, "mysql": (*translator).mysqlReader, "kafka": (*translator).kafkaReader, "hdfs": (*translator).hdfsReader,
+// plugin is a reader and a writer of one name.
+type plugin struct {
+	read  func(*translator, *input, *value)
+	write func(*translator, *output, *value, *input)
+}
+
+// plugins lists them by their names without a suffix. Each database's come from its dialect.
+func plugins() map[string]plugin {
+	all := map[string]plugin{
+		"stream": {(*translator).streamReader, (*translator).streamWriter},
+		"kafka":  {(*translator).kafkaReader, (*translator).kafkaWriter},
+		"hdfs":   {(*translator).hdfsReader, (*translator).hdfsWriter},
 	}
-	writers = map[string]func(*translator, *output, *value, *input){
-		"stream": (*translator).streamWriter, "mysql": (*translator).mysqlWriter, "kafka": (*translator).kafkaWriter, "hdfs": (*translator).hdfsWriter,
+	for _, dialect := range jdbcspec.Dialects() {
+		for _, name := range dialect.Sync.Plugins {
+			all[name] = plugin{
+				read: func(t *translator, in *input, parameter *value) { t.databaseReader(dialect, in, parameter) },
+				write: func(t *translator, out *output, parameter *value, in *input) {
+					t.databaseWriter(dialect, out, parameter, in)
+				},
+			}
+		}
 	}
-)
+	return all
+}
+
+// kafkaVersion ends the names that FlinkX has for older clients.
+var kafkaVersion = regexp.MustCompile(`^kafka(09|10|11)$`)
 
 // Translate reads a job file. It changes nothing anywhere.
 func Translate(request Request) *Translation {
@@ -123,6 +150,7 @@ func Translate(request Request) *Translation {
 		if s := t.script(in, out, false); !t.failed {
 			result.Source = syntax.Generated(s.text.String(), s.origins)
 			result.Masked = t.script(in, out, true).text.String()
+			t.reportUnread(root)
 		}
 	}
 	for _, d := range t.problems {
@@ -135,7 +163,8 @@ func Translate(request Request) *Translation {
 
 func (t *translator) job(root *value) (*input, *output) {
 	job := t.object(t.require(t.object(root).get("job")))
-	t.setting, t.content = t.object(job.get("setting")), t.object(t.first(job.get("content"), "reader and writer"))
+	t.setting = t.object(job.get("setting"))
+	t.content = t.object(t.first(job.get("content"), "reader and writer"))
 	t.query = t.object(t.content.get("transformer")).get("transformSql")
 	t.failed = t.failed || t.content.kind != object
 	t.readSettings()
@@ -145,48 +174,46 @@ func (t *translator) job(root *value) (*input, *output) {
 	to := t.plugin(writer, "writer", "sink")
 	in := &input{table: table{at: reader}}
 	out := &output{table: table{at: writer}}
-	if parameter := t.object(t.require(reader.get("parameter"))); from != "" && parameter.kind == object {
+	if parameter := t.object(t.require(reader.get("parameter"))); from != nil && parameter.kind == object {
 		in.set(spec.ConnectorName.Key, "", reader.get("name"))
-		readers[from](t, in, parameter)
+		from.read(t, in, parameter)
 	}
-	if parameter := t.object(t.require(writer.get("parameter"))); to != "" && parameter.kind == object {
-		writers[to](t, out, parameter, in)
+	if parameter := t.object(t.require(writer.get("parameter"))); to != nil && parameter.kind == object {
+		to.write(t, out, parameter, in)
 	}
 	t.nameTables(in, out)
 	t.applySpeed(in, out)
-	t.limitFaults(out)
+	t.checkWritable(in, out)
+	t.limitFaults(in, out)
 	t.checkQuery()
 	return in, out
 }
 
-// plugin gives the connector in a plugin's name, or nothing if we lack it.
-func (t *translator) plugin(side *value, suffixes ...string) string {
+// plugin finds one by its name, or gives nil.
+func (t *translator) plugin(side *value, suffixes ...string) *plugin {
 	at := t.require(side.get("name"))
 	written := t.text(at)
+	all := plugins()
 	for _, suffix := range suffixes {
-		if connector, ok := strings.CutSuffix(written, suffix); ok {
-			connector = strings.ToLower(connector)
-			aliases := map[string]string{"tidb": "mysql", "kafka09": "kafka", "kafka10": "kafka", "kafka11": "kafka"}
-			connector = cmp.Or(aliases[connector], connector)
-			if readers[connector] != nil {
-				return connector
-			}
+		stem, hasSuffix := strings.CutSuffix(written, suffix)
+		if found, known := all[kafkaVersion.ReplaceAllString(strings.ToLower(stem), "kafka")]; known && hasSuffix {
+			return &found
 		}
 	}
-	if written != "" {
-		var known []string
-		for _, connector := range slices.Sorted(maps.Keys(readers)) {
-			known = append(known, connector+suffixes[0])
-		}
-		d := t.report(diag.Error, diag.UnknownConnector, at, "Sluice has no %s plugin %q", suffixes[0], written)
-		d.Hint = "it has " + strings.Join(known, ", ")
-		if !strings.HasPrefix(written, "binlog") {
-			if near, ok := suggest.Closest(written, known); ok {
-				d.Hint += "; did you mean " + strconv.Quote(near) + "?"
-			}
-		}
+	if written == "" {
+		return nil
 	}
-	return ""
+
+	var known []string
+	for _, stem := range slices.Sorted(maps.Keys(all)) {
+		known = append(known, stem+suffixes[0])
+	}
+	d := t.report(diag.Error, diag.UnknownConnector, at, "Sluice has no %s plugin %q", suffixes[0], written)
+	d.Hint = "it has " + strings.Join(known, ", ")
+	if near, ok := suggest.Closest(written, known); ok && !strings.HasPrefix(written, "binlog") {
+		d.Hint += "; did you mean " + strconv.Quote(near) + "?"
+	}
+	return nil
 }
 
 func (t *translator) nameTables(in *input, out *output) {

@@ -36,6 +36,8 @@ type value struct {
 	// start is the offset of a string's opening quote in the expanded file.
 	start int
 	items []*value
+	// read says that the translation has looked at it.
+	read bool
 }
 
 // path is such as job.content[0].reader.
@@ -54,6 +56,7 @@ func (v *value) get(keys ...string) *value {
 	for _, key := range keys {
 		for _, item := range slices.Backward(v.items) {
 			if item.key == key && item.kind != absent {
+				item.read = true
 				return item
 			}
 		}
@@ -63,6 +66,14 @@ func (v *value) get(keys ...string) *value {
 
 // given reports whether there is a value, other than the empty string that job templates leave.
 func (v *value) given() bool { return v.kind != absent && (v.kind != scalar || v.text != "") }
+
+// isStar reports whether a list of columns stands for all.
+func (v *value) isStar() bool {
+	if v.kind == list && len(v.items) == 1 {
+		v = v.items[0]
+	}
+	return v.text == "*" || v.get("name").text == "*"
+}
 
 // innermost finds the smallest value that holds a span.
 func (v *value) innermost(at diag.Span) *value {

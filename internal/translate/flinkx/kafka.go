@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	kafkaspec "sluice/internal/connector/kafka/spec"
 	"sluice/internal/connector/spec"
 )
 
@@ -15,10 +16,10 @@ func (t *translator) topic(side *table, topics, settings *value) {
 	list := t.texts(t.require(topics))
 	side.name = strings.Join(list[:min(len(list), 1)], "")
 	side.set(spec.ConnectorName.Key, "kafka", side.at.get("name"))
-	side.set(spec.KafkaTopics.Key, strings.Join(list, ";"), topics)
+	side.set(kafkaspec.Topics.Key, strings.Join(list, ";"), topics)
 	settings = t.object(t.require(settings))
 	t.require(settings.get("bootstrap.servers"))
-	for _, item := range settings.items {
+	for _, item := range t.members(settings) {
 		if item.kind != absent && !slices.Contains(ownSettings, item.key) {
 			side.set("properties."+item.key, t.text(item), item)
 		}
@@ -29,7 +30,8 @@ func (t *translator) kafkaReader(in *input, parameter *value) {
 	t.topic(&in.table, parameter.get("topic", "topics"), parameter.get("consumerSettings"))
 	t.startOffsets(in, parameter)
 	in.endless = true
-	// A message is read as text, since one that is no JSON still gives a row.
+	in.filter = "`message` IS NOT NULL" // A tombstone has no row.
+	// A message is read as text, so that one which is no JSON can be set aside.
 	in.set("format", "raw", parameter.get("codec"))
 	message := column{name: "message", kind: text, value: "`message`", at: parameter}
 	isJSON := t.choice(parameter.get("codec"), "text", "json", "plain") == "json"
@@ -38,6 +40,12 @@ func (t *translator) kafkaReader(in *input, parameter *value) {
 	if columns == nil {
 		in.fields = in.columns
 		in.whole = isJSON
+	}
+	addsMessage := t.boolean(parameter.get("addMessage"), true)
+	// A job that takes the message's text as well has asked for the others too, and loses nothing of them.
+	if isJSON && columns != nil && (!addsMessage || find(columns, message.name) < 0) {
+		const when = "`message` IS NOT JSON OBJECT"
+		t.faults = append(t.faults, fault{at: parameter.get("codec"), when: when, why: "the message is no JSON object", silent: true})
 	}
 	for _, c := range columns {
 		in.fields = append(in.fields, t.field(c, func(c column) column {
@@ -48,11 +56,9 @@ func (t *translator) kafkaReader(in *input, parameter *value) {
 			var choices []string
 			if isJSON {
 				choices = append(choices, "JSON_VALUE(`message`, "+path+")")
-				if c.kind == text || c.kind == "" {
-					choices = append(choices, "JSON_QUERY(`message`, "+path+")")
-				}
+				choices = append(choices, "JSON_QUERY(`message`, "+path+")") // An object or an array is text, or else dirty.
 			}
-			if c.name == message.name && (!isJSON || t.boolean(parameter.get("addMessage"), true)) {
+			if c.name == message.name && (!isJSON || addsMessage) {
 				choices = append(choices, message.value)
 			}
 			switch len(choices) {
@@ -72,27 +78,27 @@ var simpleName = regexp.MustCompile(`^\w+$`)
 func (t *translator) startOffsets(in *input, parameter *value) {
 	const resetKey = "properties.auto.offset.reset"
 	if at := parameter.get("groupId"); at.given() {
-		in.set(spec.KafkaGroup.Key, t.text(at), at)
+		in.set(kafkaspec.Group.Key, t.text(at), at)
 	}
 	at := parameter.get("mode")
 	options := in.optionMap()
-	mode := t.choice(at, spec.KafkaStartMode.Values...)
+	mode := t.choice(at, kafkaspec.StartMode.Values...)
 	switch {
 	case mode == "timestamp":
 		at := t.require(parameter.get("timestamp"))
-		in.set(spec.KafkaStartTime.Key, itoa(t.integer(at, 0, 0)), at)
+		in.set(kafkaspec.StartTime.Key, itoa(t.integer(at, 0, 0)), at)
 	case mode == "specific-offsets":
 		at := t.require(parameter.get("offset"))
-		in.set(spec.KafkaStartOffsets.Key, t.text(at), at)
+		in.set(kafkaspec.StartOffsets.Key, t.text(at), at)
 	case mode != "group-offsets":
-	case options[spec.KafkaGroup.Key] == "" && options[resetKey] == "earliest": // A group of its own has no offsets.
+	case options[kafkaspec.Group.Key] == "" && options[resetKey] == "earliest": // A group of its own has no offsets.
 		mode = "earliest-offset"
-	case options[spec.KafkaGroup.Key] == "":
+	case options[kafkaspec.Group.Key] == "":
 		mode = "latest-offset"
 	case options[resetKey] == "":
 		in.set(resetKey, "latest", at)
 	}
-	in.set(spec.KafkaStartMode.Key, mode, at)
+	in.set(kafkaspec.StartMode.Key, mode, at)
 }
 
 func (t *translator) kafkaWriter(out *output, parameter *value, in *input) {
@@ -121,11 +127,14 @@ func (t *translator) kafkaWriter(out *output, parameter *value, in *input) {
 				t.bad(item, "this must be one of tableFields")
 			}
 		}
-		out.set(spec.KafkaKeyFormat.Key, "json", at)
+		out.set(kafkaspec.KeyFormat.Key, "json", at)
 		out.set("key.fields", strings.Join(t.texts(at), ";"), at)
 	}
+	if at := parameter.get("semantic"); t.choice(at, "at-least-once", "exactly-once") == "exactly-once" {
+		t.bad(at, "a sync job writes to Kafka at least once").Hint = "convert the job, and set 'sink.delivery-guarantee' in its script"
+	}
 	if at := parameter.get("dataCompelOrder"); t.boolean(at, false) {
-		out.set(spec.KafkaPartitioner.Key, "fixed", at)
+		out.set(kafkaspec.Partitioner.Key, "fixed", at)
 		if max(t.readers, t.writers) > 1 {
 			t.bad(at, "rows keep their order only with one channel")
 		}

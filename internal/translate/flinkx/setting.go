@@ -71,7 +71,9 @@ func (t *translator) applySpeed(in *input, out *output) {
 // restores reports whether the job asks for checkpoints.
 func (t *translator) restores() bool {
 	restore := t.object(t.setting.get("restore"))
-	return t.boolean(restore.get("isRestore"), false) || t.boolean(restore.get("isStream"), false)
+	isRestore := t.boolean(restore.get("isRestore"), false)
+	isStream := t.boolean(restore.get("isStream"), false)
+	return isRestore || isStream
 }
 
 // scriptSettings are those that the script sets.
@@ -79,9 +81,10 @@ func (t *translator) scriptSettings(in *input, out *output) (list []option) {
 	if t.readers > 1 {
 		list = append(list, option{settings.Parallelism.Name, itoa(t.readers), t.setting.get("speed")})
 	}
+	restores := t.restores()
 	if out.overwrite {
 		list = append(list, option{settings.RuntimeMode.Name, "batch", out.at})
-	} else if (t.restores() || in.endless) && t.Settings[settings.CheckpointInterval.Name] == "" {
+	} else if (restores || in.endless) && t.Settings[settings.CheckpointInterval.Name] == "" {
 		list = append(list, option{settings.CheckpointInterval.Name, "10 s", t.setting.get("restore")})
 	}
 	return list

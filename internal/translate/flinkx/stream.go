@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	datagenspec "sluice/internal/connector/datagen/spec"
 	"sluice/internal/connector/spec"
 )
 
@@ -17,27 +18,28 @@ const (
 func (t *translator) streamReader(in *input, parameter *value) {
 	in.set(spec.ConnectorName.Key, "datagen", in.at.get("name"))
 	rate := parameter.get("permitsPerSecond")
-	in.set(spec.GenRate.Key, itoa(cmp.Or(t.integer(rate, 0, 0), unlimitedRate)), rate)
+	in.set(datagenspec.Rate.Key, itoa(cmp.Or(t.integer(rate, 0, 0), unlimitedRate)), rate)
 	rows := t.streamRows(parameter.get("sliceRecordCount"))
 	in.endless = rows == endlessRows
 	if !in.endless {
-		in.set(spec.GenRows.Key, itoa(rows), parameter.get("sliceRecordCount"))
+		in.set(datagenspec.Rows.Key, itoa(rows), parameter.get("sliceRecordCount"))
 	}
 	for _, c := range distinct(t.listedColumns(parameter)) {
 		in.fields = append(in.fields, t.field(c, func(c column) column {
 			c.kind = cmp.Or(c.kind, text)
 			switch {
 			case strings.EqualFold(c.at.get("type").text, "id"):
-				in.set(spec.GenKind.At(c.name).Key, "sequence", c.at)
-				in.set(spec.GenStart.At(c.name).Key, "1", c.at)
-				in.set(spec.GenEnd.At(c.name).Key, itoa(rows), c.at)
+				in.set(datagenspec.Kind.At(c.name).Key, "sequence", c.at)
+				in.set(datagenspec.Start.At(c.name).Key, "1", c.at)
+				in.set(datagenspec.End.At(c.name).Key, itoa(rows), c.at)
 			case c.kind == text, c.kind == "BYTES":
-				in.set(spec.GenLength.At(c.name).Key, "10", c.at)
+				in.set(datagenspec.Length.At(c.name).Key, "10", c.at)
 			case c.kind == "INT", c.kind == "BIGINT", c.kind == "FLOAT", c.kind == "DOUBLE", c.kind == anyDecimal: // Small enough to add up.
-				in.set(spec.GenMin.At(c.name).Key, "0", c.at)
-				in.set(spec.GenMax.At(c.name).Key, "1000000", c.at)
+				in.set(datagenspec.Min.At(c.name).Key, "0", c.at)
+				in.set(datagenspec.Max.At(c.name).Key, "1000000", c.at)
 			}
-			c.value, in.columns = name(c.name), append(in.columns, c)
+			in.columns = append(in.columns, c)
+			c.value = name(c.name)
 			return t.formatted(c)
 		}))
 	}
@@ -52,9 +54,14 @@ func (t *translator) streamRows(v *value) (rows int64) {
 	if len(counts) > 0 && int64(len(counts)) < t.readers {
 		t.ignored(v, "there are %d channels, and those without a count never end", t.readers)
 	}
+	if int64(len(counts)) > t.readers {
+		t.ignored(counts[t.readers], "there are only %d channels, so this count is not used", t.readers)
+	}
 	for i := range int(t.readers) {
 		var count int64
-		if i < len(counts) {
+		if i < len(counts) && !counts[i].given() {
+			t.bad(counts[i], "this must be a number of rows, or 0 for no end")
+		} else if i < len(counts) {
 			count = t.integer(counts[i], 0, 0)
 		}
 		rows = min(rows+min(cmp.Or(count, endlessRows), endlessRows), endlessRows)
@@ -73,7 +80,10 @@ func (t *translator) listedColumns(parameter *value) []column {
 }
 
 func (t *translator) streamWriter(out *output, parameter *value, in *input) {
-	connector := map[bool]string{true: "print", false: "blackhole"}[t.boolean(parameter.get("print"), true)]
+	connector := "blackhole"
+	if t.boolean(parameter.get("print"), true) {
+		connector = "print"
+	}
 	out.set(spec.ConnectorName.Key, connector, out.at.get("name"))
 	// It takes any row, so its columns only name what they fit. But to set rows aside, a transformer needs them.
 	fields := distinct(t.columns(parameter.get("column")))

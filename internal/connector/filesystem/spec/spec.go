@@ -32,6 +32,9 @@ var (
 	RollIdle = spec.Duration("sink.rolling-policy.inactivity-interval", "Finish a file that has had no row for this long.",
 		spec.Default("30min"), sinkOnly)
 
+	Compression = spec.Enum("sluice.sink.compression", "How the files are compressed; their names get the usual extension.",
+		[]string{"none", "gzip", "bzip2", "deflate"}, spec.Default("none"), sinkOnly)
+
 	CommitPolicy = spec.Text("sink.partition-commit.policy.kind",
 		"How a finished partition is announced; the embedded engine has success-file.",
 		spec.Offering("success-file", "metastore", "custom"), sinkOnly)
@@ -69,7 +72,7 @@ var options = spec.Declare(
 
 	spec.Boolean("sink.shuffle-by-partition.enable", "Send each partition's rows to one writer.",
 		spec.Default("false"), sinkOnly, spec.NoEffect),
-	spec.SinkParallelism,
+	spec.SinkParallelism, Compression,
 )
 
 // The metadata keys.

@@ -18,10 +18,10 @@ const (
 )
 
 var (
-	hostname = spec.Text("hostname", "The MySQL server.", spec.Required, spec.Address)
-	port     = spec.Integer("port", "Its port.", spec.Default(defaultPort))
-	database = spec.Text("database-name", "A regular expression that selects databases.", spec.Required)
-	table    = spec.Text("table-name", "A regular expression that selects tables.", spec.Required)
+	Hostname = spec.Text("hostname", "The MySQL server.", spec.Required, spec.Address)
+	Port     = spec.Integer("port", "Its port.", spec.Default(defaultPort))
+	Database = spec.Text("database-name", "A regular expression that selects databases.", spec.Required)
+	Table    = spec.Text("table-name", "A regular expression that selects tables.", spec.Required)
 	serverID = spec.Custom("string", parseServerID)("server-id", "The replica id, or a range with one for each reader.")
 
 	startMode = spec.Enum("scan.startup.mode", "Where reading begins.",
@@ -42,10 +42,10 @@ var Connector = &spec.Connector{
 	Doc:   "A snapshot of MySQL tables, followed by their binlog.",
 	Roles: spec.Scan,
 	Options: spec.Declare(
-		hostname, port,
+		Hostname, Port,
 		spec.Text("username", "The user to log in as.", spec.Required),
 		spec.Text("password", "That user's password.", spec.Required, spec.Secret),
-		database, table, serverID,
+		Database, Table, serverID,
 		spec.Text("server-time-zone", "The server's time zone."),
 		startMode, startFile, startPosition, startGTIDs,
 		spec.Long("scan.startup.specific-offset.skip-events", "Events to skip after that offset."),
@@ -112,8 +112,8 @@ func rules(c *spec.Check) {
 func readOnly(options spec.Options) { delete(options, serverID.Key) }
 
 func location(options spec.Options) string {
-	server := hostname.Get(options) + ":" + cmp.Or(options[port.Key], defaultPort)
-	return "mysql://" + server + "/" + database.Get(options) + "/" + table.Get(options)
+	server := Hostname.Get(options) + ":" + cmp.Or(options[Port.Key], defaultPort)
+	return "mysql://" + server + "/" + Database.Get(options) + "/" + Table.Get(options)
 }
 
 func jars(spec.Options) []jar.Need {
