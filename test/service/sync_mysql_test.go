@@ -25,7 +25,7 @@ var syncRows = flag.Int("sync-rows", 6000, "the rows that TestSyncCopiesEveryTyp
 func (db shop) plugin(name, table string, more object) object {
 	url := strings.TrimPrefix(db.url(), "url=")
 	connection := object{"jdbcUrl": url, "table": []string{table}}
-	if name == "mysqlreader" {
+	if strings.HasSuffix(name, "reader") {
 		connection["jdbcUrl"] = []string{url}
 	}
 	return plugin(name, object{"username": db.User, "password": db.Password, "column": []string{"*"}, "connection": []object{connection}}, more)
