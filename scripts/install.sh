@@ -4,7 +4,7 @@
 # Installs what the tests run against, once, under the user's cache folder (or
 # SLUICE_SERVICES), and prints the folder of each. The names are:
 #
-#   mysql mysql-5.7 dbt schemathesis                         which need micromamba
+#   mysql mysql-5.7 postgres dbt schemathesis                which need micromamba
 #   flink-2.2 flink-1.20                                     which need pip
 #   kafka connectors-2.2 connectors-1.20 hadoop sql-gateway  which need Maven
 #   mariadb                                                  which needs Debian's apt
@@ -28,6 +28,11 @@ install_mariadb() {
   ln -s /usr/sbin/mariadbd "$1/bin/mysqld"
   mariadb-install-db --no-defaults --datadir="$1/empty" --auth-root-authentication-method=normal \
     --skip-test-db --skip-name-resolve --force
+}
+
+install_postgres() {
+  need micromamba
+  micromamba create -q -y -p "$1" -c conda-forge "postgresql=$2"
 }
 
 install_flink() {
@@ -72,21 +77,26 @@ install_jars() {
 }
 
 install() {
-  local flink=org.apache.flink driver=com.mysql:mysql-connector-j:8.4.0 recipe
+  local flink=org.apache.flink cache=$cache recipe
+  local drivers=(com.mysql:mysql-connector-j:8.4.0 org.postgresql:postgresql:42.7.4)
   case $1 in
   mysql) recipe=(install_mysql mysql-{server,client}=8.4.2) ;;
   mysql-5.7) recipe=(install_mysql mysql=5.7.20) ;;
   mariadb) recipe=(install_mariadb) ;;
+  postgres)
+    recipe=(install_postgres 17.10)
+    [ "$(id -u)" != 0 ] || cache=/var/cache/sluice/services # It will run as another user, who cannot read root's home.
+    ;;
   kafka) recipe=(install_jars yes org.apache.kafka:kafka_2.13:4.1.1 org.slf4j:slf4j-simple:1.7.36) ;;
   flink-2.2) recipe=(install_flink apache-flink{,-libraries}==2.2.0) ;;
   flink-1.20) recipe=(install_flink apache-flink{,-libraries}==1.20.1) ;;
   connectors-2.2)
     recipe=(install_jars no "$flink:flink-sql-connector-kafka:5.0.0-2.2" "$flink:flink-sql-avro:2.1.0"
-      "$flink:flink-connector-jdbc-core:4.0.0-2.0" "$flink:flink-connector-jdbc-mysql:4.0.0-2.0" "$driver")
+      "$flink":flink-connector-jdbc-{core,mysql,postgres}:4.0.0-2.0 "${drivers[@]}")
     ;;
   connectors-1.20)
     recipe=(install_jars no "$flink:flink-sql-connector-kafka:3.2.0-1.19" "$flink:flink-sql-avro:1.20.0"
-      "$flink:flink-connector-jdbc:3.3.0-1.20" "$driver")
+      "$flink:flink-connector-jdbc:3.3.0-1.20" "${drivers[@]}")
     ;;
   hadoop) # Maven would choose a Jackson that is older than Hadoop needs.
     recipe=(install_jars yes org.apache.hadoop:hadoop-minicluster:3.4.1 junit:junit:4.13.2 com.fasterxml.jackson.core:jackson-{core,annotations}:2.12.7)

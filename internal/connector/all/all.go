@@ -9,6 +9,7 @@ import (
 	"sluice/internal/connector/given"
 	"sluice/internal/connector/jdbc"
 	"sluice/internal/connector/jdbc/mysql"
+	"sluice/internal/connector/jdbc/postgres"
 	"sluice/internal/connector/kafka"
 	"sluice/internal/connector/mysqlcdc"
 	"sluice/internal/connector/printer"
@@ -20,7 +21,7 @@ import (
 func init() {
 	connector.Register(filesystem.Connector)
 	connector.Register(kafka.Connectors...)
-	connector.Register(jdbc.NewConnector(mysql.Dialect))
+	connector.Register(jdbc.NewConnector(mysql.Dialect, postgres.Dialect))
 	connector.Register(mysqlcdc.Connector)
 	connector.Register(datagen.Connector)
 	connector.Register(printer.Connector)
