@@ -18,8 +18,6 @@ import (
 	"sluice/test/support/testservice"
 )
 
-const root = "../.."
-
 var example = regexp.MustCompile("(?s)```(sh|sql)\n(.*?)```")
 
 func TestExamplesRun(t *testing.T) {
