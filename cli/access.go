@@ -29,7 +29,8 @@ func loginCommand(use, short string, run func(*invocation) error) *cobra.Command
 		}
 		return cmp.Or(run(in), in.remote.call(in.Context(), http.MethodPost, "logout", nil, nil))
 	})
-	command.Flags().StringVar(&user, "login", "", "log in as this `user` instead of with a token; the password is asked for, or read from standard input")
+	command.Flags().StringVar(&user, "login", "",
+		"log in as this `user` instead of with a token; the password is asked for, or read from standard input")
 	return command
 }
 
@@ -68,9 +69,11 @@ func userCommand() *cobra.Command {
 	set.Flags().BoolVar(&isAdmin, "admin", false, "make the user an admin of the server, or with =false no longer")
 	set.Flags().BoolVar(&disabled, "disabled", false, "shut the user and their tokens out, or with =false let them in again")
 	list := loginCommand("list", "List users", func(in *invocation) error {
-		return printList(in, "users?", []string{"name", "login", "admin", "disabled"}, func(a admin.Account) []any { return []any{a.Name, a.Login, a.Admin, a.Disabled} })
+		columns := []string{"name", "login", "admin", "disabled"}
+		return printList(in, "users?", columns, func(a admin.Account) []any { return []any{a.Name, a.Login, a.Admin, a.Disabled} })
 	})
-	return group("user", "Manage a server's users", add, set, list, loginCommand("delete NAME", "Delete a user, with their tokens", deleting("users")))
+	return group("user", "Manage a server's users", add, set, list,
+		loginCommand("delete NAME", "Delete a user, with their tokens", deleting("users")))
 }
 
 func tokenCommand() *cobra.Command {
@@ -81,7 +84,7 @@ func tokenCommand() *cobra.Command {
 		if q.Admin && !in.Flags().Changed("workspace") {
 			q.Workspace = ""
 		}
-		return show(in, func(t *admin.IssuedToken) { in.printf("%s\n", t.Secret) })(request[admin.IssuedToken](in, http.MethodPost, "tokens", q))
+		return send(in, http.MethodPost, "tokens", q, func(t *admin.IssuedToken) { in.printf("%s\n", t.Secret) })
 	})
 	add.Flags().StringVar(&q.User, "user", "", "make it for this other `user`")
 	add.Flags().StringVar((*string)(&q.Role), "role", "", "the highest `role` in which it acts: viewer, developer (the default) or admin")
@@ -95,7 +98,8 @@ func tokenCommand() *cobra.Command {
 		return t
 	}
 	list := loginCommand("list", "List tokens", func(in *invocation) error {
-		return printList(in, "tokens?", []string{"id", "name", "user", "workspace", "role", "jars", "admin", "expires", "used"}, func(t admin.Token) []any {
+		columns := []string{"id", "name", "user", "workspace", "role", "jars", "admin", "expires", "used"}
+		return printList(in, "tokens?", columns, func(t admin.Token) []any {
 			return []any{t.ID, t.Name, t.UserName, cmp.Or(t.Workspace, "any"), t.Role, t.Jars, t.Admin, when(t.Expires), when(t.Used)}
 		})
 	})
@@ -105,7 +109,8 @@ func tokenCommand() *cobra.Command {
 func workspaceCommand() *cobra.Command {
 	archive := func(use, short string, archived bool) *cobra.Command {
 		return loginCommand(use, short, func(in *invocation) error {
-			return change[admin.WorkspaceInfo](in, http.MethodPatch, "workspaces/"+url.PathEscape(in.args[0]), admin.WorkspaceChange{Archived: archived})
+			return change[admin.WorkspaceInfo](in, http.MethodPatch, "workspaces/"+url.PathEscape(in.args[0]),
+				admin.WorkspaceChange{Archived: archived})
 		})
 	}
 	return group("workspace", "Manage a server's workspaces",
@@ -113,7 +118,8 @@ func workspaceCommand() *cobra.Command {
 			return change[admin.WorkspaceInfo](in, http.MethodPost, "workspaces", admin.NewWorkspace{Name: in.args[0]})
 		}),
 		loginCommand("list", "List workspaces", func(in *invocation) error {
-			return printList(in, "workspaces?", []string{"name", "archived"}, func(w admin.WorkspaceInfo) []any { return []any{w.Name, w.Archived} })
+			columns := []string{"name", "archived"}
+			return printList(in, "workspaces?", columns, func(w admin.WorkspaceInfo) []any { return []any{w.Name, w.Archived} })
 		}),
 		archive("archive NAME", "Close a workspace, and keep all that it has", true),
 		archive("open NAME", "Open an archived workspace again", false),
@@ -128,9 +134,11 @@ func memberCommand() *cobra.Command {
 	})
 	set.Flags().BoolVar(&q.Jars, "jars", false, "let the user run code on a cluster")
 	list := loginCommand("list", "List the workspace's members", func(in *invocation) error {
-		return printList(in, "members?", []string{"user", "role", "jars"}, func(m admin.Member) []any { return []any{m.UserName, m.Role, m.Jars} })
+		columns := []string{"user", "role", "jars"}
+		return printList(in, "members?", columns, func(m admin.Member) []any { return []any{m.UserName, m.Role, m.Jars} })
 	})
-	return group("member", "Manage the members of the workspace that --workspace names", set, list, loginCommand("remove USER", "Take a user out of the workspace", deleting("members")))
+	return group("member", "Manage the members of the workspace that --workspace names", set, list,
+		loginCommand("remove USER", "Take a user out of the workspace", deleting("members")))
 }
 
 func auditCommand() *cobra.Command {
@@ -142,7 +150,8 @@ func auditCommand() *cobra.Command {
 			route = "audit/all?"
 		}
 		route += url.Values{"user": {f.User}, "action": {f.Action}}.Encode()
-		return printList(in, route, []string{"time", "user", "workspace", "action", "path", "object", "status"}, func(e admin.AuditEntry) []any {
+		columns := []string{"time", "user", "workspace", "action", "path", "object", "status"}
+		return printList(in, route, columns, func(e admin.AuditEntry) []any {
 			return []any{e.Created, e.UserName, e.Workspace, e.Action, e.Path, e.Object, e.Status}
 		})
 	})

@@ -14,7 +14,10 @@ import (
 )
 
 // storeCommand makes a command with one argument that works on a store itself, which it finds as serve does.
-func storeCommand(use, short, did string, run func(command *cobra.Command, at store.Place, argument string) (store.Copied, error)) *cobra.Command {
+func storeCommand(
+	use, short, did string,
+	run func(command *cobra.Command, at store.Place, argument string) (store.Copied, error),
+) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1)}
 	flags := command.Flags()
 	flags.String("config", "", "read settings from this YAML `file`")

@@ -31,16 +31,19 @@ var errReported = errors.New("reported")
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	started := false
 	root := &cobra.Command{
-		Use: "sluice", Short: "Validate, debug and run Flink SQL", SilenceUsage: true, SilenceErrors: true, Version: version.Current().Version,
+		Use:              "sluice",
+		Short:            "Validate, debug and run Flink SQL",
+		SilenceUsage:     true,
+		SilenceErrors:    true,
+		Version:          version.Current().Version,
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
-	root.AddCommand(
-		validateCommand(), debugCommand(), testCommand(), shellCommand(), executeCommand(), explainCommand(), lineageCommand(), completeCommand(), formatCommand(),
-		runCommand(), submitCommand(), jobCommand(), convertCommand(), flinkxCommand(), bundleCommand(), jarCommand(), clusterCommand(),
-		tableCommand(), secretCommand(), variableCommand(), hostsCommand(), keyCommand(),
-		userCommand(), tokenCommand(), workspaceCommand(), memberCommand(), auditCommand(),
-		serveCommand(), backupCommand(), restoreCommand(), moveStoreCommand(), versionCommand(),
-	)
+	root.AddCommand(validateCommand(), explainCommand(), lineageCommand(), completeCommand(), formatCommand())
+	root.AddCommand(debugCommand(), testCommand(), shellCommand(), executeCommand())
+	root.AddCommand(runCommand(), submitCommand(), jobCommand(), convertCommand(), flinkxCommand(), bundleCommand())
+	root.AddCommand(jarCommand(), clusterCommand(), tableCommand(), secretCommand(), variableCommand(), hostsCommand(), keyCommand())
+	root.AddCommand(userCommand(), tokenCommand(), workspaceCommand(), memberCommand(), auditCommand())
+	root.AddCommand(serveCommand(), backupCommand(), restoreCommand(), moveStoreCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

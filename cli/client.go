@@ -40,8 +40,10 @@ type serverFlags struct{ token, workspace, ca string }
 
 func (f *serverFlags) addTo(command *cobra.Command) {
 	command.Flags().StringVar(&f.token, "token", "", "an API `token` for the server; SLUICE_TOKEN keeps it off the command line")
-	command.Flags().StringVar(&f.workspace, "workspace", "", "the server's workspace, by its `name` (or SLUICE_WORKSPACE); by default the token's")
-	command.Flags().StringVar(&f.ca, "ca", "", "trust the server's certificate if it is in this PEM `file`, or is signed by one there (or SLUICE_CA)")
+	command.Flags().StringVar(&f.workspace, "workspace", "",
+		"the server's workspace, by its `name` (or SLUICE_WORKSPACE); by default the token's")
+	command.Flags().StringVar(&f.ca, "ca", "",
+		"trust the server's certificate if it is in this PEM `file`, or is signed by one there (or SLUICE_CA)")
 }
 
 func newClient(address string, flags serverFlags) (*client, error) {

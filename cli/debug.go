@@ -19,7 +19,8 @@ func debugCommand() *cobra.Command {
 	var request debugging.DebugRequest
 	var inputs []string
 	var test string
-	command := scriptCommand("debug", "Run a script with its sinks replaced, and print the results", []string{"table", "ndjson"}, func(in *invocation) (err error) {
+	const short = "Run a script with its sinks replaced, and print the results"
+	command := scriptCommand("debug", short, []string{"table", "ndjson"}, func(in *invocation) (err error) {
 		request.Script = in.Script
 		if request.MaxRows < 0 || request.MaxTime < 0 {
 			return usagef("--max-rows and --max-time must not be negative")
@@ -30,28 +31,7 @@ func debugCommand() *cobra.Command {
 		} else if test != "" {
 			return in.saveTest(request, test)
 		}
-		session, err := use(in, "debug", in.local.Debugging.Start, request)
-		if err != nil {
-			return err
-		}
-		in.PrintErr(in.render(session.Diagnostics))
-		view := newResultView(in)
-		failed := false
-		err = in.follow(session, func(raw []byte) error {
-			failed = bytes.HasPrefix(raw, []byte(`{"type":"error"`))
-			if in.format == "ndjson" {
-				in.printf("%s\n", raw)
-				return in.out.err
-			}
-			var event debug.Event
-			err := json.Unmarshal(raw, &event)
-			view.apply(&event)
-			return cmp.Or(err, in.out.err)
-		})
-		if err == nil && failed {
-			return errReported
-		}
-		return err
+		return in.debug(request)
 	})
 	command.Flags().StringVar(&request.Cluster, "cluster", "", "debug on this Flink cluster of the server")
 	command.Flags().StringArrayVar(&inputs, "input", nil, inputUsage)
@@ -60,6 +40,32 @@ func debugCommand() *cobra.Command {
 	command.Flags().IntVar(&request.MaxRows, "max-rows", 0, "end after so many rows")
 	command.Flags().DurationVar((*time.Duration)(&request.MaxTime), "max-time", 0, "end after this long, such as 30s")
 	return command
+}
+
+func (in *invocation) debug(request debugging.DebugRequest) error {
+	session, err := use(in, "debug", in.local.Debugging.Start, request)
+	if err != nil {
+		return err
+	}
+	in.PrintErr(in.render(session.Diagnostics))
+
+	view := newResultView(in)
+	failed := false
+	err = in.follow(session, func(raw []byte) error {
+		failed = bytes.HasPrefix(raw, []byte(`{"type":"error"`))
+		if in.format == "ndjson" {
+			in.printf("%s\n", raw)
+			return in.out.err
+		}
+		var event debug.Event
+		err := json.Unmarshal(raw, &event)
+		view.apply(&event)
+		return cmp.Or(err, in.out.err)
+	})
+	if err == nil && failed {
+		return errReported
+	}
+	return err
 }
 
 // follow reads a session to its end. An interrupt stops the run, and what it produced is still read.

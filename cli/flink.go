@@ -27,12 +27,13 @@ func jarCommand() *cobra.Command {
 			return usageError{err}
 		}
 		route := "jars/" + url.PathEscape(cmp.Or(name, filepath.Base(in.args[0]))) + "?flink=" + url.QueryEscape(release)
-		return show(in, func(j *admin.Jar) { in.printf("%s\n", j.Ref) })(request[admin.Jar](in, http.MethodPost, route, content))
+		return send(in, http.MethodPost, route, content, func(j *admin.Jar) { in.printf("%s\n", j.Ref) })
 	})
 	add.Flags().StringVar(&name, "name", "", "its name in the library; by default the file's")
 	add.Flags().StringVar(&release, "flink", "", "the `release` of Flink that it is built for, such as 2.2")
-	return group("jar", "Manage a server's library of functions and connectors", add, serverCommand("list", "List jars", func(in *invocation) error {
-		return printList(in, "jars?", []string{"name", "version", "flink", "has"}, func(j admin.Jar) []any {
+	list := serverCommand("list", "List jars", func(in *invocation) error {
+		columns := []string{"name", "version", "flink", "has"}
+		return printList(in, "jars?", columns, func(j admin.Jar) []any {
 			has := slices.Concat(j.Info.Factories, j.Info.Drivers, j.Info.Dialects)
 			for _, f := range j.Info.Functions {
 				if f.Kind != jar.Unknown {
@@ -41,7 +42,8 @@ func jarCommand() *cobra.Command {
 			}
 			return []any{j.Name, j.Version, cmp.Or(j.Flink, "any"), strings.Join(has, "\n")}
 		})
-	}))
+	})
+	return group("jar", "Manage a server's library of functions and connectors", add, list)
 }
 
 func clusterCommand() *cobra.Command {
@@ -57,16 +59,20 @@ func clusterCommand() *cobra.Command {
 		}
 		q.Name = in.args[0]
 		q.URLs = strings.Split(in.args[1], ",")
-		return show(in, func(c *admin.Cluster) { in.printf("%s: %s\n", c.Name, diag.Printable(health(*c))) })(request[admin.Cluster](in, http.MethodPost, "clusters", q))
+		return send(in, http.MethodPost, "clusters", q, func(c *admin.Cluster) {
+			in.printf("%s: %s\n", c.Name, diag.Printable(health(*c)))
+		})
 	})
 	add.Flags().StringVar(&q.Type, "type", "flink", "flink (a session cluster), yarn or kubernetes")
 	add.Flags().StringVar(&q.Flink, "flink", "", "the `release` of Flink that launches applications")
 	add.Flags().StringArrayVarP(&config, "set", "D", nil, "`key=value` of Flink's configuration for all its jobs; may be repeated")
-	return group("cluster", "Manage a server's Flink clusters", add, serverCommand("list", "List clusters", func(in *invocation) error {
-		return printList(in, "clusters?", []string{"name", "type", "urls", "health"}, func(c admin.Cluster) []any {
+	list := serverCommand("list", "List clusters", func(in *invocation) error {
+		columns := []string{"name", "type", "urls", "health"}
+		return printList(in, "clusters?", columns, func(c admin.Cluster) []any {
 			return []any{c.Name, c.Type, strings.Join(c.URLs, "\n"), health(c)}
 		})
-	}))
+	})
+	return group("cluster", "Manage a server's Flink clusters", add, list)
 }
 
 func bundleCommand() *cobra.Command {

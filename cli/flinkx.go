@@ -37,7 +37,8 @@ Flags that name folders, such as -flinkxDistDir, are accepted and not needed.`
 
 // launcherFlags are in lower case, since the launcher's versions differ in that. Each takes a value.
 var launcherFlags = strings.Fields(`job jobtype jobname jobid mode p pj confprop addjar s server cluster
-	flinkxdistdir chunjundistdir remoteflinkxdistdir remotechunjundistdir plugin pluginroot remotepluginpath localsqlpluginpath remotesqlpluginpath
+	flinkxdistdir chunjundistdir remoteflinkxdistdir remotechunjundistdir
+	plugin pluginroot remotepluginpath localsqlpluginpath remotesqlpluginpath
 	flinkconfdir flinkconf flinklibdir flinklibjar flinkjarpath hadoopconfdir yarnconf pluginloadmode addshipfile runmode queue
 	krb5conf keytab principal appid monitor parallelism`)
 
@@ -56,7 +57,11 @@ type launch struct {
 
 func flinkxCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "flinkx -job FILE", Aliases: []string{"chunjun"}, Short: "Run a job with the flags of FlinkX's launcher", Long: flinkxHelp, DisableFlagParsing: true,
+		Use:                "flinkx -job FILE",
+		Aliases:            []string{"chunjun"},
+		Short:              "Run a job with the flags of FlinkX's launcher",
+		Long:               flinkxHelp,
+		DisableFlagParsing: true,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 1 && slices.Contains([]string{"h", "help"}, strings.TrimLeft(args[0], "-")) {
 				return command.Help()
@@ -168,7 +173,11 @@ func (l *launch) start() error {
 			args = append(args, "--jar", filepath.Base(path))
 		}
 	}
-	for flag, value := range map[string]string{"--name": cmp.Or(l.flags["jobname"], l.flags["jobid"]), "--savepoint": l.flags["s"], "--parallelism": l.flags["parallelism"]} {
+	for flag, value := range map[string]string{
+		"--name":        cmp.Or(l.flags["jobname"], l.flags["jobid"]),
+		"--savepoint":   l.flags["s"],
+		"--parallelism": l.flags["parallelism"],
+	} {
 		if value != "" {
 			args = append(args, flag, value)
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,12 +10,13 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
+	"sluice/internal/base/charset"
 	"sluice/sqlgateway/debugging"
 )
 
-const inputUsage = "`table=INPUT`, where INPUT is a .csv, .json or .jsonl file, generate:N, sample:ID, twin, twin:live or live; may be repeated"
+const inputUsage = "`table=INPUT`, where INPUT is a .csv, .json or .jsonl file, generate:N, sample:ID, twin, twin:live or live; " +
+	"may be repeated"
 
 func readInputs(pairs []string) (map[string]debugging.Input, error) {
 	inputs := map[string]debugging.Input{}
@@ -59,11 +59,15 @@ func readInput(choice string) (input debugging.Input, err error) {
 }
 
 func readText(path string) (string, error) {
-	text, err := os.ReadFile(path)
-	if err == nil && (!utf8.Valid(text) || bytes.Contains(text, []byte{0})) {
-		err = fmt.Errorf("%s is not in UTF-8; save it so", path)
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
 	}
-	return strings.TrimPrefix(string(text), "\ufeff"), err
+	text, err := charset.Decode(content)
+	if err != nil {
+		return "", fmt.Errorf("%s is not in UTF-8 at line %d; save it as UTF-8", path, 1+strings.Count(text, "\n"))
+	}
+	return text, nil
 }
 
 // readRows takes an array of objects, or objects one after another.
@@ -82,7 +86,8 @@ func readRows(path string) ([]json.RawMessage, error) {
 			if wrong, placed := errors.AsType[*json.SyntaxError](err); placed {
 				at = int(wrong.Offset)
 			}
-			return nil, fmt.Errorf("%s, line %d: %w", path, 1+strings.Count(strings.TrimRight(text[:min(at, len(text))], "\r\n"), "\n"), err)
+			before := strings.TrimRight(text[:min(at, len(text))], "\r\n")
+			return nil, fmt.Errorf("%s, line %d: %w", path, 1+strings.Count(before, "\n"), err)
 		}
 		if value[0] != '[' || json.Unmarshal(value, &more) != nil {
 			more = []json.RawMessage{value}

@@ -125,22 +125,28 @@ func use[In, Out any](in *invocation, path string, here useCase[In, Out], reques
 	return ask(in.Context(), in, "POST "+path, here, request)
 }
 
-// show prints an answer as JSON if that was asked for, and else as text does.
-func show[Out any](in *invocation, text func(*Out)) func(*Out, error) error {
-	return func(out *Out, err error) error {
-		switch {
-		case err != nil:
-		case in.format == "json":
-			in.printJSON(out)
-		default:
-			text(out)
-		}
-		return err
+// show prints an answer as JSON if that was asked for, and else as text does. With an error, it only passes that on.
+func show[Out any](in *invocation, out *Out, err error, text func(*Out)) error {
+	switch {
+	case err != nil:
+	case in.format == "json":
+		in.printJSON(out)
+	default:
+		text(out)
 	}
+	return err
+}
+
+// send makes a request of the server, and shows the answer.
+func send[Out any](in *invocation, method, route string, body any, text func(*Out)) error {
+	out, err := request[Out](in, method, route, body)
+	return show(in, out, err, text)
 }
 
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error { return c.Help() }}
+	command := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error {
+		return c.Help()
+	}}
 	command.AddCommand(commands...)
 	return command
 }
@@ -171,7 +177,7 @@ func printList[T any](in *invocation, route string, names []string, fields func(
 		all = append(all, page.Items...)
 		cursor = page.Next
 	}
-	return show(in, func(all *[]T) {
+	return show(in, &all, nil, func(all *[]T) {
 		var columns []debug.Column
 		for _, name := range names {
 			columns = append(columns, debug.Column{Name: name})
@@ -183,12 +189,12 @@ func printList[T any](in *invocation, route string, names []string, fields func(
 			}
 		}
 		in.printf("%s", table(columns, rows))
-	})(&all, nil)
+	})
 }
 
 // change sends a request whose answer is shown only as JSON.
 func change[Out any](in *invocation, method, route string, body any) error {
-	return show(in, func(*Out) {})(request[Out](in, method, route, body))
+	return send(in, method, route, body, func(*Out) {})
 }
 
 // deleting deletes from a collection what the command's argument names.

@@ -16,7 +16,8 @@ import (
 )
 
 func jobCommand() *cobra.Command {
-	return group("job", "Operate a server's jobs", jobList(), jobInfo(), jobLogs(), jobDirty(), jobCancel(), jobStop(), jobSavepoint(), jobStart(), jobRescale(), jobUpgrade(), jobRollback(), jobRun())
+	return group("job", "Operate a server's jobs", jobList(), jobInfo(), jobLogs(), jobDirty(), jobCancel(), jobStop(), jobSavepoint(),
+		jobStart(), jobRescale(), jobUpgrade(), jobRollback(), jobRun())
 }
 
 // onJob makes a command whose first argument is the id of a job; run gets the job's route.
@@ -27,7 +28,8 @@ func onJob(use, short string, run func(in *invocation, route string) error) *cob
 func jobList() *cobra.Command {
 	var state string
 	command := serverCommand("list", "List jobs, the newest first", func(in *invocation) error {
-		return printList(in, "jobs?state="+url.QueryEscape(state), []string{"id", "name", "state", "cluster", "version", "created"}, func(j jobs.Job) []any {
+		columns := []string{"id", "name", "state", "cluster", "version", "created"}
+		return printList(in, "jobs?state="+url.QueryEscape(state), columns, func(j jobs.Job) []any {
 			return []any{j.ID, j.Name, j.State, cmp.Or(j.Cluster, "embedded"), j.Version, j.Created}
 		})
 	})
@@ -37,14 +39,19 @@ func jobList() *cobra.Command {
 
 func jobInfo() *cobra.Command {
 	return onJob("info ID", "Show a job", func(in *invocation, route string) error {
-		return show(in, in.describeJob)(request[jobs.Job](in, http.MethodGet, route, nil))
+		return send(in, http.MethodGet, route, nil, in.describeJob)
 	})
 }
 
 func (in *invocation) describeJob(j *jobs.Job) {
 	r := j.Report
 	for _, field := range [][2]any{
-		{"id", j.ID}, {"name", j.Name}, {"state", j.State}, {"version", j.Version}, {"cluster", cmp.Or(j.Cluster, "embedded")}, {"run", j.RunID},
+		{"id", j.ID},
+		{"name", j.Name},
+		{"state", j.State},
+		{"version", j.Version},
+		{"cluster", cmp.Or(j.Cluster, "embedded")},
+		{"run", j.RunID},
 		{"started", j.Started}, {"ended", j.Ended}, {"rows read", r.RowsRead}, {"rows written", r.RowsWritten}, {"restarts", r.Restarts},
 		{"restored", r.Restored}, {"checkpoint", r.Checkpoint}, {"link", r.Link}, {"error", j.Error},
 	} {
@@ -64,7 +71,7 @@ func onRun[Part any](use, short, part string, text func(*invocation, *Part)) *co
 		if err != nil || run == "" {
 			return cmp.Or(err, errors.New("the job has not run yet"))
 		}
-		return show(in, func(p *Part) { text(in, p) })(request[Part](in, http.MethodGet, "runs/"+url.PathEscape(run)+"/"+part, nil))
+		return send(in, http.MethodGet, "runs/"+url.PathEscape(run)+"/"+part, nil, func(p *Part) { text(in, p) })
 	})
 	command.Flags().StringVar(&run, "run", "", "the `id` of an earlier run")
 	return command
@@ -86,10 +93,11 @@ func (in *invocation) operate(route, action string, body any, good ...api.State)
 		job, err = request[jobs.Job](in, http.MethodGet, route+"?wait=2s&until="+until, nil)
 		if err == nil && job.RunID != run {
 			failed, _ := request[jobs.Run](in, http.MethodGet, "runs/"+run, nil)
-			return errors.Join(show(in, in.describeJob)(job, nil), fmt.Errorf("the run ended as %s, and another has taken its place: %s", failed.State, failed.Error))
+			return errors.Join(show(in, job, nil, in.describeJob),
+				fmt.Errorf("the run ended as %s, and another has taken its place: %s", failed.State, failed.Error))
 		}
 	}
-	err = show(in, in.describeJob)(job, err)
+	err = show(in, job, err, in.describeJob)
 	if err == nil && !slices.Contains(good, job.State) {
 		return errReported
 	}
@@ -118,7 +126,8 @@ func jobSavepoint() *cobra.Command {
 	var list bool
 	command := onJob("savepoint ID", "Take a savepoint, and print its path", func(in *invocation, route string) error {
 		if list {
-			return printList(in, route+"/savepoints?", []string{"id", "kind", "state", "version", "created", "path"}, func(p jobs.Savepoint) []any {
+			columns := []string{"id", "kind", "state", "version", "created", "path"}
+			return printList(in, route+"/savepoints?", columns, func(p jobs.Savepoint) []any {
 				return []any{p.ID, p.Kind, p.State, p.Version, p.Created, p.Path + p.Error}
 			})
 		}
@@ -129,7 +138,7 @@ func jobSavepoint() *cobra.Command {
 		if err == nil && p.State == api.Failed {
 			return errors.New(p.Error)
 		}
-		return show(in, func(p *jobs.Savepoint) { in.printf("%s\n", diag.Printable(p.Path)) })(p, err)
+		return show(in, p, err, func(p *jobs.Savepoint) { in.printf("%s\n", diag.Printable(p.Path)) })
 	})
 	command.Flags().BoolVar(&list, "list", false, "list the job's savepoints instead")
 	return command
@@ -173,7 +182,7 @@ func (in *invocation) transition(route string, body any) error {
 	for err == nil && out.Run != nil && out.Run.State != api.Running && !out.Run.State.Ended() {
 		out.Run, err = request[jobs.Run](in, http.MethodGet, "runs/"+out.Run.ID+"?wait=30s&until=running", nil)
 	}
-	err = show(in, func(out *jobs.Upgraded) {
+	err = show(in, out, err, func(out *jobs.Upgraded) {
 		in.printWarnings(out.Warnings)
 		in.printf("the state is %s to restore\n", out.Verdict)
 		for _, reason := range out.Reasons {
@@ -182,7 +191,7 @@ func (in *invocation) transition(route string, body any) error {
 		if out.Run != nil {
 			in.printf("version %d is %s\n", out.Run.Version, out.Run.State)
 		}
-	})(out, err)
+	})
 	if err == nil && out.Run != nil && out.Run.State == api.Failed {
 		return errors.New(out.Run.Error)
 	}
@@ -208,7 +217,9 @@ func jobUpgrade() *cobra.Command {
 
 func jobRollback() *cobra.Command {
 	var q jobs.Rollback
-	command := onJob("rollback ID", "Move a job to an earlier version", func(in *invocation, route string) error { return in.transition(route+"/rollback", q) })
+	command := onJob("rollback ID", "Move a job to an earlier version", func(in *invocation, route string) error {
+		return in.transition(route+"/rollback", q)
+	})
 	command.Flags().IntVar(&q.Version, "version", 0, "the version; by default the last before the current that did not fail to start")
 	transitionFlags(command, &q.Transition)
 	return command

@@ -22,7 +22,8 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		if in.remote != nil && s.Checkpoints != "" {
-			return usagef("--checkpoints is for a run in this process; a server keeps its jobs' checkpoints itself, given --checkpoint-interval")
+			return usagef(
+				"--checkpoints is for a run in this process; a server keeps its jobs' checkpoints itself, given --checkpoint-interval")
 		}
 		in.progress = &progress{in: in, started: time.Now()}
 		job, err := in.startAttached(s)
@@ -69,7 +70,7 @@ func (in *invocation) awaitEnd(route string, whole any, outcome *jobs.Outcome, c
 		err = read(context.WithoutCancel(in.Context()), http.MethodPost, route+"/cancel?wait=5s")
 	}
 	in.progress.end()
-	err = show(in, func(*any) { in.printOutcome(outcome) })(&whole, err)
+	err = show(in, &whole, err, func(*any) { in.printOutcome(outcome) })
 	if err == nil && outcome.State != api.Finished {
 		return errReported
 	}

@@ -1,14 +1,15 @@
 package cli
 
 import (
+	"errors"
 	"io"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"sluice/executor/debug"
+	"sluice/internal/base/charset"
 	"sluice/internal/mask/scriptmask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax"
@@ -39,7 +40,8 @@ func scriptCommand(use, short string, formats []string, run func(*invocation) er
 	})
 	command.Long = short + ". FILE may be - for standard input."
 	variablesFlag(command, &variables)
-	command.Flags().StringArrayVar(&tables, "table", nil, "the `id` of a saved table that the script names without its database; may be repeated")
+	command.Flags().StringArrayVar(&tables, "table", nil,
+		"the `id` of a saved table that the script names without its database; may be repeated")
 	configFlag(command, &config)
 	return command
 }
@@ -87,24 +89,17 @@ func (in *invocation) readScript() error {
 		defer func() { _ = file.Close() }()
 		source = file
 	}
-	text, err := io.ReadAll(io.LimitReader(source, syntax.MaxScriptBytes+1))
+	text, err := io.ReadAll(io.LimitReader(charset.NewReader(source), syntax.MaxScriptBytes+1))
 	in.SQL = string(text)
+	if errors.Is(err, charset.ErrInvalid) {
+		end := diag.Span{Start: len(text), End: len(text)}
+		problem := diag.Errorf(diag.SyntaxError, end, "the script is not valid UTF-8 here").WithHint("save the file as UTF-8")
+		return &api.Rejection{Diagnostics: diag.NewLocator(in.SQL).Locate(diag.List{problem})}
+	}
 	if err != nil {
 		return usagef("%s: %w", in.file, err)
 	}
-	if strings.HasPrefix(in.SQL, "\xff\xfe") || strings.HasPrefix(in.SQL, "\xfe\xff") {
-		return badEncoding("the script is in UTF-16", diag.Span{}, "")
-	}
-	for i, r := range in.SQL { // JSON would replace such a byte on its way to a server, and a string would hide it.
-		if r == utf8.RuneError && !strings.HasPrefix(in.SQL[i:], "\uFFFD") && len(text) <= syntax.MaxScriptBytes {
-			return badEncoding("the script is not valid UTF-8 here", diag.Span{Start: i, End: i + 1}, in.SQL)
-		}
-	}
 	return nil
-}
-
-func badEncoding(message string, at diag.Span, sql string) error {
-	return &api.Rejection{Diagnostics: diag.NewLocator(sql).Locate(diag.List{diag.Errorf(diag.SyntaxError, at, "%s", message).WithHint("save the file as UTF-8")})}
 }
 
 // render shows diagnostics with their lines of SQL.

@@ -71,7 +71,11 @@ func shellCommand() *cobra.Command {
 }
 
 func runShell(in *invocation, request clients.SessionRequest, history string) (err error) {
-	sh := &shell{invocation: in, interactive: isTerminal(in.InOrStdin()) && isTerminal(in.OutOrStdout()), interrupts: make(chan os.Signal, 1)}
+	sh := &shell{
+		invocation:  in,
+		interactive: isTerminal(in.InOrStdin()) && isTerminal(in.OutOrStdout()),
+		interrupts:  make(chan os.Signal, 1),
+	}
 	ctx := in.Context()
 	if sh.interactive { // An interrupt ends a statement here, not the command.
 		signal.Notify(sh.interrupts, os.Interrupt)

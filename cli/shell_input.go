@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/peterh/liner"
 
+	"sluice/internal/base/charset"
 	"sluice/internal/mask/scriptmask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax"
@@ -29,7 +29,7 @@ type pipedLines struct {
 }
 
 func newPipedLines(from io.Reader) *pipedLines {
-	scanner := bufio.NewScanner(from)
+	scanner := bufio.NewScanner(charset.NewReader(from))
 	scanner.Buffer(nil, syntax.MaxScriptBytes)
 	return &pipedLines{scanner: scanner}
 }
@@ -39,12 +39,10 @@ func (p *pipedLines) line(string) (string, error) {
 	switch more := p.scanner.Scan(); {
 	case errors.Is(p.scanner.Err(), bufio.ErrTooLong):
 		return "", errStatementTooLong
+	case errors.Is(p.scanner.Err(), charset.ErrInvalid):
+		return "", fmt.Errorf("line %d is not valid UTF-8", p.count)
 	case !more:
 		return "", cmp.Or(p.scanner.Err(), io.EOF)
-	case !utf8.Valid(p.scanner.Bytes()):
-		return "", fmt.Errorf("line %d is not valid UTF-8", p.count)
-	case p.count == 1:
-		return strings.TrimPrefix(p.scanner.Text(), diag.BOM), nil
 	}
 	return p.scanner.Text(), nil
 }

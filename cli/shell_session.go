@@ -31,14 +31,19 @@ func openShellSession(ctx context.Context, in *invocation, request clients.Sessi
 	if err != nil {
 		return nil, err
 	}
-	s := &shellSession{in: in, ref: clients.SessionRef{Session: opened.SessionHandle}, path: " /v2/sessions/" + string(opened.SessionHandle)}
+	s := &shellSession{
+		in:   in,
+		ref:  clients.SessionRef{Session: opened.SessionHandle},
+		path: " /v2/sessions/" + string(opened.SessionHandle),
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	var beating sync.WaitGroup
 	beating.Go(func() {
 		for ctx.Err() == nil {
 			select {
 			case <-time.After(heartbeatInterval):
-				_, _ = ask(ctx, in, http.MethodPost+s.path+"/heartbeat", in.local.Clients.Heartbeat, s.ref) // The next statement reports an outage.
+				// The next statement reports an outage.
+				_, _ = ask(ctx, in, http.MethodPost+s.path+"/heartbeat", in.local.Clients.Heartbeat, s.ref)
 			case <-ctx.Done():
 			}
 		}
@@ -64,19 +69,25 @@ func (s *shellSession) execute(ctx context.Context, statement string, show func(
 	}
 	starting, cancel := errand() // Without its handle, it could not be stopped.
 	defer cancel()
-	started, err := ask(starting, s.in, http.MethodPost+s.path+"/statements", s.in.local.Clients.ExecuteStatement, clients.StatementRequest{SessionRef: s.ref, Statement: statement})
+	started, err := ask(starting, s.in, http.MethodPost+s.path+"/statements", s.in.local.Clients.ExecuteStatement,
+		clients.StatementRequest{SessionRef: s.ref, Statement: statement})
 	if err != nil {
 		return err
 	}
-	fetch := clients.Fetch{OperationRef: clients.OperationRef{SessionRef: s.ref, Operation: started.OperationHandle}, RowFormat: resultset.PlainText}
+	fetch := clients.Fetch{OperationRef: clients.OperationRef{
+		SessionRef: s.ref,
+		Operation:  started.OperationHandle,
+	}, RowFormat: resultset.PlainText}
 	path := s.path + "/operations/" + string(started.OperationHandle)
 	defer func() {
 		closing, cancel := errand()
 		defer cancel()
-		_, _ = ask(closing, s.in, http.MethodDelete+path+"/close", s.in.local.Clients.CloseOperation, fetch.OperationRef) // It ends with the session in any case.
+		// It ends with the session in any case.
+		_, _ = ask(closing, s.in, http.MethodDelete+path+"/close", s.in.local.Clients.CloseOperation, fetch.OperationRef)
 	}()
 	for ctx.Err() == nil {
-		page, err := ask(ctx, s.in, fmt.Sprintf("GET%s/result/%d?rowFormat=%s", path, fetch.Token, fetch.RowFormat), s.in.local.Clients.FetchResults, fetch)
+		page, err := ask(ctx, s.in, fmt.Sprintf("GET%s/result/%d?rowFormat=%s", path, fetch.Token, fetch.RowFormat),
+			s.in.local.Clients.FetchResults, fetch)
 		if err == nil {
 			err = show(page)
 		}

@@ -28,10 +28,10 @@ func validateCommand() *cobra.Command {
 	command := scriptCommand("validate", "Check a script", textOrJSON, func(in *invocation) error {
 		request.Script = in.Script
 		v, err := use(in, "validate", in.local.Scripts.Validate, request)
-		err = show(in, func(v *scripts.Validation) {
+		err = show(in, v, err, func(v *scripts.Validation) {
 			verdict := map[bool]string{true: "valid", false: "invalid"}[v.Valid]
 			in.printf("%s%s is %s: %s\n", in.render(v.Diagnostics), in.file, verdict, plural(int64(len(v.Statements)), "statement"))
-		})(v, err)
+		})
 		if err == nil && !v.Valid {
 			return errReported
 		}
@@ -47,7 +47,8 @@ func executeCommand() *cobra.Command {
 		if in.remote == nil {
 			return usagef("execute needs --server, since only a server has a catalog to keep")
 		}
-		return show(in, func(e *scripts.Execution) {
+		answer, err := use(in, "execute", in.local.Scripts.Execute, scripts.ExecuteRequest{Script: in.Script})
+		return show(in, answer, err, func(e *scripts.Execution) {
 			in.PrintErr(in.render(e.Diagnostics))
 			for _, r := range e.Results {
 				in.printf("%s", table(r.Columns, r.Rows))
@@ -55,18 +56,19 @@ func executeCommand() *cobra.Command {
 			for _, c := range e.Changes {
 				in.printf("%s %s %s\n", c.Action, c.Kind, diag.Printable(c.Name))
 			}
-		})(use(in, "execute", in.local.Scripts.Execute, scripts.ExecuteRequest{Script: in.Script}))
+		})
 	})
 }
 
 func explainCommand() *cobra.Command {
 	return scriptCommand("explain", "Show a script's dataflows", textOrJSON, func(in *invocation) error {
-		return show(in, func(e *scripts.Explanation) {
+		answer, err := use(in, "explain", in.local.Scripts.Explain, in.Script)
+		return show(in, answer, err, func(e *scripts.Explanation) {
 			in.PrintErr(in.render(e.Diagnostics))
 			for i, d := range e.Dataflows {
 				in.printf("Dataflow %d (%s)\n%s", i+1, d.Mode, diag.Printable(d.Text))
 			}
-		})(use(in, "explain", in.local.Scripts.Explain, in.Script))
+		})
 	})
 }
 
@@ -79,18 +81,23 @@ func lineageCommand() *cobra.Command {
 		return cmp.Or(strings.Join(names, ", "), "no column")
 	}
 	return scriptCommand("lineage", "Trace each result column to its sources", textOrJSON, func(in *invocation) error {
-		return show(in, func(l *scripts.Lineage) {
+		answer, err := use(in, "lineage", in.local.Scripts.Lineage, in.Script)
+		return show(in, answer, err, func(l *scripts.Lineage) {
 			for _, o := range l.Outputs {
 				text := o.Output + "\n"
 				for _, c := range o.Columns {
-					text += fmt.Sprintf("  %s %s %s\n", c.Name, map[bool]string{true: "from", false: "="}[c.Derived || len(c.Origins) == 0], origins(c.Origins))
+					relation := "="
+					if c.Derived || len(c.Origins) == 0 {
+						relation = "from"
+					}
+					text += fmt.Sprintf("  %s %s %s\n", c.Name, relation, origins(c.Origins))
 				}
 				if len(o.Conditions) > 0 {
 					text += "  rows chosen by " + origins(o.Conditions) + "\n"
 				}
 				in.printf("%s", diag.Printable(text))
 			}
-		})(use(in, "lineage", in.local.Scripts.Lineage, in.Script))
+		})
 	})
 }
 
@@ -101,11 +108,12 @@ func completeCommand() *cobra.Command {
 		if at.Line < 1 || at.Column < 1 {
 			return usagef("complete needs --line and --column, which count from 1")
 		}
-		return show(in, func(c *scripts.Completions) {
+		answer, err := use(in, "complete", in.local.Scripts.Complete, at)
+		return show(in, answer, err, func(c *scripts.Completions) {
 			for _, item := range c.Items {
 				in.printf("%s\t%s\n", diag.Printable(item.Text), item.Kind)
 			}
-		})(use(in, "complete", in.local.Scripts.Complete, at))
+		})
 	})
 	command.Flags().IntVar(&at.Line, "line", 0, "the cursor's line")
 	command.Flags().IntVar(&at.Column, "column", 0, "the cursor's column")
@@ -114,6 +122,7 @@ func completeCommand() *cobra.Command {
 
 func formatCommand() *cobra.Command {
 	return scriptCommand("format", "Print a script laid out, with its comments", textOrJSON, func(in *invocation) error {
-		return show(in, func(t *api.Text) { in.printf("%s", t.SQL) })(use(in, "format", in.local.Scripts.Format, api.Text{SQL: in.SQL}))
+		answer, err := use(in, "format", in.local.Scripts.Format, api.Text{SQL: in.SQL})
+		return show(in, answer, err, func(t *api.Text) { in.printf("%s", t.SQL) })
 	})
 }

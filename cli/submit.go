@@ -55,7 +55,7 @@ func submitCommand() *cobra.Command {
 			return in.awaitEnd("jobs/"+job.ID, &job, &job.Outcome, false)
 		}
 		in.printWarnings(job.Report.Warnings)
-		return show(in, func(job *jobs.Job) { in.printf("%s\n", job.ID) })(&job, nil)
+		return show(in, &job, nil, func(job *jobs.Job) { in.printf("%s\n", job.ID) })
 	})
 	flags := command.Flags()
 	flags.StringVar(&s.Name, "name", "", "the job's name")

@@ -60,7 +60,8 @@ func (p *progress) update(r jobs.Report, dirty []connector.DirtyRecord) {
 		line = fmt.Sprintf("[%-*s] %2.0f%% ", width, strings.Repeat("=", int(share*width))+">", share*100)
 	}
 	rate := int64(float64(r.RowsRead) / time.Since(p.started).Seconds())
-	p.in.PrintErrf("%s%s rows, %s, %s/s, %d dirty\x1b[K\r", line, humanize.Comma(r.RowsRead), humanize.IBytes(uint64(r.Sync.BytesRead)), humanize.Comma(rate), r.Sync.Errors)
+	p.in.PrintErrf("%s%s rows, %s, %s/s, %d dirty\x1b[K\r", line, humanize.Comma(r.RowsRead), humanize.IBytes(uint64(r.Sync.BytesRead)),
+		humanize.Comma(rate), r.Sync.Errors)
 	p.drawn = true
 }
 
@@ -123,7 +124,11 @@ func (in *invocation) printStatistics(o *jobs.Outcome) {
 	}{
 		{"numRead", o.Report.RowsRead}, {"byteRead", t.BytesRead}, {"readDuration", millis},
 		{"numWrite", o.Report.RowsWritten}, {"byteWrite", t.BytesWritten}, {"writeDuration", millis},
-		{"nErrors", t.Errors}, {"nullErrors", t.NullErrors}, {"duplicateErrors", t.DuplicateErrors}, {"conversionErrors", t.ConversionErrors}, {"otherErrors", t.OtherErrors},
+		{"nErrors", t.Errors},
+		{"nullErrors", t.NullErrors},
+		{"duplicateErrors", t.DuplicateErrors},
+		{"conversionErrors", t.ConversionErrors},
+		{"otherErrors", t.OtherErrors},
 		{"startLocation", diag.Printable(t.StartLocation)}, {"endLocation", diag.Printable(t.EndLocation)},
 	} {
 		if figure.value != "" {
@@ -134,12 +139,13 @@ func (in *invocation) printStatistics(o *jobs.Outcome) {
 }
 
 func jobDirty() *cobra.Command {
-	return onRun("dirty ID", "Print the rows that a job's run could not read or write", "dirty", func(in *invocation, records *jobs.DirtyRecords) {
-		for _, record := range records.Items {
-			in.printf("%s\n", describeDirty(record))
-		}
-		in.PrintErrf("%d of %s\n", len(records.Items), plural(records.Total, "dirty record"))
-	})
+	return onRun("dirty ID",
+		"Print the rows that a job's run could not read or write", "dirty", func(in *invocation, records *jobs.DirtyRecords) {
+			for _, record := range records.Items {
+				in.printf("%s\n", describeDirty(record))
+			}
+			in.PrintErrf("%d of %s\n", len(records.Items), plural(records.Total, "dirty record"))
+		})
 }
 
 func convertCommand() *cobra.Command {
@@ -154,13 +160,14 @@ func convertCommand() *cobra.Command {
 		if unmasked {
 			convert = in.local.Scripts.ConvertUnmasked
 		}
-		return show(in, func(c *scripts.Conversion) {
+		answer, err := use(in, "convert", convert, request)
+		return show(in, answer, err, func(c *scripts.Conversion) {
 			in.PrintErr(in.render(c.Diagnostics))
 			in.printf("%s", c.SQL)
 			if strings.Contains(c.SQL, mask.Placeholder) {
 				in.PrintErrln("note: passwords are masked; --with-passwords gives a script that runs as it is")
 			}
-		})(use(in, "convert", convert, request))
+		})
 	})
 	command.Flags().BoolVar(&unmasked, "with-passwords", false, "leave the job's passwords in the script")
 	command.Flags().BoolVar(&request.Flink, "flink", false, "write it for Flink, and refuse what only the embedded engine has")

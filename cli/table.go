@@ -17,9 +17,11 @@ func selectionFlags(command *cobra.Command, s *debugging.Selection) {
 	flags := command.Flags()
 	flags.IntVar(&s.First, "first", 0, "copy so many of the first records")
 	flags.IntVar(&s.Latest, "latest", 0, "copy so many of the latest records")
-	flags.Func("from", "copy records from this `time` on, as 2025-01-31T08:00:00Z", func(text string) error { return s.From.UnmarshalText([]byte(text)) })
+	flags.Func("from", "copy records from this `time` on, as 2025-01-31T08:00:00Z", func(text string) error {
+		return s.From.UnmarshalText([]byte(text))
+	})
 	flags.Func("to", "copy records before this `time`", func(text string) error { return s.To.UnmarshalText([]byte(text)) })
-	flags.StringVar(&s.By, "by", "", "the `column` of MySQL that orders the rows, or holds their time")
+	flags.StringVar(&s.By, "by", "", "the database `column` that orders the rows, or holds their time")
 }
 
 // onTable makes a command whose argument is a saved table, or one of a script.
@@ -46,8 +48,10 @@ func tableCommand() *cobra.Command {
 	var search, rows string
 	var selection debugging.Selection
 	list := serverCommand("list", "List saved tables", func(in *invocation) error {
-		return printList(in, "tables?search="+url.QueryEscape(search), []string{"id", "database", "name", "role", "connector"},
-			func(t tables.SavedTable) []any { return []any{t.ID, t.Database, t.Name, t.Role, t.Connector} })
+		columns := []string{"id", "database", "name", "role", "connector"}
+		return printList(in, "tables?search="+url.QueryEscape(search), columns, func(t tables.SavedTable) []any {
+			return []any{t.ID, t.Database, t.Name, t.Role, t.Connector}
+		})
 	})
 	list.Flags().StringVar(&search, "search", "", "only those whose definition holds this")
 	check := onTable("check", "Say whether a table can be reached", func(in *invocation, table api.TableRef) error {
@@ -55,11 +59,13 @@ func tableCommand() *cobra.Command {
 		if err == nil && !c.OK {
 			return errors.New(c.Problem)
 		}
-		return show(in, func(*tables.Connection) { in.printf("ok\n") })(c, err)
+		return show(in, c, err, func(*tables.Connection) { in.printf("ok\n") })
 	})
 	sample := onTable("sample", "Save a part of a table for debug runs, and print its id", func(in *invocation, table api.TableRef) error {
-		return show(in, func(s *debugging.TableSample) { in.printf("%s\n", s.ID) })(
-			request[debugging.TableSample](in, http.MethodPost, "samples", debugging.SampleRequest{TableRef: table, Selection: selection}))
+		return send(in, http.MethodPost, "samples",
+			debugging.SampleRequest{TableRef: table, Selection: selection}, func(s *debugging.TableSample) {
+				in.printf("%s\n", s.ID)
+			})
 	})
 	twin := onTable("twin", "Create a table's twin, and add to it", func(in *invocation, table api.TableRef) (err error) {
 		q := debugging.TwinRequest{TableRef: table}
@@ -72,10 +78,10 @@ func tableCommand() *cobra.Command {
 				return usageError{err}
 			}
 		}
-		return show(in, func(t *debugging.Twin) {
+		answer, err := use(in, "twins", in.local.Debugging.MakeTwin, q)
+		return show(in, answer, err, func(t *debugging.Twin) {
 			in.printf("%s: %s added\n", diag.Printable(t.Place), plural(int64(t.Added), "record"))
-		})(
-			use(in, "twins", in.local.Debugging.MakeTwin, q))
+		})
 	})
 	selectionFlags(sample, &selection)
 	selectionFlags(twin, &selection)

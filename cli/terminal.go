@@ -3,10 +3,12 @@ package cli
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
-	"unicode/utf8"
+
+	"sluice/internal/base/charset"
 
 	"golang.org/x/term"
 )
@@ -29,16 +31,17 @@ func (in *invocation) readPassword(prompt string) (string, error) {
 		password, err := in.readUnseen(prompt)
 		return string(password), err
 	}
-	lines := bufio.NewReader(in.InOrStdin())
+	lines := bufio.NewReader(charset.NewReader(in.InOrStdin()))
 	in.SetIn(lines) // What it has read ahead is the next password.
 	line, err := lines.ReadString('\n')
-	line = strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), "\r\n")
-	if line == "" && (err == nil || errors.Is(err, io.EOF)) {
+	line = strings.TrimRight(line, "\r\n")
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return "", fmt.Errorf("the password cannot be read: %w", err)
+	case line == "":
 		return "", usagef("give the password as a line of standard input")
-	} else if line != "" {
-		return line, nil
 	}
-	return "", err
+	return line, nil
 }
 
 // maxSecretInput is more than a server takes, so that it is the server that names the limit.
@@ -53,9 +56,13 @@ func readSecret(in *invocation) (string, error) {
 	} else {
 		text, err = io.ReadAll(io.LimitReader(in.InOrStdin(), maxSecretInput))
 	}
-	value := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(string(text), "\ufeff"), "\n"), "\r")
-	if err == nil && (value == "" || !utf8.ValidString(value)) {
-		err = usageError{errors.New("give the value on standard input, as UTF-8 text")}
+	if err != nil {
+		return "", err
 	}
-	return value, err
+	value, err := charset.Decode(text)
+	value = strings.TrimSuffix(strings.TrimSuffix(value, "\n"), "\r")
+	if err != nil || value == "" {
+		return "", usagef("give the value on standard input, as UTF-8 text")
+	}
+	return value, nil
 }

@@ -23,7 +23,11 @@ import (
 
 func testCommand() *cobra.Command {
 	var format string
-	command := &cobra.Command{Use: "test PATH...", Short: "Run SQL tests: files, or all *.test.yaml in folders", Args: cobra.MinimumNArgs(1)}
+	command := &cobra.Command{
+		Use:   "test PATH...",
+		Short: "Run SQL tests: files, or all *.test.yaml in folders",
+		Args:  cobra.MinimumNArgs(1),
+	}
 	command.Flags().StringVar(&format, "format", "text", "the output: text or junit")
 	command.RunE = func(_ *cobra.Command, paths []string) error {
 		if format != "text" && format != "junit" {
@@ -101,16 +105,15 @@ func runTest(ctx context.Context, sessions *debugging.Service, path string) sqlt
 }
 
 func readTest(path string) (*sqltest.File, error) {
-	text, err := os.ReadFile(path)
+	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
-	test, err := sqltest.Parse(text)
+	test, err := sqltest.Parse([]byte(text))
 	if err != nil || test.Script == "" {
 		return test, err
 	}
-	text, err = os.ReadFile(filepath.Join(filepath.Dir(path), filepath.FromSlash(test.Script)))
-	test.SQL = string(text)
+	test.SQL, err = readText(filepath.Join(filepath.Dir(path), filepath.FromSlash(test.Script)))
 	return test, err
 }
 

@@ -219,7 +219,8 @@ func (s *session) noteTables(current *step, sink *plan.Node) {
 			current.read[path] = true
 			writesIt := func(other *step) bool { return other != current && other.written[path] }
 			if s.Mode == Debug && slices.ContainsFunc(s.steps, writesIt) {
-				s.warnf(diag.ReadsOwnOutput, n.Span, "a debug run writes nothing, so table %q lacks the rows of the INSERT above", table.Name)
+				s.warnf(diag.ReadsOwnOutput, n.Span,
+					"a debug run writes nothing, so table %q lacks the rows of the INSERT above", table.Name)
 			}
 		} else {
 			current.written[path] = true

@@ -100,11 +100,13 @@ func (s *session) checkAbilities(t *connected, n *ast.Insert) {
 		s.diags.Add(diag.Errorf(diag.WrongMode, n.Table.Span, "INSERT OVERWRITE into %q works only in batch mode", name).
 			WithHint("SET 'execution.runtime-mode' = 'batch'"))
 	case n.Overwrite && !t.Overwrite:
-		s.errorf(diag.ConnectorMisuse, n.Table.Span, "table %q cannot take INSERT OVERWRITE: connector '%s' only adds rows", name, t.Connector)
+		s.errorf(diag.ConnectorMisuse, n.Table.Span,
+			"table %q cannot take INSERT OVERWRITE: connector '%s' only adds rows", name, t.Connector)
 	case t.Partition != nil && !t.Partitioning:
 		s.errorf(diag.ConnectorMisuse, n.Table.Span, "table %q is partitioned, and connector '%s' has no partitions", name, t.Connector)
 	case t.Distribution != nil && !t.Unverified && !t.Bucketing:
-		s.errorf(diag.ConnectorMisuse, n.Table.Span, "table %q is distributed into buckets, which connector '%s' does not have", name, t.Connector)
+		s.errorf(diag.ConnectorMisuse, n.Table.Span,
+			"table %q is distributed into buckets, which connector '%s' does not have", name, t.Connector)
 	}
 }
 

@@ -63,7 +63,8 @@ func (s *session) attach(f *jar.File, at diag.Span) {
 	for _, other := range s.result.Jars {
 		for _, mine := range f.Info.Functions {
 			if theirs, both := other.Info.Function(mine.Class); both && theirs.Digest != mine.Digest && mine.Kind != jar.Unknown {
-				s.diags.Add(diag.Errorf(diag.JarClash, at, "the jars %s and %s have different versions of the class %s", other, f, mine.Class).
+				s.diags.Add(diag.Errorf(diag.JarClash, at,
+					"the jars %s and %s have different versions of the class %s", other, f, mine.Class).
 					WithHint("a job can use one of them; different jobs can use different ones"))
 				return
 			}

@@ -39,13 +39,15 @@ func found(t *testing.T, sql string, severity diag.Severity) (marks []string) {
 
 func TestEveryErrorAndNoKnockOn(t *testing.T) {
 	for sql, want := range map[string][]string{
-		"SELECT nme + 1, idd FROM t; SELECT * FROM absent":                                    {"unknown_column nme", "unknown_column idd", "unknown_table absent"},
-		"CREATE VIEW v AS SELECT nme FROM t; SELECT x FROM v":                                 {"unknown_column nme"},
-		"SELECT id AS value, nme FROM t":                                                      {"reserved_word value", "unknown_column nme"},
-		"SELECT id，nme FROM t":                                                                {"syntax_error ，", "unknown_column nme"},
-		"ALTER TABLE t ADD x INTT; SELECT x, y FROM t":                                        {"unknown_type INTT", "unknown_column y"},
-		"CREAT TABLE u (a INT); SELECT * FROM u":                                              {"syntax_error CREAT"},
-		"CREATE DATABSE d; USE d":                                                             {"syntax_error DATABSE"},
+		"SELECT nme + 1, idd FROM t; SELECT * FROM absent": {"unknown_column nme", "unknown_column idd",
+			"unknown_table absent"},
+		"CREATE VIEW v AS SELECT nme FROM t; SELECT x FROM v": {"unknown_column nme"},
+		"SELECT id AS value, nme FROM t": {"reserved_word value",
+			"unknown_column nme"},
+		"SELECT id，nme FROM t":                         {"syntax_error ，", "unknown_column nme"},
+		"ALTER TABLE t ADD x INTT; SELECT x, y FROM t": {"unknown_type INTT", "unknown_column y"},
+		"CREAT TABLE u (a INT); SELECT * FROM u":       {"syntax_error CREAT"},
+		"CREATE DATABSE d; USE d":                      {"syntax_error DATABSE"},
 		"EXECUTE STATEMENT SET BEGIN INSERT INTO u VALUES (1); INSERT INTO pair SELEC 1; END": {"unknown_table u", "syntax_error SELEC"},
 		"CREATE VIEW v AS SELECT 1 AS a; ALTER VIEW v AS SELECT * FROM v":                     {"invalid_view AS SELECT * FROM v"},
 	} {
@@ -57,8 +59,10 @@ func TestEveryErrorAndNoKnockOn(t *testing.T) {
 
 func TestFixesMendTheScript(t *testing.T) {
 	for _, sql := range []string{
-		"SELECT nme FROM t", "SELECT * FROM keyd", "SELECT UPER(name) FROM t", "SELECT id AS value FROM t", "SELECT id，name FROM t", "SELEC 1",
-		"SELECT id, FROM t", `SELECT "a" FROM t`, "SELECT 1 FROM t WHERE id != 1", "SELECT id FROM t LIMIT 1, 2", "SELECT id > 1 && id < 3 FROM t",
+		"SELECT nme FROM t", "SELECT * FROM keyd", "SELECT UPER(name) FROM t", "SELECT id AS value FROM t",
+		"SELECT id，name FROM t", "SELEC 1",
+		"SELECT id, FROM t", `SELECT "a" FROM t`, "SELECT 1 FROM t WHERE id != 1", "SELECT id FROM t LIMIT 1, 2",
+		"SELECT id > 1 && id < 3 FROM t",
 		"CREATE TABLE u (d DATETIME)", "CREATE TABLE u (n INT AUTO_INCREMENT)", "SELECT /*+ BRODCAST(t) */ id FROM t",
 		"CREATE TABLE u (n INT) WITH ('connector' = 'datagen', 'rows-per-secnd' = '1'); SELECT * FROM u",
 	} {
@@ -143,7 +147,11 @@ func TestFormatKeepsCommentsAndVariables(t *testing.T) {
 }
 
 func TestLineageAndExplain(t *testing.T) {
-	result := plan(t, planner.Request{SQL: tables + "CREATE VIEW v AS SELECT name AS who, id FROM t WHERE ts IS NOT NULL; INSERT INTO keyed SELECT who, SUM(id) FROM v GROUP BY who"})
+	result := plan(t, planner.Request{
+		SQL: tables +
+			"CREATE VIEW v AS SELECT name AS who, id FROM t WHERE ts IS NOT NULL; " +
+			"INSERT INTO keyed SELECT who, SUM(id) FROM v GROUP BY who",
+	})
 	lineage := result.Lineage()[0]
 	var traced []string
 	for _, column := range lineage.Columns {
@@ -151,7 +159,10 @@ func TestLineageAndExplain(t *testing.T) {
 			traced = append(traced, column.Name+" < "+origin.Table.Name+"."+origin.Column)
 		}
 	}
-	if diff := cmp.Diff([]string{"name < t.name", "n < t.id"}, traced); diff != "" || !slices.ContainsFunc(lineage.Conditions, func(o planner.Origin) bool { return o.Column == "ts" }) {
+	if diff := cmp.Diff([]string{"name < t.name", "n < t.id"}, traced); diff != "" ||
+		!slices.ContainsFunc(lineage.Conditions, func(o planner.Origin) bool {
+			return o.Column == "ts"
+		}) {
 		t.Error(diff, lineage.Conditions)
 	}
 	operators := planner.Explain(result.Dataflows[0]).Operators
@@ -162,7 +173,8 @@ func TestLineageAndExplain(t *testing.T) {
 }
 
 func TestConnectorDiscovery(t *testing.T) {
-	const kafka = "'connector.type' = 'kafka', 'connector.topic' = 't', 'connector.properties.bootstrap.servers' = 'b', 'connector.properties.group.id' = 'g', 'format.type' = 'json'"
+	const kafka = "'connector.type' = 'kafka', 'connector.topic' = 't', 'connector.properties.bootstrap.servers' = 'b', " +
+		"'connector.properties.group.id' = 'g', 'format.type' = 'json'"
 	for options, want := range map[string]string{
 		"'connector' = 'kafak'":                               "unknown_connector",
 		"'connector' = 'datagen', 'connector.type' = 'kafka'": "ambiguous_connector",

@@ -40,7 +40,8 @@ func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names [
 	s.temporaryRead = nil
 	r := bind.View(s.env(), q)
 	if s.temporaryRead != nil && s.stores() && !temporary {
-		s.errorf(diag.InvalidView, q.Pos(), "view %q cannot be stored, since it reads %q, which is temporary", o.ID.Name, s.temporaryRead.ID.Name)
+		s.errorf(diag.InvalidView, q.Pos(),
+			"view %q cannot be stored, since it reads %q, which is temporary", o.ID.Name, s.temporaryRead.ID.Name)
 	}
 	o.View = &catalog.View{Query: sql, Sources: r.Node.Names(), Catalog: s.database.Catalog, Database: s.database.Database}
 	own := o.View.Sources

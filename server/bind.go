@@ -1,7 +1,7 @@
 package server
 
 import (
-	"bytes"
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"errors"
@@ -18,6 +18,7 @@ import (
 	"unicode/utf8"
 
 	"sluice/control/config"
+	"sluice/internal/base/charset"
 	"sluice/internal/base/fault"
 	"sluice/internal/base/suggest"
 	"sluice/internal/sql/diag"
@@ -107,14 +108,12 @@ func checkChoice(text string, choices []string) error {
 }
 
 // decodeJSON is stricter than encoding/json, which would drop a misspelt field in silence.
-func decodeJSON(body []byte, in any) error {
-	body = bytes.TrimPrefix(body, []byte(diag.BOM))
-	if len(bytes.TrimSpace(body)) == 0 {
-		body = []byte("{}")
-	}
-	if !utf8.Valid(body) {
+func decodeJSON(raw []byte, in any) error {
+	text, err := charset.Decode(raw)
+	if err != nil {
 		return fault.Invalid.New("the body is not UTF-8")
 	}
+	body := []byte(cmp.Or(strings.TrimRight(text, " \t\r\n"), "{}"))
 	var tree any
 	if err := json.Unmarshal(body, &tree); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -129,7 +128,7 @@ func decodeJSON(body []byte, in any) error {
 	if err := checkShape(tree, reflect.TypeOf(in), ""); err != nil {
 		return fault.Invalid.New("%w", err)
 	}
-	err := json.Unmarshal(body, in)
+	err = json.Unmarshal(body, in)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fault.Invalid.New("%s must hold %s, not %s", wirePath(mismatch.Field), jsonKind(mismatch.Type), mismatch.Value)
 	} else if err != nil {

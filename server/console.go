@@ -22,7 +22,8 @@ func (s *Server) serveConsole(c *gin.Context) {
 	info, err := fs.Stat(files, name)
 	isFile := err == nil && !info.IsDir()
 	isAsset := strings.HasPrefix(name, assetsFolder)
-	if method != http.MethodGet && method != http.MethodHead || strings.HasPrefix(name, "api/") || isGatewayRequest(c) || isAsset && !isFile {
+	if method != http.MethodGet && method != http.MethodHead || strings.HasPrefix(name, "api/") || isGatewayRequest(c) ||
+		isAsset && !isFile {
 		s.fail(c, fault.NotFound.New("there is no route %s %s", method, c.Request.URL.Path))
 		return
 	}

@@ -37,7 +37,8 @@ func (r route) atHome(parameter string, homeOf func(context.Context, string) (st
 				p.Out.Header.Set(forwardedHeader, "true")
 			},
 			ErrorHandler: func(http.ResponseWriter, *http.Request, error) {
-				err = fault.Unavailable.New("the server that has this session does not answer at %s (the settings advertise and tls.ca)", home.Host)
+				err = fault.Unavailable.New("the server that has this session does not answer at %s (the settings advertise and tls.ca)",
+					home.Host)
 			},
 		}
 		proxy.ServeHTTP(c.Writer, c.Request)

@@ -19,7 +19,9 @@ type metrics struct {
 
 func buildInfo() prometheus.Collector {
 	labels := prometheus.Labels{"version": version.Current().Version}
-	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "sluice_build_info", Help: "Always 1.", ConstLabels: labels}, func() float64 { return 1 })
+	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "sluice_build_info", Help: "Always 1.", ConstLabels: labels}, func() float64 {
+		return 1
+	})
 }
 
 var (
@@ -55,16 +57,22 @@ func (c *call) metrics(struct{}) error {
 
 func newMetrics(monitor *admin.Monitor) *metrics {
 	m := &metrics{
-		own:      prometheus.NewRegistry(),
-		requests: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "sluice_requests_total", Help: "Requests by operation and status."}, []string{"operation", "status"}),
+		own: prometheus.NewRegistry(),
+		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "sluice_requests_total",
+			Help: "Requests by operation and status.",
+		}, []string{"operation", "status"}),
 		seconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "sluice_request_seconds", Help: "The time that requests took.", Buckets: prometheus.ExponentialBuckets(0.0005, 4, 9),
 		}, []string{"operation"}),
 	}
 	gauge := func(name, help string, value func(admin.Load) int64) prometheus.Collector {
-		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value(monitor.Load())) })
+		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
+			return float64(value(monitor.Load()))
+		})
 	}
-	m.own.MustRegister(m.requests, m.seconds, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	m.own.MustRegister(m.requests, m.seconds, collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		buildInfo(),
 		gauge("sluice_debug_sessions", "Debug sessions that are open.", func(l admin.Load) int64 { return l.DebugSessions }),
 		gauge("sluice_jobs_running", "Jobs that run on this server.", func(l admin.Load) int64 { return l.Jobs }),

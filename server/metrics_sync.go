@@ -27,11 +27,19 @@ func collectSync(out chan<- prometheus.Metric, run *store.Run) {
 		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, append([]string{run.JobID}, labels...)...)
 	}
 	t := run.Report.Sync
-	for d, value := range map[*prometheus.Desc]int64{syncRowsRead: run.Report.RowsRead, syncRowsWritten: run.Report.RowsWritten, syncBytesRead: t.BytesRead, syncBytesWritten: t.BytesWritten} {
+	for d, value := range map[*prometheus.Desc]int64{
+		syncRowsRead:     run.Report.RowsRead,
+		syncRowsWritten:  run.Report.RowsWritten,
+		syncBytesRead:    t.BytesRead,
+		syncBytesWritten: t.BytesWritten,
+	} {
 		gauge(d, float64(value))
 	}
 	for kind, count := range map[connector.DirtKind]int64{
-		connector.NullDirt: t.NullErrors, connector.DuplicateDirt: t.DuplicateErrors, connector.ConversionDirt: t.ConversionErrors, connector.OtherDirt: t.OtherErrors,
+		connector.NullDirt:       t.NullErrors,
+		connector.DuplicateDirt:  t.DuplicateErrors,
+		connector.ConversionDirt: t.ConversionErrors,
+		connector.OtherDirt:      t.OtherErrors,
 	} {
 		gauge(syncErrors, float64(count), string(kind))
 	}

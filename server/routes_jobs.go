@@ -86,7 +86,8 @@ func jobRoutes(g *sqlgateway.Server) []route {
 		),
 		section("Jars",
 			custom("POST jars/{name}", "addJar", (*call).addJar).
-				consuming("application/java-archive").answering(http.StatusCreated).needing(access.Jars).yielding(reflect.TypeFor[admin.Jar]()).
+				consuming("application/java-archive").answering(http.StatusCreated).needing(access.Jars).
+				yielding(reflect.TypeFor[admin.Jar]()).
 				doc("Upload the next version of a jar"),
 			endpoint("GET jars", "listJars", g.Jars.List).
 				doc("List the versions of jars, the newest first"),

@@ -32,7 +32,8 @@ func scriptRoutes(g *sqlgateway.Server) []route {
 			endpoint("POST debug", "debug", g.Debugging.Start).answering(http.StatusCreated).
 				doc("Run a script with its sinks replaced"),
 			custom("GET debug/{id}/stream", "streamDebug", (*call).stream).
-				answering(http.StatusSwitchingProtocols).atHome("id", home).needing(access.Developer).yielding(reflect.TypeFor[debug.Event]()).
+				answering(http.StatusSwitchingProtocols).atHome("id", home).needing(access.Developer).
+				yielding(reflect.TypeFor[debug.Event]()).
 				doc("Receive a session's events over a WebSocket"),
 			action("DELETE debug/{id}", "stopDebug", g.Debugging.Stop).atHome("id", home).
 				doc("Stop a session's run"),

@@ -47,7 +47,15 @@ func New(gateway *sqlgateway.Server, cfg config.Config, log *slog.Logger) (*Serv
 	if err != nil {
 		return nil, fmt.Errorf("tls: %w", err)
 	}
-	s := &Server{gateway: gateway, config: cfg, log: log, metrics: newMetrics(gateway.Monitor), router: gin.New(), provider: sso.New(cfg.Auth.OIDC), peers: peers}
+	s := &Server{
+		gateway:  gateway,
+		config:   cfg,
+		log:      log,
+		metrics:  newMetrics(gateway.Monitor),
+		router:   gin.New(),
+		provider: sso.New(cfg.Auth.OIDC),
+		peers:    peers,
+	}
 	s.router.RemoteIPHeaders = []string{"X-Forwarded-For"}
 	s.router.RedirectTrailingSlash = false
 	s.router.HandleMethodNotAllowed = true

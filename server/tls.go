@@ -24,7 +24,11 @@ func Secure(listener net.Listener, files config.TLS) (net.Listener, error) {
 		return nil, fmt.Errorf("tls.cert and tls.key: %w", err)
 	}
 	// Only HTTP/1.1, over which a WebSocket can be forwarded.
-	return tls.NewListener(listener, &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: pair.current, NextProtos: []string{"http/1.1"}}), nil
+	return tls.NewListener(listener, &tls.Config{
+		MinVersion:     tls.VersionTLS12,
+		GetCertificate: pair.current,
+		NextProtos:     []string{"http/1.1"},
+	}), nil
 }
 
 // keyPair follows its files, so that a renewed certificate needs no restart.

@@ -53,7 +53,8 @@ func race(rounds int) error {
 	if err := os.WriteFile(path, orders, 0o600); err != nil {
 		return err
 	}
-	table := "CREATE TABLE orders (id INT, customer STRING, amount DECIMAL(8, 2)) WITH ('connector' = 'filesystem', 'path' = '" + path + "', 'format' = 'json')"
+	table := "CREATE TABLE orders (id INT, customer STRING, amount DECIMAL(8, 2)) WITH ('connector' = 'filesystem', 'path' = '" + path +
+		"', 'format' = 'json')"
 	address, stop, err := serve(dir)
 	if err != nil {
 		return err
@@ -119,8 +120,9 @@ func serve(dir string) (address string, stop func(), err error) {
 // firstRow does what the console does: it posts the script, and opens the stream.
 func firstRow(address, sql string) (millis float64, row debug.Row, err error) {
 	began := time.Now()
-	body, _ := json.Marshal(api.Script{SQL: sql})                                                            // It is plain data.
-	response, err := http.Post("http://"+address+"/api/v1/debug", "application/json", bytes.NewReader(body)) //nolint:noctx // It ends with the process.
+	body, _ := json.Marshal(api.Script{SQL: sql}) // It is plain data.
+	//nolint:noctx // It ends with the process.
+	response, err := http.Post("http://"+address+"/api/v1/debug", "application/json", bytes.NewReader(body))
 	if err != nil {
 		return 0, row, err
 	}

@@ -43,20 +43,26 @@ func sent(t *testing.T, sql string, mode planner.Mode, limit hosts.Limit) (text 
 }
 
 const (
-	tables = `CREATE TABLE t (s STRING) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://db.example/d', 'table-name' = 't', 'username' = 'u', 'password' = '${secret:db}');
+	tables = `CREATE TABLE t (s STRING) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://db.example/d', 'table-name' = 't',
+		'username' = 'u', 'password' = '${secret:db}');
 		CREATE TABLE o (s STRING) WITH ('connector' = 'blackhole');`
 	copyRows = "INSERT INTO o SELECT s FROM t"
 	lake     = "CREATE CATALOG lake WITH ('type' = 'paimon', 'warehouse' = '/lake');"
-	login    = "CREATE CATALOG c WITH ('type' = 'jdbc', 'default-database' = 'd', 'base-url' = 'jdbc:mysql://db.example', 'username' = 'u', 'password' = '${secret:db}');"
-	other    = "('url' = 'jdbc:mysql://other.example/d')"
+	login    = "CREATE CATALOG c WITH ('type' = 'jdbc', 'default-database' = 'd', 'base-url' = 'jdbc:mysql://db.example', " +
+		"'username' = 'u', 'password' = '${secret:db}');"
+	other = "('url' = 'jdbc:mysql://other.example/d')"
 )
 
 func TestWhatFlinkGetsOfASecret(t *testing.T) {
-	const real, bound, unfit = "'password' = 'it''s real'", "refused: other.example:3306 may not be reached", "refused: this script cannot use named secrets"
+	const real, bound, unfit = "'password' = 'it''s real'", "refused: other.example:3306 may not be reached", "refused: this script " +
+		"cannot use named secrets"
 	for _, c := range [][2]string{
 		{tables + copyRows, real},
 		{tables + copyRows + " /*+ OPTIONS('table-name' = 'u') */", real},
-		{tables + "CREATE VIEW v AS SELECT s FROM t /*+ OPTIONS('url' = 'jdbc:mysql://db.example/e') */; INSERT INTO o SELECT s FROM v", real},
+		{
+			tables + "CREATE VIEW v AS SELECT s FROM t /*+ OPTIONS('url' = 'jdbc:mysql://db.example/e') */; INSERT INTO o SELECT s FROM v",
+			real,
+		},
 		{tables + copyRows + " WHERE ('password' = '${secret:db}')", "WHERE ('password' = '${secret:db}')"},
 		{tables + "INSERT INTO o VALUES ('a')", "'password' = '${secret:db}'"},
 		{tables + lake + "CREATE TABLE lake.d.x (s STRING); INSERT INTO lake.d.x SELECT s FROM t", real},
@@ -71,12 +77,24 @@ func TestWhatFlinkGetsOfASecret(t *testing.T) {
 		{tables + "ALTER TABLE t SET " + other + ";" + copyRows, bound},
 		{tables + "CREATE TABLE u WITH " + other + " LIKE t;" + copyRows, bound},
 		{tables + login + "ALTER CATALOG c SET ('base-url' = 'jdbc:mysql://other.example');" + copyRows, bound},
-		{tables + "ALTER TABLE t SET ('url' = 'jdbc:mysql://db.example/d?socksProxyHost=other.example');" + copyRows, "cannot tell where option 'url' leads"},
-		{"CREATE TABLE f (s STRING) WITH ('connector' = 'faker', 'token' = '${secret:db}'); INSERT INTO f VALUES ('a')", "refused: these options name no host"},
+		{
+			tables + "ALTER TABLE t SET ('url' = 'jdbc:mysql://db.example/d?socksProxyHost=other.example');" + copyRows,
+			"cannot tell where option 'url' leads",
+		},
+		{
+			"CREATE TABLE f (s STRING) WITH ('connector' = 'faker', 'token' = '${secret:db}'); INSERT INTO f VALUES ('a')",
+			"refused: these options name no host",
+		},
 
 		{tables + login + "INSERT INTO o SELECT s FROM c.d.x /*+ OPTIONS" + other + " */", unfit},
-		{tables + login + "CREATE TABLE n WITH ('password' = 'p') LIKE t; SELECT s FROM n /*+ OPTIONS" + other + " */; INSERT INTO o SELECT s FROM c.d.x /*+ OPTIONS" + other + " */", unfit},
-		{tables + login + "CREATE TABLE n WITH ('password' = 'p') LIKE t; SELECT s FROM n /*+ OPTIONS" + other + " */; INSERT INTO c.d.x /*+ OPTIONS" + other + " */ VALUES ('a')", unfit},
+		{
+			tables + login + "CREATE TABLE n WITH ('password' = 'p') LIKE t; SELECT s FROM n /*+ OPTIONS" + other +
+				" */; INSERT INTO o SELECT s FROM c.d.x /*+ OPTIONS" + other + " */", unfit,
+		},
+		{
+			tables + login + "CREATE TABLE n WITH ('password' = 'p') LIKE t; SELECT s FROM n /*+ OPTIONS" + other +
+				" */; INSERT INTO c.d.x /*+ OPTIONS" + other + " */ VALUES ('a')", unfit,
+		},
 		{tables + login + "CREATE TABLE u WITH " + other + " LIKE c.d.x; INSERT INTO o SELECT s FROM u", unfit},
 		{tables + lake + "CREATE TABLE lake.d.x LIKE t;" + copyRows, unfit},
 		{tables + lake + "CREATE TABLE lake.d.x (s STRING) WITH ('password' = '${secret:db}');" + copyRows, unfit},
@@ -88,7 +106,8 @@ func TestWhatFlinkGetsOfASecret(t *testing.T) {
 			t.Errorf("%s\ngives %s\nwant %s", c[0], got, c[1])
 		}
 	}
-	if got := sent(t, tables+"INSERT INTO t VALUES ('a')", planner.Debug, nil); strings.Contains(got, "real") || strings.Contains(got, "refused") {
+	if got := sent(t, tables+"INSERT INTO t VALUES ('a')", planner.Debug, nil); strings.Contains(got, "real") ||
+		strings.Contains(got, "refused") {
 		t.Errorf("a debug run's sink needs no secret: %s", got)
 	}
 }

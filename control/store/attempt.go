@@ -16,9 +16,11 @@ func (s *Store) AddAttempt(ctx context.Context, a *LoginAttempt, since Time) (co
 	if err := s.db.WithContext(ctx).Create(a).Error; err != nil {
 		return counts, err
 	}
-	err = s.db.WithContext(ctx).Raw("SELECT COALESCE(SUM(name = @Name), 0) AS of_name, COALESCE(SUM(address = @Address), 0) AS of_address, "+
-		"COALESCE(SUM(name = @Name AND address = @Address), 0) AS of_both FROM login_attempts WHERE (name = @Name OR address = @Address) AND created > @Created",
-		LoginAttempt{Name: a.Name, Address: a.Address, Created: since}).Scan(&counts).Error
+	err = s.db.WithContext(ctx).
+		Raw("SELECT COALESCE(SUM(name = @Name), 0) AS of_name, COALESCE(SUM(address = @Address), 0) AS of_address, "+
+			"COALESCE(SUM(name = @Name AND address = @Address), 0) AS of_both FROM login_attempts "+
+			"WHERE (name = @Name OR address = @Address) AND created > @Created",
+			LoginAttempt{Name: a.Name, Address: a.Address, Created: since}).Scan(&counts).Error
 	return counts, err
 }
 
@@ -34,5 +36,7 @@ func (s *Store) ForgiveAttempts(ctx context.Context, a *LoginAttempt) error {
 
 // PruneLogins deletes the attempts from before a time, and the sessions that had expired by then, and counts them.
 func (s *Store) PruneLogins(ctx context.Context, before Time) (int, error) {
-	return s.prune(ctx, before, expiry{table: "login_attempts", old: "1 = 1"}, expiry{table: "tokens", old: "browser = 1 AND expires < @cutoff"})
+	return s.prune(ctx, before,
+		expiry{table: "login_attempts", old: "1 = 1"},
+		expiry{table: "tokens", old: "browser = 1 AND expires < @cutoff"})
 }

@@ -54,12 +54,15 @@ func (p Place) MoveTo(ctx context.Context, target Place) (copied Copied, err err
 	err = p.snapshot(ctx, func(conn *sql.Conn, tables []string) error {
 		var alive int
 		if slices.Contains(tables, "servers") {
-			if err := conn.QueryRowContext(ctx, "SELECT COUNT(*) FROM servers WHERE expires > "+p.dialect(sqliteNow, mysqlNow)).Scan(&alive); err != nil {
+			err := conn.QueryRowContext(ctx, "SELECT COUNT(*) FROM servers WHERE expires > "+p.dialect(sqliteNow, mysqlNow)).
+				Scan(&alive)
+			if err != nil {
 				return err
 			}
 		}
 		if alive > 0 {
-			return fmt.Errorf("a server is using %s, and what it writes would be lost; stop it first, or if it was killed wait for jobs.lease", p)
+			return fmt.Errorf(
+				"a server is using %s, and what it writes would be lost; stop it first, or if it was killed wait for jobs.lease", p)
 		}
 		in, out := io.Pipe()
 		dumped := make(chan error, 1)

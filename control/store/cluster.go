@@ -49,7 +49,9 @@ func (s *Store) DeleteCluster(ctx context.Context, workspace, name string) error
 			return err
 		}
 		var jobs []*Job
-		if err := tx.Where("id IN (SELECT job_id FROM runs WHERE workspace = ? AND cluster = ? AND state IN ?)", workspace, name, liveStates).Find(&jobs).Error; err != nil {
+		err = tx.Where("id IN (SELECT job_id FROM runs WHERE workspace = ? AND cluster = ? AND state IN ?)", workspace, name,
+			liveStates).Find(&jobs).Error
+		if err != nil {
 			return err
 		}
 		var names []string

@@ -26,7 +26,9 @@ var Alerts = []EventType{EventType(Failed), RepeatedRestarts, StaleCheckpoint, L
 
 // Values lists the types.
 func (EventType) Values() []EventType {
-	all := []EventType{Requested, SavepointTaken, SavepointFailed, Exception, RepeatedRestarts, StaleCheckpoint, LongUnreachable, RolledBack}
+	all := []EventType{
+		Requested, SavepointTaken, SavepointFailed, Exception, RepeatedRestarts, StaleCheckpoint, LongUnreachable, RolledBack,
+	}
 	for _, state := range State("").Values() {
 		all = append(all, EventType(state))
 	}

@@ -109,7 +109,9 @@ func (s *Store) Library(ctx context.Context, workspace string) (library jar.Libr
 // ReadJar gives the content that has a digest.
 func (s *Store) ReadJar(ctx context.Context, digest string) ([]byte, error) {
 	var chunks [][]byte
-	if err := s.db.WithContext(ctx).Model(&jarChunk{}).Where("digest = ?", digest).Order("number").Pluck("content", &chunks).Error; err != nil {
+	err := s.db.WithContext(ctx).Model(&jarChunk{}).Where("digest = ?", digest).Order("number").
+		Pluck("content", &chunks).Error
+	if err != nil {
 		return nil, err
 	}
 	content := slices.Concat(chunks...)
@@ -121,7 +123,8 @@ func (s *Store) ReadJar(ctx context.Context, digest string) ([]byte, error) {
 
 // DeleteJar removes one version from the library. Its content stays while a job's version has it.
 func (s *Store) DeleteJar(ctx context.Context, workspace, name string, version int) error {
-	j, err := one[Jar](s.in(ctx, workspace).Where("name = ? AND version = ?", name, version), "jar", jar.Ref{Name: name, Version: version}.String())
+	j, err := one[Jar](s.in(ctx, workspace).Where("name = ? AND version = ?", name, version), "jar",
+		jar.Ref{Name: name, Version: version}.String())
 	if err != nil {
 		return err
 	}
@@ -133,7 +136,8 @@ func (s *Store) DeleteJar(ctx context.Context, workspace, name string, version i
 }
 
 func (s *Store) dropUnusedChunks(ctx context.Context, digest string) error {
-	return s.db.WithContext(ctx).Exec(`DELETE FROM jar_chunks WHERE digest = @digest AND NOT EXISTS (SELECT 1 FROM jars WHERE digest = @digest)
+	return s.db.WithContext(ctx).
+		Exec(`DELETE FROM jar_chunks WHERE digest = @digest AND NOT EXISTS (SELECT 1 FROM jars WHERE digest = @digest)
 		AND NOT EXISTS (SELECT 1 FROM job_versions WHERE INSTR(program, @digest) > 0)
 		AND NOT EXISTS (SELECT 1 FROM run_attachments WHERE INSTR(content, @digest) > 0)`, map[string]any{"digest": digest}).Error
 }

@@ -40,7 +40,9 @@ func (s *Store) ChangeJob(ctx context.Context, workspace, id string, work func(*
 func (s *Store) change(tx *gorm.DB, job *Job, work func(*JobChange) error) error {
 	c := &JobChange{Job: job, tx: tx}
 	var runs []*Run
-	if err := tx.Clauses(forUpdate).Where("job_id = ? AND (state IN ? OR id = ?)", job.ID, liveStates, job.RunID).Order("id").Find(&runs).Error; err != nil {
+	err := tx.Clauses(forUpdate).Where("job_id = ? AND (state IN ? OR id = ?)", job.ID, liveStates, job.RunID).Order("id").
+		Find(&runs).Error
+	if err != nil {
 		return err
 	}
 	for _, run := range runs {
@@ -94,7 +96,15 @@ func (c *JobChange) AddRun(cause, cluster string, orders Orders) *Run {
 		_, err := one[Cluster](c.tx.Clauses(forUpdate).Where("workspace = ? AND name = ?", c.Job.Workspace, cluster), "cluster", cluster)
 		c.keep(err)
 	}
-	run := &Run{ID: NewID(), Workspace: c.Job.Workspace, JobID: c.Job.ID, Version: c.Job.Version, Cause: cause, Orders: orders, Created: Now()}
+	run := &Run{
+		ID:        NewID(),
+		Workspace: c.Job.Workspace,
+		JobID:     c.Job.ID,
+		Version:   c.Job.Version,
+		Cause:     cause,
+		Orders:    orders,
+		Created:   Now(),
+	}
 	run.State = Pending
 	run.Cluster = cluster
 	run.EngineID = run.ID
@@ -115,7 +125,9 @@ func (c *JobChange) Manages(cluster, engineID string) bool {
 
 // CopyProgram gives a run the attached program of another.
 func (c *JobChange) CopyProgram(to *Run, from string) {
-	c.keep(c.tx.Exec("INSERT INTO run_attachments (run_id, kind, content) SELECT ?, kind, content FROM run_attachments WHERE run_id = ? AND kind = ?", to.ID, from, AttachedProgram).Error)
+	c.keep(c.tx.Exec(
+		"INSERT INTO run_attachments (run_id, kind, content) SELECT ?, kind, content FROM run_attachments WHERE run_id = ? AND kind = ?",
+		to.ID, from, AttachedProgram).Error)
 }
 
 // Delete removes the job with all its history.

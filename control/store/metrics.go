@@ -19,12 +19,15 @@ func (s *Store) Totals(ctx context.Context, workspace string) (Totals, error) {
 	totals := Totals{Runs: map[State]int64{}}
 	for _, state := range liveStates {
 		var count int64
-		if err := s.db.WithContext(ctx).Model(&Run{}).Where(&Run{Workspace: workspace}).Where("state = ?", state).Count(&count).Error; err != nil {
+		err := s.db.WithContext(ctx).Model(&Run{}).Where(&Run{Workspace: workspace}).
+			Where("state = ?", state).Count(&count).Error
+		if err != nil {
 			return totals, err
 		}
 		totals.Runs[state] = count
 	}
-	err := s.db.WithContext(ctx).Model(&Delivery{}).Where(&Delivery{Workspace: workspace, State: Pending}).Count(&totals.PendingDeliveries).Error
+	err := s.db.WithContext(ctx).Model(&Delivery{}).
+		Where(&Delivery{Workspace: workspace, State: Pending}).Count(&totals.PendingDeliveries).Error
 	return totals, err
 }
 
@@ -33,7 +36,8 @@ func (s *Store) RecentSyncRuns(ctx context.Context, since Time) ([]*Run, error) 
 	const most = 1000
 	var runs []*Run
 	err := s.db.WithContext(ctx).Select("id", "workspace", "job_id", "report", "started", "ended").
-		Where("(state IN ? OR ended >= ?) AND started > 0 AND report LIKE ?", liveStates, since, `%"sync":{%`).Order("id DESC").Limit(most).Find(&runs).Error
+		Where("(state IN ? OR ended >= ?) AND started > 0 AND report LIKE ?", liveStates, since, `%"sync":{%`).Order("id DESC").Limit(most).
+		Find(&runs).Error
 	seen := map[string]bool{}
 	return slices.DeleteFunc(runs, func(r *Run) bool {
 		older := seen[r.JobID]

@@ -52,10 +52,14 @@ type quota struct {
 }
 
 var (
-	jobQuota    = quota{"saved jobs", func(q *Quotas) *int64 { return &q.Jobs }, "SELECT COUNT(*) FROM jobs WHERE workspace = @workspace", fault.Conflict}
-	runQuota    = quota{"runs at a time", func(q *Quotas) *int64 { return &q.Runs }, "SELECT COUNT(*) FROM runs WHERE workspace = @workspace AND state IN @live AND after_run = ''", fault.Busy}
-	sampleQuota = quota{"samples", func(q *Quotas) *int64 { return &q.Samples }, "SELECT COUNT(*) FROM table_samples WHERE workspace = @workspace", fault.Conflict}
-	jarQuota    = quota{"bytes of jars", func(q *Quotas) *int64 { return &q.JarBytes }, "SELECT COALESCE(SUM(size), 0) FROM jars WHERE workspace = @workspace", fault.Conflict}
+	jobQuota = quota{"saved jobs", func(q *Quotas) *int64 { return &q.Jobs },
+		"SELECT COUNT(*) FROM jobs WHERE workspace = @workspace", fault.Conflict}
+	runQuota = quota{"runs at a time", func(q *Quotas) *int64 { return &q.Runs },
+		"SELECT COUNT(*) FROM runs WHERE workspace = @workspace AND state IN @live AND after_run = ''", fault.Busy}
+	sampleQuota = quota{"samples", func(q *Quotas) *int64 { return &q.Samples },
+		"SELECT COUNT(*) FROM table_samples WHERE workspace = @workspace", fault.Conflict}
+	jarQuota = quota{"bytes of jars", func(q *Quotas) *int64 { return &q.JarBytes },
+		"SELECT COALESCE(SUM(size), 0) FROM jars WHERE workspace = @workspace", fault.Conflict}
 )
 
 func (q quota) used(db *gorm.DB, workspace string) (used int64, err error) {

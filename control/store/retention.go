@@ -28,7 +28,8 @@ var historyExpiries = []expiry{
 		AND NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.id = runs.job_id AND jobs.run_id = runs.id)
 		AND NOT EXISTS (SELECT 1 FROM savepoints WHERE savepoints.job_id = runs.job_id AND savepoints.run_id = runs.id)
 		AND NOT EXISTS (SELECT 1 FROM strays WHERE strays.run_id = runs.id)
-		AND NOT EXISTS (SELECT 1 FROM runs later WHERE later.state IN @live AND later.job_id = runs.job_id AND INSTR(later.orders, runs.id) > 0)`},
+		AND NOT EXISTS (SELECT 1 FROM runs later WHERE later.state IN @live AND later.job_id = runs.job_id
+			AND INSTR(later.orders, runs.id) > 0)`},
 }
 
 // PruneHistory deletes what jobs did before a time, and counts the rows. Jobs, their versions and their savepoints stay.
@@ -45,7 +46,12 @@ func (s *Store) prune(ctx context.Context, before Time, expiries ...expiry) (cou
 	for _, e := range expiries {
 		// An id starts with the time of its making, so the primary key finds the old rows.
 		query := fmt.Sprintf("SELECT id FROM %s WHERE id > @after AND id < @first AND %s ORDER BY id LIMIT %d", e.table, e.old, pruneBatch)
-		values := map[string]any{"after": "", "first": fmt.Sprintf("%012x", max(int64(before), 0)), "cutoff": int64(before), "live": liveStates}
+		values := map[string]any{
+			"after":  "",
+			"first":  fmt.Sprintf("%012x", max(int64(before), 0)),
+			"cutoff": int64(before),
+			"live":   liveStates,
+		}
 		for {
 			var ids []string
 			if err := s.db.WithContext(ctx).Raw(query, values).Scan(&ids).Error; err != nil {

@@ -26,7 +26,17 @@ const (
 
 // AddSavepoint stores a run's savepoint. One without a path is pending, and goes into a folder of its own.
 func (c *JobChange) AddSavepoint(run *Run, kind, folder, path string) *Savepoint {
-	p := &Savepoint{ID: NewID(), Workspace: run.Workspace, JobID: run.JobID, RunID: run.ID, Version: run.Version, Kind: kind, State: Finished, Path: path, Created: Now()}
+	p := &Savepoint{
+		ID:        NewID(),
+		Workspace: run.Workspace,
+		JobID:     run.JobID,
+		RunID:     run.ID,
+		Version:   run.Version,
+		Kind:      kind,
+		State:     Finished,
+		Path:      path,
+		Created:   Now(),
+	}
 	if path == "" {
 		p.State = Pending
 		p.Folder = folder + "/" + p.ID
@@ -46,7 +56,8 @@ func (c *JobChange) PendingSavepoints(run *Run) (list []*Savepoint) {
 
 // OpenSavepoints lists a run's pending savepoints, and the one that it has been stopped with.
 func (s *Store) OpenSavepoints(ctx context.Context, run *Run) ([]*Savepoint, error) {
-	return all[Savepoint](s.db.WithContext(ctx).Where("job_id = ? AND run_id = ? AND (state = ? OR state = ? AND kind = ?)", run.JobID, run.ID, Pending, Finished, StopSavepoint).Order("id"))
+	return all[Savepoint](s.db.WithContext(ctx).Where("job_id = ? AND run_id = ? AND (state = ? OR state = ? AND kind = ?)", run.JobID,
+		run.ID, Pending, Finished, StopSavepoint).Order("id"))
 }
 
 // Savepoint reads one savepoint of a job.

@@ -33,7 +33,8 @@ func (s *Store) Secrets(ctx context.Context, workspace string) ([]*Secret, error
 // PutSecret stores a secret after seal has filled it in, from the one that it replaces or from nil.
 func (s *Store) PutSecret(ctx context.Context, secret *Secret, seal func(old *Secret) error) error {
 	return s.transact(ctx, func(tx *gorm.DB) error {
-		old, err := one[Secret](tx.Clauses(forUpdate).Where("workspace = ? AND name = ?", secret.Workspace, secret.Name), "secret", secret.Name)
+		old, err := one[Secret](tx.Clauses(forUpdate).Where("workspace = ? AND name = ?", secret.Workspace, secret.Name),
+			"secret", secret.Name)
 		if err != nil && fault.KindOf(err) != fault.NotFound {
 			return err
 		}
@@ -76,7 +77,9 @@ func (s *Store) ResealSecrets(ctx context.Context, keyID string, reseal func(*Se
 			if err := reseal(secret); err != nil {
 				return err
 			}
-			if err := s.db.WithContext(ctx).Model(secret).Where("sealed = ?", before).Select("key_id", "sealed").Updates(secret).Error; err != nil {
+			err := s.db.WithContext(ctx).Model(secret).Where("sealed = ?", before).
+				Select("key_id", "sealed").Updates(secret).Error
+			if err != nil {
 				return err
 			}
 		}

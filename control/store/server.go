@@ -21,7 +21,10 @@ func (s *Store) aliveServers() string {
 // RenewLease says that a server is alive, and where the others reach it.
 func (s *Store) RenewLease(ctx context.Context, id, address string, length time.Duration) error {
 	until := clause.Expr{SQL: s.now + " + ?", Vars: []any{length.Milliseconds()}}
-	return s.db.WithContext(ctx).Model(&server{}).Clauses(clause.OnConflict{Columns: []clause.Column{{Name: "id"}}, DoUpdates: clause.Assignments(map[string]any{"expires": until})}).
+	return s.db.WithContext(ctx).Model(&server{}).Clauses(clause.OnConflict{
+		Columns:   []clause.Column{{Name: "id"}},
+		DoUpdates: clause.Assignments(map[string]any{"expires": until}),
+	}).
 		Create(map[string]any{"id": id, "address": address, "expires": until}).Error
 }
 
@@ -61,7 +64,8 @@ func (s *Store) ClaimableRuns(ctx context.Context, server string, takeOver bool)
 
 // Claim makes a run the server's, under a new fence, unless another server has been quicker.
 func (s *Store) Claim(ctx context.Context, run *Run, server string) (bool, error) {
-	result := s.db.WithContext(ctx).Model(&Run{}).Where("id = ? AND fence = ?", run.ID, run.Fence).Updates(map[string]any{"owner": server, "fence": run.Fence + 1})
+	result := s.db.WithContext(ctx).Model(&Run{}).
+		Where("id = ? AND fence = ?", run.ID, run.Fence).Updates(map[string]any{"owner": server, "fence": run.Fence + 1})
 	run.Fence++
 	return result.RowsAffected > 0, result.Error
 }

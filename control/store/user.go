@@ -67,7 +67,8 @@ func (s *Store) DeleteUser(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(tx.Where("user_name = ?", name).Delete(&Token{}).Error, tx.Where("user_name = ?", name).Delete(&Member{}).Error, tx.Delete(u).Error)
+		return errors.Join(tx.Where("user_name = ?", name).Delete(&Token{}).Error,
+			tx.Where("user_name = ?", name).Delete(&Member{}).Error, tx.Delete(u).Error)
 	})
 }
 

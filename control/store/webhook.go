@@ -78,7 +78,8 @@ func (s *Store) TakeDeliveries(ctx context.Context, most int, hold time.Duration
 	err = s.db.WithContext(ctx).Where("state = ? AND due <= ?", Pending, Now()).Order("id").Limit(most).Find(&due).Error
 	for i := 0; i < len(due) && err == nil; i++ {
 		d := due[i]
-		result := s.db.WithContext(ctx).Model(&Delivery{}).Where("id = ? AND attempts = ?", d.ID, d.Attempts).Updates(&Delivery{Attempts: d.Attempts + 1, Due: Now().Add(hold)})
+		result := s.db.WithContext(ctx).Model(&Delivery{}).
+			Where("id = ? AND attempts = ?", d.ID, d.Attempts).Updates(&Delivery{Attempts: d.Attempts + 1, Due: Now().Add(hold)})
 		d.Attempts = d.Attempts + 1
 		err = result.Error
 		if result.RowsAffected > 0 {

@@ -82,7 +82,12 @@ func installedJars(home string) (*jar.Info, error) {
 
 // clusterKey matches what shapes a job's own cluster. The rest of a job's settings travel in its bundle,
 // and so cannot steer the launcher, which runs on this machine.
-var clusterKey = regexp.MustCompile(`^((jobmanager|taskmanager)\.memory\.[a-z.-]+|taskmanager\.numberOfTaskSlots|yarn\.(application\.(queue|priority)|containers\.vcores)|kubernetes\.(jobmanager|taskmanager)\.cpu(\.amount)?)$`)
+var clusterKey = regexp.MustCompile(`^(` + strings.Join([]string{
+	`(jobmanager|taskmanager)\.memory\.[a-z.-]+`,
+	`taskmanager\.numberOfTaskSlots`,
+	`yarn\.(application\.(queue|priority)|containers\.vcores)`,
+	`kubernetes\.(jobmanager|taskmanager)\.cpu(\.amount)?`,
+}, "|") + `)$`)
 
 // launch starts a cluster for the run, through the installation's own command.
 func (c *Cluster) launch(ctx context.Context, run *executor.Run, o order, values map[string]string) error {
@@ -111,14 +116,19 @@ func (c *Cluster) launch(ctx context.Context, run *executor.Run, o order, values
 		return !clusterKey.MatchString(key) && c.Config[key] != value || mask.Value(key, value) != value
 	})
 	maps.Copy(options, map[string]string{
-		"$internal.pipeline.job-id": run.ID, "execution.shutdown-on-application-finish": "false", "execution.submit-failed-job-on-application-error": "true",
+		"$internal.pipeline.job-id":                        run.ID,
+		"execution.shutdown-on-application-finish":         "false",
+		"execution.submit-failed-job-on-application-error": "true",
 	})
 	if c.Kind == YARN {
 		options["yarn.tags"], options["yarn.application.name"] = applicationName(run), cmp.Or(run.Name, applicationName(run))
 	} else {
-		options["kubernetes.cluster-id"], options["kubernetes.artifacts.local-upload-enabled"], path = applicationName(run), "true", "local://"+path
+		options["kubernetes.cluster-id"], options["kubernetes.artifacts.local-upload-enabled"], path = applicationName(
+			run), "true", "local://"+path
 	}
-	args := []string{map[bool]string{true: "run-application", false: "run"}[strings.HasPrefix(version, "1.")], "-t", string(c.Kind) + "-application"}
+	args := []string{
+		map[bool]string{true: "run-application", false: "run"}[strings.HasPrefix(version, "1.")], "-t", string(c.Kind) + "-application",
+	}
 	for _, key := range slices.Sorted(maps.Keys(options)) {
 		args = append(args, "-D"+key+"="+options[key])
 	}
@@ -132,7 +142,9 @@ func (c *Cluster) launch(ctx context.Context, run *executor.Run, o order, values
 		return found
 	}
 	_, trace, _ := strings.Cut(string(said), "The program finished with the following exception:")
-	return &executor.Refusal{Message: "Flink could not launch the job's cluster: " + rootCause(cmp.Or(strings.TrimSpace(trace), string(said), err.Error()))}
+	return &executor.Refusal{
+		Message: "Flink could not launch the job's cluster: " + rootCause(cmp.Or(strings.TrimSpace(trace), string(said), err.Error())),
+	}
 }
 
 type yarnApplication struct {
@@ -188,7 +200,10 @@ func (c *Cluster) findOnYARN(ctx context.Context, run *executor.Run) (*rest, *ex
 	}
 	cause := fmt.Sprintf("YARN's application %s has ended as %s. %s", app.ID, app.FinalStatus, shorten(app.Diagnostics))
 	state := map[bool]executor.State{true: executor.Cancelled, false: executor.Lost}[app.State == "KILLED"]
-	return nil, &executor.Status{State: state, Exceptions: []executor.Exception{{Time: time.UnixMilli(app.FinishedTime).UTC(), Message: strings.TrimSpace(cause)}}}, nil
+	return nil, &executor.Status{State: state, Exceptions: []executor.Exception{{
+		Time:    time.UnixMilli(app.FinishedTime).UTC(),
+		Message: strings.TrimSpace(cause),
+	}}}, nil
 }
 
 // findOnKubernetes takes a cluster to exist for as long as the name of its service does.

@@ -49,15 +49,18 @@ func Compare(old, next []Operator) executor.Comparison {
 		switch {
 		case !o.Stateful:
 		case i < 0:
-			note(executor.Unlikely, "the state of %s has no place in the new plan: the operator is gone, or the graph around it has changed", o.kind())
+			note(executor.Unlikely,
+				"the state of %s has no place in the new plan: the operator is gone, or the graph around it has changed", o.kind())
 		case next[i].kind() != o.kind():
 			c.Unclaimed = false
 			note(executor.Unlikely, "the state of %s would be given to %s", o.kind(), next[i].kind())
 		case next[i].Output != o.Output || next[i].Input != o.Input && !strings.Contains(o.Name, "Aggregate"):
 			c.Unclaimed = false
-			note(executor.Unlikely, "the rows of %s change from %s to %s, and its state is kept in their types", o.kind(), o.Input+" -> "+o.Output, next[i].Input+" -> "+next[i].Output)
+			note(executor.Unlikely, "the rows of %s change from %s to %s, and its state is kept in their types", o.kind(),
+				o.Input+" -> "+o.Output, next[i].Input+" -> "+next[i].Output)
 		case !o.Source && o.Output != "" && next[i].definition() != o.definition():
-			note(executor.Uncertain, "%s becomes %s; the old state may not fit, or mean something else", o.definition(), next[i].definition())
+			note(executor.Uncertain,
+				"%s becomes %s; the old state may not fit, or mean something else", o.definition(), next[i].definition())
 		}
 	}
 	return c

@@ -113,7 +113,8 @@ func blame(run *executor.Run, task, trace string) diag.Span {
 	}
 	writes := slices.DeleteFunc(slices.Clone(run.Script.Statements), func(st plan.Statement) bool {
 		mentions := func(at diag.Span) bool { return st.Span.Contains(at.Start) }
-		return st.Step != run.Step || st.Kind != plan.Insert && st.Kind != plan.Query || len(named) == 1 && !slices.ContainsFunc(named, mentions)
+		return st.Step != run.Step || st.Kind != plan.Insert && st.Kind != plan.Query ||
+			len(named) == 1 && !slices.ContainsFunc(named, mentions)
 	})
 	if len(writes) == 1 {
 		return writes[0].Span

@@ -30,7 +30,10 @@ func (c *Cluster) Health(ctx context.Context) (h Health) {
 	var err error
 	if c.Kind == Session {
 		err = c.rest.get(ctx, "/overview", &overview)
-	} else if overview.Version, err = InstalledVersion(c.Home); err == nil && c.Kind == YARN {
+	} else {
+		overview.Version, err = InstalledVersion(c.Home)
+	}
+	if err == nil && c.Kind == YARN {
 		err = c.rest.get(ctx, "/ws/v1/cluster/info", nil)
 	}
 	if err == nil && !strings.HasPrefix(overview.Version, "1.20") && !strings.HasPrefix(overview.Version, "2.") {
@@ -39,7 +42,9 @@ func (c *Cluster) Health(ctx context.Context) (h Health) {
 	if err != nil {
 		return Health{Error: err.Error(), Version: overview.Version}
 	}
-	return Health{true, "", overview.Version, c.rest.link(""), overview.TaskManagers, overview.Slots, overview.FreeSlots, overview.RunningJobs}
+	return Health{
+		true, "", overview.Version, c.rest.link(""), overview.TaskManagers, overview.Slots, overview.FreeSlots, overview.RunningJobs,
+	}
 }
 
 // Job is a job that a session cluster knows.

@@ -111,8 +111,11 @@ func exceptions(ctx context.Context, r *rest, run *executor.Run) (list []executo
 	for _, e := range answer.ExceptionHistory.Entries {
 		cause := explain(e.Stacktrace, run.Script)
 		list = append(list, executor.Exception{
-			Time: time.UnixMilli(e.Timestamp).UTC(), Message: cause.Message, Operator: e.TaskName, Span: cmp.Or(cause.Span, blame(run, e.TaskName, e.Stacktrace)),
-			Trace: packedAnswer.ReplaceAllString(e.Stacktrace, ""), // Masking could not see into it.
+			Time:     time.UnixMilli(e.Timestamp).UTC(),
+			Message:  cause.Message,
+			Operator: e.TaskName,
+			Span:     cmp.Or(cause.Span, blame(run, e.TaskName, e.Stacktrace)),
+			Trace:    packedAnswer.ReplaceAllString(e.Stacktrace, ""), // Masking could not see into it.
 		})
 	}
 	return list, err
@@ -169,7 +172,14 @@ func readCheckpoints(ctx context.Context, r *rest, run *executor.Run, s *executo
 	for _, h := range all.History {
 		state := strings.Replace(strings.ToLower(h.Status), "in_progress", "pending", 1)
 		s.Checkpoints = append(s.Checkpoints, executor.Checkpoint{
-			Number: h.ID, State: state, Savepoint: h.Savepoint, Started: time.UnixMilli(h.Started).UTC(), Millis: max(h.Millis, 0), Bytes: h.Bytes, Path: h.Path, Error: h.Failure,
+			Number:    h.ID,
+			State:     state,
+			Savepoint: h.Savepoint,
+			Started:   time.UnixMilli(h.Started).UTC(),
+			Millis:    max(h.Millis, 0),
+			Bytes:     h.Bytes,
+			Path:      h.Path,
+			Error:     h.Failure,
 		})
 	}
 	return err
@@ -205,9 +215,16 @@ func (c *Cluster) Savepoint(ctx context.Context, run *executor.Run, request exec
 		return last.Path, nil
 	}
 	if request.Stop {
-		err = r.call(ctx, http.MethodPost, base+"/stop", map[string]any{"targetDirectory": request.Folder, "drain": request.Drain, "triggerId": request.Trigger}, nil)
+		err = r.call(ctx, http.MethodPost, base+"/stop", map[string]any{
+			"targetDirectory": request.Folder,
+			"drain":           request.Drain,
+			"triggerId":       request.Trigger,
+		}, nil)
 	} else {
-		err = r.call(ctx, http.MethodPost, base+"/savepoints", map[string]any{"target-directory": request.Folder, "triggerId": request.Trigger}, nil)
+		err = r.call(ctx, http.MethodPost, base+"/savepoints", map[string]any{
+			"target-directory": request.Folder,
+			"triggerId":        request.Trigger,
+		}, nil)
 	}
 	if refused, ok := errors.AsType[*restError](err); ok && refused.status < http.StatusInternalServerError {
 		return "", explain(refused.text, nil)

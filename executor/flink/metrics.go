@@ -22,7 +22,14 @@ func (c *Cluster) Measure(ctx context.Context, run *executor.Run) (f executor.Fi
 		return f, err
 	}
 	for _, v := range j.Vertices {
-		out := executor.Vertex{ID: v.ID, Name: v.Name, Parallelism: v.Parallelism, RowsIn: v.Metrics.Read, RowsOut: v.Metrics.Written, Metrics: map[string]float64{}}
+		out := executor.Vertex{
+			ID:          v.ID,
+			Name:        v.Name,
+			Parallelism: v.Parallelism,
+			RowsIn:      v.Metrics.Read,
+			RowsOut:     v.Metrics.Written,
+			Metrics:     map[string]float64{},
+		}
 		for _, node := range j.Plan.Nodes {
 			for i := 0; node.ID == v.ID && i < len(node.Inputs); i++ {
 				out.Inputs = append(out.Inputs, node.Inputs[i].ID)
@@ -38,7 +45,13 @@ func (c *Cluster) Measure(ctx context.Context, run *executor.Run) (f executor.Fi
 	return f, readCounters(ctx, r, run, &f.Rows)
 }
 
-var wantedMetric = regexp.MustCompile(`^(?:(Source__[^,]*\.numRecordsOut)|((?:Sink__[^,]*|[^,]*Writer)\.numRecordsIn)|[^,]*\.(?:pendingRecords|numLateRecordsDropped)|currentInputWatermark|busyTimeMsPerSecond)$`)
+var wantedMetric = regexp.MustCompile(`^(?:` + strings.Join([]string{
+	`(Source__[^,]*\.numRecordsOut)`,
+	`((?:Sink__[^,]*|[^,]*Writer)\.numRecordsIn)`,
+	`[^,]*\.(?:pendingRecords|numLateRecordsDropped)`,
+	`currentInputWatermark`,
+	`busyTimeMsPerSecond`,
+}, "|") + `)$`)
 
 func measureVertex(ctx context.Context, r *rest, path string, v *executor.Vertex, rows *executor.RowCounts) error {
 	var metrics []struct {

@@ -40,7 +40,11 @@ func (c *Cluster) Debug(ctx context.Context, run *executor.Run, address, token s
 		return key == settings.RecoveryPath.Name || strings.HasPrefix(key, "restart-strategy")
 	})
 	values[settings.CheckpointInterval.Name], values[settings.RestartStrategy.Name], values[settings.JobName.Name] = "", "none", run.Name
-	return c.submit(ctx, run, order{Action: "run", Debug: address + "#" + token, Steps: []orderStep{stepOf(run.Script, run.Step, values, false)}})
+	return c.submit(ctx, run, order{
+		Action: "run",
+		Debug:  address + "#" + token,
+		Steps:  []orderStep{stepOf(run.Script, run.Step, values, false)},
+	})
 }
 
 func (c *Cluster) submit(ctx context.Context, run *executor.Run, o order) error {
@@ -74,7 +78,8 @@ func (c *Cluster) execute(ctx context.Context, id string, o order, script *plan.
 	_ = form.Close()
 	base := c.rest.base()
 	var uploaded struct{ Filename string }
-	if err := exchange(ctx, http.MethodPost, base+"/jars/upload", upload{form.FormDataContentType(), body.Bytes()}, &uploaded); hasStatus(err, http.StatusNotFound) {
+	if err := exchange(ctx, http.MethodPost, base+"/jars/upload", upload{form.FormDataContentType(), body.Bytes()},
+		&uploaded); hasStatus(err, http.StatusNotFound) {
 		return &executor.Refusal{Message: "the cluster takes no jars; it needs web.submit.enable, and must not be an application's own"}
 	} else if err != nil {
 		return err

@@ -33,7 +33,8 @@ func (f Files) Resolve(path string) (string, error) {
 		return resolved, err
 	}
 	for _, root := range f.Roots {
-		if realRoot, rootErr := realPath(root); err == nil && rootErr == nil && within(realRoot, resolved) && !f.leavesOut(realRoot, resolved) {
+		if realRoot, rootErr := realPath(root); err == nil && rootErr == nil && within(realRoot, resolved) &&
+			!f.leavesOut(realRoot, resolved) {
 			return resolved, nil
 		}
 	}

@@ -131,7 +131,16 @@ func (l *Ledger) Reject(options spec.Options, record DirtyRecord) error {
 	defer l.mu.Unlock()
 	t := &l.transfer
 	t.Errors++
-	*map[DirtKind]*int64{NullDirt: &t.NullErrors, DuplicateDirt: &t.DuplicateErrors, ConversionDirt: &t.ConversionErrors, OtherDirt: &t.OtherErrors}[record.Kind]++
+	switch record.Kind {
+	case NullDirt:
+		t.NullErrors++
+	case DuplicateDirt:
+		t.DuplicateErrors++
+	case ConversionDirt:
+		t.ConversionErrors++
+	default:
+		t.OtherErrors++
+	}
 	record.Row = strings.ToValidUTF8(strings.Clone(record.Row[:min(len(record.Row), maxDirtyWidth)]), "\uFFFD")
 	if len(l.dirty) < MaxDirtyRecords {
 		l.dirty = append(l.dirty, record)
@@ -161,7 +170,10 @@ func (l *Ledger) CheckShare(options spec.Options) error {
 func (l *Ledger) checkShare(options spec.Options) error {
 	read := l.rows + l.transfer.ReadErrors
 	if most, set := spec.MaxErrorPercent.Lookup(options); set && float64(l.transfer.Errors)*100 > most*float64(read) {
-		return Final{fmt.Errorf("%d of the %d rows read are dirty, which is more than the limit of %v%%; the first: %s", l.transfer.Errors, read, most, l.dirty[0].Error)}
+		return Final{
+			fmt.Errorf("%d of the %d rows read are dirty, which is more than the limit of %v%%; the first: %s", l.transfer.Errors, read,
+				most, l.dirty[0].Error),
+		}
 	}
 	return nil
 }

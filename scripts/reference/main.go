@@ -19,7 +19,10 @@ import (
 
 func main() {
 	for name, text := range map[string]string{
-		"openapi.json": string(server.OpenAPI()), "functions.md": functions(), "connectors.md": connectors(), "settings.md": scriptSettings(),
+		"openapi.json":  string(server.OpenAPI()),
+		"functions.md":  functions(),
+		"connectors.md": connectors(),
+		"settings.md":   scriptSettings(),
 	} {
 		if err := os.WriteFile("docs/"+name, []byte(text), 0o644); err != nil {
 			log.Fatal(err)
@@ -81,12 +84,14 @@ func functions() string {
 			p.row(code("<br>", strings.Split(f.Syntax, "\n")...), doc, strings.Join(examples, "<br>"))
 		}
 	}
-	p.paragraph("## Missing against Flink\n\nCalls of these, and of user-defined functions, are `unverified` and do not run on the embedded engine: %s.", code(", ", planner.FlinkOnlyFunctions()...))
+	p.paragraph("## Missing against Flink\n\nCalls of these, and of user-defined functions, "+
+		"are `unverified` and do not run on the embedded engine: %s.", code(", ", planner.FlinkOnlyFunctions()...))
 	return p.String()
 }
 
 func connectors() string {
-	p := newPage("Connectors and formats", "Validation checks every option below. In a key, `#` stands for a column and a final `*` for any suffix.")
+	p := newPage("Connectors and formats",
+		"Validation checks every option below. In a key, `#` stands for a column and a final `*` for any suffix.")
 	var flinkOnly []string
 	for _, c := range spec.Connectors() {
 		p.paragraph("## Connector `%s`\n\n%s Use: %s.", c.Name, c.Doc, strings.Join(c.Roles.Names(), ", "))
@@ -100,8 +105,10 @@ func connectors() string {
 		p.options(f.Options, f.Metadata)
 	}
 	connectors, formats := spec.Unmodelled()
-	p.paragraph("## Missing against Flink\n\nValidated, but not run by the embedded engine: %s, and the options marked \"Flink only\".", code(", ", flinkOnly...))
-	p.paragraph("Recognised, with their options left `unverified`: the connectors %s; the formats %s.", code(", ", connectors...), code(", ", formats...))
+	p.paragraph("## Missing against Flink\n\nValidated, but not run by the embedded engine: %s, and the options marked \"Flink only\".",
+		code(", ", flinkOnly...))
+	p.paragraph("Recognised, with their options left `unverified`: the connectors %s; the formats %s.", code(", ", connectors...),
+		code(", ", formats...))
 	return p.String()
 }
 
@@ -114,7 +121,14 @@ func (p *page) options(options []spec.Option, metadata []spec.Metadata) {
 		for _, note := range []struct {
 			applies bool
 			text    string
-		}{{o.Required, " Required."}, {o.Secret, " Masked."}, {o.Deprecated, " Deprecated."}, {o.FlinkOnly, " Flink only."}, {spec.EmbeddedOnly(spec.Options{o.Key: ""}) != nil, " Embedded engine only."}, {o.NoEffect, " No effect on the embedded engine."}} {
+		}{
+			{o.Required, " Required."},
+			{o.Secret, " Masked."},
+			{o.Deprecated, " Deprecated."},
+			{o.FlinkOnly, " Flink only."},
+			{spec.EmbeddedOnly(spec.Options{o.Key: ""}) != nil, " Embedded engine only."},
+			{o.NoEffect, " No effect on the embedded engine."},
+		} {
 			if note.applies {
 				doc += note.text
 			}
@@ -130,7 +144,9 @@ func (p *page) options(options []spec.Option, metadata []spec.Metadata) {
 }
 
 func scriptSettings() string {
-	p := newPage("Settings in scripts", "`SET 'key' = 'value'` checks the values of these keys, which Sluice reads. Flink's other keys are accepted, and have no effect on the embedded engine.")
+	p := newPage("Settings in scripts",
+		"`SET 'key' = 'value'` checks the values of these keys, which Sluice reads. "+
+			"Flink's other keys are accepted, and have no effect on the embedded engine.")
 	p.table("Key", "Type", "Default", "Meaning")
 	for _, name := range settings.Names() {
 		if s := settings.Lookup(name); s.Honoured {

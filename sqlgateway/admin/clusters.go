@@ -169,7 +169,8 @@ func (c *Clusters) apply(caller api.Caller, row *store.Cluster, s ClusterSetting
 	maps.DeleteFunc(row.Config, func(_, value string) bool { return value == "" })
 	row.Flink = cmp.Or(s.Flink, row.Flink)
 	if isLaunched && c.Engines.FlinkHome(row.Flink) == "" {
-		return fault.Invalid.New("a %s cluster needs an installation of Flink %s on the server (the setting flink.homes)", row.Type, row.Flink)
+		return fault.Invalid.New("a %s cluster needs an installation of Flink %s on the server (the setting flink.homes)",
+			row.Type, row.Flink)
 	}
 	return check.Config(row.Config)
 }

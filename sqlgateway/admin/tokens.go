@@ -81,7 +81,8 @@ func tokenOwner(caller api.Caller) (string, error) {
 	case caller.ServerAdmin:
 		return "", nil
 	case caller.Token != "":
-		return "", fault.Forbidden.New("a token cannot manage tokens, unless it is a server admin's; log in with a password or in the console")
+		return "",
+			fault.Forbidden.New("a token cannot manage tokens, unless it is a server admin's; log in with a password or in the console")
 	}
 	return caller.User, nil
 }

@@ -80,7 +80,8 @@ func (c *Service) ConfigureSession(ctx context.Context, caller api.Caller, reque
 }
 
 func (c *Service) checkRequest(request StatementRequest) error {
-	err := cmp.Or(c.Planner.CheckSize(request.Statement), check.Config(request.ExecutionConfig), c.checkSessionSize(request.ExecutionConfig))
+	err := cmp.Or(c.Planner.CheckSize(request.Statement), check.Config(request.ExecutionConfig),
+		c.checkSessionSize(request.ExecutionConfig))
 	if timeout := request.ExecutionTimeout; err == nil && timeout != nil && *timeout > 0 {
 		return fault.Invalid.New("executionTimeout is not supported; cancel the operation instead")
 	}

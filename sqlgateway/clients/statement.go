@@ -27,7 +27,8 @@ const ClusterKey = "sluice.cluster"
 // its own, which must not reach a job.
 var clientKeys = []string{
 	"sluice.", "sql-client.", "sql-gateway.", "jobmanager.", "taskmanager.", "rest.", "env.", "$internal.", "execution.target",
-	"execution.attached", "execution.shutdown-on-attached-exit", "pipeline.jars", "pipeline.classpaths", "table.dml-sync", "table.resources.",
+	"execution.attached", "execution.shutdown-on-attached-exit", "pipeline.jars", "pipeline.classpaths",
+	"table.dml-sync", "table.resources.",
 }
 
 // statement is the running of one operation.

@@ -5,6 +5,7 @@ import (
 
 	"sluice/executor/debug"
 	"sluice/internal/base/fault"
+	"sluice/internal/connector/spec"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax"
 	"sluice/planner"
@@ -89,6 +90,8 @@ type OutlineSource struct {
 	Name      string         `json:"name"`
 	Connector string         `json:"connector"`
 	Columns   []debug.Column `json:"columns" doc:"Those that given rows may have."`
+	Sampled   bool           `json:"sampled" doc:"Whether a sample of it can be taken."`
+	Twinned   bool           `json:"twinned" doc:"Whether it can have a twin."`
 }
 
 // Outline lists a script's statements and the tables that it reads, as far as it is valid.
@@ -105,7 +108,15 @@ func (s *Service) Outline(ctx context.Context, caller api.Caller, script api.Scr
 }
 
 func outlineSourceOf(s *planner.Source) OutlineSource {
-	return OutlineSource{Table: s.Table.Path(), Name: s.Table.Name, Connector: s.Table.Connector, Columns: debug.Columns(s.Columns)}
+	_, noTwin := spec.TwinOf(s.Table, spec.TwinRequest{})
+	return OutlineSource{
+		Table:     s.Table.Path(),
+		Name:      s.Table.Name,
+		Connector: s.Table.Connector,
+		Columns:   debug.Columns(s.Columns),
+		Sampled:   spec.Sampled(s.Table.Connector),
+		Twinned:   noTwin == nil,
+	}
 }
 
 // Format lays a script out.

@@ -15,6 +15,7 @@ type Connectors struct {
 	OtherConnectors []string               `json:"otherConnectors" doc:"Those that exist for Flink, and whose options Sluice does not check."`
 	OtherFormats    []string               `json:"otherFormats"`
 	Imports         []connector.ImportForm `json:"imports" doc:"The ways to import tables, each with the options that it asks for."`
+	Starter         map[string]string      `json:"starter" doc:"The options with which a form begins a new table."`
 }
 
 // ConnectorSpec is a connector with its options.
@@ -50,6 +51,9 @@ type OptionSpec struct {
 func ListConnectors(context.Context, api.Caller, struct{}) (*Connectors, error) {
 	all := &Connectors{Imports: connector.ImportForms()}
 	for _, c := range spec.Connectors() {
+		if c.Starter != nil {
+			all.Starter = c.Starter
+		}
 		all.Connectors = append(all.Connectors, ConnectorSpec{
 			Name:     c.Name,
 			Doc:      c.Doc,

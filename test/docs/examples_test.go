@@ -26,7 +26,8 @@ func TestExamplesRun(t *testing.T) {
 	if said, err := exec.Command("go", "build", "-o", sluice, root).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, said)
 	}
-	env := append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "SLUICE="+serve(t, sluice), "FLINK="+testservice.Flink(t).URL, "TMPDIR="+t.TempDir())
+	env := append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "SLUICE="+serve(t, sluice),
+		"FLINK="+testservice.Flink(t).URL, "TMPDIR="+t.TempDir())
 	defer testservice.StopAll()
 	pages, _ := filepath.Glob(root + "/docs/*.md")
 	count := 0

@@ -48,7 +48,8 @@ func TestTheAuditLogSaysWhoDidWhat(t *testing.T) {
 	const password = "planted-in-an-audited-script"
 	admin := shared(t)
 	ann := admin.member("ann", "red", "developer", false)
-	ddl := "CREATE TABLE t (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://db/d?password=" + password + "', 'table-name' = '${t}', 'username' = 'u', 'password' = '" + password + "')"
+	ddl := "CREATE TABLE t (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://db/d?password=" + password +
+		"', 'table-name' = '${t}', 'username' = 'u', 'password' = '" + password + "')"
 	ann.expect(200, "POST execute", object{"sql": ddl, "variables": object{"t": "t", "unused": password}})
 	ann.expect(422, "POST execute", script("CREATE TABLE u WITH (password "+password))
 	job := ann.expect(201, "POST jobs", object{"sql": endless, "name": "ticker", "start": false})
@@ -63,12 +64,15 @@ func TestTheAuditLogSaysWhoDidWhat(t *testing.T) {
 			t.Fatal(err, a.text)
 		}
 		for _, e := range page.Items {
-			lines = append(lines, strings.Join(strings.Fields(e.UserName+" "+e.Action+" "+string(must(json.Marshal(e.Status)))+" "+e.Object), " "))
+			lines = append(lines,
+				strings.Join(strings.Fields(e.UserName+" "+e.Action+" "+string(must(json.Marshal(e.Status)))+" "+e.Object), " "))
 		}
 		return page.Items, lines
 	}
 	entries, lines := read(admin.in("red").expect(200, "GET audit", nil))
-	equal(t, lines, []string{"ann setMember 403", "ann submitJob 201 ticker " + job.ID, "ann execute 422", "ann execute 200", "admin setMember 200"})
+	equal(t, lines, []string{
+		"ann setMember 403", "ann submitJob 201 ticker " + job.ID, "ann execute 422", "ann execute 200", "admin setMember 200",
+	})
 	contains(t, entries[3].Detail, "CREATE TABLE t", "'username' = 'u'")
 	equal(t, entries[4].Detail, "role=developer")
 	equal(t, entries[1].Token, admin.expect(200, "GET tokens", nil).Items[0].ID)

@@ -44,7 +44,10 @@ func contents(db *sql.DB, dialect goose.Dialect) map[string][]string {
 		return must(lines, rows.Err())
 	}
 	tables := map[string][]string{}
-	for _, name := range read(map[goose.Dialect]string{goose.DialectMySQL: "SHOW TABLES", goose.DialectSQLite3: "SELECT name FROM sqlite_master WHERE type = 'table'"}[dialect]) {
+	for _, name := range read(map[goose.Dialect]string{
+		goose.DialectMySQL:   "SHOW TABLES",
+		goose.DialectSQLite3: "SELECT name FROM sqlite_master WHERE type = 'table'",
+	}[dialect]) {
 		if name != "schema_versions" && name != "sqlite_sequence" {
 			tables[name] = read("SELECT * FROM " + name)
 		}
@@ -100,7 +103,8 @@ func TestRestoredSecretsNeedTheirKeys(t *testing.T) {
 	keys := filepath.Join(dir, "keys")
 	serve(t, first, "secrets: {keys: "+keys+"}").expect(200, "PUT secrets/db", object{"value": "not in a backup"})
 	sluice(t, 0, "", storeFlags(first, "backup", file)...)
-	if text := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(file))))))); bytes.Contains(text, []byte("not in a backup")) {
+	if text := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(file))))))); bytes.Contains(text,
+		[]byte("not in a backup")) {
 		t.Fatal("the backup shows a secret")
 	}
 	sluice(t, 0, "", storeFlags(second, "restore", file)...)

@@ -14,8 +14,10 @@ func TestStoreRoundTripsDefinitions(t *testing.T) {
 	store := newStore(t)
 	first := serve(t, store)
 	const ddl = "CREATE TABLE `订单` (id BIGINT NOT NULL COMMENT '编号 😀', `a``b` ROW<x ARRAY<MAP<STRING, DECIMAL(9, 2) NOT NULL>> 'it''s'>," +
-		" ts TIMESTAMP(3), twice AS id * 2, origin STRING METADATA FROM 'file.path' VIRTUAL, WATERMARK FOR ts AS ts - INTERVAL '5' SECOND," +
-		" CONSTRAINT pk PRIMARY KEY (id) NOT ENFORCED) COMMENT '注释' PARTITIONED BY (id) WITH ('connector' = 'filesystem', 'path' = 'a;b', 'format' = 'json');"
+		" ts TIMESTAMP(3), twice AS id * 2, origin STRING METADATA " +
+		"FROM 'file.path' VIRTUAL, WATERMARK FOR ts AS ts - INTERVAL '5' SECOND," +
+		" CONSTRAINT pk PRIMARY KEY (id) NOT ENFORCED) COMMENT '注释' PARTITIONED BY (id) " +
+		"WITH ('connector' = 'filesystem', 'path' = 'a;b', 'format' = 'json');"
 	const show = "SHOW CREATE TABLE `订单`; DESCRIBE `订单`"
 	before := first.execute(ddl + show).Results
 	contains(t, before[0].Rows[0][0], "编号 😀", "'it''s'", "DECIMAL(9, 2) NOT NULL", "WATERMARK", "`pk`", "file.path", "注释", "PARTITIONED BY")

@@ -13,7 +13,8 @@ import (
 func sluice(t *testing.T, status int, stdin string, args ...string) string {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	if got := cli.Main(t.Context(), args, strings.NewReader(stdin), watched(t, "a command's output", &stdout), watched(t, "a command's errors", &stderr)); got != status {
+	if got := cli.Main(t.Context(), args, strings.NewReader(stdin), watched(t, "a command's output", &stdout),
+		watched(t, "a command's errors", &stderr)); got != status {
 		t.Fatalf("%v ends with %d, want %d: %s%s", args, got, status, &stdout, &stderr)
 	}
 	return stdout.String() + stderr.String()
@@ -26,7 +27,8 @@ func TestErrorsShowTheirLine(t *testing.T) {
 
 func TestVariables(t *testing.T) {
 	const sql = "CREATE TABLE t (n INT) WITH (${with});\nSELECT COUNT(*), '${label}' FROM t"
-	said := sluice(t, 0, sql, "debug", "-", "--format", "ndjson", "-p", "with='connector'='datagen', 'number-of-rows'='2'", "-p", "label=it's ${with}")
+	said := sluice(t, 0, sql, "debug", "-", "--format", "ndjson", "-p",
+		"with='connector'='datagen', 'number-of-rows'='2'", "-p", "label=it's ${with}")
 	contains(t, said, `"fields":["2","it's ${with}"]`, `"reason":"finished"`)
 	contains(t, sluice(t, 1, sql, "validate", "-", "-p", "with='connector'='datagen'"), "2:19", "label")
 }

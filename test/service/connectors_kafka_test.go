@@ -21,7 +21,8 @@ func TestRealKafkaWithTransactions(t *testing.T) {
 		}
 	}
 	for level, want := range map[string]string{"read_committed": "committed", "read_uncommitted": "aborted committed open"} {
-		table := k.table("src", "s STRING", "topic="+topic[0], "format=raw", untilLatest, "properties.isolation.level="+level, "properties.group.id=new", "properties.auto.offset.reset=earliest")
+		table := k.table("src", "s STRING", "topic="+topic[0], "format=raw", untilLatest, "properties.isolation.level="+level,
+			"properties.group.id=new", "properties.auto.offset.reset=earliest")
 		equal(t, printedValues(t, table, "SELECT s FROM src"), want)
 	}
 	failsPromptly(t, k.table("src", "s STRING", "topic=absent", "format=raw", fromEarliest)+discardAll, `topic "absent"`, "no such topic")

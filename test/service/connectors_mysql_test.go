@@ -43,7 +43,9 @@ func (db shop) url() string { return "url=" + db.URL() }
 // table declares one. An option replaces the usual one of its key.
 func (db shop) table(name, columns string, options ...string) string {
 	for _, usual := range []string{"connector=jdbc", db.url(), "table-name=" + name, "username=" + db.User, "password=" + db.Password} {
-		if key, _, _ := strings.Cut(usual, "="); !slices.ContainsFunc(options, func(o string) bool { return strings.HasPrefix(o, key+"=") }) {
+		if key, _, _ := strings.Cut(usual, "="); !slices.ContainsFunc(options, func(o string) bool {
+			return strings.HasPrefix(o, key+"=")
+		}) {
 			options = append(options, usual)
 		}
 	}
@@ -87,7 +89,8 @@ func realTopics(t *testing.T, partitions ...int32) (k *topics, names []string) {
 }
 
 func TestMySQLGetsWindowsOfKafkaWithLookups(t *testing.T) {
-	db := newShop(t, `CREATE TABLE customers (id BIGINT PRIMARY KEY, city TEXT); INSERT INTO customers VALUES (0, 'Oslo'), (1, 'Oslo'), (2, 'Lima');
+	db := newShop(t,
+		`CREATE TABLE customers (id BIGINT PRIMARY KEY, city TEXT); INSERT INTO customers VALUES (0, 'Oslo'), (1, 'Oslo'), (2, 'Lima');
 		CREATE TABLE sales (since DATETIME(3), city VARCHAR(20), orders BIGINT, total DECIMAL(20, 2), PRIMARY KEY (since, city));
 		INSERT INTO sales VALUES ('2024-01-01 00:00:00', 'Oslo', 1, 1)`)
 	s := serve(t, "limits: {parallelism: 4}")
@@ -103,11 +106,16 @@ func TestMySQLGetsWindowsOfKafkaWithLookups(t *testing.T) {
 		k.send(topic[0], p, orders...)
 	}
 	s.startEmbedded("SET 'parallelism.default' = '2';" +
-		k.table("orders", "customer BIGINT, amount DECIMAL(10, 2), ts TIMESTAMP(3), pt AS PROCTIME(), WATERMARK FOR ts AS ts - INTERVAL '5' SECOND", "topic="+topic[0], "format=json", fromEarliest) +
+		k.table("orders",
+			"customer BIGINT, amount DECIMAL(10, 2), ts TIMESTAMP(3), pt AS PROCTIME(), WATERMARK FOR ts AS ts - INTERVAL '5' SECOND",
+			"topic="+topic[0], "format=json", fromEarliest) +
 		db.table("customers", "id BIGINT, city STRING") +
-		db.table("sales", "since TIMESTAMP(3), city STRING, orders BIGINT, total DECIMAL(20, 2), PRIMARY KEY (since, city) NOT ENFORCED") + `
-		CREATE TEMPORARY VIEW placed AS SELECT ts, amount, COALESCE(c.city, 'unknown') AS city FROM orders o LEFT JOIN customers FOR SYSTEM_TIME AS OF o.pt AS c ON o.customer = c.id;
-		INSERT INTO sales SELECT window_start, city, COUNT(*), SUM(amount) FROM TABLE(TUMBLE(TABLE placed, DESCRIPTOR(ts), INTERVAL '1' MINUTE)) GROUP BY window_start, window_end, city`)
+		db.table("sales",
+			"since TIMESTAMP(3), city STRING, orders BIGINT, total DECIMAL(20, 2), PRIMARY KEY (since, city) NOT ENFORCED") + `
+		CREATE TEMPORARY VIEW placed AS SELECT ts, amount, COALESCE(c.city, 'unknown') AS city FROM orders o LEFT
+			JOIN customers FOR SYSTEM_TIME AS OF o.pt AS c ON o.customer = c.id;
+		INSERT INTO sales SELECT window_start, city, COUNT(*), SUM(amount) FROM TABLE(TUMBLE(TABLE placed, DESCRIPTOR(ts),
+			INTERVAL '1' MINUTE)) GROUP BY window_start, window_end, city`)
 	const all = "SELECT MINUTE(since), city, orders, total FROM sales ORDER BY since, city"
 	want := []string{"0|Lima|45|4.50", "0|Oslo|90|9.00", "0|unknown|45|4.50", "1|Lima|45|4.50", "1|Oslo|90|9.00", "1|unknown|45|4.50"}
 	db.comesTo(all, want...)
@@ -119,14 +127,21 @@ func TestMySQLGetsWindowsOfKafkaWithLookups(t *testing.T) {
 
 // everyType has a table a of extreme values, an empty one b like it, and their columns in Flink's types.
 func everyType(t *testing.T) (db shop, columns string) {
-	db = newShop(t, `CREATE TABLE a (id INT PRIMARY KEY, b BOOLEAN, bit1 BIT(1), i8 TINYINT, i16 SMALLINT, i64 BIGINT, u32 INT UNSIGNED, u64 BIGINT UNSIGNED, f FLOAT, d DOUBLE, n DECIMAL(38, 18),
-			c CHAR(3), s TEXT, e ENUM('x', 'y'), j JSON, bin BLOB, dt DATE, tm TIME(3), ts DATETIME(6), stamp TIMESTAMP(3) NULL) CHARSET utf8mb4; CREATE TABLE b LIKE a;
-		INSERT INTO a VALUES (1, TRUE, 1, -128, 32767, -9223372036854775808, 4294967295, 18446744073709551615, 1.2345678, 1.7976931348623157e308, -12345678901234567890.123456789012345678,
-			'abc', 'it''s \\ ? 日本 😀', 'y', '{"k": [1]}', x'00ff275c', '1000-01-01', '23:59:58.125', '9999-12-31 23:59:59.999999', '2024-03-10 02:30:00.5'),
-			(2, FALSE, 0, 0, 0, 0, 0, 0, 0, 0, 0, '', '', 'x', 'null', '', '1970-01-01', '00:00:00', '1969-12-31 23:59:59.000001', '2000-01-01');
+	db = newShop(t, `CREATE TABLE a (id INT PRIMARY KEY, b BOOLEAN, bit1 BIT(1), i8 TINYINT, i16 SMALLINT, i64 BIGINT,
+		u32 INT UNSIGNED, u64 BIGINT UNSIGNED, f FLOAT, d DOUBLE, n DECIMAL(38, 18),
+			c CHAR(3), s TEXT, e ENUM('x', 'y'), j JSON, bin BLOB, dt DATE, tm TIME(3), ts DATETIME(6),
+				stamp TIMESTAMP(3) NULL) CHARSET utf8mb4; CREATE TABLE b LIKE a;
+		INSERT INTO a VALUES (1, TRUE, 1, -128, 32767, -9223372036854775808, 4294967295, 18446744073709551615, 1.2345678,
+			1.7976931348623157e308, -12345678901234567890.123456789012345678,
+			'abc', 'it''s \\ ? 日本 😀', 'y', '{"k": [1]}', x'00ff275c', '1000-01-01', '23:59:58.125', '9999-12-31 23:59:59.999999',
+				'2024-03-10 02:30:00.5'),
+			(2, FALSE, 0, 0, 0, 0, 0, 0, 0, 0, 0, '', '', 'x', 'null', '', '1970-01-01', '00:00:00',
+				'1969-12-31 23:59:59.000001', '2000-01-01');
 		INSERT INTO a (id) VALUES (3)`)
-	return db, "id INT, b BOOLEAN, bit1 BOOLEAN, i8 TINYINT, i16 SMALLINT, i64 BIGINT, u32 BIGINT, u64 DECIMAL(20, 0), f FLOAT, d DOUBLE, n DECIMAL(38, 18), " +
-		"c CHAR(3), s STRING, e STRING, j STRING, bin BYTES, dt DATE, tm TIME(3), ts TIMESTAMP(6), stamp TIMESTAMP(3)"
+	return db,
+		"id INT, b BOOLEAN, bit1 BOOLEAN, i8 TINYINT, i16 SMALLINT, i64 BIGINT, u32 BIGINT, u64 DECIMAL(20, 0), f FLOAT, d DOUBLE, " +
+			"n DECIMAL(38, 18), " +
+			"c CHAR(3), s STRING, e STRING, j STRING, bin BYTES, dt DATE, tm TIME(3), ts TIMESTAMP(6), stamp TIMESTAMP(3)"
 }
 
 func TestMySQLKeepsEveryType(t *testing.T) {
@@ -135,14 +150,17 @@ func TestMySQLKeepsEveryType(t *testing.T) {
 	sluice(t, 0, tables+"INSERT INTO b SELECT * FROM a", "run", "-")
 	equal(t, db.rows("SELECT *, f + 0e0 FROM b"), db.rows("SELECT *, f + 0e0 FROM a"))
 	equal(t, printedRows(t, tables, columns, "SELECT * FROM a WHERE id = 1"), []string{
-		`+I[1, true, true, -128, 32767, -9223372036854775808, 4294967295, 18446744073709551615, 1.2345678, 1.7976931348623157E308, -12345678901234567890.123456789012345678, ` +
-			`abc, it's \ ? 日本 😀, y, {"k": [1]}, [0, -1, 39, 92], 1000-01-01, 23:59:58.125, 9999-12-31T23:59:59.999999, 2024-03-10T02:30:00.500]`})
+		`+I[1, true, true, -128, 32767, -9223372036854775808, 4294967295, 18446744073709551615, 1.2345678, 1.7976931348623157E308, ` +
+			`-12345678901234567890.123456789012345678, ` +
+			`abc, it's \ ? 日本 😀, y, {"k": [1]}, [0, -1, 39, 92], 1000-01-01, 23:59:58.125, 9999-12-31T23:59:59.999999, ` +
+			`2024-03-10T02:30:00.500]`})
 }
 
 func TestMySQLKeepsInstants(t *testing.T) {
 	db := newShop(t, `CREATE TABLE t (ts TIMESTAMP(6) NULL); CREATE TABLE early (ts DATETIME); INSERT INTO early VALUES ('1960-01-01')`)
 	in := func(zone string) string {
-		return "SET 'table.local-time-zone' = '" + zone + "';" + db.table("t", "ts TIMESTAMP_LTZ(6)") + db.table("early", "ts TIMESTAMP_LTZ(6)")
+		return "SET 'table.local-time-zone' = '" + zone + "';" + db.table("t", "ts TIMESTAMP_LTZ(6)") + db.table("early",
+			"ts TIMESTAMP_LTZ(6)")
 	}
 	sluice(t, 0, in("Asia/Shanghai")+"INSERT INTO t VALUES (TIMESTAMP '2024-01-01 08:00:00.000001')", "run", "-")
 	equal(t, db.rows("SELECT UNIX_TIMESTAMP(ts) FROM t"), []string{"1704067200.000001"})
@@ -156,31 +174,41 @@ func TestMySQLZeroDates(t *testing.T) {
 	db := newShop(t, `SET sql_mode = ''; CREATE TABLE src (d DATE, ts DATETIME); INSERT INTO src VALUES (0, 0)`)
 	const columns, query = "d DATE, ts TIMESTAMP(0)", "SELECT * FROM src"
 	failsPromptly(t, db.table("src", columns)+"INSERT INTO src "+query, `column "d" has "0000-00-00"`)
-	equal(t, printedRows(t, db.table("src", columns, db.url()+"?zeroDateTimeBehavior=convertToNull"), columns, query), []string{"+I[null, null]"})
+	equal(t, printedRows(t, db.table("src", columns, db.url()+"?zeroDateTimeBehavior=convertToNull"), columns, query),
+		[]string{"+I[null, null]"})
 }
 
 func TestMySQLScansInParts(t *testing.T) {
-	db := newShop(t, `CREATE TABLE src (id INT); INSERT INTO src SELECT n - 11 FROM `+numbers(911)+` ORDER BY n; INSERT INTO src VALUES (NULL)`)
-	for _, c := range [][4]string{{"7", "-5", "800", "806 -5 800"}, {"10", "3", "5", "3 3 5"}, {"3", "-9223372036854775808", "9223372036854775807", "911 -10 900"}} {
-		table := db.table("src", "id INT", "scan.partition.column=id", "scan.partition.num="+c[0], "scan.partition.lower-bound="+c[1], "scan.partition.upper-bound="+c[2])
+	db := newShop(t,
+		`CREATE TABLE src (id INT); INSERT INTO src SELECT n - 11 FROM `+numbers(911)+` ORDER BY n; INSERT INTO src VALUES (NULL)`)
+	for _, c := range [][4]string{
+		{"7", "-5", "800", "806 -5 800"},
+		{"10", "3", "5", "3 3 5"},
+		{"3", "-9223372036854775808", "9223372036854775807", "911 -10 900"},
+	} {
+		table := db.table("src", "id INT", "scan.partition.column=id", "scan.partition.num="+c[0], "scan.partition.lower-bound="+c[1],
+			"scan.partition.upper-bound="+c[2])
 		equal(t, printedValues(t, "SET 'execution.runtime-mode' = 'batch'; SET 'parallelism.default' = '3';"+table,
 			"SELECT CONCAT_WS(' ', CAST(COUNT(*) AS STRING), CAST(MIN(id) AS STRING), CAST(MAX(id) AS STRING)) FROM src"), c[3])
 	}
-	equal(t, printedValues(t, "SET 'execution.runtime-mode' = 'batch';"+db.table("src", "id INT"), "SELECT CAST(COUNT(*) AS STRING) FROM src"), "912")
+	equal(t, printedValues(t, "SET 'execution.runtime-mode' = 'batch';"+db.table("src", "id INT"),
+		"SELECT CAST(COUNT(*) AS STRING) FROM src"), "912")
 	equal(t, printedValues(t, db.table("src", "id INT"), "SELECT CAST(id AS STRING) FROM src WHERE id > 0 LIMIT 2"), "1 2")
 }
 
 func TestMySQLLookupConditions(t *testing.T) {
 	db := newShop(t, `CREATE TABLE dim (id BIGINT, n DECIMAL(30, 2), s TEXT);
 		INSERT INTO dim VALUES (1, 1000000000000000000000.01, 'a'), (1, 1000000000000000000000.02, 'b'), (2, 0, 'c'), (NULL, NULL, 'null')`)
-	tables := db.table("dim", "id BIGINT, n DECIMAL(30, 2), s STRING") + `CREATE TEMPORARY VIEW facts AS SELECT CAST(id AS BIGINT) AS id, id AS small, CAST(n AS DECIMAL(30, 2)) AS n, PROCTIME() AS pt
+	tables := db.table("dim", "id BIGINT, n DECIMAL(30, 2), s STRING") +
+		`CREATE TEMPORARY VIEW facts AS SELECT CAST(id AS BIGINT) AS id, id AS small, CAST(n AS DECIMAL(30, 2)) AS n, PROCTIME() AS pt
 		FROM (VALUES (1, '1000000000000000000000.02'), (2, '0'), (3, '7'), (CAST(NULL AS INT), CAST(NULL AS STRING))) t(id, n);`
 	for on, want := range map[string]string{
 		"f.id = d.id": "- - a b c", "f.n = d.n": "- - b c", "f.id = d.id AND d.s <> 'a'": "- - b c", "f.id = d.id AND f.n > d.n": "- - - a",
 		"f.id = d.id AND d.s = 'c'": "- - - c", "f.id + 1 = d.id": "- - - c",
 	} {
 		t.Run(on, func(t *testing.T) {
-			equal(t, printedValues(t, tables, "SELECT COALESCE(d.s, '-') FROM facts f LEFT JOIN dim FOR SYSTEM_TIME AS OF f.pt AS d ON "+on), want)
+			equal(t, printedValues(t, tables,
+				"SELECT COALESCE(d.s, '-') FROM facts f LEFT JOIN dim FOR SYSTEM_TIME AS OF f.pt AS d ON "+on), want)
 		})
 	}
 	equal(t, printedValues(t, tables, "SELECT d.s FROM facts f JOIN dim FOR SYSTEM_TIME AS OF f.pt AS d ON f.id = d.id"), "a b c")
@@ -202,7 +230,8 @@ func TestMySQLLookupCache(t *testing.T) {
 			db := newShop(t, "CREATE TABLE dim (id INT, s TEXT); INSERT INTO dim VALUES (1, 'old')")
 			k, topic := realTopics(t, 1, 1)
 			k.send(topic[0], 0, "1", "2")
-			s.startEmbedded(k.table("src", "id INT, pt AS PROCTIME()", "topic="+topic[0], "format=csv", fromEarliest) + k.table("dst", "s STRING", "topic="+topic[1], "format=raw") +
+			s.startEmbedded(k.table("src", "id INT, pt AS PROCTIME()", "topic="+topic[0], "format=csv", fromEarliest) + k.table("dst",
+				"s STRING", "topic="+topic[1], "format=raw") +
 				db.table("dim", "id INT, s STRING", strings.Fields(options)...) +
 				"INSERT INTO dst SELECT COALESCE(s, '-') FROM src LEFT JOIN dim FOR SYSTEM_TIME AS OF src.pt ON src.id = dim.id")
 			k.comesTo(topic[1], "old", "-")
@@ -215,14 +244,18 @@ func TestMySQLLookupCache(t *testing.T) {
 
 func TestMySQLUpsertsAndDeletesAcrossLostConnections(t *testing.T) {
 	s := serve(t)
-	db := newShop(t, "CREATE TABLE dst (id INT, part VARCHAR(5), s TEXT, other INT DEFAULT 5, PRIMARY KEY (id, part)); INSERT INTO dst VALUES (1, 'p', 'old', 9)")
+	db := newShop(t,
+		"CREATE TABLE dst (id INT, part VARCHAR(5), s TEXT, other INT DEFAULT 5, PRIMARY KEY (id, part)); "+
+			"INSERT INTO dst VALUES (1, 'p', 'old', 9)")
 	k, topic := realTopics(t, 1)
 	const columns, all = "id INT, part STRING, s STRING, PRIMARY KEY (id, part) NOT ENFORCED", "SELECT id, s, other FROM dst ORDER BY id"
 	change := func(kind string, id int, s string) string {
 		return fmt.Sprintf(`{"type":%q,"data":{"id":%d,"part":"p","s":%q},"old":{"s":"?"}}`, kind, id, s)
 	}
-	s.startEmbedded(k.table("src", columns, "topic="+topic[0], "format=maxwell-json", fromEarliest) + db.table("dst", columns, "sink.buffer-flush.interval=50ms") + "INSERT INTO dst SELECT * FROM src")
-	k.send(topic[0], 0, change("insert", 1, "a"), change("insert", 2, "b"), change("insert", 3, "c"), change("insert", 4, "d"), change("delete", 4, "d"))
+	s.startEmbedded(k.table("src", columns, "topic="+topic[0], "format=maxwell-json", fromEarliest) + db.table("dst", columns,
+		"sink.buffer-flush.interval=50ms") + "INSERT INTO dst SELECT * FROM src")
+	k.send(topic[0], 0, change("insert", 1, "a"), change("insert", 2, "b"), change("insert", 3, "c"), change("insert", 4, "d"),
+		change("delete", 4, "d"))
 	db.comesTo(all, "1|a|9", "2|b|5", "3|c|5")
 	db.SetMaxOpenConns(1)
 	for _, id := range db.rows("SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()") {
@@ -234,10 +267,14 @@ func TestMySQLUpsertsAndDeletesAcrossLostConnections(t *testing.T) {
 
 func TestMySQLJobOutlivesARestartOfTheServer(t *testing.T) {
 	s := serve(t)
-	db := newShop(t, "CREATE TABLE dim (id INT, s TEXT); INSERT INTO dim VALUES (1, 'a'), (2, 'b'); CREATE TABLE looked (s TEXT); CREATE TABLE copied (id INT)")
+	db := newShop(t,
+		"CREATE TABLE dim (id INT, s TEXT); INSERT INTO dim VALUES (1, 'a'), (2, 'b'); CREATE TABLE looked (s TEXT); "+
+			"CREATE TABLE copied (id INT)")
 	k, topic := realTopics(t, 1)
-	tables := k.table("src", "id INT, pt AS PROCTIME()", "topic="+topic[0], "format=csv", fromEarliest) + db.table("dim", "id INT, s STRING", "lookup.max-retries=20") +
-		db.table("looked", "s STRING", "sink.buffer-flush.max-rows=1") + db.table("copied", "id INT", "sink.buffer-flush.max-rows=1", "sink.max-retries=20")
+	tables := k.table("src", "id INT, pt AS PROCTIME()", "topic="+topic[0], "format=csv", fromEarliest) + db.table("dim",
+		"id INT, s STRING", "lookup.max-retries=20") +
+		db.table("looked", "s STRING", "sink.buffer-flush.max-rows=1") + db.table("copied", "id INT", "sink.buffer-flush.max-rows=1",
+		"sink.max-retries=20")
 	s.startEmbedded(tables + "INSERT INTO looked SELECT s FROM src JOIN dim FOR SYSTEM_TIME AS OF src.pt ON src.id = dim.id")
 	s.startEmbedded(tables + "INSERT INTO copied SELECT id FROM src")
 	impatient := s.startEmbedded(tables + "INSERT INTO copied /*+ OPTIONS('sink.max-retries' = '1') */ SELECT -id FROM src")
@@ -270,8 +307,10 @@ func TestMySQLScanEndsWithItsJob(t *testing.T) {
 
 func TestMySQLAppendsManyRows(t *testing.T) {
 	db := newShop(t, "CREATE TABLE dst (n INT, s TEXT)")
-	sluice(t, 0, "CREATE TABLE src (n INT, s STRING)"+withClause("connector=datagen", "rows-per-second=1000000", "fields.n.kind=sequence", "fields.n.start=1", "fields.n.end=10000", "fields.s.length=1000")+
-		db.table("dst", "n INT, s STRING", "sink.buffer-flush.max-rows=0", "sink.buffer-flush.interval=0")+"INSERT INTO dst SELECT * FROM src", "run", "-")
+	sluice(t, 0, "CREATE TABLE src (n INT, s STRING)"+withClause("connector=datagen", "rows-per-second=1000000", "fields.n.kind=sequence",
+		"fields.n.start=1", "fields.n.end=10000", "fields.s.length=1000")+
+		db.table("dst", "n INT, s STRING", "sink.buffer-flush.max-rows=0",
+			"sink.buffer-flush.interval=0")+"INSERT INTO dst SELECT * FROM src", "run", "-")
 	equal(t, db.rows("SELECT COUNT(*), SUM(n), MIN(LENGTH(s)) FROM dst"), []string{"10000|50005000|1000"})
 }
 
@@ -279,7 +318,8 @@ func TestMySQLSaysWhatIsWrong(t *testing.T) {
 	db := newShop(t, "CREATE TABLE src (s VARCHAR(3)); INSERT INTO src VALUES ('abc'); CREATE TABLE narrow (other INT)")
 	down := "127.0.0.1:" + must(testservice.FreePorts(1))[0]
 	const lookup = "CREATE TABLE nowhere (s STRING) WITH ('connector' = 'blackhole');\n" +
-		"INSERT INTO nowhere SELECT src.s FROM (SELECT s, PROCTIME() AS pt FROM (VALUES (CAST('a' AS STRING)), ('b')) t(s)) f JOIN src FOR SYSTEM_TIME AS OF f.pt ON f.s = src.s"
+		"INSERT INTO nowhere SELECT src.s FROM (SELECT s, PROCTIME() AS pt FROM (VALUES (CAST('a' AS STRING)), ('b')) t(s)) f " +
+		"JOIN src FOR SYSTEM_TIME AS OF f.pt ON f.s = src.s"
 	for option, want := range map[string]string{
 		"url=jdbc:mysql://" + down + "/shop?password=planted": down + " does not answer",
 		"password=planted-wrong":                              `refuses the user "` + db.User + `" or the password`,

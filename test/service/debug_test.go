@@ -33,8 +33,10 @@ func TestWindowsOverAMillionRows(t *testing.T) {
 	for key, sum := range totals {
 		want = append(want, fmt.Sprintf("+I %s %d %d.%02d", key, sum.count, sum.cents/100, sum.cents%100))
 	}
-	got := s.debug(script(file("sales", "shop STRING, amount DECIMAL(8, 2), ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '3' SECOND", "sales.csv", "csv") +
-		"SELECT window_start, shop, COUNT(*), SUM(amount) FROM TABLE(TUMBLE(TABLE sales, DESCRIPTOR(ts), INTERVAL '1' MINUTE)) GROUP BY window_start, window_end, shop"))
+	got := s.debug(script(file("sales",
+		"shop STRING, amount DECIMAL(8, 2), ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '3' SECOND", "sales.csv", "csv") +
+		"SELECT window_start, shop, COUNT(*), SUM(amount) FROM TABLE(TUMBLE(TABLE sales, DESCRIPTOR(ts), INTERVAL '1' MINUTE)) " +
+		"GROUP BY window_start, window_end, shop"))
 	slices.Sort(want)
 	slices.Sort(got.rows)
 	equal(t, got.last.Reason, debug.Finished)

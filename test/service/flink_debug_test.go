@@ -51,8 +51,10 @@ func TestFlinkDebugGivesTheRecordedTables(t *testing.T) {
 func TestFlinkDebugSpellsValuesAsTheEmbeddedEngineDoes(t *testing.T) {
 	s := flinkServer(t)
 	const sql = `SET 'table.local-time-zone' = 'Asia/Shanghai';
-		SELECT TRUE, x'0aFF', DATE '2024-02-29', TIME '01:02:03', TIMESTAMP '2024-01-01 00:00:00.120', TO_TIMESTAMP_LTZ(1, 3), 1e10, CAST(0.1 AS FLOAT),
-		CAST(0 AS DECIMAL(20, 10)), 9007199254740993, INTERVAL '1-2' YEAR TO MONTH, INTERVAL '90' MINUTE, ARRAY['a', NULL], MAP['k', ROW(1, FALSE)], CAST(NULL AS INT), COLLECT(1)`
+		SELECT TRUE, x'0aFF', DATE '2024-02-29', TIME '01:02:03', TIMESTAMP '2024-01-01 00:00:00.120', TO_TIMESTAMP_LTZ(1, 3), 1e10,
+			CAST(0.1 AS FLOAT),
+		CAST(0 AS DECIMAL(20, 10)), 9007199254740993, INTERVAL '1-2' YEAR TO MONTH, INTERVAL '90' MINUTE, ARRAY['a', NULL], MAP['k',
+			ROW(1, FALSE)], CAST(NULL AS INT), COLLECT(1)`
 	equal(t, s.debug(object{"sql": sql, "cluster": "main"}).rows, s.debug(script(sql)).rows)
 }
 
@@ -61,9 +63,13 @@ func TestFlinkDebugRunsJarsAndWritesNothing(t *testing.T) {
 	dir := t.TempDir()
 	s.execute(functions + file("dst", "s STRING", dir, "csv"))
 	s.expect(201, "POST jars/udf.jar", udfJar("v2"))
-	equal(t, s.debug(script("INSERT INTO dst /*+ OPTIONS('format' = 'json') */ SELECT tag(word) FROM t, LATERAL TABLE(words(s)) WHERE n = 2")).rows, []string{"+I v2:a", "+I v2:bc"})
-	equal(t, s.debug(script("CREATE TEMPORARY FUNCTION old_tag AS 'demo.Tag' USING JAR 'udf.jar@1'; SELECT old_tag('x')")).rows, []string{"+I v1:x"})
-	got := s.debug(script(`CREATE TABLE c (n BIGINT) WITH ('connector' = 'counting', 'fields.n.kind' = 'sequence', 'fields.n.start' = '2', 'fields.n.end' = '4');
+	equal(t,
+		s.debug(script("INSERT INTO dst /*+ OPTIONS('format' = 'json') */ SELECT tag(word) FROM t, LATERAL TABLE(words(s)) WHERE n = 2")).
+			rows, []string{"+I v2:a", "+I v2:bc"})
+	equal(t, s.debug(script("CREATE TEMPORARY FUNCTION old_tag AS 'demo.Tag' USING JAR 'udf.jar@1'; SELECT old_tag('x')")).rows,
+		[]string{"+I v1:x"})
+	got := s.debug(script(`CREATE TABLE c (n BIGINT) WITH ('connector' = 'counting', 'fields.n.kind' = 'sequence',
+		'fields.n.start' = '2', 'fields.n.end' = '4');
 		CREATE TABLE copy WITH ('connector' = 'print') AS SELECT product(n) AS p FROM c`))
 	equal(t, finalTable(got.rows), []string{"24"})
 	equal(t, linesUnder(dir), nil)

@@ -47,7 +47,8 @@ func newMiddleman(t *testing.T) *middleman {
 			panic(http.ErrAbortHandler)
 		case m.forgetful.Load() && strings.HasPrefix(r.URL.Path, "/jobs/"):
 			http.Error(w, `{"errors": ["Job not found"]}`, http.StatusNotFound)
-		case set != nil && regexp.MustCompile(set.request).MatchString(r.Method+" "+r.URL.Path) && set.skip.Add(-1) < 0 && m.trap.CompareAndSwap(set, nil):
+		case set != nil && regexp.MustCompile(set.request).MatchString(r.Method+" "+r.URL.Path) && set.skip.Add(-1) < 0 &&
+			m.trap.CompareAndSwap(set, nil):
 			if set.after {
 				flink.ServeHTTP(httptest.NewRecorder(), r)
 			}
@@ -91,7 +92,13 @@ func TestFlinkServerIsKilledAtEachStep(t *testing.T) {
 	}
 	const upload, run, stop, outcome = "POST /jars/upload", "POST /jars/.*/run", "POST /jobs/.*/stop", "GET /jobs/.*/savepoints/"
 	var job string
-	for _, at := range []step{{upload, false, 1}, {upload, true, 1}, {run, true, 1}, {"DELETE /jars/", false, 1}, {"GET /jobs/.*/checkpoints", true, 0}} {
+	for _, at := range []step{
+		{upload, false, 1},
+		{upload, true, 1},
+		{run, true, 1},
+		{"DELETE /jars/", false, 1},
+		{"GET /jobs/.*/checkpoints", true, 0},
+	} {
 		if job != "" {
 			s.expect(200, "POST "+job+"/cancel?wait=1m", nil)
 			y = newTally(t)

@@ -85,7 +85,15 @@ type tally struct {
 
 func newTally(t *testing.T) *tally {
 	broker := testservice.Kafka(t)
-	y := &tally{t: t, broker: broker, in: broker.NewTopic(t, 3), out: broker.NewTopic(t, 1), producer: broker.Client(t), want: map[string]int{}, got: map[string]int{}}
+	y := &tally{
+		t:        t,
+		broker:   broker,
+		in:       broker.NewTopic(t, 3),
+		out:      broker.NewTopic(t, 1),
+		producer: broker.Client(t),
+		want:     map[string]int{},
+		got:      map[string]int{},
+	}
 	y.consumer = broker.Client(t, kgo.ConsumeTopics(y.out), kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	return y
 }
@@ -112,7 +120,11 @@ func (y *tally) send(count int, key func(customer int) string) {
 		y.sent++
 		customer := y.sent % 5
 		y.want[key(customer)] += y.sent
-		records = append(records, &kgo.Record{Topic: y.in, Key: []byte(strconv.Itoa(y.sent)), Value: fmt.Appendf(nil, `{"customer": %d, "amount": %d}`, customer, y.sent)})
+		records = append(records, &kgo.Record{
+			Topic: y.in,
+			Key:   []byte(strconv.Itoa(y.sent)),
+			Value: fmt.Appendf(nil, `{"customer": %d, "amount": %d}`, customer, y.sent),
+		})
 	}
 	if err := y.producer.ProduceSync(y.t.Context(), records...).FirstErr(); err != nil {
 		y.t.Fatal(err)

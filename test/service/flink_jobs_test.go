@@ -19,9 +19,12 @@ func TestFlinkStopAndRestore(t *testing.T) {
 	s := flinkServer(t)
 	y := newTally(t)
 	db := testservice.MySQL(t).NewDatabase(t)
-	must(db.Exec("CREATE TABLE customers (id INT PRIMARY KEY, name TEXT); INSERT INTO customers VALUES (0, 'c0'), (1, 'c1'), (2, 'c2'), (3, 'c3'), (4, 'c4')"))
-	s.execute(fmt.Sprintf(`CREATE FUNCTION tag AS 'demo.Tag' USING JAR 'udf.jar'; CREATE TABLE customers (id INT, name STRING) WITH ('connector' = 'jdbc',
-		'url' = 'jdbc:mysql://%s/%s', 'table-name' = 'customers', 'username' = '%s', 'password' = '%s')`, db.Addr, db.Name, db.User, db.Password))
+	must(db.Exec("CREATE TABLE customers (id INT PRIMARY KEY, name TEXT); " +
+		"INSERT INTO customers VALUES (0, 'c0'), (1, 'c1'), (2, 'c2'), (3, 'c3'), (4, 'c4')"))
+	s.execute(fmt.Sprintf(`CREATE FUNCTION tag AS 'demo.Tag' USING JAR 'udf.jar';
+		CREATE TABLE customers (id INT, name STRING) WITH ('connector' = 'jdbc',
+		'url' = 'jdbc:mysql://%s/%s', 'table-name' = 'customers', 'username' = '%s', 'password' = '%s')`, db.Addr, db.Name,
+		db.User, db.Password))
 	tagged := func(customer int) string { return "v1:c" + strconv.Itoa(customer) }
 	id := s.expect(201, "POST jobs", y.job(`INSERT INTO totals SELECT tag(c.name), SUM(amount) FROM orders o
 		JOIN customers FOR SYSTEM_TIME AS OF o.pt AS c ON o.customer = c.id GROUP BY tag(c.name)`)).ID
@@ -53,7 +56,8 @@ func TestFlinkStopAndRestore(t *testing.T) {
 	contains(t, sluice(t, 0, "", "job", "rescale", id, "--parallelism", "3", "--server", s.url), "running", "savepoint-")
 	y.send(100, tagged)
 	y.settles()
-	shown := sluice(t, 0, "", "job", "logs", id, "--server", s.url) + s.expect(200, "GET "+job+"/versions", nil).text + s.expect(200, "GET runs/"+first.EngineID+"/details", nil).text
+	shown := sluice(t, 0, "", "job", "logs", id, "--server", s.url) + s.expect(200, "GET "+job+"/versions", nil).text + s.expect(200,
+		"GET runs/"+first.EngineID+"/details", nil).text
 	contains(t, shown, "switched from state CREATED to RUNNING", "flink-sql-connector-kafka", "GroupAggregate", `"state":"completed"`)
 	contains(t, sluice(t, 0, "", "job", "cancel", id, "--server", s.url), "cancelled")
 	if strings.Contains(shown+s.stop(), db.Password) {
@@ -67,7 +71,8 @@ func TestFlinkStopAndRestore(t *testing.T) {
 func TestFlinkUpgrade(t *testing.T) {
 	s := flinkServer(t)
 	y := newTally(t)
-	const filtered = "INSERT INTO totals SELECT CAST(customer AS STRING), SUM(amount) FROM orders WHERE amount > %d GROUP BY CAST(customer AS STRING)"
+	const filtered = "INSERT INTO totals SELECT CAST(customer AS STRING), SUM(amount) FROM orders WHERE amount > %d " +
+		"GROUP BY CAST(customer AS STRING)"
 	job := "jobs/" + s.expect(201, "POST jobs", y.job(fmt.Sprintf(filtered, -1))).ID
 	y.runsAlone(s, job)
 	upgrade := func(status int, sql string, more object) answer {
@@ -80,7 +85,9 @@ func TestFlinkUpgrade(t *testing.T) {
 	equal(t, upgrade(200, fmt.Sprintf(filtered, 0), object{}).Verdict, "likely")
 	equal(t, y.runsAlone(s, job).Version, 2)
 
-	const widened = "INSERT INTO totals SELECT CAST(customer AS STRING), SUM(amount) + 0 * CAST(COUNT(DISTINCT amount) AS INT) + MAX(amount) - MAX(amount) FROM orders GROUP BY CAST(customer AS STRING)"
+	const widened = "INSERT INTO totals " +
+		"SELECT CAST(customer AS STRING), SUM(amount) + 0 * CAST(COUNT(DISTINCT amount) AS INT) + MAX(amount) - MAX(amount) " +
+		"FROM orders GROUP BY CAST(customer AS STRING)"
 	contains(t, upgrade(409, widened, object{}).text, "unlikely", "GroupAggregate")
 	equal(t, upgrade(200, widened, object{"force": true}).get("run", "state"), any("failed"))
 	equal(t, y.runsAlone(s, job).Version, 2)
@@ -103,7 +110,13 @@ func TestFlinkStateIsNeverLostUnasked(t *testing.T) {
 	const head = `CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '5');
 	CREATE TABLE b (d STRING, n BIGINT) WITH ('connector' = 'blackhole'); INSERT INTO b SELECT '${day}', `
 	const broken = head + "COUNT(*) + MAX(n) + COUNT(DISTINCT n) FROM g"
-	job := "jobs/" + s.expect(201, "POST jobs", object{"sql": head + "COUNT(*) FROM g", "cluster": "main", "checkpointInterval": "1s", "variables": object{"day": "sample"}, "start": false}).ID
+	job := "jobs/" + s.expect(201, "POST jobs", object{
+		"sql":                head + "COUNT(*) FROM g",
+		"cluster":            "main",
+		"checkpointInterval": "1s",
+		"variables":          object{"day": "sample"},
+		"start":              false,
+	}).ID
 	tonight := object{"day": "real"}
 	s.await("runs/"+s.expect(201, "POST "+job+"/runs", object{"variables": tonight}).ID, "running")
 	contains(t, s.expect(409, "POST "+job+"/upgrade", object{"stateTtl": "1h"}).text, "${day}")
@@ -111,7 +124,8 @@ func TestFlinkStateIsNeverLostUnasked(t *testing.T) {
 	contains(t, s.expect(409, "POST "+job+"/runs", object{}).text, "has left state")
 
 	equal(t, s.expect(200, "POST "+job+"/start?wait=2m", object{"savepoint": t.TempDir() + "/typo"}).State, "failed")
-	equal(t, s.expect(200, "POST "+job+"/upgrade?wait=2m", object{"sql": broken, "force": true, "variables": tonight}).get("run", "state"), any("failed"))
+	equal(t, s.expect(200, "POST "+job+"/upgrade?wait=2m", object{"sql": broken, "force": true, "variables": tonight}).get("run", "state"),
+		any("failed"))
 	back := s.await(job, "running")
 	equal(t, back.Version, 1)
 	contains(t, back.text, "savepoint-")
@@ -129,10 +143,18 @@ func TestFlinkScriptsKeepTheirMeaning(t *testing.T) {
 	s.execute("CREATE TABLE b (n INT) WITH ('connector' = 'blackhole')")
 	const insert = "INSERT INTO b VALUES (1);\n"
 	for _, cluster := range []string{"main", ""} {
-		contains(t, s.expect(422, "POST jobs", object{"cluster": cluster, "sql": insert + "SET 'table.local-time-zone' = 'Asia/Shanghai';" + insert}).text, "has changed in between", `"line":2`)
+		contains(t, s.expect(422, "POST jobs", object{
+			"cluster": cluster,
+			"sql":     insert + "SET 'table.local-time-zone' = 'Asia/Shanghai';" + insert,
+		}).text, "has changed in between", `"line":2`)
 	}
-	contains(t, s.expect(422, "POST jobs", script("CREATE TABLE m (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://db/d', 'table-name' = 't', 'username' = 'u', 'password' = '******');"+insert)).text, "the mask")
-	equal(t, s.debug(object{"cluster": "main", "sql": insert + "CREATE OR REPLACE TABLE b WITH ('connector' = 'blackhole') AS SELECT 1 AS n, 2 AS m"}).last.Type, "done")
+	contains(t, s.expect(422, "POST jobs",
+		script("CREATE TABLE m (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://db/d', 'table-name' = 't', 'username' = 'u', "+
+			"'password' = '******');"+insert)).text, "the mask")
+	equal(t, s.debug(object{
+		"cluster": "main",
+		"sql":     insert + "CREATE OR REPLACE TABLE b WITH ('connector' = 'blackhole') AS SELECT 1 AS n, 2 AS m",
+	}).last.Type, "done")
 }
 
 func TestFlinkBatchForAScheduler(t *testing.T) {
@@ -140,8 +162,10 @@ func TestFlinkBatchForAScheduler(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, dir+"/in.csv", "a,1\nb,2\na,3\n")
 	s.execute(file("src", "k STRING, n INT", dir+"/in.csv", "csv") + "CREATE VIEW sums AS SELECT k, SUM(n) AS n FROM src GROUP BY k")
-	sql := "SET 'execution.runtime-mode' = 'batch';" + file("stage", "k STRING, n INT", dir+"/${day}/stage", "csv") + `INSERT OVERWRITE stage SELECT * FROM sums;
-		CREATE TABLE report WITH ('connector' = 'filesystem', 'path' = '` + dir + `/${day}/report', 'format' = 'csv') AS SELECT '${day}' AS d, SUM(n) AS n FROM stage`
+	sql := "SET 'execution.runtime-mode' = 'batch';" + file("stage", "k STRING, n INT", dir+"/${day}/stage",
+		"csv") + `INSERT OVERWRITE stage SELECT * FROM sums;
+		CREATE TABLE report WITH ('connector' = 'filesystem', 'path' = '` + dir +
+		`/${day}/report', 'format' = 'csv') AS SELECT '${day}' AS d, SUM(n) AS n FROM stage`
 	id := s.expect(201, "POST jobs", object{"sql": sql, "cluster": "main", "variables": object{"day": "x"}, "start": false}).ID
 	night := object{"variables": object{"day": "mon"}}
 	run := s.expect(201, "POST jobs/"+id+"/runs", night, "Idempotency-Key", "mon")
@@ -156,22 +180,35 @@ func TestFlinkErrorsAreAtTheUsersLine(t *testing.T) {
 	s := flinkServer(t)
 	s.execute(functions)
 	const head = "\ufeff-- 😀\r\nCREATE TABLE p (n INT) WITH ('connector' = 'print');\n"
-	request := object{"cluster": "main", "deep": true, "variables": object{"v": "1\n+ 1"}, "sql": head + "INSERT INTO p\nSELECT ${v} + CHAR_LENGTH('😀') + echo(n).absent FROM t"}
+	request := object{
+		"cluster":   "main",
+		"deep":      true,
+		"variables": object{"v": "1\n+ 1"},
+		"sql":       head + "INSERT INTO p\nSELECT ${v} + CHAR_LENGTH('😀') + echo(n).absent FROM t",
+	}
 	d := s.expect(200, "POST validate", request).Diagnostics
 	contains(t, fmt.Sprint(d[len(d)-1]), "refused_by_flink", "{4 34 4 ")
 	request["sql"] = head + "INSERT INTO p SELECT echo(n) FROM t"
 	equal(t, s.expect(200, "POST validate", request).Valid, true)
 	equal(t, liveOnFlink(t), nil)
 
-	refused := s.expect(201, "POST jobs?wait=2m", object{"cluster": "main", "trustFlink": true, "sql": head + "INSERT INTO p\n  SELECT amout FROM t"})
-	equal(t, []any{refused.State, refused.Error, refused.Report.Diagnostics[0].Range}, []any{"failed", "Column 'amout' not found in any table", diag.Range{Line: 4, Column: 10, EndLine: 4, EndColumn: 15}})
+	refused := s.expect(201, "POST jobs?wait=2m", object{
+		"cluster":    "main",
+		"trustFlink": true,
+		"sql":        head + "INSERT INTO p\n  SELECT amout FROM t",
+	})
+	equal(t, []any{refused.State, refused.Error, refused.Report.Diagnostics[0].Range}, []any{
+		"failed", "Column 'amout' not found in any table", diag.Range{Line: 4, Column: 10, EndLine: 4, EndColumn: 15},
+	})
 	crashed := s.expect(201, "POST jobs?wait=2m", object{"cluster": "main", "sql": head + "\nINSERT INTO p SELECT CAST(s AS INT) FROM t"})
 	contains(t, crashed.text, `"state":"failed"`, "NumberFormatException", `"line":4`)
 }
 
 func TestFlinkMissingJarsAreNamedBeforehand(t *testing.T) {
 	s := serve(t)
-	cluster := s.expect(201, "POST clusters", object{"name": "main", "urls": []string{"http://127.0.0.1:" + must(testservice.FreePorts(1))[0], testservice.Flink(t).URL}})
+	cluster := s.expect(201, "POST clusters", object{"name": "main", "urls": []string{
+		"http://127.0.0.1:" + must(testservice.FreePorts(1))[0], testservice.Flink(t).URL,
+	}})
 	contains(t, cluster.text, `"healthy":true`, `"slots":8`, `"version":"`+testservice.FlinkVersion())
 	contains(t, s.expect(422, "POST jobs", newTally(t).job(sumByCustomer)).text, "missing_jar", "flink-sql-connector-kafka")
 	equal(t, s.expect(200, "GET jobs", nil).names(), nil)
@@ -198,7 +235,8 @@ func TestFlinkAdoption(t *testing.T) {
 func TestFlinkLegacyUpsertSinkDropsRetractions(t *testing.T) {
 	s := flinkServer(t)
 	y := newTally(t)
-	sql := fmt.Sprintf(`CREATE TABLE legacy (k INT, n BIGINT) WITH ('connector.type' = 'kafka', 'connector.version' = 'universal', 'connector.topic' = '%s',
+	sql := fmt.Sprintf(`CREATE TABLE legacy (k INT, n BIGINT) WITH ('connector.type' = 'kafka', 'connector.version' = 'universal',
+		'connector.topic' = '%s',
 		'connector.properties.bootstrap.servers' = '%s', 'update-mode' = 'upsert', 'format.type' = 'json');
 		INSERT INTO legacy SELECT k, COUNT(*) FROM (VALUES (1), (1)) AS t (k) GROUP BY k`, y.out, y.broker.Addr)
 	equal(t, s.expect(201, "POST jobs?wait=2m", object{"sql": sql, "cluster": "main"}).Error, "")

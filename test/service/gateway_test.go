@@ -37,7 +37,9 @@ func (s *session) start(statement string) (operation, status string) {
 
 func (s *session) queue(statement string) string {
 	s.t.Helper()
-	return fmt.Sprint(s.path, "/operations/", s.expect(200, "POST "+s.path+"/statements", object{"statement": statement, "executionConfig": nil}, s.headers...).get("operationHandle"))
+	return fmt.Sprint(s.path, "/operations/",
+		s.expect(200, "POST "+s.path+"/statements", object{"statement": statement, "executionConfig": nil},
+			s.headers...).get("operationHandle"))
 }
 
 // fetch gives each row as its kind and its JSON, and then the failure if there is one.
@@ -72,9 +74,12 @@ func (s *session) ok(statements ...string) {
 }
 
 const (
-	ticks    = "CREATE TEMPORARY TABLE ticks (n BIGINT) WITH ('connector' = 'datagen', 'rows-per-second' = '100000', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '2000000000')"
-	allTypes = "SELECT TRUE, CAST(1 AS TINYINT), 9007199254740993, CAST(1.5 AS FLOAT), CAST('NaN' AS DOUBLE), 100.25, 'a\"b', x'0102', DATE '2031-05-06', TIME '07:08:09', " +
-		"TIMESTAMP '2031-05-06 07:08:09.120', TO_TIMESTAMP_LTZ(0, 3), ARRAY[1, CAST(NULL AS INT)], MAP['a, b', 'c=d'], CAST(ROW(1, 'b') AS ROW<x INT, y STRING>), CAST(NULL AS INT)"
+	ticks = "CREATE TEMPORARY TABLE ticks (n BIGINT) WITH ('connector' = 'datagen', 'rows-per-second' = '100000', " +
+		"'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '2000000000')"
+	allTypes = "SELECT TRUE, CAST(1 AS TINYINT), 9007199254740993, CAST(1.5 AS FLOAT), CAST('NaN' AS DOUBLE), 100.25, 'a\"b', x'0102', " +
+		"DATE '2031-05-06', TIME '07:08:09', " +
+		"TIMESTAMP '2031-05-06 07:08:09.120', TO_TIMESTAMP_LTZ(0, 3), ARRAY[1, CAST(NULL AS INT)], MAP['a, b', 'c=d'], CAST(ROW(1, " +
+		"'b') AS ROW<x INT, y STRING>), CAST(NULL AS INT)"
 )
 
 func TestGatewaySpellsValuesInBothFormats(t *testing.T) {
@@ -84,7 +89,8 @@ func TestGatewaySpellsValuesInBothFormats(t *testing.T) {
 	equal(t, s.rows("SELECT INTERVAL '-1-2' YEAR TO MONTH, INTERVAL '1 00:00:08.009' DAY TO SECOND"), "INSERT [-14,86408009]")
 	rows, last := s.fetch("SELECT TRUE AS b, 100.00 AS d, ARRAY[1] AS a, CAST(NULL AS INT) AS n", "PLAIN_TEXT")
 	equal(t, rows, []string{`INSERT ["TRUE","100.00","[1]",null]`})
-	equal(t, string(must(json.Marshal(last.Results.Columns[1]))), `{"name":"d","logicalType":{"type":"DECIMAL","nullable":false,"precision":5,"scale":2},"comment":null}`)
+	equal(t, string(must(json.Marshal(last.Results.Columns[1]))),
+		`{"name":"d","logicalType":{"type":"DECIMAL","nullable":false,"precision":5,"scale":2},"comment":null}`)
 	equal(t, []any{last.ResultType, *last.IsQueryResult, len(last.JobID)}, []any{"EOS", true, 32})
 	equal(t, s.rows("SELECT COUNT(*) FROM (VALUES (1), (2)) t(n)"), "INSERT [1]\nUPDATE_BEFORE [1]\nUPDATE_AFTER [2]")
 }
@@ -111,7 +117,8 @@ func TestGatewayReadsPathsAsFlinkDoes(t *testing.T) {
 		{"POST", s.path + "/scripts", 404, `{"errors":["there is no route`},
 		{"PUT", "/v2/sessions", 405, `{"errors":["this address takes POST"]}`},
 	} {
-		if response, text := (visitor{server: s.server}).send(c.method, c.path, nil); response.StatusCode != c.status || !strings.Contains(text, c.says) {
+		if response, text := (visitor{server: s.server}).send(c.method, c.path, nil); response.StatusCode != c.status ||
+			!strings.Contains(text, c.says) {
 			t.Errorf("%s %s answers %d %s", c.method, c.path, response.StatusCode, text)
 		}
 	}
@@ -121,13 +128,22 @@ func TestGatewaySessionKeepsItsOwnState(t *testing.T) {
 	server := serve(t)
 	s := server.openSession(object{"pipeline.name": "first"})
 	other := server.openSession(nil)
-	s.ok("CREATE DATABASE shop;", "USE shop", "CREATE TEMPORARY VIEW nums AS SELECT * FROM (VALUES (1), (2)) t(n)", "CREATE VIEW kept AS SELECT 7 AS n",
+	s.ok("CREATE DATABASE shop;", "USE shop",
+		"CREATE TEMPORARY VIEW nums AS SELECT * FROM (VALUES (1), (2)) t(n)", "CREATE VIEW kept AS SELECT 7 AS n",
 		"CREATE TEMPORARY VIEW two AS SELECT nums.n + kept.n AS total FROM nums, kept", "USE default_database",
-		"SET 'execution.runtime-mode' = 'batch'", "SET 'my.password' = 'hunter2'", "SET 'pipeline.name' = 'second'", "RESET 'pipeline.name'")
+		"SET 'execution.runtime-mode' = 'batch'", "SET 'my.password' = 'hunter2'", "SET 'pipeline.name' = 'second'",
+		"RESET 'pipeline.name'")
 	equal(t, s.rows("/** a comment */ SELECT SUM(total) FROM shop.two -- and another"), "INSERT [17]")
 	equal(t, other.rows("SHOW TABLES FROM shop"), `INSERT ["kept"]`)
-	equal(t, s.expect(200, "GET "+s.path, nil).get("properties"), any(object{"execution.runtime-mode": "batch", "my.password": "******", "pipeline.name": "first"}))
-	contains(t, s.expect(200, "GET "+s.path+"/complete-statement", object{"statement": "SELECT '😀', tot FROM shop.two", "position": 16}).text, `["total"`)
+	equal(t, s.expect(200, "GET "+s.path, nil).get("properties"), any(object{
+		"execution.runtime-mode": "batch",
+		"my.password":            "******",
+		"pipeline.name":          "first",
+	}))
+	contains(t, s.expect(200, "GET "+s.path+"/complete-statement", object{
+		"statement": "SELECT '😀', tot FROM shop.two",
+		"position":  16,
+	}).text, `["total"`)
 
 	s.ok("DROP VIEW shop.kept")
 	equal(t, s.rows("SELECT MAX(n) FROM shop.nums"), "INSERT [2]")
@@ -148,7 +164,8 @@ func TestGatewaySessionKeepsItsOwnState(t *testing.T) {
 
 func TestGatewayRunsJobs(t *testing.T) {
 	s := serve(t).openSession(object{"table.dml-sync": "true", "execution.runtime-mode": "batch"})
-	s.ok(file("a", "n INT", filepath.Join(s.files, "a"), "csv"), "CREATE TEMPORARY VIEW v AS SELECT 5 AS n", "BEGIN STATEMENT SET;", "INSERT INTO a SELECT n FROM v; -- one")
+	s.ok(file("a", "n INT", filepath.Join(s.files, "a"), "csv"),
+		"CREATE TEMPORARY VIEW v AS SELECT 5 AS n", "BEGIN STATEMENT SET;", "INSERT INTO a SELECT n FROM v; -- one")
 	contains(t, s.rows("INSERT INTO missing VALUES (1)"), "missing")
 	contains(t, s.rows("SELECT 1"), "only INSERT")
 	_, last := s.fetch("END;", "JSON")
@@ -163,7 +180,8 @@ func TestGatewayRunsJobs(t *testing.T) {
 	contains(t, s.rows(copyTo(filepath.Join(s.files, "b"))), "already exists")
 	contains(t, s.rows("INSERT INTO a SELECT CAST(CONCAT('x', CAST(m AS STRING)) AS INT) FROM b"), "is failed")
 
-	s.ok("RESET", "SET 'execution.runtime-mode' = 'streaming'", "SET 'pipeline.name' = 'endless'", ticks, "CREATE TABLE nowhere (n BIGINT) WITH ('connector' = 'blackhole')")
+	s.ok("RESET", "SET 'execution.runtime-mode' = 'streaming'", "SET 'pipeline.name' = 'endless'", ticks,
+		"CREATE TABLE nowhere (n BIGINT) WITH ('connector' = 'blackhole')")
 	const insert = "INSERT INTO nowhere SELECT n FROM ticks"
 	waiting := s.queue(insert)
 	eventually(t, func() (bool, any) { return len(s.expect(200, "GET jobs?state=running", nil).Items) == 1, nil })

@@ -29,7 +29,9 @@ func TestTablesStayInTheirFolders(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, path := range []string{private, "file://" + private, must(filepath.Rel(s.files, private)), "link/private.csv", "link", "folder"} {
+	for _, path := range []string{
+		private, "file://" + private, must(filepath.Rel(s.files, private)), "link/private.csv", "link", "folder",
+	} {
 		r := s.debug(script(file("t", "s STRING", path, "csv") + "SELECT * FROM t"))
 		equal(t, r.rows, nil)
 		contains(t, r.last.Message, "--files")
@@ -41,7 +43,8 @@ func TestTablesStayInTheirFolders(t *testing.T) {
 	if err := os.Symlink(outside, filepath.Join(s.files, "folder", "p=a")); err != nil {
 		t.Fatal(err)
 	}
-	contains(t, s.runJob(strings.Replace(file("t", "s STRING, p STRING", "folder", "csv"), "WITH", "PARTITIONED BY (p) WITH", 1)+"INSERT INTO t VALUES ('x', 'a')").Error, "--files")
+	contains(t, s.runJob(strings.Replace(file("t", "s STRING, p STRING", "folder", "csv"), "WITH", "PARTITIONED BY (p) WITH",
+		1)+"INSERT INTO t VALUES ('x', 'a')").Error, "--files")
 	equal(t, len(must(os.ReadDir(outside))), 1)
 }
 

@@ -343,7 +343,9 @@ func (s *server) debug(request object) (r results) {
 
 // file declares a filesystem table.
 func file(name, columns, path, format string) string {
-	return "CREATE TABLE " + name + " (" + columns + ") WITH ('connector' = 'filesystem', 'path' = '" + path + "', 'format' = '" + format + "');\n"
+	return "CREATE TABLE " + name + " (" + columns + ") WITH ('connector' = 'filesystem', 'path' = '" + path +
+		"', 'format' = '" + format + "');\n"
 }
 
-const endless = "CREATE TABLE ticks (n INT) WITH ('connector' = 'datagen');\nCREATE TABLE nowhere (n INT) WITH ('connector' = 'blackhole');\nINSERT INTO nowhere SELECT n FROM ticks"
+const endless = "CREATE TABLE ticks (n INT) WITH ('connector' = 'datagen');\nCREATE TABLE nowhere (n INT) " +
+	"WITH ('connector' = 'blackhole');\nINSERT INTO nowhere SELECT n FROM ticks"

@@ -8,20 +8,28 @@ import (
 )
 
 // shopDDL has sources that nothing listens for, so a test that passes has reached neither.
-const shopDDL = `CREATE TABLE orders (id INT, customer INT, amount DECIMAL(8, 2), sent TIMESTAMP_LTZ(3) METADATA FROM 'timestamp', at_time TIMESTAMP(3), pt AS PROCTIME(),
-  WATERMARK FOR at_time AS at_time) WITH ('connector' = 'kafka', 'topic' = 'orders', 'properties.bootstrap.servers' = '127.0.0.1:1', 'scan.startup.mode' = 'latest-offset', 'format' = 'json');
-CREATE TABLE customers (id INT, name STRING, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1:1/shop', 'table-name' = 'customers', 'username' = 'u', 'password' = 'hunter2');
-CREATE TABLE totals (name STRING, total DECIMAL(38, 2), PRIMARY KEY (name) NOT ENFORCED) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1:1/shop', 'table-name' = 'totals');
+const shopDDL = `CREATE TABLE orders (id INT, customer INT, amount DECIMAL(8, 2), sent TIMESTAMP_LTZ(3) METADATA
+		FROM 'timestamp', at_time TIMESTAMP(3), pt AS PROCTIME(),
+  WATERMARK FOR at_time AS at_time) WITH ('connector' = 'kafka', 'topic' = 'orders', 'properties.bootstrap.servers' = '127.0.0.1:1',
+		'scan.startup.mode' = 'latest-offset', 'format' = 'json');
+CREATE TABLE customers (id INT, name STRING, PRIMARY KEY (id) NOT ENFORCED)
+		WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1:1/shop', 'table-name' = 'customers', 'username' = 'u',
+			'password' = 'hunter2');
+CREATE TABLE totals (name STRING, total DECIMAL(38, 2), PRIMARY KEY (name) NOT ENFORCED)
+		WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1:1/shop', 'table-name' = 'totals');
 CREATE VIEW named AS SELECT o.id, name, amount, at_time FROM orders o JOIN customers FOR SYSTEM_TIME AS OF o.pt c ON o.customer = c.id;
 `
 
 const (
 	shopTotals = "INSERT INTO totals SELECT name, SUM(amount) FROM named GROUP BY name"
-	ordersCSV  = "\ufeffid,customer,amount,at_time\r\n1,1,1.50,2025-01-01 00:00:01\r\n\r\n2,2,10,2025-01-01T00:00:02\r\n3,1,2,2025-01-01 00:01:00\r\n"
+	ordersCSV  = "\ufeffid,customer,amount,at_time\r\n1,1,1.50,2025-01-01 " +
+		"00:00:01\r\n\r\n2,2,10,2025-01-01T00:00:02\r\n3,1,2,2025-01-01 00:01:00\r\n"
 )
 
 func shopInputs() object {
-	return object{"orders": object{"csv": ordersCSV}, "customers": object{"rows": []object{{"id": 1, "name": "O'Neil"}, {"id": 2, "name": "007"}}}}
+	return object{"orders": object{"csv": ordersCSV}, "customers": object{
+		"rows": []object{{"id": 1, "name": "O'Neil"}, {"id": 2, "name": "007"}},
+	}}
 }
 
 // givenRowsAreRead holds either engine to the same results.
@@ -35,23 +43,34 @@ func givenRowsAreRead(t *testing.T, s *server, cluster string) {
 	equal(t, rows(shopDDL+shopTotals, shopInputs()), []string{"+I O'Neil 1.50", "+I 007 10.00", "+U O'Neil 3.50"})
 	const constantKey = "SELECT o.id, name FROM orders o LEFT JOIN customers FOR SYSTEM_TIME AS OF o.pt c ON c.id = 2"
 	equal(t, rows(shopDDL+constantKey, shopInputs()), []string{"+I 1 007", "+I 2 007", "+I 3 007"})
-	const minutes = "CREATE VIEW minutes AS SELECT COUNT(*), MAX(UNIX_TIMESTAMP(CAST(sent AS STRING))) FROM TUMBLE(TABLE orders, DESCRIPTOR(at_time), INTERVAL '1' MINUTE) GROUP BY window_start, window_end"
-	sent := []object{{"at_time": "2025-01-01 00:00:01", "sent": "1970-01-01T02:00:05+02:00"}, {"at_time": "2025-01-01 00:01:00", "sent": "1970-01-01 00:00:09"}}
+	const minutes = "CREATE VIEW minutes AS SELECT COUNT(*), MAX(UNIX_TIMESTAMP(CAST(sent AS STRING))) " +
+		"FROM TUMBLE(TABLE orders, DESCRIPTOR(at_time), INTERVAL '1' MINUTE) GROUP BY window_start, window_end"
+	sent := []object{{
+		"at_time": "2025-01-01 00:00:01",
+		"sent":    "1970-01-01T02:00:05+02:00",
+	}, {"at_time": "2025-01-01 00:01:00", "sent": "1970-01-01 00:00:09"}}
 	equal(t, rows(shopDDL+minutes, object{"orders": object{"rows": sent}}, "minutes"), []string{"+I 1 5", "+I 1 9"})
-	const changes = `CREATE TABLE stock (id INT, n INT, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'mysql-cdc', 'hostname' = '127.0.0.1', 'port' = '1',
+	const changes = `CREATE TABLE stock (id INT, n INT, PRIMARY KEY (id) NOT ENFORCED)
+		WITH ('connector' = 'mysql-cdc', 'hostname' = '127.0.0.1', 'port' = '1',
 		'username' = 'u', 'password' = 'p', 'database-name' = 'd', 'table-name' = 't'); SELECT * FROM stock`
-	equal(t, rows(changes, object{"stock": object{"csv": "$kind,id,n\n+I,1,5\n-U,1,5\n+U,1,\n-D,1,\\N"}}), []string{"+I 1 5", "-U 1 5", "+U 1 NULL", "-D 1 NULL"})
+	equal(t, rows(changes, object{
+		"stock": object{"csv": "$kind,id,n\n+I,1,5\n-U,1,5\n+U,1,\n-D,1,\\N"},
+	}), []string{"+I 1 5", "-U 1 5", "+U 1 NULL", "-D 1 NULL"})
 }
 
 func TestGivenRowsAreRead(t *testing.T) { givenRowsAreRead(t, serve(t), "") }
 
 func TestGeneratedRowsJoinAndRepeat(t *testing.T) {
 	s := serve(t)
-	request := object{"sql": shopDDL, "watch": []string{"named"}, "inputs": object{"orders": object{"generate": 50}, "customers": object{"generate": 10}}}
+	request := object{"sql": shopDDL, "watch": []string{"named"}, "inputs": object{
+		"orders":    object{"generate": 50},
+		"customers": object{"generate": 10},
+	}}
 	first := s.debug(request).rows
 	equal(t, len(first), 50)
 	equal(t, s.debug(request).rows, first)
-	const all = `CREATE TABLE t (a BOOLEAN, b TINYINT, c DECIMAL(2, 2), d CHAR(1), e BYTES, f DATE, g TIME, h TIMESTAMP_LTZ(9), i ARRAY<ROW<x DOUBLE>>,
+	const all = `CREATE TABLE t (a BOOLEAN, b TINYINT, c DECIMAL(2, 2), d CHAR(1), e BYTES, f DATE, g TIME, h TIMESTAMP_LTZ(9),
+		i ARRAY<ROW<x DOUBLE>>,
 		j MAP<STRING, INT> NOT NULL, k MULTISET<STRING>) WITH ('connector' = 'datagen'); SELECT * FROM t`
 	rows := s.debug(object{"sql": all, "inputs": object{"t": object{"generate": 20}}}).rows
 	equal(t, len(rows), 20)
@@ -70,27 +89,39 @@ func TestWrongInputsAreNamed(t *testing.T) {
 		"exactly one of":              {"generate": 1, "live": true},
 		"from 1 to 100000 rows":       {"generate": 1 << 30},
 	} {
-		contains(t, s.expect(422, "POST debug", object{"sql": shopDDL + "SELECT id FROM orders", "inputs": object{"orders": input}}).text, want, "bad_input")
+		contains(t, s.expect(422, "POST debug", object{
+			"sql":    shopDDL + "SELECT id FROM orders",
+			"inputs": object{"orders": input},
+		}).text, want, "bad_input")
 	}
 	const keyed = "CREATE TABLE t (m ARRAY<MAP<INT, STRING>>) WITH ('connector' = 'datagen'); SELECT * FROM t"
 	contains(t, s.expect(422, "POST debug", object{"sql": keyed, "inputs": object{"t": object{"generate": 2}}}).text, "cannot carry")
 	retracted := object{"orders": object{"generate": 1}, "customers": object{"csv": "$kind,id\n-D,1"}}
 	contains(t, s.expect(422, "POST debug", object{"sql": shopDDL + shopTotals, "inputs": retracted}).text, "it is looked up")
-	hinted := object{"sql": shopDDL + "SELECT id FROM orders; SELECT id FROM orders /*+ OPTIONS('topic' = 'other') */", "inputs": object{"orders": object{"generate": 1}}}
+	hinted := object{
+		"sql":    shopDDL + "SELECT id FROM orders; SELECT id FROM orders /*+ OPTIONS('topic' = 'other') */",
+		"inputs": object{"orders": object{"generate": 1}},
+	}
 	contains(t, s.expect(201, "POST debug", hinted).text, "one input")
-	contains(t, s.expect(400, "POST debug", object{"sql": shopDDL + "SELECT id FROM orders", "inputs": object{"order": object{"live": true}}}).text, "it reads orders")
+	contains(t, s.expect(400, "POST debug", object{
+		"sql":    shopDDL + "SELECT id FROM orders",
+		"inputs": object{"order": object{"live": true}},
+	}).text, "it reads orders")
 	contains(t, s.expect(422, "POST debug", object{"sql": shopDDL, "watch": []string{"nmed"}}).text, `unknown table \"nmed\"`)
 }
 
 func TestAnEmptyResultIsExplained(t *testing.T) {
 	orders := writeFile(t, t.TempDir()+"/orders.csv", ordersCSV)
-	contains(t, sluice(t, 0, shopDDL+"SELECT id FROM orders WHERE amount > 99", "debug", "-", "--input", "orders="+orders), `table "orders" reads 3 rows`, "query has no rows: all rows are filtered out at")
-	contains(t, sluice(t, 0, shopDDL+"SELECT id FROM orders", "debug", "-", "--input", "orders="+writeFile(t, orders+".json", "[]")), `no input: table "orders"`)
+	contains(t, sluice(t, 0, shopDDL+"SELECT id FROM orders WHERE amount > 99", "debug", "-", "--input", "orders="+orders),
+		`table "orders" reads 3 rows`, "query has no rows: all rows are filtered out at")
+	contains(t, sluice(t, 0, shopDDL+"SELECT id FROM orders", "debug", "-", "--input", "orders="+writeFile(t, orders+".json", "[]")),
+		`no input: table "orders"`)
 	aHeldWatermarkIsExplained(t, serve(t), "")
 }
 
 func aHeldWatermarkIsExplained(t *testing.T, s *server, cluster string) {
-	const stuck = `CREATE TABLE g (n INT, at_time AS TIMESTAMP '2025-01-01 00:00:00.000', WATERMARK FOR at_time AS at_time) WITH ('connector' = 'datagen', 'rows-per-second' = '100');
+	const stuck = `CREATE TABLE g (n INT, at_time AS TIMESTAMP '2025-01-01 00:00:00.000', WATERMARK FOR at_time AS at_time)
+		WITH ('connector' = 'datagen', 'rows-per-second' = '100');
 		SELECT COUNT(*) FROM TUMBLE(TABLE g, DESCRIPTOR(at_time), INTERVAL '1' MINUTE) GROUP BY window_start, window_end`
 	conn := s.dial(s.expect(201, "POST debug", object{"sql": stuck, "cluster": cluster}).Stream)
 	defer func() { _ = conn.Close() }()
@@ -131,7 +162,8 @@ func TestADebugRunBecomesATest(t *testing.T) {
 	s.execute(shopDDL + "CREATE VIEW a_total AS SELECT name, SUM(amount) FROM named GROUP BY name")
 	path := writeFile(t, dir+"/totals.sql", "INSERT INTO totals SELECT * FROM a_total")
 	test := dir + "/totals.test.yaml"
-	sluice(t, 0, "", "debug", path, "--server", s.url, "--save-test", test, "--watch", "named", "--input", "orders="+writeFile(t, dir+"/o.csv", ordersCSV),
+	sluice(t, 0, "", "debug", path, "--server", s.url, "--save-test", test, "--watch", "named", "--input",
+		"orders="+writeFile(t, dir+"/o.csv", ordersCSV),
 		"--input", "customers="+writeFile(t, dir+"/c.jsonl", "{\"id\": 1, \"name\": \"null\"}\r\n\r\n{\"id\": 2, \"name\": \"007\"}"))
 	s.stop()
 	text := string(must(os.ReadFile(test)))
@@ -143,7 +175,8 @@ func TestADebugRunBecomesATest(t *testing.T) {
 	contains(t, sluice(t, 1, "", "test", test), `- {"name": "null", "total": 3.50}`, `+ {"name": "null", "total": 2.00}`)
 	writeFile(t, dir+"/open.test.yaml", "sql: \""+strings.ReplaceAll(shopDDL, "\n", " ")+" SELECT id FROM orders\"\nexpect: {query: []}")
 	writeFile(t, dir+"/typo.test.yaml", "sql: SELECT 1\nexpected: {}")
-	contains(t, sluice(t, 1, "", "test", dir, "--format", "junit"), `tests="3" failures="1" errors="2"`, "the test has no input for it", "line 2: field expected not found")
+	contains(t, sluice(t, 1, "", "test", dir, "--format", "junit"), `tests="3" failures="1" errors="2"`, "the test has no input for it",
+		"line 2: field expected not found")
 }
 
 func TestASavedTestPassesAndHoldsNoSecret(t *testing.T) {

@@ -18,7 +18,10 @@ func linesUnder(folder string) (lines []string) {
 }
 
 func TestStoreJobWritesEverySink(t *testing.T) {
-	for name, set := range map[string][2]string{"execute": {"EXECUTE STATEMENT SET BEGIN", "END"}, "begin": {"BEGIN STATEMENT SET;", "END;"}} {
+	for name, set := range map[string][2]string{
+		"execute": {"EXECUTE STATEMENT SET BEGIN", "END"},
+		"begin":   {"BEGIN STATEMENT SET;", "END;"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			s := serve(t, newStore(t))
 			writeFile(t, filepath.Join(s.files, "in.csv"), "1,\"a,b\"\n2,c\n")
@@ -49,7 +52,8 @@ func TestStoreJobLifecycle(t *testing.T) {
 func TestAFailedJobLeavesNoOutput(t *testing.T) {
 	s := serve(t)
 	writeFile(t, filepath.Join(s.files, "in.csv"), strings.Repeat("1\n", 5000)+"x\n")
-	job := s.runJob(file("src", "s STRING", "in.csv", "csv") + file("dst", "n INT", "out", "csv") + "INSERT INTO dst SELECT CAST(s AS INT) FROM src")
+	job := s.runJob(file("src", "s STRING", "in.csv", "csv") + file("dst", "n INT", "out",
+		"csv") + "INSERT INTO dst SELECT CAST(s AS INT) FROM src")
 	equal(t, job.State, "failed")
 	contains(t, job.text, `\"x\"`, `"line":3`)
 	equal(t, linesUnder(filepath.Join(s.files, "out")), nil)

@@ -38,7 +38,8 @@ type topics struct {
 }
 
 func topicsAt(t *testing.T, addr string) *topics {
-	producer := must(kgo.NewClient(kgo.SeedBrokers(addr), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.MetadataMinAge(10*time.Millisecond), kgo.ProducerLinger(0)))
+	producer := must(kgo.NewClient(kgo.SeedBrokers(addr), kgo.RecordPartitioner(kgo.ManualPartitioner()),
+		kgo.MetadataMinAge(10*time.Millisecond), kgo.ProducerLinger(0)))
 	t.Cleanup(producer.Close)
 	return &topics{t, addr, producer, kadm.NewClient(producer)}
 }
@@ -66,7 +67,8 @@ func (k *topics) table(name, columns string, options ...string) string {
 	if !strings.HasPrefix(options[0], "connector=") {
 		options = append([]string{"connector=kafka"}, options...)
 	}
-	return "CREATE TABLE " + name + " (" + columns + ")" + withClause(slices.Concat(options, []string{"properties.bootstrap.servers=" + k.addr})...)
+	return "CREATE TABLE " + name + " (" + columns + ")" +
+		withClause(slices.Concat(options, []string{"properties.bootstrap.servers=" + k.addr})...)
 }
 
 const (
@@ -187,7 +189,12 @@ func TestKafkaStartsAndEndsWhereItIsTold(t *testing.T) {
 	k := inProcessTopics(t, kfake.SeedTopics(3, "in"))
 	for i := range 4 {
 		at := time.UnixMilli(int64(1000 * (i + 1)))
-		k.produce(&kgo.Record{Topic: "in", Timestamp: at, Value: fmt.Append(nil, "a", i)}, &kgo.Record{Topic: "in", Partition: 1, Timestamp: at, Value: fmt.Append(nil, "b", i)})
+		k.produce(&kgo.Record{Topic: "in", Timestamp: at, Value: fmt.Append(nil, "a", i)}, &kgo.Record{
+			Topic:     "in",
+			Partition: 1,
+			Timestamp: at,
+			Value:     fmt.Append(nil, "b", i),
+		})
 	}
 	committed := kadm.Offsets{}
 	committed.AddOffset("in", 0, 3, -1)
@@ -202,7 +209,10 @@ func TestKafkaStartsAndEndsWhereItIsTold(t *testing.T) {
 		{"properties.group.id=g properties.auto.offset.reset=LATEST " + untilLatest, "a3"},
 		{"properties.group.id=new properties.auto.offset.reset=earliest " + untilLatest, "a0 a1 a2 a3 b0 b1 b2 b3"},
 		{fromEarliest + " scan.bounded.mode=timestamp scan.bounded.timestamp-millis=3000", "a0 a1 b0 b1"},
-		{fromEarliest + " scan.bounded.mode=specific-offsets scan.bounded.specific-offsets=partition:0,offset:1;partition:1,offset:2", "a0 b0 b1"},
+		{
+			fromEarliest + " scan.bounded.mode=specific-offsets scan.bounded.specific-offsets=partition:0,offset:1;partition:1,offset:2",
+			"a0 b0 b1",
+		},
 		{fromEarliest + " scan.bounded.mode=group-offsets properties.group.id=g", "a0 a1 a2 b0 b1 b2 b3"},
 	} {
 		t.Run(c[0], func(t *testing.T) {
@@ -210,17 +220,23 @@ func TestKafkaStartsAndEndsWhereItIsTold(t *testing.T) {
 			equal(t, printedValues(t, table, "SELECT s FROM src"), c[1])
 		})
 	}
-	failsPromptly(t, k.table("src", "s STRING", "topic=in", "format=raw", "properties.group.id=g")+discardAll, `the group "g" has no offset for partition 1`, "auto.offset.reset")
-	failsPromptly(t, k.table("src", "s STRING", "topic=in", "format=raw", "scan.startup.mode=specific-offsets", "scan.startup.specific-offsets=partition:7,offset:0", untilLatest)+discardAll,
+	failsPromptly(t, k.table("src", "s STRING", "topic=in", "format=raw", "properties.group.id=g")+discardAll,
+		`the group "g" has no offset for partition 1`, "auto.offset.reset")
+	failsPromptly(t, k.table("src", "s STRING", "topic=in", "format=raw", "scan.startup.mode=specific-offsets",
+		"scan.startup.specific-offsets=partition:7,offset:0", untilLatest)+discardAll,
 		`partition 7 of topic "in"`)
 	after, _ := must(k.admin.FetchOffsets(t.Context(), "g")).Lookup("in", 0)
 	equal(t, after.At, 3)
 
 	must(k.admin.DeleteRecords(t.Context(), committed))
-	gone := []string{"topic=in", "format=raw", "scan.startup.mode=specific-offsets", "scan.startup.specific-offsets=partition:0,offset:1;partition:1,offset:4", untilLatest}
+	gone := []string{
+		"topic=in", "format=raw", "scan.startup.mode=specific-offsets",
+		"scan.startup.specific-offsets=partition:0,offset:1;partition:1,offset:4", untilLatest,
+	}
 	failsPromptly(t, k.table("src", "s STRING", gone...)+discardAll, `partition 0 of topic "in" no longer has`)
 	for reset, want := range map[string]string{"earliest": "a3", "latest": ""} {
-		equal(t, printedValues(t, k.table("src", "s STRING", append(gone, "properties.auto.offset.reset="+reset)...), "SELECT s FROM src"), want)
+		equal(t, printedValues(t, k.table("src", "s STRING", append(gone, "properties.auto.offset.reset="+reset)...), "SELECT s FROM src"),
+			want)
 	}
 }
 
@@ -234,7 +250,8 @@ func TestKafkaLatestOffsetOfAGrowingTopicIsNotReset(t *testing.T) {
 			k.producer.ProduceSync(ctx, &kgo.Record{Topic: "in", Value: []byte("new")})
 		}
 	}()
-	table := k.table("src", "s STRING", "topic=in", "format=raw", "scan.startup.mode=latest-offset", untilLatest, "properties.auto.offset.reset=earliest")
+	table := k.table("src", "s STRING", "topic=in", "format=raw", "scan.startup.mode=latest-offset", untilLatest,
+		"properties.auto.offset.reset=earliest")
 	for range 5 {
 		equal(t, printedValues(t, table, "SELECT s FROM src WHERE s = 'old'"), "")
 	}
@@ -258,7 +275,8 @@ func TestKafkaFindsNewPartitionsAndTopics(t *testing.T) {
 	s := serve(t)
 	k := inProcessTopics(t, kfake.SeedTopics(1, "in1", "out"))
 	k.send("in1", 0, "first")
-	s.startEmbedded(k.table("src", "s STRING", "topic-pattern=in.", "format=raw", fromEarliest, "scan.topic-partition-discovery.interval=100ms") +
+	s.startEmbedded(k.table("src", "s STRING", "topic-pattern=in.", "format=raw", fromEarliest,
+		"scan.topic-partition-discovery.interval=100ms") +
 		k.table("dst", "s STRING", "topic=out", "format=raw") + "INSERT INTO dst SELECT s FROM src")
 	k.comesTo("out", "first")
 	must(k.admin.CreatePartitions(t.Context(), 1, "in1"))
@@ -271,9 +289,11 @@ func TestKafkaFindsNewPartitionsAndTopics(t *testing.T) {
 
 // countsByTen counts the messages of "in", each a number of seconds, in windows of ten.
 func (k *topics) countsByTen(options ...string) string {
-	return k.table("src", "n BIGINT, ts AS TO_TIMESTAMP_LTZ(n, 0), WATERMARK FOR ts AS ts", append(options, "topic=in", "format=csv", fromEarliest)...) +
+	return k.table("src",
+		"n BIGINT, ts AS TO_TIMESTAMP_LTZ(n, 0), WATERMARK FOR ts AS ts", append(options, "topic=in", "format=csv", fromEarliest)...) +
 		k.table("dst", "least_n BIGINT, n BIGINT", "topic=out", "format=csv") +
-		"INSERT INTO dst SELECT MIN(n), COUNT(*) FROM TABLE(TUMBLE(TABLE src, DESCRIPTOR(ts), INTERVAL '10' SECOND)) GROUP BY window_start, window_end"
+		"INSERT INTO dst SELECT MIN(n), COUNT(*) FROM TABLE(TUMBLE(TABLE src, DESCRIPTOR(ts), INTERVAL '10' SECOND)) " +
+		"GROUP BY window_start, window_end"
 }
 
 func TestKafkaWatermarkWaitsForEveryPartition(t *testing.T) {
@@ -328,19 +348,32 @@ func TestKafkaIdlePartitionHoldsNothingBack(t *testing.T) {
 
 func TestKafkaKeysAndMetadata(t *testing.T) {
 	k := inProcessTopics(t, kfake.SeedTopics(1, "a", "b"))
-	table := k.table("t", "k_id INT, s STRING, topic STRING METADATA, ts TIMESTAMP_LTZ(3) METADATA FROM 'timestamp', headers MAP<STRING, BYTES> METADATA, "+
-		"p INT METADATA FROM 'partition' VIRTUAL, o BIGINT METADATA FROM 'offset' VIRTUAL, kind STRING METADATA FROM 'timestamp-type' VIRTUAL, epoch INT METADATA FROM 'leader-epoch' VIRTUAL",
-		"topic=a;b", "value.format=json", "key.format=json", "key.fields=k_id", "key.fields-prefix=k_", "value.fields-include=EXCEPT_KEY", fromEarliest, untilLatest)
+	table := k.table("t",
+		"k_id INT, s STRING, topic STRING METADATA, ts TIMESTAMP_LTZ(3) METADATA FROM 'timestamp', headers MAP<STRING, BYTES> METADATA, "+
+			"p INT METADATA FROM 'partition' VIRTUAL, o BIGINT METADATA FROM 'offset' VIRTUAL, kind STRING METADATA "+
+			"FROM 'timestamp-type' VIRTUAL, epoch INT METADATA FROM 'leader-epoch' VIRTUAL",
+		"topic=a;b", "value.format=json", "key.format=json", "key.fields=k_id", "key.fields-prefix=k_", "value.fields-include=EXCEPT_KEY",
+		fromEarliest, untilLatest)
 	const insert = "INSERT INTO t VALUES (7, 'x', '%s', TO_TIMESTAMP_LTZ(1500, 3), MAP['h', x'6869'])"
 	sluice(t, 0, table+fmt.Sprintf(insert, "b"), "run", "-")
 	r := k.records("b")[0]
-	equal(t, []any{string(r.Key), string(r.Value), r.Timestamp.UnixMilli(), r.Headers}, []any{`{"id":7}`, `{"s":"x"}`, int64(1500), []kgo.RecordHeader{{Key: "h", Value: []byte("hi")}}})
+	equal(t, []any{string(r.Key), string(r.Value), r.Timestamp.UnixMilli(), r.Headers}, []any{
+		`{"id":7}`, `{"s":"x"}`, int64(1500), []kgo.RecordHeader{{Key: "h", Value: []byte("hi")}},
+	})
 	failsPromptly(t, table+fmt.Sprintf(insert, "c"), `the topic "c"`)
 
-	k.produce(&kgo.Record{Topic: "b", Key: []byte(`{"id":8}`)}, &kgo.Record{Topic: "b", Value: []byte(`{"s":"no key"}`), Timestamp: time.UnixMilli(2000)})
-	equal(t, printedRows(t, "SET 'table.local-time-zone' = 'UTC';"+table, "a INT, b STRING, c STRING, d STRING, e STRING, f INT, g BIGINT, h STRING, i INT",
+	k.produce(&kgo.Record{Topic: "b", Key: []byte(`{"id":8}`)}, &kgo.Record{
+		Topic:     "b",
+		Value:     []byte(`{"s":"no key"}`),
+		Timestamp: time.UnixMilli(2000),
+	})
+	equal(t, printedRows(t, "SET 'table.local-time-zone' = 'UTC';"+table,
+		"a INT, b STRING, c STRING, d STRING, e STRING, f INT, g BIGINT, h STRING, i INT",
 		"SELECT k_id, s, topic, CAST(ts AS STRING), DECODE(headers['h'], 'UTF-8'), p, o, kind, epoch FROM t"),
-		[]string{"+I[7, x, b, 1970-01-01 00:00:01.500, hi, 0, 0, CreateTime, 0]", "+I[null, no key, b, 1970-01-01 00:00:02.000, null, 0, 2, CreateTime, 0]"})
+		[]string{
+			"+I[7, x, b, 1970-01-01 00:00:01.500, hi, 0, 0, CreateTime, 0]",
+			"+I[null, no key, b, 1970-01-01 00:00:02.000, null, 0, 2, CreateTime, 0]",
+		})
 	equal(t, printedValues(t, table, "SELECT CAST(o AS STRING) FROM t"), "0 2")
 }
 
@@ -352,8 +385,10 @@ func TestKafkaMetadataOfChanges(t *testing.T) {
 	} {
 		k := inProcessTopics(t, kfake.SeedTopics(1, "in"))
 		k.send("in", 0, c[0])
-		table := k.table("src", "n INT, db STRING METADATA FROM 'value."+c[1]+"', ts TIMESTAMP_LTZ(3) METADATA FROM 'value.ingestion-timestamp'", "topic=in", "format="+format, fromEarliest, untilLatest)
-		equal(t, printedRows(t, table, "n INT, db STRING, s INT", "SELECT n, db, CAST(SECOND(ts) AS INT) FROM src"), []string{"-U[1, shop, 5]", "+U[2, shop, 5]"})
+		table := k.table("src", "n INT, db STRING METADATA FROM 'value."+c[1]+
+			"', ts TIMESTAMP_LTZ(3) METADATA FROM 'value.ingestion-timestamp'", "topic=in", "format="+format, fromEarliest, untilLatest)
+		equal(t, printedRows(t, table, "n INT, db STRING, s INT", "SELECT n, db, CAST(SECOND(ts) AS INT) FROM src"),
+			[]string{"-U[1, shop, 5]", "+U[2, shop, 5]"})
 	}
 }
 
@@ -367,7 +402,8 @@ func TestKafkaNamesTheMessageThatItCannotRead(t *testing.T) {
 
 func TestKafkaLegacyUpsertDropsRetractions(t *testing.T) {
 	k := inProcessTopics(t, kfake.SeedTopics(1, "out"))
-	sluice(t, 0, "CREATE TABLE dst (s STRING, n BIGINT)"+withClause("connector.type=kafka", "connector.version=universal", "connector.topic=out",
+	sluice(t, 0, "CREATE TABLE dst (s STRING, n BIGINT)"+withClause("connector.type=kafka", "connector.version=universal",
+		"connector.topic=out",
 		"connector.properties.bootstrap.servers="+k.addr, "update-mode=upsert", "format.type=json")+
 		"INSERT INTO dst SELECT s, COUNT(*) FROM (VALUES ('a'), ('a'), ('b'), ('a')) t(s) GROUP BY s HAVING COUNT(*) < 3", "run", "-")
 	equal(t, k.values("out"), []string{`{"s":"a","n":1}`, `{"s":"a","n":2}`, `{"s":"b","n":1}`})
@@ -378,8 +414,10 @@ func TestKafkaUpsertBufferKeepsTheLastChangeOfEachKey(t *testing.T) {
 	start := func(rows, interval string, source ...string) (*topics, string) {
 		k := inProcessTopics(t, kfake.SeedTopics(1, "in", "out"))
 		k.send("in", 0, "a", "a", "b", "b", "c", "a")
-		return k, "SET 'parallelism.default' = '1';" + k.table("src", "s STRING", append(source, "topic=in", "format=raw", fromEarliest)...) +
-			k.table("dst", "s STRING PRIMARY KEY NOT ENFORCED, n BIGINT", "connector=upsert-kafka", "topic=out", "key.format=raw", "value.format=csv",
+		return k, "SET 'parallelism.default' = '1';" + k.table("src", "s STRING",
+			append(source, "topic=in", "format=raw", fromEarliest)...) +
+			k.table("dst", "s STRING PRIMARY KEY NOT ENFORCED, n BIGINT", "connector=upsert-kafka", "topic=out",
+				"key.format=raw", "value.format=csv",
 				"sink.buffer-flush.max-rows="+rows, "sink.buffer-flush.interval="+interval) + counts
 	}
 	for rows, want := range map[string][]string{
@@ -418,7 +456,8 @@ func TestKafkaCommitsOffsetsOverItsOpenConnections(t *testing.T) {
 		})
 	}
 	k := &topics{addr: broker.ListenAddrs()[0]}
-	serve(t).startEmbedded("SET 'execution.checkpointing.interval' = '20ms';" + k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest, "properties.group.id=g") + discardAll)
+	serve(t).startEmbedded("SET 'execution.checkpointing.interval' = '20ms';" + k.table("src", "s STRING", "topic=in", "format=raw",
+		fromEarliest, "properties.group.id=g") + discardAll)
 	eventually(t, func() (bool, any) { return commits.Load() >= 20, commits.Load() })
 	if greetings.Load() >= 20 {
 		t.Fatalf("%d commits have taken %d connections", commits.Load(), greetings.Load())
@@ -437,8 +476,10 @@ func TestKafkaSinkOptions(t *testing.T) {
 		equal(t, got, want)
 	}
 	k := inProcessTopics(t, kfake.SeedTopics(1, "out"))
-	contains(t, sluice(t, 0, k.table("dst", "s STRING", "topic=out", "format=raw", "sink.delivery-guarantee=exactly-once", "sink.transactional-id-prefix=p")+insert, "run", "-"), "without transactions")
-	failsPromptly(t, k.table("dst", "s STRING", "topic=out", "format=raw")+"INSERT INTO dst VALUES (REPEAT('x', 2000000))", `topic "out"`, "max.request.size")
+	contains(t, sluice(t, 0, k.table("dst", "s STRING", "topic=out", "format=raw", "sink.delivery-guarantee=exactly-once",
+		"sink.transactional-id-prefix=p")+insert, "run", "-"), "without transactions")
+	failsPromptly(t, k.table("dst", "s STRING", "topic=out", "format=raw")+"INSERT INTO dst VALUES (REPEAT('x', 2000000))",
+		`topic "out"`, "max.request.size")
 }
 
 func TestKafkaSaysWhatIsMissing(t *testing.T) {
@@ -457,7 +498,8 @@ func TestKafkaJobOutlivesARestartOfTheBroker(t *testing.T) {
 	broker := inProcessBroker(t, options...)
 	s := serve(t)
 	k := topicsAt(t, broker.ListenAddrs()[0])
-	s.startEmbedded(k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest) + k.table("dst", "s STRING", "topic=out", "format=raw") + "INSERT INTO dst SELECT s FROM src")
+	s.startEmbedded(k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest) + k.table("dst", "s STRING", "topic=out",
+		"format=raw") + "INSERT INTO dst SELECT s FROM src")
 	k.send("in", 0, "before")
 	k.comesTo("out", "before")
 	broker.Close()
@@ -472,7 +514,8 @@ func TestKafkaSinkGivesUpOnABrokerThatStaysDown(t *testing.T) {
 	s := serve(t)
 	k := topicsAt(t, broker.ListenAddrs()[0])
 	job := s.startEmbedded("CREATE TABLE src (s STRING) WITH ('connector' = 'datagen');" +
-		k.table("dst", "s STRING", "topic=out", "format=raw", "properties.delivery.timeout.ms=3000", "properties.buffer.memory=100000") + "INSERT INTO dst SELECT s FROM src")
+		k.table("dst", "s STRING", "topic=out", "format=raw", "properties.delivery.timeout.ms=3000",
+			"properties.buffer.memory=100000") + "INSERT INTO dst SELECT s FROM src")
 	eventually(t, func() (bool, any) { return k.values("out") != nil, "no message" })
 	broker.Close()
 	contains(t, s.await(job, "failed").Error, k.addr+" does not answer", "delivery.timeout.ms")
@@ -482,7 +525,8 @@ func TestKafkaLogsIn(t *testing.T) {
 	for _, mechanism := range []string{"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"} {
 		k := inProcessTopics(t, kfake.EnableSASL(), kfake.Superuser(mechanism, "ann", "planted; right"), kfake.SeedTopics(1, "in"))
 		table := func(password string) string {
-			return k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest, untilLatest, "properties.security.protocol=SASL_PLAINTEXT", "properties.sasl.mechanism="+mechanism,
+			return k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest, untilLatest,
+				"properties.security.protocol=SASL_PLAINTEXT", "properties.sasl.mechanism="+mechanism,
 				`properties.sasl.jaas.config=org.example.LoginModule required username="ann" password="`+password+`";`)
 		}
 		sluice(t, 0, table("planted; right")+"INSERT INTO src VALUES ('a')", "run", "-")
@@ -499,19 +543,26 @@ func TestKafkaOverTLS(t *testing.T) {
 	private := must(x509.MarshalPKCS8PrivateKey(key))
 	pool.AddCert(certificate)
 	k := inProcessTopics(t, kfake.SeedTopics(1, "in"), kfake.TLS(&tls.Config{
-		Certificates: []tls.Certificate{{Certificate: [][]byte{certificate.Raw}, PrivateKey: key}}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: pool,
+		Certificates: []tls.Certificate{{Certificate: [][]byte{certificate.Raw}, PrivateKey: key}},
+		ClientAuth:   tls.RequireAndVerifyClientCert,
+		ClientCAs:    pool,
 	}))
 	const password = "planted-password"
 	var jks strings.Builder
 	store := keystore.New()
 	entry := keystore.Certificate{Type: "X509", Content: certificate.Raw}
-	equal(t, store.SetPrivateKeyEntry("own", keystore.PrivateKeyEntry{PrivateKey: private, CertificateChain: []keystore.Certificate{entry}}, []byte(password)), nil)
+	equal(t, store.SetPrivateKeyEntry("own", keystore.PrivateKeyEntry{
+		PrivateKey:       private,
+		CertificateChain: []keystore.Certificate{entry},
+	}, []byte(password)), nil)
 	equal(t, store.Store(&jks, []byte(password)), nil)
 	table := func(options ...string) string {
-		return k.table("src", "s STRING", append(options, "topic=in", "format=raw", fromEarliest, untilLatest, "properties.security.protocol=SSL")...)
+		return k.table("src", "s STRING",
+			append(options, "topic=in", "format=raw", fromEarliest, untilLatest, "properties.security.protocol=SSL")...)
 	}
 	stores := func(path, password string) string {
-		return table("properties.ssl.truststore.location="+path, "properties.ssl.truststore.password="+password, "properties.ssl.keystore.location="+path, "properties.ssl.keystore.password="+password)
+		return table("properties.ssl.truststore.location="+path, "properties.ssl.truststore.password="+password,
+			"properties.ssl.keystore.location="+path, "properties.ssl.keystore.password="+password)
 	}
 	chain := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw}))
 	secret := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
@@ -525,7 +576,8 @@ func TestKafkaOverTLS(t *testing.T) {
 		}
 		contains(t, printedValues(t, stores(path, password), "SELECT s FROM src"), name)
 	}
-	equal(t, printedValues(t, table("properties.ssl.truststore.certificates="+chain, "properties.ssl.keystore.certificate.chain="+chain, "properties.ssl.keystore.key="+secret,
+	equal(t, printedValues(t, table("properties.ssl.truststore.certificates="+chain, "properties.ssl.keystore.certificate.chain="+chain,
+		"properties.ssl.keystore.key="+secret,
 		"properties.ssl.endpoint.identification.algorithm="), "SELECT s FROM src"), "jks p12 pem")
 	failsPromptly(t, table()+discardAll, "is not trusted")
 	failsPromptly(t, table("properties.ssl.endpoint.identification.algorithm=")+discardAll, "is not trusted")

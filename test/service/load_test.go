@@ -39,9 +39,11 @@ func TestLoad(t *testing.T) {
 	s := serve(t, "debug: {sessions: 200, replay: 1KiB, wait: 5m, grace: 100ms}", "log: {level: warn}")
 	// All scripts use the same names, and each has a mark of its own in its rows and its state.
 	open := func(mark string) (stream string) {
-		return s.expect(201, "POST debug", script(fmt.Sprintf(`CREATE TABLE numbers (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '1000',
+		return s.expect(201, "POST debug",
+			script(fmt.Sprintf(`CREATE TABLE numbers (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '1000',
 			'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '%d');
-			CREATE VIEW marked AS SELECT n, '%s' AS mark FROM numbers; SELECT n, MAX(mark), COUNT(*) FROM marked GROUP BY n`, *loadRows, mark))).Stream
+			CREATE VIEW marked AS SELECT n, '%s' AS mark FROM numbers; SELECT n, MAX(mark), COUNT(*) FROM marked GROUP BY n`,
+				*loadRows, mark))).Stream
 	}
 	check := func(stream, mark string) {
 		t := s.t
@@ -70,7 +72,9 @@ func TestLoad(t *testing.T) {
 				validators.Go(func() {
 					for ; !over.Load(); time.Sleep(10 * time.Millisecond) {
 						column := fmt.Sprint("c", validated.Add(1))
-						contains(t, s.expect(200, "POST validate", script("CREATE VIEW marked AS SELECT 1 AS "+column+"; SELECT * FROM marked")).text, `"valid":true`, `"name":"`+column+`"`)
+						contains(t, s.expect(200, "POST validate",
+							script("CREATE VIEW marked AS SELECT 1 AS "+column+"; SELECT * FROM marked")).text, `"valid":true`,
+							`"name":"`+column+`"`)
 					}
 				})
 			}
@@ -91,7 +95,8 @@ func TestLoad(t *testing.T) {
 		s.t = t
 		eventually(t, func() (bool, any) {
 			left := [2]float64{s.metric("sluice_debug_sessions"), s.metric("sluice_state_bytes")}
-			return left == [2]float64{} && runtime.NumGoroutine() <= goroutines+10 && liveHeap() <= heap+slack, fmt.Sprint(left, runtime.NumGoroutine()-goroutines, liveHeap()-heap)
+			return left == [2]float64{} && runtime.NumGoroutine() <= goroutines+10 &&
+				liveHeap() <= heap+slack, fmt.Sprint(left, runtime.NumGoroutine()-goroutines, liveHeap()-heap)
 		})
 		t.Logf("afterwards it is %d KiB", liveHeap()>>10)
 	}

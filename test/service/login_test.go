@@ -15,7 +15,15 @@ import (
 )
 
 func TestOnlyLoopbackGoesWithoutLogin(t *testing.T) {
-	for listen, needed := range map[string]bool{"127.0.0.1:1": false, "localhost:1": false, "[::1]:1": false, "0.0.0.0:1": true, ":1": true, "[::]:1": true, "sluice.example:1": true} {
+	for listen, needed := range map[string]bool{
+		"127.0.0.1:1":      false,
+		"localhost:1":      false,
+		"[::1]:1":          false,
+		"0.0.0.0:1":        true,
+		":1":               true,
+		"[::]:1":           true,
+		"sluice.example:1": true,
+	} {
 		cfg := must(config.Load("", map[string]any{"listen": listen, "auth.required": false}))
 		if cfg.NeedsLogin() != needed {
 			t.Errorf("on %s a login is needed: %v", listen, !needed)

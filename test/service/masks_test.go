@@ -9,7 +9,8 @@ func TestAMaskInAHintKeepsItsPassword(t *testing.T) {
 	s := serve(t)
 	_, table := lockedTopic(t)
 	key, login, _ := strings.Cut(strings.Replace(namedLogin, "${secret:broker}", escapedAwkward, 1), "=")
-	s.execute(strings.Replace(table, "${secret:broker}", "planted-wrongly", 1) + "CREATE VIEW v AS SELECT s FROM src /*+ OPTIONS('" + key + "' = '" + login + "') */")
+	s.execute(strings.Replace(table, "${secret:broker}", "planted-wrongly",
+		1) + "CREATE VIEW v AS SELECT s FROM src /*+ OPTIONS('" + key + "' = '" + login + "') */")
 	shown := s.execute("SHOW CREATE VIEW v").Results[0].Rows[0][0]
 	contains(t, shown, "******")
 	s.execute("DROP VIEW v;" + shown)
@@ -23,7 +24,11 @@ func TestAJobKeepsTheVariablesThatAreSentBackMasked(t *testing.T) {
 	s := serve(t)
 	_, table := lockedTopic(t)
 	sql := strings.Replace(table, "${secret:broker}", "${p}", 1) + discardAll
-	job := "jobs/" + s.expect(201, "POST jobs", object{"sql": sql, "start": false, "variables": object{"p": strings.Replace(escapedAwkward, "''", "'", 1)}}).ID
+	job := "jobs/" + s.expect(201, "POST jobs", object{
+		"sql":       sql,
+		"start":     false,
+		"variables": object{"p": strings.Replace(escapedAwkward, "''", "'", 1)},
+	}).ID
 	masked := object{"variables": object{"p": "******"}}
 	s.expect(200, "POST "+job+"/upgrade", masked)
 	equal(t, s.expect(201, "POST "+job+"/runs?wait=2m", masked).Report.RowsRead, 1)
@@ -34,7 +39,11 @@ func TestAClusterThatIsSentBackMaskedKeepsItsPasswords(t *testing.T) {
 	admin := shared(t)
 	cluster := newListener(t)
 	address := strings.Replace(cluster.URL, "//", "//u:planted-1@", 1)
-	made := admin.in("red").expect(201, "POST clusters", object{"name": "c", "url": address, "config": object{"s3.secret-key": "planted-2"}})
+	made := admin.in("red").expect(201, "POST clusters", object{
+		"name":   "c",
+		"url":    address,
+		"config": object{"s3.secret-key": "planted-2"},
+	})
 	cluster.last.Store(nil)
 
 	// Without the jars right, since the setting does not change.

@@ -91,8 +91,10 @@ const (
 // counting writes the numbers from 1 to last into a MySQL table, 20 a second.
 func counting(out *testservice.Database, table string, last int) object {
 	must(out.Exec("CREATE TABLE " + table + " (n INT)"))
-	return script(fmt.Sprintf(`CREATE TABLE numbers (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '20', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '%d');
-		CREATE TABLE written (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://%s/%s', 'table-name' = '%s', 'username' = '%s', 'password' = '%s', 'sink.buffer-flush.interval' = '100ms');
+	return script(fmt.Sprintf(`CREATE TABLE numbers (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '20',
+		'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '%d');
+		CREATE TABLE written (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://%s/%s', 'table-name' = '%s', 'username' = '%s',
+			'password' = '%s', 'sink.buffer-flush.interval' = '100ms');
 		INSERT INTO written SELECT n FROM numbers`, last, out.Addr, out.Name, table, out.User, out.Password))
 }
 
@@ -157,10 +159,12 @@ func TestJobsOutliveAnOutageOfTheStore(t *testing.T) {
 		metrics := s.expect(200, "GET /metrics", nil).text
 		return strings.Contains(metrics, "sluice_jobs_running 0"), metrics
 	})
-	written := number(out, "SELECT COUNT(*) FROM endless")
 	equal(t, s.runJob("CREATE TABLE p (n INT) WITH ('connector' = 'print'); INSERT INTO p VALUES (1)").State, "finished")
-	time.Sleep(500 * time.Millisecond)
-	equal(t, number(out, "SELECT COUNT(*) FROM endless"), written)
+	out.SetMaxOpenConns(1)
+	eventually(t, func() (bool, any) { // With its connections closed, the run can write no more.
+		sessions := number(out, "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()")
+		return sessions == 0, sessions
+	})
 	// Three outages of dozens of polls each, and two jobs.
 	if warnings := strings.Count(s.stop(), "a run could not be brought up to date"); warnings < 1 || warnings > 6 {
 		t.Errorf("the log has %d warnings about runs", warnings)

@@ -12,8 +12,10 @@ import (
 	"sluice/sqlgateway/jobs"
 )
 
-const endlessTicks = "CREATE TABLE t (n INT, ts AS CAST(CURRENT_TIMESTAMP AS TIMESTAMP(3)), WATERMARK FOR ts AS ts) WITH ('connector' = 'datagen', 'rows-per-second' = '100');" +
-	"CREATE TABLE b (n BIGINT) WITH ('connector' = 'blackhole'); INSERT INTO b SELECT COUNT(*) FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' SECOND) GROUP BY window_start, window_end"
+const endlessTicks = "CREATE TABLE t (n INT, ts AS CAST(CURRENT_TIMESTAMP AS TIMESTAMP(3)), WATERMARK FOR ts AS ts) " +
+	"WITH ('connector' = 'datagen', 'rows-per-second' = '100');" +
+	"CREATE TABLE b (n BIGINT) WITH ('connector' = 'blackhole'); " +
+	"INSERT INTO b SELECT COUNT(*) FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' SECOND) GROUP BY window_start, window_end"
 
 func TestJobsAreCountedAndSampled(t *testing.T) {
 	s := serve(t, newStore(t))
@@ -34,7 +36,8 @@ func TestSyncJobsAreListedApart(t *testing.T) {
 	s := serve(t)
 	s.expect(201, "POST jobs", object{"name": "script", "sql": endlessTicks, "start": false})
 	s.expect(201, "POST jobs", object{"name": "copy", "start": false, "sql": `{"job": {"content": [{
-		"reader": {"name": "streamreader", "parameter": {"column": [{"name": "n", "type": "id"}]}}, "writer": {"name": "streamwriter", "parameter": {}}}]}}`})
+		"reader": {"name": "streamreader", "parameter": {"column": [{"name": "n", "type": "id"}]}}, "writer": {"name": "streamwriter",
+			"parameter": {}}}]}}`})
 	equal(t, s.expect(200, "GET sync-jobs", nil).names(), []string{"copy"})
 }
 
@@ -56,12 +59,21 @@ func TestConnectorsDescribeTheirOptions(t *testing.T) {
 
 func TestLineageJoinsJobsWhereTheyShareData(t *testing.T) {
 	s := serve(t)
-	const topic = "WITH ('connector' = 'kafka', 'topic' = 'paid', 'format' = 'json', 'properties.group.id' = 'g', 'properties.bootstrap.servers' = "
-	orders := s.expect(201, "POST tables", object{"ddl": "CREATE TABLE orders (id INT, price INT, paid BOOLEAN) WITH ('connector' = 'jdbc', " +
-		"'url' = 'jdbc:mysql://127.0.0.1/shop?password=hunter2', 'table-name' = 'orders')"})
+	const topic = "WITH ('connector' = 'kafka', 'topic' = 'paid', 'format' = 'json', 'properties.group.id' = 'g', " +
+		"'properties.bootstrap.servers' = "
+	orders := s.expect(201, "POST tables",
+		object{"ddl": "CREATE TABLE orders (id INT, price INT, paid BOOLEAN) WITH ('connector' = 'jdbc', " +
+			"'url' = 'jdbc:mysql://127.0.0.1/shop?password=hunter2', 'table-name' = 'orders')"})
 	for _, job := range [][2]string{
-		{"clean", "CREATE TABLE out1 (id INT, cents INT) " + topic + "'127.0.0.1:1,127.0.0.1:2'); INSERT INTO out1 SELECT id, price * 100 FROM orders WHERE paid"},
-		{"sum", "CREATE TABLE in1 (cents INT) " + topic + "'127.0.0.1:2, 127.0.0.1:1'); CREATE TABLE b (total BIGINT) WITH ('connector' = 'blackhole'); INSERT INTO b SELECT SUM(cents) FROM in1"},
+		{
+			"clean", "CREATE TABLE out1 (id INT, cents INT) " + topic +
+				"'127.0.0.1:1,127.0.0.1:2'); INSERT INTO out1 SELECT id, price * 100 FROM orders WHERE paid",
+		},
+		{
+			"sum", "CREATE TABLE in1 (cents INT) " + topic +
+				"'127.0.0.1:2, 127.0.0.1:1'); CREATE TABLE b (total BIGINT) WITH ('connector' = 'blackhole'); " +
+				"INSERT INTO b SELECT SUM(cents) FROM in1",
+		},
 		{"count", "CREATE TABLE b (total BIGINT) WITH ('connector' = 'blackhole'); INSERT INTO b SELECT COUNT(*) FROM orders"},
 	} {
 		s.expect(201, "POST jobs", object{"name": job[0], "sql": job[1], "start": false})
@@ -75,7 +87,10 @@ func TestLineageJoinsJobsWhereTheyShareData(t *testing.T) {
 		names[d.ID] = fmt.Sprint(i)
 		seen = append(seen, fmt.Sprint(d.Name, " ", d.Location, d.Columns))
 	}
-	equal(t, seen, []string{"orders mysql://127.0.0.1:3306/shop/orders[id price paid]", "out1 kafka://127.0.0.1:1,127.0.0.1:2/paid[id cents]", "b [total]", "b [total]"})
+	equal(t, seen, []string{
+		"orders mysql://127.0.0.1:3306/shop/orders[id price paid]",
+		"out1 kafka://127.0.0.1:1,127.0.0.1:2/paid[id cents]", "b [total]", "b [total]",
+	})
 	equal(t, graph.Datasets[0].Tables, []string{orders.ID})
 	seen = nil
 	for _, job := range graph.Jobs {
@@ -84,17 +99,22 @@ func TestLineageJoinsJobsWhereTheyShareData(t *testing.T) {
 			seen = append(seen, names[f.From.Dataset]+"."+f.From.Column+" "+f.Kind+" "+names[f.To.Dataset]+"."+f.To.Column)
 		}
 	}
-	equal(t, seen, []string{"clean: 0 > 1", "0.id copied 1.id", "0.price derived 1.cents", "0.paid condition 1.", "sum: 1 > 2", "1.cents derived 2.total", "count: 0 > 3"})
+	equal(t, seen, []string{
+		"clean: 0 > 1", "0.id copied 1.id", "0.price derived 1.cents", "0.paid condition 1.", "sum: 1 > 2",
+		"1.cents derived 2.total", "count: 0 > 3",
+	})
 }
 
 func TestAnUpgradeTakesTheScriptAsItIsShown(t *testing.T) {
 	s := serve(t)
-	job := s.expect(201, "POST jobs", object{"start": false, "sql": "CREATE TABLE m (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1:1/d',\n" +
-		"'table-name' = 't', 'username' = 'u', 'password' = 'hunter2'); INSERT INTO m VALUES (1)"})
+	job := s.expect(201, "POST jobs",
+		object{"start": false, "sql": "CREATE TABLE m (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1:1/d',\n" +
+			"'table-name' = 't', 'username' = 'u', 'password' = 'hunter2'); INSERT INTO m VALUES (1)"})
 	shown := s.expect(200, "GET jobs/"+job.ID+"/script", nil).SQL
 	s.expect(200, "POST jobs/"+job.ID+"/upgrade", script(strings.Replace(shown, "(1)", "(2)", 1)))
 	contains(t, s.expect(200, "GET jobs/"+job.ID+"/script", nil).SQL, "'password' = '******'", "(2)")
 	// Only a version that has the secret itself can hand it on.
 	s.expect(200, "POST jobs/"+job.ID+"/upgrade", script(strings.Replace(shown, "(1)", "(3)", 1)))
-	contains(t, s.expect(400, "POST jobs/"+job.ID+"/upgrade", script(strings.ReplaceAll(shown, " m ", " other "))).text, "line 2: the option 'password' holds the mask")
+	contains(t, s.expect(400, "POST jobs/"+job.ID+"/upgrade", script(strings.ReplaceAll(shown, " m ", " other "))).text,
+		"line 2: the option 'password' holds the mask")
 }

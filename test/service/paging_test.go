@@ -13,9 +13,11 @@ import (
 func lists() map[string]*openapi3.Operation {
 	found := map[string]*openapi3.Operation{}
 	for path, item := range must(openapi3.NewLoader().LoadFromFile("../../docs/openapi.json")).Paths.Map() {
-		if route, ours := strings.CutPrefix(path, "/api/v1/"); ours && item.Get != nil && route != "connectors" { // That is a reference, fixed in the build.
+		// That is a reference, fixed in the build.
+		if route, ours := strings.CutPrefix(path, "/api/v1/"); ours && item.Get != nil && route != "connectors" {
 			body := answerSchema(item.Get)
-			if strings.HasPrefix(item.Get.OperationID, "list") || strings.HasPrefix(item.Get.Summary, "List ") || body.Type.Is("array") || body.Properties["items"] != nil {
+			if strings.HasPrefix(item.Get.OperationID, "list") || strings.HasPrefix(item.Get.Summary, "List ") || body.Type.Is("array") ||
+				body.Properties["items"] != nil {
 				found[route] = item.Get
 			}
 		}
@@ -32,16 +34,23 @@ func answerSchema(operation *openapi3.Operation) *openapi3.Schema {
 
 func TestEveryListHasPages(t *testing.T) {
 	s := serve(t, storeAt(t, 6))
-	s.execute("CREATE TABLE a (n INT) WITH ('connector' = 'blackhole'); CREATE TABLE b (n INT) WITH ('connector' = 'blackhole'); CREATE DATABASE more")
+	s.execute("CREATE TABLE a (n INT) WITH ('connector' = 'blackhole'); CREATE TABLE b (n INT) WITH ('connector' = 'blackhole'); " +
+		"CREATE DATABASE more")
 	// What a path's parameter is filled with, by the word before it.
 	known := map[string]string{
-		"catalogs": "default_catalog", "databases": "default_database", "workspaces": "default", "jobs": strings.TrimPrefix(s.jobsByName()["nightly"], "jobs/"),
-		"runs": s.expect(200, "GET jobs", nil).get("items").([]any)[0].(object)["run"].(string), "webhooks": s.expect(200, "GET webhooks", nil).Items[0].ID, "tables": s.expect(200, "GET tables", nil).Items[0].ID,
+		"catalogs":   "default_catalog",
+		"databases":  "default_database",
+		"workspaces": "default",
+		"jobs":       strings.TrimPrefix(s.jobsByName()["nightly"], "jobs/"),
+		"runs":       s.expect(200, "GET jobs", nil).get("items").([]any)[0].(object)["run"].(string),
+		"webhooks":   s.expect(200, "GET webhooks", nil).Items[0].ID,
+		"tables":     s.expect(200, "GET tables", nil).Items[0].ID,
 	}
 	walked := 0
 	for route, operation := range lists() {
 		body := answerSchema(operation)
-		if operation.Parameters.GetByInAndName("query", "limit") == nil || operation.Parameters.GetByInAndName("query", "cursor") == nil || body.Properties["items"] == nil || body.Properties["next"] == nil {
+		if operation.Parameters.GetByInAndName("query", "limit") == nil || operation.Parameters.GetByInAndName("query", "cursor") == nil ||
+			body.Properties["items"] == nil || body.Properties["next"] == nil {
 			t.Errorf("GET %s is a list, and must take api.Paging and give a api.Page", route)
 			continue
 		}

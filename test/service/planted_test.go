@@ -39,7 +39,8 @@ func (w *watcher) Write(text []byte) (int, error) {
 	seen := append(w.tail, text...)
 	if at := planted.FindIndex(seen); at != nil {
 		leaks.Lock()
-		leaks.found = append(leaks.found, fmt.Sprintf("a planted password is in %s: %q", w.what, seen[max(at[0]-around, 0):min(at[1]+around, len(seen))]))
+		leaks.found = append(leaks.found,
+			fmt.Sprintf("a planted password is in %s: %q", w.what, seen[max(at[0]-around, 0):min(at[1]+around, len(seen))]))
 		leaks.Unlock()
 		seen = seen[at[1]:]
 	}
@@ -117,5 +118,6 @@ func TestAPlantedPasswordFailsTheSuite(t *testing.T) {
 	again.Env = append(os.Environ(), leak+"=1")
 	said, _ := again.CombinedOutput()
 	equal(t, again.ProcessState.ExitCode(), 1)
-	contains(t, string(said), "PASS\n", "in the response to POST /api/v1/jobs", "in a WebSocket's frames", "in a server's log", "in a process's log", "in a command's output")
+	contains(t, string(said), "PASS\n", "in the response to POST /api/v1/jobs", "in a WebSocket's frames", "in a server's log",
+		"in a process's log", "in a command's output")
 }

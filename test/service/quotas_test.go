@@ -4,7 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 )
@@ -48,7 +47,13 @@ func TestQuotas(t *testing.T) {
 	s.expect(200, "POST "+job+"/start", object{"empty": true})
 	s.expect(201, "POST jars/udf.jar", udfJar("v1"))
 	contains(t, s.expect(409, "POST jars/udf.jar", udfJar("v2")).text, "quota of bytes of jars")
-	equal(t, s.expect(200, "GET quotas", nil).get("used"), any(object{"jobs": 4.0, "runs": 3.0, "debugSessions": 1.0, "samples": 0.0, "jarBytes": size}))
+	equal(t, s.expect(200, "GET quotas", nil).get("used"), any(object{
+		"jobs":          4.0,
+		"runs":          3.0,
+		"debugSessions": 1.0,
+		"samples":       0.0,
+		"jarBytes":      size,
+	}))
 	equal(t, s.debug(script("SELECT 1")).rows, []string{"+I 1"})
 	equal(t, s.expect(200, "PUT workspaces/default/quotas", object{}).get("limits", "runs"), any(2.0))
 }
@@ -98,7 +103,10 @@ func TestRetention(t *testing.T) {
 	s.expect(200, "POST "+jobs["running"]+"/cancel?wait=1m", nil)
 	s.expect(200, "POST "+jobs["running"]+"/start", object{"empty": true})
 	s.await(jobs["running"], "running")
-	time.Sleep(300 * time.Millisecond)
+	eventually(t, func() (bool, any) { // The cancelled run goes, and so a pruning has seen the new one.
+		left := count(s, jobs["running"]+"/runs")
+		return left == 1, left
+	})
 	equal(t, s.expect(200, "GET "+jobs["running"], nil).State, "running")
 	s.stop()
 

@@ -25,7 +25,10 @@ func routesOf(v visitor) (routes []apiRoute) {
 		for _, method := range slices.Sorted(maps.Keys(operations)) {
 			op := operations[method]
 			// The version of Flink's protocol names no object.
-			routes = append(routes, apiRoute{method, strings.Replace(path, "/v{version}", "/v2", 1), op.OperationID, op.Extensions["x-right"].(string), op.Responses.Status(101) != nil, op})
+			routes = append(routes, apiRoute{
+				method, strings.Replace(path, "/v{version}", "/v2", 1), op.OperationID, op.Extensions["x-right"].(string),
+				op.Responses.Status(101) != nil, op,
+			})
 		}
 	}
 	return routes
@@ -40,7 +43,8 @@ func (r apiRoute) madeUpPath() string { return pathParameter.ReplaceAllString(r.
 
 // makesByName reports a route such as PUT secrets/{name}, which makes an object where there is none.
 func (r apiRoute) makesByName() bool {
-	return (r.method == "PUT" || r.method == "POST") && strings.Count(r.path, "{") == 1 && strings.HasSuffix(r.path, "}") && !strings.HasSuffix(r.path, "{id}")
+	return (r.method == "PUT" || r.method == "POST") && strings.Count(r.path, "{") == 1 && strings.HasSuffix(r.path, "}") &&
+		!strings.HasSuffix(r.path, "{id}")
 }
 
 // explorer finds its way round one workspace, knowing only the route table.
@@ -80,7 +84,13 @@ func (e *explorer) madeUp(key string, schema *openapi3.Schema) any {
 	case !schema.Type.Is("string"):
 		return object{"integer": 1, "number": 1, "boolean": false, "array": []any{}}[strings.Join(schema.Type.Slice(), "")]
 	}
-	known := object{"url": e.away, "sql": "SELECT '" + e.mark + "'", "statement": "SET 'pipeline.name' = '" + e.mark + "'", "table": e.mark + "_rows", "ddl": file(e.mark+"_saved", "n INT", "rows", "csv")}
+	known := object{
+		"url":       e.away,
+		"sql":       "SELECT '" + e.mark + "'",
+		"statement": "SET 'pipeline.name' = '" + e.mark + "'",
+		"table":     e.mark + "_rows",
+		"ddl":       file(e.mark+"_saved", "n INT", "rows", "csv"),
+	}
 	if value, ok := known[key]; ok {
 		return value
 	}
@@ -93,7 +103,9 @@ func (e *explorer) try(v visitor, r apiRoute, path string) (int, string) {
 	var body any
 	var headers []string
 	if r.upgrades {
-		headers = []string{"Connection", "Upgrade", "Upgrade", "websocket", "Sec-WebSocket-Version", "13", "Sec-WebSocket-Key", "AAAAAAAAAAAAAAAAAAAAAA=="}
+		headers = []string{
+			"Connection", "Upgrade", "Upgrade", "websocket", "Sec-WebSocket-Version", "13", "Sec-WebSocket-Key", "AAAAAAAAAAAAAAAAAAAAAA==",
+		}
 	} else if r.RequestBody != nil {
 		if content := r.RequestBody.Value.Content.Get("application/json"); content != nil {
 			body = e.madeUp("", content.Schema.Value)
@@ -116,7 +128,8 @@ func (e *explorer) note(path, text string) {
 	for _, item := range page.Items {
 		for _, key := range slices.Sorted(maps.Keys(item)) {
 			value, isText := item[key].(string)
-			if isText && (key == "id" || key == "name" || key == "user" || strings.HasSuffix(key, "Handle")) && !slices.Contains(e.under[path], value) {
+			if isText && (key == "id" || key == "name" || key == "user" || strings.HasSuffix(key, "Handle")) &&
+				!slices.Contains(e.under[path], value) {
 				e.under[path] = append(e.under[path], value)
 				if !slices.Contains(e.all, value) {
 					e.all = append(e.all, value)

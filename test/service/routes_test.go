@@ -29,7 +29,9 @@ func TestEveryRouteRefuses(t *testing.T) {
 	data := t.TempDir()
 	root := shared(t, "data: "+data, "debug: {wait: 10m, grace: 10m}")
 	root.expect(201, "POST workspaces", object{"name": "green"})
-	away := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
+	away := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
 	defer away.Close()
 
 	// The same user is in both, so that nothing but the workspace can be what refuses.
@@ -84,7 +86,8 @@ func TestEveryRouteRefuses(t *testing.T) {
 			refuses(low, members[low].in("red"), r, path, 403)
 		}
 		refuses("a token of another workspace", boundToBlue.in("red"), r, path, 403)
-		if status, text := blue.try(members[steps[len(steps)-1]].in("green"), r, r.madeUpPath()); status == 401 || status == 403 || status == 500 {
+		if status, text := blue.try(members[steps[len(steps)-1]].in("green"), r, r.madeUpPath()); status == 401 ||
+			status == 403 || status == 500 {
 			t.Errorf("%s %s refuses a %s: %s", r.method, r.path, r.right, text)
 		}
 	}
@@ -108,7 +111,9 @@ func TestEveryRouteRefuses(t *testing.T) {
 				if !isUnknown(status, text) && (!r.makesByName() || status >= 300) {
 					t.Errorf("%s %s answers another workspace with %d, want 404: %s", r.method, at.path, status, text)
 				}
-			} else if shown := slices.IndexFunc(red.all, func(value string) bool { return red.isOwn(value) && strings.Contains(text, value) }); shown >= 0 && r.id != "listAudit" {
+			} else if shown := slices.IndexFunc(red.all, func(value string) bool {
+				return red.isOwn(value) && strings.Contains(text, value)
+			}); shown >= 0 && r.id != "listAudit" {
 				t.Errorf("%s %s shows another workspace %s: %s", r.method, at.path, red.all[shown], text)
 			}
 		}
@@ -137,7 +142,8 @@ func TestEveryRouteRefuses(t *testing.T) {
 			t.Errorf("%s %s has been tried on no real object (%v); have furnish make one", r.method, r.path, targets[r.id])
 		}
 	}
-	t.Logf("%d routes, %d of them public and %d with another workspace's objects; %d refusals", len(routes), len(open), withObjects, refusals)
+	t.Logf("%d routes, %d of them public and %d with another workspace's objects; %d refusals", len(routes), len(open),
+		withObjects, refusals)
 }
 
 // isUnknown reports an answer that there is no such object, which Flink's protocol gives with 500.
@@ -153,8 +159,9 @@ func (e *explorer) furnish(root visitor, data string) {
 	v, name := e.visitor, e.mark
 	root.member(name+"-member", "red", "viewer", false)
 	v.expect(201, "POST jars/"+name+".jar", udfJar("v1"))
-	v.expect(200, "POST execute", script("CREATE CATALOG "+name+"_catalog WITH ('type' = 'generic_in_memory'); CREATE DATABASE "+name+"_database;"+
-		file(name+"_rows", "n INT", "rows", "csv")+"CREATE FUNCTION "+name+"_function AS 'demo.Tag'"))
+	v.expect(200, "POST execute",
+		script("CREATE CATALOG "+name+"_catalog WITH ('type' = 'generic_in_memory'); CREATE DATABASE "+name+"_database;"+
+			file(name+"_rows", "n INT", "rows", "csv")+"CREATE FUNCTION "+name+"_function AS 'demo.Tag'"))
 	job := v.expect(201, "POST jobs?wait=2m", object{"name": name, "sql": "INSERT INTO " + name + "_rows VALUES (1)"}).ID
 	v.expect(201, "POST webhooks", object{"name": name, "url": e.away, "secret": "the key of a test"})
 
@@ -165,7 +172,12 @@ func (e *explorer) furnish(root visitor, data string) {
 		c.AddSavepoint(c.Shown, store.ManualSavepoint, "", "/savepoint").State = store.Finished
 		return nil
 	}))
-	equal(e.t, direct.CreateSample(e.t.Context(), &store.TableSample{ID: store.NewID(), Workspace: "red", Name: name, Content: []json.RawMessage{}}), nil)
+	equal(e.t, direct.CreateSample(e.t.Context(), &store.TableSample{
+		ID:        store.NewID(),
+		Workspace: "red",
+		Name:      name,
+		Content:   []json.RawMessage{},
+	}), nil)
 
 	e.makeObjects()
 	e.survey()

@@ -44,9 +44,16 @@ func TestRunsOverlapOnlyIfTheJobSays(t *testing.T) {
 
 func TestVersionsShowNoPassword(t *testing.T) {
 	s := serve(t)
-	sql := "CREATE TABLE a (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://h/d?password=${p}', 'password' = 'planted-1');" + endless
-	id := s.expect(201, "POST jobs", object{"sql": sql, "start": false, "variables": object{"p": "planted-2"}, "config": object{"s3.secret-key": "planted-3"}}).ID
-	if shown := s.expect(200, "GET jobs/"+id+"/versions", nil).text; strings.Contains(shown, "planted") || !strings.Contains(shown, "ticks") {
+	sql := "CREATE TABLE a (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://h/d?password=${p}', 'password' = 'planted-1');" +
+		endless
+	id := s.expect(201, "POST jobs", object{
+		"sql":       sql,
+		"start":     false,
+		"variables": object{"p": "planted-2"},
+		"config":    object{"s3.secret-key": "planted-3"},
+	}).ID
+	if shown := s.expect(200, "GET jobs/"+id+"/versions", nil).text; strings.Contains(shown, "planted") ||
+		!strings.Contains(shown, "ticks") {
 		t.Fatal(shown)
 	}
 }

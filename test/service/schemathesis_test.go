@@ -84,9 +84,17 @@ func furnish(s *server, outside string) string {
 		return fmt.Sprintf("{dictionary = %q, probability = 0.9}", name)
 	}
 	shared := map[string][]string{
-		"body.sql": {job, "SELECT s, COUNT(*) FROM t GROUP BY s", "CREATE VIEW v AS SELECT * FROM t"}, "body.ddl": {strings.Replace(table, " t ", " u ", 1)},
-		"body.statement": {"SELECT * FROM t", "SHOW JOBS", "SET 'a' = 'b'"}, "body.name": {"one", "two", "three"}, "body.table": {"t"}, "body.url": {outside},
-		"body.secret": {"long enough to sign with"}, "body.password": {"long enough to be one"}, "body.user": {"main"}, "query.cursor": {""}, "query.wait": {"1ms"},
+		"body.sql":       {job, "SELECT s, COUNT(*) FROM t GROUP BY s", "CREATE VIEW v AS SELECT * FROM t"},
+		"body.ddl":       {strings.Replace(table, " t ", " u ", 1)},
+		"body.statement": {"SELECT * FROM t", "SHOW JOBS", "SET 'a' = 'b'"},
+		"body.name":      {"one", "two", "three"},
+		"body.table":     {"t"},
+		"body.url":       {outside},
+		"body.secret":    {"long enough to sign with"},
+		"body.password":  {"long enough to be one"},
+		"body.user":      {"main"},
+		"query.cursor":   {""},
+		"query.wait":     {"1ms"},
 	}
 	for _, key := range slices.Sorted(maps.Keys(shared)) {
 		binding := define(key, shared[key]...)
@@ -129,10 +137,12 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 	outside := strings.Replace(mock.URL, "127.0.0.1", "localhost", 1)
 	s := serve(t, "allowed_hosts: ['"+strings.TrimPrefix(outside, "http://")+"']")
 	home := t.TempDir()
-	contains(t, s.call("POST connections/test", object{"table": "k", "sql": "CREATE TABLE k (n INT) WITH ('connector' = 'jdbc', 'table-name' = 'k', 'url' = 'jdbc:mysql://" +
-		strings.TrimPrefix(mock.URL, "http://") + "/d')"}).text, "may not be reached")
+	contains(t, s.call("POST connections/test",
+		object{"table": "k", "sql": "CREATE TABLE k (n INT) WITH ('connector' = 'jdbc', 'table-name' = 'k', 'url' = 'jdbc:mysql://" +
+			strings.TrimPrefix(mock.URL, "http://") + "/d')"}).text, "may not be reached")
 
-	hooks := writeFile(t, filepath.Join(home, "hooks.py"), "import schemathesis\nschemathesis.serializer.alias('application/java-archive', 'application/octet-stream')\n")
+	hooks := writeFile(t, filepath.Join(home, "hooks.py"),
+		"import schemathesis\nschemathesis.serializer.alias('application/java-archive', 'application/octet-stream')\n")
 	writeFile(t, filepath.Join(home, "schemathesis.toml"), fmt.Sprintf("hooks = %q\n", hooks)+furnish(s, outside))
 
 	var mu sync.Mutex
@@ -153,8 +163,10 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 		},
 	})
 	args := []string{"run", must(filepath.Abs("../../docs/openapi.json")), "--url", front.URL,
-		"--checks", "not_a_server_error,response_schema_conformance", "--phases", *fuzzPhases, "--max-examples", fmt.Sprint(*fuzzExamples), "--seed", fmt.Sprint(*fuzzSeed),
-		"--max-redirects", "0", "--request-timeout", "120", "--generation-database", "none", "--suppress-health-check", "all", "--warnings", "off", "--no-color", "--no-shrink"}
+		"--checks", "not_a_server_error,response_schema_conformance", "--phases", *fuzzPhases, "--max-examples", fmt.Sprint(*fuzzExamples),
+		"--seed", fmt.Sprint(*fuzzSeed),
+		"--max-redirects", "0", "--request-timeout", "120", "--generation-database", "none", "--suppress-health-check", "all",
+		"--warnings", "off", "--no-color", "--no-shrink"}
 	if *fuzzSeconds > 0 {
 		args = append(args, "--max-time", fmt.Sprint(*fuzzSeconds))
 	}

@@ -21,7 +21,8 @@ func TestSavedScriptsKeepEveryVersionAndRefuseAStaleEdit(t *testing.T) {
 	}
 	s.expect(200, "PATCH "+route, object{"path": "weekly"})
 	for query, want := range map[string]string{"": "SELECT 2", "?version=1": "SELEC 1"} {
-		if got := s.expect(200, "GET "+route+query, nil); got.get("content", "sql") != want || got.get("path") != "weekly" || got.get("content", "checkpointInterval") != "10s" {
+		if got := s.expect(200, "GET "+route+query, nil); got.get("content", "sql") != want || got.get("path") != "weekly" ||
+			got.get("content", "checkpointInterval") != "10s" {
 			t.Errorf("%q gives %s, want %s", query, got.text, want)
 		}
 	}
@@ -37,7 +38,8 @@ func TestSavedScriptsKeepEveryVersionAndRefuseAStaleEdit(t *testing.T) {
 func TestSavedScriptsHoldNoSecretInClear(t *testing.T) {
 	s := serve(t)
 	table := func(password string) string {
-		return "CREATE TABLE t (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1:1/db', 'table-name' = 't',\n'username' = 'u', 'password' = '" + password + "')"
+		return "CREATE TABLE t (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1:1/db', " +
+			"'table-name' = 't',\n'username' = 'u', 'password' = '" + password + "')"
 	}
 	for place, content := range map[string]object{
 		"line 2": {"sql": table("hunter22")},
@@ -45,7 +47,8 @@ func TestSavedScriptsHoldNoSecretInClear(t *testing.T) {
 		`\"q\"`:  {"sql": "CREATE TABLE (" + table("${q}"), "variables": object{"q": "hunter22"}},
 		`\"r\"`:  {"sql": "CREATE TABLE t WITH (${r}", "variables": object{"r": "'password' = 'hunter22'"}},
 	} {
-		if a := s.expect(400, "POST scripts", object{"path": "a", "content": content}); !strings.Contains(a.text, place) || strings.Contains(a.text, "hunter22") {
+		if a := s.expect(400, "POST scripts", object{"path": "a", "content": content}); !strings.Contains(a.text, place) ||
+			strings.Contains(a.text, "hunter22") {
 			t.Errorf("the refusal for %s is %s", place, a.text)
 		}
 	}
@@ -54,9 +57,23 @@ func TestSavedScriptsHoldNoSecretInClear(t *testing.T) {
 
 func TestHoverDescribesTheWordAtAPlace(t *testing.T) {
 	s := serve(t)
-	const sql = "CREATE TABLE t (n BIGINT, `a b` STRING) WITH ('connector' = 'datagen', 'rows-per-second' = '1'); SELECT upper(`a b`), x.n FROM t AS x -- why"
-	for at, want := range map[string]any{"rows-per": "option", "upper": "function", "`a b`)": "column", "n FROM": "column", "t AS": "table", "SELECT": nil, " upper": nil, "why": nil} {
-		if a := s.expect(200, "POST hover", object{"sql": sql, "line": 1, "column": strings.Index(sql, at) + 1}); a.get("item", "kind") != want {
+	const sql = "CREATE TABLE t (n BIGINT, `a b` STRING) WITH ('connector' = 'datagen', 'rows-per-second' = '1'); " +
+		"SELECT upper(`a b`), x.n FROM t AS x -- why"
+	for at, want := range map[string]any{
+		"rows-per": "option",
+		"upper":    "function",
+		"`a b`)":   "column",
+		"n FROM":   "column",
+		"t AS":     "table",
+		"SELECT":   nil,
+		" upper":   nil,
+		"why":      nil,
+	} {
+		if a := s.expect(200, "POST hover", object{
+			"sql":    sql,
+			"line":   1,
+			"column": strings.Index(sql, at) + 1,
+		}); a.get("item", "kind") != want {
 			t.Errorf("at %q: %s, want %v", at, a.text, want)
 		}
 	}

@@ -15,7 +15,8 @@ func TestFlinkGetsNamedSecretsAndItsErrorsHideThem(t *testing.T) {
 	must(db.Exec(fmt.Sprintf("ALTER USER %s IDENTIFIED BY '%s'", db.User, strings.NewReplacer(`\`, `\\`, "'", "''").Replace(awkward))))
 	s.expect(200, "PUT secrets/db", object{"value": awkward, "hosts": []string{db.Addr}})
 	inURL := db.url() + "?user=" + url.QueryEscape(db.User) + "&password=${secret:db}"
-	s.execute(db.table("a", "n INT", "password=${secret:db}") + "CREATE TABLE b (n INT)" + withClause("connector=jdbc", inURL, "table-name=b"))
+	s.execute(db.table("a", "n INT", "password=${secret:db}") + "CREATE TABLE b (n INT)" + withClause("connector=jdbc",
+		inURL, "table-name=b"))
 	const copyRows = "INSERT INTO b SELECT n FROM a"
 	equal(t, s.runJob(copyRows).State, "finished")
 	onFlink := func(status int, sql string) answer {
@@ -25,12 +26,14 @@ func TestFlinkGetsNamedSecretsAndItsErrorsHideThem(t *testing.T) {
 	equal(t, db.rows("SELECT n FROM b"), []string{"7", "7"})
 
 	// The driver's complaint quotes the whole URL.
-	failed := onFlink(201, "ALTER TABLE b SET ('driver' = 'com.mysql.cj.jdbc.Driver', 'url' = '"+strings.Replace(inURL, "url=jdbc:mysql:", "jdbc:mysql:odd:", 1)+"');"+copyRows)
+	failed := onFlink(201, "ALTER TABLE b SET ('driver' = 'com.mysql.cj.jdbc.Driver', 'url' = '"+strings.Replace(inURL, "url=jdbc:mysql:",
+		"jdbc:mysql:odd:", 1)+"');"+copyRows)
 	contains(t, failed.Error, "password=******")
 	s.expect(200, "PUT secrets/db", object{"value": "planted-next", "hosts": []string{db.Addr}})
 	contains(t, s.command(0, "", "job", "logs", failed.ID), "password=******")
 
-	contains(t, onFlink(422, copyRows+" /*+ OPTIONS('url' = 'jdbc:mysql://127.0.0.1:1/d') */").text, "host_not_allowed", "bound to other hosts")
+	contains(t, onFlink(422, copyRows+" /*+ OPTIONS('url' = 'jdbc:mysql://127.0.0.1:1/d') */").text, "host_not_allowed",
+		"bound to other hosts")
 	saved := s.expect(201, "POST jobs", object{"sql": copyRows, "cluster": "main", "start": false}).ID
 	s.expect(200, "PUT allowed-hosts", object{"limited": true, "hosts": []string{"127.0.0.1:1"}})
 	s.expect(200, "POST jobs/"+saved+"/start", nil)

@@ -21,12 +21,14 @@ const awkward = `planted-p'a"s\s &w%rd;`
 // escapedAwkward is how it is typed into a JAAS configuration in SQL.
 const escapedAwkward = `planted-p''a\"s\\s &w%rd;`
 
-const namedLogin = `properties.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required username="ann" password="${secret:broker}";`
+const namedLogin = `properties.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required username="ann" ` +
+	`password="${secret:broker}";`
 
 // lockedTopic is a table with one row, on a broker that wants the awkward password.
 func lockedTopic(t *testing.T) (k *topics, table string) {
 	k = inProcessTopics(t, kfake.EnableSASL(), kfake.Superuser("PLAIN", "ann", awkward), kfake.SeedTopics(1, "in"))
-	table = k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest, untilLatest, "properties.security.protocol=SASL_PLAINTEXT", "properties.sasl.mechanism=PLAIN", namedLogin)
+	table = k.table("src", "s STRING", "topic=in", "format=raw", fromEarliest, untilLatest,
+		"properties.security.protocol=SASL_PLAINTEXT", "properties.sasl.mechanism=PLAIN", namedLogin)
 	t.Setenv("SLUICE_SECRET_BROKER", "")
 	contains(t, sluice(t, 1, table+"INSERT INTO src VALUES ('a')", "run", "-"), "set SLUICE_SECRET_BROKER")
 	sluice(t, 0, table+discardAll, "validate", "-")
@@ -102,7 +104,8 @@ func TestABoundSecretGoesNowhereElse(t *testing.T) {
 	s.expect(200, "PUT secrets/broker", object{"value": awkward, "hosts": []string{k.addr, "spare.example"}})
 	s.execute(table)
 	redirect := "('properties.bootstrap.servers' = '" + elsewhere + "')"
-	mysql := "CREATE TABLE m (s STRING)" + withClause("connector=jdbc", "url=jdbc:mysql://"+elsewhere+"/d?user=u&password=${secret:broker}", "table-name=t")
+	mysql := "CREATE TABLE m (s STRING)" + withClause("connector=jdbc",
+		"url=jdbc:mysql://"+elsewhere+"/d?user=u&password=${secret:broker}", "table-name=t")
 	const bound = `may not be reached: the secret "broker" is bound to other hosts`
 	for _, sql := range []string{
 		discardAll + " /*+ OPTIONS" + redirect + " */",
@@ -113,7 +116,11 @@ func TestABoundSecretGoesNowhereElse(t *testing.T) {
 		contains(t, s.runJob(sql).Error, bound)
 	}
 	contains(t, s.connectionProblem(mysql, "m"), bound)
-	contains(t, s.expect(400, "POST imports", object{"options": object{"url": "jdbc:mysql://" + elsewhere + "/d", "username": "u", "password": "${secret:broker}"}}).get("detail").(string), bound)
+	contains(t, s.expect(400, "POST imports", object{"options": object{
+		"url":      "jdbc:mysql://" + elsewhere + "/d",
+		"username": "u",
+		"password": "${secret:broker}",
+	}}).get("detail").(string), bound)
 	for _, wider := range [][]string{nil, {k.addr, elsewhere}} {
 		contains(t, s.expect(400, "PUT secrets/broker", object{"hosts": wider}).text, "give its value again")
 	}
@@ -135,9 +142,12 @@ func TestNoQueryReadsASecret(t *testing.T) {
 	r.readAll(t, s.dial(session.Stream))
 	equal(t, r.rows, []string{"+I ${secret:x} ${secret:x}"})
 	for _, option := range []string{
-		"path=${secret:x}", "csv.null-literal=password=${secret:x}", "print-identifier=a://u:${secret:x}@h", "fields.password.start=${secret:x}", "username=${secret:x}",
-		"url=${secret:x}", "url=jdbc:mysql://h/password=${secret:x}", "url=jdbc:mysql://h/d?user=password=${secret:x}", "url=jdbc:mysql://${secret:x}.example/d",
-		`properties.sasl.jaas.config=M required username="${secret:x}" password="p";`, `properties.sasl.jaas.config=M required a=b" password="${secret:x}";`,
+		"path=${secret:x}", "csv.null-literal=password=${secret:x}", "print-identifier=a://u:${secret:x}@h",
+		"fields.password.start=${secret:x}", "username=${secret:x}",
+		"url=${secret:x}", "url=jdbc:mysql://h/password=${secret:x}",
+		"url=jdbc:mysql://h/d?user=password=${secret:x}", "url=jdbc:mysql://${secret:x}.example/d",
+		`properties.sasl.jaas.config=M required username="${secret:x}" password="p";`,
+		`properties.sasl.jaas.config=M required a=b" password="${secret:x}";`,
 		"properties.sasl.oauthbearer.token.endpoint.url=${secret:x}", "password=${secret:a b}",
 	} {
 		contains(t, s.expect(422, "POST execute", script("CREATE TABLE t (s STRING)"+withClause(option))).text, "misplaced_secret")
@@ -146,7 +156,9 @@ func TestNoQueryReadsASecret(t *testing.T) {
 		contains(t, s.expect(200, "POST validate", script(sql)).text, `"valid":false`, "misplaced_secret")
 	}
 	s.expect(400, "POST validate", object{"sql": "SELECT 1", "config": object{"pipeline.name": "${secret:x}"}})
-	contains(t, s.expect(400, "POST imports", object{"options": object{"url": "jdbc:mysql://127.0.0.1:1/${secret:x}"}}).text, "can only be a password")
+	contains(t, s.expect(400, "POST imports", object{
+		"options": object{"url": "jdbc:mysql://127.0.0.1:1/${secret:x}"},
+	}).text, "can only be a password")
 }
 
 func TestStoreRotatesKeysAcrossServers(t *testing.T) {
@@ -171,7 +183,8 @@ func TestStoreRotatesKeysAcrossServers(t *testing.T) {
 	lines := strings.Split(string(must(os.ReadFile(first))), "\n")
 	writeFile(t, second, strings.Join(lines, "\n"))
 	contains(t, b.command(0, "", "key", "rotate"), old, fresh)
-	equal(t, strings.TrimSpace(a.expect(200, "GET keys", nil).text), fmt.Sprintf(`{"items":[{"id":%q,"secrets":0,"present":true},{"id":%q,"secrets":2,"present":true}]}`, old, fresh))
+	equal(t, strings.TrimSpace(a.expect(200, "GET keys", nil).text),
+		fmt.Sprintf(`{"items":[{"id":%q,"secrets":0,"present":true},{"id":%q,"secrets":2,"present":true}]}`, old, fresh))
 	writeFile(t, first, lines[1])
 	equal(t, a.connectionProblem("", "src"), "")
 	writeFile(t, first, "planted-no-key")
@@ -187,7 +200,10 @@ func TestStoreKeepsASecretThatALiveJobUses(t *testing.T) {
 	s.expect(400, "PUT secrets/a:b", object{"value": awkward})
 	s.expect(400, "PUT secrets/broker", object{"value": "******"})
 	s.expect(413, "PUT secrets/broker", object{"value": strings.Repeat("x", 64<<10+1)})
-	contains(t, s.expect(400, "PUT secrets/broker", object{"value": awkward, "hosts": []string{"mysql://u:planted-1@h"}}).text, "host number 1")
+	contains(t, s.expect(400, "PUT secrets/broker", object{
+		"value": awkward,
+		"hosts": []string{"mysql://u:planted-1@h"},
+	}).text, "host number 1")
 	s.expect(200, "PUT secrets/broker", object{"value": awkward})
 	job := s.startEmbedded(strings.Replace(table, "latest-offset", "unbounded", 1) + discardAll)
 	contains(t, s.command(1, "", "secret", "delete", "broker"), "uses the secret")
@@ -209,19 +225,32 @@ func TestStoreVariablesExpandEverywhereAndAJobKeepsItsOwn(t *testing.T) {
 	equal(t, s.debug(object{"sql": count, "variables": object{"label": "own"}}).rows, []string{"+I own"})
 	contains(t, s.expect(200, "POST lineage", script(tables+discardAll)).text, "src")
 	contains(t, s.expect(200, "POST tests", script(count)).text, "label: shared")
-	job := "jobs/" + s.expect(201, "POST jobs", object{"sql": tables + discardAll + " WHERE s <> '${day}'", "variables": object{"day": "1"}, "start": false}).ID
+	job := "jobs/" + s.expect(201, "POST jobs", object{
+		"sql":       tables + discardAll + " WHERE s <> '${day}'",
+		"variables": object{"day": "1"},
+		"start":     false,
+	}).ID
 	rowsOfARun := func() int {
-		return s.expect(200, "GET runs/"+s.expect(201, "POST "+job+"/runs", object{"variables": object{"day": "2"}}).ID+"?wait=2m", nil).Report.RowsRead
+		return s.expect(200, "GET runs/"+s.expect(201, "POST "+job+"/runs", object{"variables": object{"day": "2"}}).ID+"?wait=2m",
+			nil).Report.RowsRead
 	}
 	s.expect(200, "PUT variables/three", object{"value": "'connector' = 'datagen', 'number-of-rows' = '5'"})
 	equal(t, rowsOfARun(), 3)
 	s.expect(200, "POST "+job+"/upgrade", object{"start": false})
 	equal(t, rowsOfARun(), 5)
 
-	for name, value := range map[string]string{"db_password": "planted-1", "db": "'url' = 'x', 'password' = 'planted-2'", "url": "jdbc:mysql://u:planted-3@h/d"} {
+	for name, value := range map[string]string{
+		"db_password": "planted-1",
+		"db":          "'url' = 'x', 'password' = 'planted-2'",
+		"url":         "jdbc:mysql://u:planted-3@h/d",
+	} {
 		contains(t, s.expect(400, "PUT variables/"+name, object{"value": value}).text, "store it as a secret")
 	}
-	for name, value := range map[string]string{"db_password": "${secret:db}", "db": "'url' = 'x', 'password' = '${secret:db}'", "token_count": "3"} {
+	for name, value := range map[string]string{
+		"db_password": "${secret:db}",
+		"db":          "'url' = 'x', 'password' = '${secret:db}'",
+		"token_count": "3",
+	} {
 		s.expect(200, "PUT variables/"+name, object{"value": value})
 	}
 	s.command(0, "", "variable", "delete", "label")
@@ -251,7 +280,8 @@ func TestStoreLimitsTheHostsOfConnectorsAndWebhooks(t *testing.T) {
 	leader := brokers.ListenAddrs()[1]
 	topic := (&topics{addr: seed}).table("src", "s STRING", "topic=in", "format=raw", fromEarliest, untilLatest)
 	mysql := func(address string) string {
-		return s.connectionProblem("CREATE TABLE m (s STRING)"+withClause("connector=jdbc", "url=jdbc:mysql://"+address+"/d", "table-name=t"), "m")
+		return s.connectionProblem("CREATE TABLE m (s STRING)"+withClause("connector=jdbc", "url=jdbc:mysql://"+address+"/d",
+			"table-name=t"), "m")
 	}
 	redirecting := httptest.NewServer(http.RedirectHandler("http://"+elsewhere, http.StatusTemporaryRedirect))
 	t.Cleanup(redirecting.Close)
@@ -320,8 +350,13 @@ func TestAWorkspaceHasItsOwnSecretsVariablesAndHosts(t *testing.T) {
 
 func TestAVariableThatIsAPasswordIsShownByItsNameAlone(t *testing.T) {
 	s := serve(t)
-	sql := "CREATE TABLE a (n INT)" + withClause("connector=jdbc", "url=jdbc:mysql://127.0.0.1:1/d?password=${p}", "password=${q}") + endless
-	job := "jobs/" + s.expect(201, "POST jobs", object{"sql": sql, "start": false, "variables": object{"p": "a&planted-1", "q": "planted-2"}}).ID
+	sql := "CREATE TABLE a (n INT)" + withClause("connector=jdbc",
+		"url=jdbc:mysql://127.0.0.1:1/d?password=${p}", "password=${q}") + endless
+	job := "jobs/" + s.expect(201, "POST jobs", object{
+		"sql":       sql,
+		"start":     false,
+		"variables": object{"p": "a&planted-1", "q": "planted-2"},
+	}).ID
 	equal(t, s.expect(200, "GET "+job+"/script", nil).SQL, sql)
 	contains(t, s.expect(200, "GET "+job+"/versions", nil).text, `"p":"******","q":"******"`)
 }

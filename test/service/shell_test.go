@@ -16,7 +16,8 @@ import (
 
 func pipeToShell(t *testing.T, input string, args ...string) (status int, stdout, stderr string) {
 	var out, errs bytes.Buffer
-	status = cli.Main(t.Context(), append([]string{"shell"}, args...), strings.NewReader(input), watched(t, "the shell's output", &out), watched(t, "the shell's errors", &errs))
+	status = cli.Main(t.Context(), append([]string{"shell"}, args...), strings.NewReader(input), watched(t, "the shell's output", &out),
+		watched(t, "the shell's errors", &errs))
 	return status, out.String(), errs.String()
 }
 

@@ -42,7 +42,13 @@ func newProvider(t *testing.T) *provider {
 		must(w.Write(must(json.Marshal(body))))
 	}
 	mux.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
-		answer(w, 200, object{"issuer": p.URL, "authorization_endpoint": p.URL + "/ask", "token_endpoint": p.URL + "/token", "jwks_uri": p.URL + "/keys", "id_token_signing_alg_values_supported": []string{"ES256"}})
+		answer(w, 200, object{
+			"issuer":                                p.URL,
+			"authorization_endpoint":                p.URL + "/ask",
+			"token_endpoint":                        p.URL + "/token",
+			"jwks_uri":                              p.URL + "/keys",
+			"id_token_signing_alg_values_supported": []string{"ES256"},
+		})
 	})
 	mux.HandleFunc("/keys", func(w http.ResponseWriter, _ *http.Request) {
 		answer(w, 200, jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: &p.key.PublicKey}}})
@@ -69,10 +75,18 @@ func (p *provider) consent(s *server, key *ecdsa.PrivateKey, claims object) (bro
 	contains(s.t, response.Header.Get("Location"), p.URL+"/ask?")
 	asked := must(response.Location()).Query()
 	code := rand.Text()
-	all := object{"iss": p.URL, "aud": "sluice", "exp": time.Now().Add(time.Hour).Unix(), "nonce": asked.Get("nonce"), "sub": "1", "email": "Ann@example.com"}
+	all := object{
+		"iss":   p.URL,
+		"aud":   "sluice",
+		"exp":   time.Now().Add(time.Hour).Unix(),
+		"nonce": asked.Get("nonce"),
+		"sub":   "1",
+		"email": "Ann@example.com",
+	}
 	maps.Copy(all, claims)
 	p.codes.Store(code, consent{asked, all, key})
-	return visitor{s, s.browser(response).headers[:2]}, must(url.Parse(asked.Get("redirect_uri"))).Path + "?code=" + code + "&state=" + asked.Get("state")
+	return visitor{s, s.browser(response).headers[:2]},
+		must(url.Parse(asked.Get("redirect_uri"))).Path + "?code=" + code + "&state=" + asked.Get("state")
 }
 
 // comeBack gives the browser after its return, and what the console is told of a failure.
@@ -89,8 +103,9 @@ func comeBack(browser visitor, back string) (_ visitor, failure string) {
 
 func TestLoginThroughAnIdentityProvider(t *testing.T) {
 	p := newProvider(t)
-	settings := []string{"data: " + t.TempDir(), withLogin + ", oidc: {issuer: " + p.URL + ", client_id: sluice, client_secret: " + clientSecret +
-		", console: 'http://sluice.example', groups: ['*=default:viewer', 'cn=data=default:developer+jars', 'ops=server-admin']}}"}
+	settings := []string{"data: " + t.TempDir(),
+		withLogin + ", oidc: {issuer: " + p.URL + ", client_id: sluice, client_secret: " + clientSecret +
+			", console: 'http://sluice.example', groups: ['*=default:viewer', 'cn=data=default:developer+jars', 'ops=server-admin']}}"}
 	s := serve(t, settings...)
 	other := serve(t, settings...)
 	admin := s.logIn("admin", adminPassword)
@@ -101,7 +116,8 @@ func TestLoginThroughAnIdentityProvider(t *testing.T) {
 
 	ann, failure := logIn(object{"groups": []string{"cn=data"}})
 	equal(t, failure, "")
-	contains(t, ann.expect(200, "GET me", nil).text, `"user":"ann@example.com","admin":false,"workspaces":[{"name":"default","role":"developer","jars":true}]`)
+	contains(t, ann.expect(200, "GET me", nil).text,
+		`"user":"ann@example.com","admin":false,"workspaces":[{"name":"default","role":"developer","jars":true}]`)
 	ann.expect(200, "POST execute", script("CREATE DATABASE d"))
 	ann, _ = logIn(object{"groups": "ops", "email": "renamed@example.com"})
 	contains(t, ann.expect(200, "GET me", nil).text, `"user":"ann@example.com","admin":true`)

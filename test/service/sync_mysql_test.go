@@ -28,7 +28,12 @@ func (db shop) plugin(name, table string, more object) object {
 	if strings.HasSuffix(name, "reader") {
 		connection["jdbcUrl"] = []string{url}
 	}
-	return plugin(name, object{"username": db.User, "password": db.Password, "column": []string{"*"}, "connection": []object{connection}}, more)
+	return plugin(name, object{
+		"username":   db.User,
+		"password":   db.Password,
+		"column":     []string{"*"},
+		"connection": []object{connection},
+	}, more)
 }
 
 func (db shop) copying(reading, writing, setting object) string {
@@ -37,12 +42,29 @@ func (db shop) copying(reading, writing, setting object) string {
 
 // syncedTypes has each column's type, and its value in the row n.
 var syncedTypes = [][2]string{
-	{"TINYINT(1)", "n % 120"}, {"TINYINT UNSIGNED", "n % 256"}, {"SMALLINT", "n % 65536 - 32768"}, {"MEDIUMINT", "-n"}, {"INT UNSIGNED", "4294967295 - n"},
+	{"TINYINT(1)", "n % 120"},
+	{"TINYINT UNSIGNED", "n % 256"},
+	{"SMALLINT", "n % 65536 - 32768"},
+	{"MEDIUMINT", "-n"},
+	{"INT UNSIGNED", "4294967295 - n"},
 	{"BIGINT", "9223372036854775807 - n"}, {"BIGINT UNSIGNED", "18446744073709551615 - n"}, {"FLOAT", "n / 7e0"}, {"DOUBLE", "n / 7e100"},
-	{"DECIMAL(20, 4)", "9999999999999999.9999 - n"}, {"DECIMAL(50, 10)", "CONCAT('-', REPEAT('9', 30), n, '.0123456789')"}, {"BIT(1)", "n % 2"}, {"BIT(20)", "n % 1000000"},
-	{"CHAR(10)", "n"}, {"VARCHAR(60)", `CONCAT('it''s ? 数据😀 ', n, IF(n % 5, '', '\\n\0\n'))`}, {"TEXT", "REPEAT('x', n % 50)"}, {"BINARY(16)", "UNHEX(MD5(n))"}, {"BLOB", "LEFT(UNHEX(SHA1(n)), n % 21)"},
-	{"DATE", "DATE '1000-01-01' + INTERVAL n DAY"}, {"TIME(6)", "SEC_TO_TIME((n % 1000000 - 500000) * 1.000001)"}, {"DATETIME(6)", "TIMESTAMP '2024-03-10 02:30:00' + INTERVAL n * 1000003 MICROSECOND"},
-	{"TIMESTAMP(3) NULL", "FROM_UNIXTIME(1700000000 + n / 8)"}, {"YEAR", "1901 + n % 255"}, {"ENUM('z', 'a')", "1 + n % 2"}, {"SET('p', 'q')", "n % 4"}, {"JSON", `JSON_OBJECT('n', n, 's', 'a"b')`},
+	{"DECIMAL(20, 4)", "9999999999999999.9999 - n"},
+	{"DECIMAL(50, 10)", "CONCAT('-', REPEAT('9', 30), n, '.0123456789')"},
+	{"BIT(1)", "n % 2"},
+	{"BIT(20)", "n % 1000000"},
+	{"CHAR(10)", "n"},
+	{"VARCHAR(60)", `CONCAT('it''s ? 数据😀 ', n, IF(n % 5, '', '\\n\0\n'))`},
+	{"TEXT", "REPEAT('x', n % 50)"},
+	{"BINARY(16)", "UNHEX(MD5(n))"},
+	{"BLOB", "LEFT(UNHEX(SHA1(n)), n % 21)"},
+	{"DATE", "DATE '1000-01-01' + INTERVAL n DAY"},
+	{"TIME(6)", "SEC_TO_TIME((n % 1000000 - 500000) * 1.000001)"},
+	{"DATETIME(6)", "TIMESTAMP '2024-03-10 02:30:00' + INTERVAL n * 1000003 MICROSECOND"},
+	{"TIMESTAMP(3) NULL", "FROM_UNIXTIME(1700000000 + n / 8)"},
+	{"YEAR", "1901 + n % 255"},
+	{"ENUM('z', 'a')", "1 + n % 2"},
+	{"SET('p', 'q')", "n % 4"},
+	{"JSON", `JSON_OBJECT('n', n, 's', 'a"b')`},
 }
 
 func typedShop(t *testing.T, rows int) shop {
@@ -91,7 +113,10 @@ func TestSyncCopiesEveryType(t *testing.T) {
 	db := typedShop(t, *syncRows)
 	dir := t.TempDir()
 	want := db.checksum("src")
-	brackets := object{"preSql": []string{"TRUNCATE dst; INSERT INTO log VALUES ('pre')"}, "postSql": []string{"INSERT INTO log SELECT COUNT(*) FROM dst"}}
+	brackets := object{
+		"preSql":  []string{"TRUNCATE dst; INSERT INTO log VALUES ('pre')"},
+		"postSql": []string{"INSERT INTO log SELECT COUNT(*) FROM dst"},
+	}
 	job := func(reading, setting object) string {
 		return writeFile(t, filepath.Join(dir, "job.json"), db.copying(reading, brackets, setting))
 	}
@@ -110,7 +135,8 @@ func TestSyncCopiesEveryType(t *testing.T) {
 	folder := filepath.Join(dir, "checkpoints")
 	written := 0
 	for _, count := range []int{2, 3} {
-		_, kill := start(t, "run", job(object{"splitPk": "id"}, object{"speed": object{"channel": count, "bytes": slow}}), "--checkpoints", folder, "--checkpoint-interval", "100ms")
+		_, kill := start(t, "run", job(object{"splitPk": "id"}, object{"speed": object{"channel": count, "bytes": slow}}), "--checkpoints",
+			folder, "--checkpoint-interval", "100ms")
 		before := written
 		eventually(t, func() (bool, any) {
 			written = must(strconv.Atoi(db.rows("SELECT COUNT(*) FROM dst")[0]))
@@ -125,15 +151,19 @@ func TestSyncCopiesEveryType(t *testing.T) {
 	equal(t, db.rows("SELECT what FROM log"), []string{"pre", strconv.Itoa(*syncRows)})
 }
 
-const fiveRows = `CREATE TABLE src (id INT, name VARCHAR(9), seen DATETIME); CREATE TABLE dst (id INT PRIMARY KEY, name VARCHAR(3) NULL, seen DATETIME, kept INT DEFAULT 0);
-	INSERT INTO src VALUES (-4, 'a', '2024-01-01 10:00'), (1, 'B', '2024-01-02 10:00'), (2, NULL, '2024-01-03 10:00'), (9, 'c', '2024-01-03 10:00'), (NULL, 'd', NULL);`
+const fiveRows = `CREATE TABLE src (id INT, name VARCHAR(9), seen DATETIME);
+		CREATE TABLE dst (id INT PRIMARY KEY, name VARCHAR(3) NULL, seen DATETIME, kept INT DEFAULT 0);
+	INSERT INTO src VALUES (-4, 'a', '2024-01-01 10:00'), (1, 'B', '2024-01-02 10:00'), (2, NULL, '2024-01-03 10:00'), (9, 'c',
+		'2024-01-03 10:00'), (NULL, 'd', NULL);`
 
 var threeColumns = []string{"id", "name", "seen"}
 
 func TestSyncChoosesRows(t *testing.T) {
 	db := newShop(t, fiveRows)
 	names := func(reading, setting object) string {
-		return strings.Join(rowsIn(sluice(t, 0, syncJob(db.plugin("mysqlreader", "src", plugin("", object{"column": []string{"name"}}, reading)["parameter"].(object)), streamWriter(), setting), "run", "-")), " ")
+		return strings.Join(
+			rowsIn(sluice(t, 0, syncJob(db.plugin("mysqlreader", "src",
+				plugin("", object{"column": []string{"name"}}, reading)["parameter"].(object)), streamWriter(), setting), "run", "-")), " ")
 	}
 	for _, strategy := range []string{"range", "mod"} {
 		equal(t, names(object{"splitPk": "id", "splitStrategy": strategy}, channels(3)), "B a c d null")
@@ -142,9 +172,14 @@ func TestSyncChoosesRows(t *testing.T) {
 	equal(t, names(object{"splitPk": "id", "customSql": "SELECT id, UPPER(name) name FROM src;", "where": "id > 1"}, channels(2)), "C null")
 	equal(t, names(object{"increColumn": "seen", "startLocation": "2024-01-01 10:00:00"}, nil), "B c null")
 	equal(t, names(object{"increColumn": "id", "startLocation": 1, "useMaxFunc": true}, nil), "B null")
-	equal(t, names(object{"increColumn": "seen", "startLocation": db.rows("SELECT UNIX_TIMESTAMP('2024-01-02 10:00') * 1000 DIV 1")[0]}, nil), "c null")
-	contains(t, sluice(t, 1, db.copying(object{"splitPk": "name"}, nil, channels(2)), "run", "-"), "splitPk: rows can be split only by a number")
-	contains(t, sluice(t, 1, db.copying(object{"column": []string{"nme"}}, nil, nil), "run", "-"), `column[0]: the database has no column "nme"`)
+	equal(t, names(object{
+		"increColumn":   "seen",
+		"startLocation": db.rows("SELECT UNIX_TIMESTAMP('2024-01-02 10:00') * 1000 DIV 1")[0],
+	}, nil), "c null")
+	contains(t, sluice(t, 1, db.copying(object{"splitPk": "name"}, nil, channels(2)), "run", "-"),
+		"splitPk: rows can be split only by a number")
+	contains(t, sluice(t, 1, db.copying(object{"column": []string{"nme"}}, nil, nil), "run", "-"),
+		`column[0]: the database has no column "nme"`)
 
 	convert := exec.Command(os.Args[0], "convert", "-", "--with-passwords")
 	convert.Env = append(os.Environ(), beSluice+"=1")
@@ -153,26 +188,32 @@ func TestSyncChoosesRows(t *testing.T) {
 	equal(t, db.rows("SELECT name FROM dst"), []string{"c"})
 
 	must(db.Exec("ALTER TABLE src ADD amount DECIMAL(20, 4)"))
-	contains(t, sluice(t, 0, syncJob(db.plugin("mysqlreader", "src", object{"column": typed("amount decimal")}), streamWriter(), nil), "convert", "-"), "`amount` DECIMAL(20, 4)")
+	contains(t, sluice(t, 0, syncJob(db.plugin("mysqlreader", "src", object{"column": typed("amount decimal")}), streamWriter(), nil),
+		"convert", "-"), "`amount` DECIMAL(20, 4)")
 	shifted := syncJob(db.plugin("mysqlreader", "src", object{"column": []string{"seen"}, "where": "id = 1"}), streamWriter(), nil)
 	equal(t, rowsIn(sluice(t, 0, shifted, "run", "-", "-D", "table.local-time-zone=Asia/Shanghai")), []string{"2024-01-02T10:00"})
 }
 
 func TestPartitionedScanNeedsOnlyItsColumns(t *testing.T) {
 	db := newShop(t, fiveRows)
-	testservice.MySQL(t).AsRoot(t, fmt.Sprintf("REVOKE SELECT ON *.* FROM %[1]s; GRANT SELECT (id, name) ON %[2]s.src TO %[1]s", db.User, db.Name))
+	testservice.MySQL(t).AsRoot(t,
+		fmt.Sprintf("REVOKE SELECT ON *.* FROM %[1]s; GRANT SELECT (id, name) ON %[2]s.src TO %[1]s", db.User, db.Name))
 	if testservice.MySQLKind() != "5.7" {
 		must(db.Exec("ALTER TABLE src MODIFY name VARCHAR(9) INVISIBLE"))
 	}
-	table := db.table("src", "id INT, name STRING", "scan.partition.column=id", "scan.partition.num=2", "scan.partition.lower-bound=1", "scan.partition.upper-bound=9")
-	equal(t, rowsIn(sluice(t, 0, table+"CREATE TABLE p WITH ('connector' = 'print') AS SELECT name FROM src", "run", "-")), []string{"B", "c", "null"})
+	table := db.table("src", "id INT, name STRING", "scan.partition.column=id", "scan.partition.num=2", "scan.partition.lower-bound=1",
+		"scan.partition.upper-bound=9")
+	equal(t, rowsIn(sluice(t, 0, table+"CREATE TABLE p WITH ('connector' = 'print') AS SELECT name FROM src", "run", "-")),
+		[]string{"B", "c", "null"})
 }
 
 func TestSyncWriteModes(t *testing.T) {
 	db := newShop(t, fiveRows)
 	const stored = "SELECT id, name, kept FROM dst ORDER BY id"
 	job := func(writing object) string {
-		writing["column"], writing["preSql"] = threeColumns, []string{"TRUNCATE dst", "INSERT INTO dst VALUES (1, 'old', NULL, 7), (2, 'old', NULL, 7)"}
+		writing["column"], writing["preSql"] = threeColumns, []string{
+			"TRUNCATE dst", "INSERT INTO dst VALUES (1, 'old', NULL, 7), (2, 'old', NULL, 7)",
+		}
 		return db.copying(object{"where": "id IN (1, 2)"}, writing, nil)
 	}
 	contains(t, sluice(t, 0, job(object{}), "debug", "-"), "2024-01-02 10:00:00")
@@ -188,13 +229,17 @@ func TestSyncWriteModes(t *testing.T) {
 		sluice(t, 0, job(c.writing), "run", "-")
 		equal(t, db.rows(stored), c.want)
 	}
-	said := sluice(t, 1, job(object{"postSql": []string{"TRUNCATE dst"}}), "run", "-", "--checkpoint-interval", "1s", "-D", "restart-strategy.type=fixed-delay")
+	said := sluice(t, 1, job(object{"postSql": []string{"TRUNCATE dst"}}), "run", "-", "--checkpoint-interval", "1s", "-D",
+		"restart-strategy.type=fixed-delay")
 	contains(t, said, "Duplicate entry '1'", "dirty record: (1,'B',")
 	equal(t, db.rows(stored), []string{"1|old|7", "2|old|7"})
 
 	// Only MySQL's own keys decide which rows are the same.
 	sameKept := object{"column": []string{"id", "kept"}, "mode": "update", "allReplace": true, "uniqueKey": []string{"kept"}}
-	sluice(t, 0, db.copying(object{"column": []object{{"name": "id"}, {"value": 7, "type": "int"}}, "where": "id IN (-4, 9)"}, sameKept, nil), "run", "-")
+	sluice(t, 0, db.copying(object{
+		"column": []object{{"name": "id"}, {"value": 7, "type": "int"}},
+		"where":  "id IN (-4, 9)",
+	}, sameKept, nil), "run", "-")
 	equal(t, must(must(db.Exec("DELETE FROM dst WHERE id IN (-4, 9)")).RowsAffected()), 2)
 
 	totals := db.plugin("mysqlwriter", "dst", object{"column": []string{"id", "kept"}, "mode": "update"})
@@ -203,16 +248,25 @@ func TestSyncWriteModes(t *testing.T) {
 }
 
 func TestSyncKeepsDirtyRecords(t *testing.T) {
-	db := newShop(t, fiveRows+`SET sql_mode = ''; INSERT INTO src VALUES (1, 'two', NULL), (5, 'too long', NULL), (6, 'e', '0000-00-00'); SET sql_mode = DEFAULT`)
+	db := newShop(t, fiveRows+
+		`SET sql_mode = ''; INSERT INTO src VALUES (1, 'two', NULL), (5, 'too long', NULL), (6, 'e', '0000-00-00'); SET sql_mode = DEFAULT`)
 	job := func(limit object) string {
 		return db.copying(nil, object{"column": threeColumns, "preSql": []string{"TRUNCATE dst"}}, object{"errorLimit": limit})
 	}
 	contains(t, sluice(t, 1, job(object{"record": 3}), "run", "-"), "more than the limit of 3")
 	contains(t, sluice(t, 1, job(object{"percentage": 49}), "run", "-"), "4 of the 8 rows")
-	contains(t, sluice(t, 1, syncJob(db.plugin("mysqlreader", "src", nil), streamWriter(), object{"errorLimit": object{"percentage": 10}}), "run", "-"), "1 of the 8 rows")
+	contains(t, sluice(t, 1, syncJob(db.plugin("mysqlreader", "src", nil), streamWriter(), object{"errorLimit": object{"percentage": 10}}),
+		"run", "-"), "1 of the 8 rows")
 	file := filepath.Join(t.TempDir(), "dirty.ndjson")
 	said := sluice(t, 0, job(object{"record": "4", "percentage": 50}), "run", "-", "--dirty", file)
-	for name, want := range map[string]string{"numRead": "8", "numWrite": "4", "nErrors": "4", "nullErrors": "1", "duplicateErrors": "1", "conversionErrors": "2"} {
+	for name, want := range map[string]string{
+		"numRead":          "8",
+		"numWrite":         "4",
+		"nErrors":          "4",
+		"nullErrors":       "1",
+		"duplicateErrors":  "1",
+		"conversionErrors": "2",
+	} {
 		equal(t, name+figure(t, said, name), name+want)
 	}
 	equal(t, db.rows("SELECT id FROM dst ORDER BY id"), []string{"-4", "1", "2", "9"})
@@ -223,18 +277,21 @@ func TestSyncKeepsDirtyRecords(t *testing.T) {
 	equal(t, ended.Report.RowsWritten, 4)
 	equal(t, len(s.expect(200, "GET runs/"+ended.get("run").(string)+"/dirty", nil).Items), 4)
 	contains(t, sluice(t, 0, "", "job", "dirty", ended.ID, "--server", s.url), "(1,'two',NULL)", "Duplicate entry")
-	contains(t, s.expect(200, "GET /metrics", nil).text, `sluice_sync_rows_read{job_id="`+ended.ID+`"} 8`, `sluice_sync_errors{job_id="`+ended.ID+`",kind="conversion"} 2`)
+	contains(t, s.expect(200, "GET /metrics", nil).text, `sluice_sync_rows_read{job_id="`+ended.ID+`"} 8`,
+		`sluice_sync_errors{job_id="`+ended.ID+`",kind="conversion"} 2`)
 }
 
 func TestSyncNextRunStartsWhereTheLastEnded(t *testing.T) {
 	db := newShop(t, fiveRows)
 	s := serve(t)
-	job := db.copying(object{"increColumn": "id", "startLocation": "0", "where": "id <> ${skip}"}, object{"column": threeColumns}, object{"restore": object{"isRestore": true}})
+	job := db.copying(object{"increColumn": "id", "startLocation": "0", "where": "id <> ${skip}"}, object{"column": threeColumns},
+		object{"restore": object{"isRestore": true}})
 	id := s.expect(201, "POST jobs", object{"sql": job, "variables": object{"skip": "0"}, "start": false}).ID
 	run := func(change string, request object) string {
 		must(db.Exec(change))
 		a := s.expect(201, "POST jobs/"+id+"/runs?wait=2m", request)
-		return fmt.Sprint(a.State, " ", a.Report.RowsRead, " ", a.get("report", "sync", "startLocation"), " ", a.get("report", "sync", "endLocation"))
+		return fmt.Sprint(a.State, " ", a.Report.RowsRead, " ", a.get("report", "sync", "startLocation"), " ",
+			a.get("report", "sync", "endLocation"))
 	}
 	equal(t, run("DO 1", object{}), "finished 3 0 9")
 	equal(t, run("DO 1", object{}), "finished 0 9 9")
@@ -246,7 +303,8 @@ func TestSyncNextRunStartsWhereTheLastEnded(t *testing.T) {
 func TestSyncPollsAndResumes(t *testing.T) {
 	db := newShop(t, fiveRows+"DELETE FROM src WHERE id IS NULL; ALTER TABLE dst DROP PRIMARY KEY")
 	s := serve(t, "limits: {parallelism: 2}")
-	job := db.copying(object{"increColumn": "id", "splitPk": "id", "polling": true, "pollingInterval": 20}, object{"column": threeColumns, "flushIntervalMills": 20}, object{"speed": object{"channel": 2}, "restore": object{"isStream": true}})
+	job := db.copying(object{"increColumn": "id", "splitPk": "id", "polling": true, "pollingInterval": 20}, object{"column": threeColumns,
+		"flushIntervalMills": 20}, object{"speed": object{"channel": 2}, "restore": object{"isStream": true}})
 	id := s.expect(201, "POST jobs", script(job)).ID
 	const copied = "SELECT id FROM dst ORDER BY id"
 	db.comesTo(copied, "-4", "1", "2", "9")
@@ -271,10 +329,14 @@ func TestSyncResumesByAnyOrderOrRefuses(t *testing.T) {
 		"a column with repeats":    {"", nil, object{"restore": object{"isRestore": true, "restoreColumnName": "tens"}}},
 		"nothing":                  {"", nil, object{}},
 	} {
-		db := newShop(t, `CREATE TABLE src (n INT, tens INT, kind ENUM('z', 'a'), name VARCHAR(9)`+c.key+`); CREATE TABLE dst AS SELECT * FROM src;
+		db := newShop(t,
+			`CREATE TABLE src (n INT, tens INT, kind ENUM('z', 'a'), name VARCHAR(9)`+c.key+`); CREATE TABLE dst AS SELECT * FROM src;
 			INSERT INTO src SELECT n, NULLIF(n % 20, 3), 1 + n % 2, ELT(1 + n % 3, 'a', 'B', 'c''\\') FROM `+numbers(600))
 		c.setting["speed"] = object{"bytes": "${rate}"}
-		id := s.expect(201, "POST jobs", object{"sql": db.copying(c.reading, object{"batchSize": 1}, c.setting), "variables": object{"rate": "2000"}}).ID
+		id := s.expect(201, "POST jobs", object{
+			"sql":       db.copying(c.reading, object{"batchSize": 1}, c.setting),
+			"variables": object{"rate": "2000"},
+		}).ID
 		db.comesTo("SELECT COUNT(*) > 40 FROM dst", "1")
 		s.expect(200, "POST jobs/"+id+"/stop", object{})
 		s.await("jobs/"+id, "stopped")
@@ -283,7 +345,8 @@ func TestSyncResumesByAnyOrderOrRefuses(t *testing.T) {
 		if ended := s.expect(200, "GET jobs/"+id+"?wait=2m", nil); name == "nothing" {
 			contains(t, ended.Error, "cannot resume", "neither a primary key")
 		} else {
-			equal(t, name+": "+ended.State+" "+ended.Error+db.rows("SELECT COUNT(*), COUNT(DISTINCT n) FROM dst")[0], name+": finished 600|600")
+			equal(t, name+": "+ended.State+" "+ended.Error+db.rows("SELECT COUNT(*), COUNT(DISTINCT n) FROM dst")[0],
+				name+": finished 600|600")
 		}
 	}
 }
@@ -297,8 +360,16 @@ func TestSyncRunsOnFlink(t *testing.T) {
 	equal(t, db.rows("SELECT * FROM dst WHERE id < 9"), []string{"1|B|2024-01-02 10:00:00|5", "2|NULL|2024-01-03 10:00:00|5"})
 
 	dir := t.TempDir()
-	files := plugin("hdfsreader", object{"path": writeFile(t, filepath.Join(dir, "in"), "1\x01\\N\n"), "column": typed("a int", "b string")})
-	topic := object{"topic": "t", "codec": "json", "column": append(typed("n long", "message string"), object{"name": "a b"}), "consumerSettings": object{"bootstrap.servers": hangingUp(t)}}
+	files := plugin("hdfsreader", object{
+		"path":   writeFile(t, filepath.Join(dir, "in"), "1\x01\\N\n"),
+		"column": typed("a int", "b string"),
+	})
+	topic := object{
+		"topic":            "t",
+		"codec":            "json",
+		"column":           append(typed("n long", "message string"), object{"name": "a b"}),
+		"consumerSettings": object{"bootstrap.servers": hangingUp(t)},
+	}
 	topic["producerSettings"] = topic["consumerSettings"]
 	for _, job := range []string{
 		syncJob(plugin("kafkareader", topic), plugin("kafkawriter", topic), nil),
@@ -308,5 +379,8 @@ func TestSyncRunsOnFlink(t *testing.T) {
 		verdict := s.expect(200, "POST validate", object{"sql": job, "cluster": "main", "deep": true})
 		equal(t, string(must(json.Marshal(verdict.Diagnostics))), "[]")
 	}
-	contains(t, s.expect(422, "POST jobs", object{"sql": db.copying(nil, object{"preSql": []string{"DO 1"}}, nil), "cluster": "main"}).text, "embedded_only", "preSql[0]")
+	contains(t, s.expect(422, "POST jobs", object{
+		"sql":     db.copying(nil, object{"preSql": []string{"DO 1"}}, nil),
+		"cluster": "main",
+	}).text, "embedded_only", "preSql[0]")
 }

@@ -78,5 +78,6 @@ func TestCommandsManageAServerOverTLS(t *testing.T) {
 	}
 	run(0, "", "user set ann --disabled", admin)
 	contains(t, run(1, "", "job list --token "+ann), "401")
-	contains(t, sluice(t, 2, "", "serve", "--listen", "127.0.0.1:0", "--config", writeFile(t, filepath.Join(folder, "bad.yaml"), "tls: {cert: "+key+", key: "+key+"}")), "tls.cert")
+	contains(t, sluice(t, 2, "", "serve", "--listen", "127.0.0.1:0", "--config",
+		writeFile(t, filepath.Join(folder, "bad.yaml"), "tls: {cert: "+key+", key: "+key+"}")), "tls.cert")
 }

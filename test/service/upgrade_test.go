@@ -23,7 +23,9 @@ func storeAt(t *testing.T, version int64) string {
 	provider := must(goose.NewProvider(dialect, db, os.DirFS("../../migrations/"+folder), goose.WithTableName("schema_versions")))
 	must(provider.UpTo(t.Context(), version))
 	rows := string(must(os.ReadFile(fmt.Sprintf("../../testdata/stores/%d.sql", version))))
-	peer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
+	peer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
 	t.Cleanup(peer.Close)
 	rows = strings.ReplaceAll(rows, "http://peer.invalid", peer.URL) // Clusters and webhooks.
 	if dialect == goose.DialectMySQL {
@@ -40,7 +42,11 @@ func TestStoreOfSchema2OpensWhole(t *testing.T) {
 	for i, want := range []string{`"printed":["+I[43]"]`, `"state":"failed"`, `"printed":["+I[42]"]`} {
 		contains(t, s.expect(200, "GET jobs/"+jobs.Items[i].ID+"?wait=1m", nil).text, want)
 	}
-	first := object{"name": "finished", "parallelism": 1, "sql": "CREATE TABLE p (n INT) WITH ('connector' = 'print'); INSERT INTO p SELECT n FROM answer"}
+	first := object{
+		"name":        "finished",
+		"parallelism": 1,
+		"sql":         "CREATE TABLE p (n INT) WITH ('connector' = 'print'); INSERT INTO p SELECT n FROM answer",
+	}
 	equal(t, s.expect(201, "POST jobs", first, "Idempotency-Key", "first").ID, jobs.Items[2].ID)
 	equal(t, s.debug(script("SELECT * FROM answer")).rows, []string{"+I 42"})
 }
@@ -62,13 +68,23 @@ func (s *server) holdsFixture() {
 	t := s.t
 	jobs := s.jobsByName()
 	t.Helper()
-	for name, want := range map[string]string{"finished": `"printed":["+I[42]"]`, "nightly": `"printed":["+I[44]"]`, "stopped": `"state":"stopped"`, "abandoned": `"state":"cancelled"`, "running": `"state":"failed"`} {
+	for name, want := range map[string]string{
+		"finished":  `"printed":["+I[42]"]`,
+		"nightly":   `"printed":["+I[44]"]`,
+		"stopped":   `"state":"stopped"`,
+		"abandoned": `"state":"cancelled"`,
+		"running":   `"state":"failed"`,
+	} {
 		contains(t, s.expect(200, "GET "+jobs[name]+"?wait=1m", nil).text, want)
 	}
-	first := object{"name": "finished", "sql": "CREATE TABLE p (n INT) WITH ('connector' = 'print'); INSERT INTO p SELECT n + 0 FROM answer"}
+	first := object{
+		"name": "finished",
+		"sql":  "CREATE TABLE p (n INT) WITH ('connector' = 'print'); INSERT INTO p SELECT n + 0 FROM answer",
+	}
 	equal(t, "jobs/"+s.expect(201, "POST jobs", first, "Idempotency-Key", "finished").ID, jobs["finished"])
 	runs := s.expect(200, "GET "+jobs["nightly"]+"/runs", nil).Items
-	equal(t, s.expect(201, "POST "+jobs["nightly"]+"/runs", object{"variables": object{"plus": "2"}}, "Idempotency-Key", "second").ID, runs[0].ID)
+	equal(t, s.expect(201, "POST "+jobs["nightly"]+"/runs", object{"variables": object{"plus": "2"}}, "Idempotency-Key", "second").ID,
+		runs[0].ID)
 	contains(t, s.expect(200, "GET runs/"+runs[0].ID+"/details", nil).text, `"rowsWritten":1`)
 	contains(t, s.expect(200, "GET "+jobs["finished"]+"/events", nil).text, `"type":"finished"`)
 	contains(t, s.expect(200, "GET "+jobs["stopped"]+"/savepoints", nil).text, `"kind":"stop"`, "savepoint-")
@@ -80,7 +96,8 @@ func (s *server) holdsFixture() {
 
 	// A stored plan still runs, and a stored script can still be planned.
 	contains(t, s.expect(200, "POST "+jobs["finished"]+"/start?wait=1m", object{"empty": true}).text, `"printed":["+I[42]"]`)
-	contains(t, s.expect(201, "POST "+jobs["nightly"]+"/runs?wait=1m", object{"variables": object{"plus": "3"}}).text, `"printed":["+I[45]"]`)
+	contains(t, s.expect(201, "POST "+jobs["nightly"]+"/runs?wait=1m", object{"variables": object{"plus": "3"}}).text,
+		`"printed":["+I[45]"]`)
 }
 
 // opensSecret has a server decrypt its one secret, by moving it to a new key.
@@ -105,7 +122,8 @@ func TestReleasedStoresOpenWhole(t *testing.T) {
 	equal(t, fixtures()[0], 6)
 	for _, version := range fixtures() {
 		t.Run(fmt.Sprint(version), func(t *testing.T) {
-			keys := writeFile(t, filepath.Join(t.TempDir(), "keys"), base64.StdEncoding.EncodeToString([]byte("the key of the stores' fixtures.")))
+			keys := writeFile(t, filepath.Join(t.TempDir(), "keys"),
+				base64.StdEncoding.EncodeToString([]byte("the key of the stores' fixtures.")))
 			s := serve(t, storeAt(t, version), quickLease, "secrets: {keys: "+keys+"}")
 			s.holdsFixture()
 			if version > 6 {

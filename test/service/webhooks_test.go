@@ -65,9 +65,17 @@ func TestStoreAFailureGoesOutSignedAndIsRetried(t *testing.T) {
 	address, calls := receiver(t, 2)
 	formats := []string{"json", "slack", "dingtalk", "feishu", "wecom"}
 	for _, format := range formats {
-		s.expect(201, "POST webhooks", object{"name": format, "format": format, "url": address + "/" + format + "?token=planted", "secret": "planted-key"})
+		s.expect(201, "POST webhooks", object{
+			"name":   format,
+			"format": format,
+			"url":    address + "/" + format + "?token=planted",
+			"secret": "planted-key",
+		})
 	}
-	s.expect(201, "POST jobs", object{"name": "<!channel>", "sql": file("src", "n INT", "absent", "csv") + strings.Replace(endless, "FROM ticks", "FROM src", 1)})
+	s.expect(201, "POST jobs", object{
+		"name": "<!channel>",
+		"sql":  file("src", "n INT", "absent", "csv") + strings.Replace(endless, "FROM ticks", "FROM src", 1),
+	})
 	got := map[string]heard{}
 	for range formats {
 		call := <-calls

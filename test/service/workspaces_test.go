@@ -25,7 +25,8 @@ func TestWorkspacesHaveTheirOwnNamesKeysAndFolders(t *testing.T) {
 
 	redFolder := filepath.Join(admin.files, ".workspaces", "red")
 	equal(t, len(must(os.ReadDir(filepath.Join(redFolder, "t")))), 1)
-	equal(t, admin.follow(admin.expect(201, "POST debug", script(file("u", "s STRING", ".", "csv")+"SELECT * FROM u")).Stream).rows, []string{"+I default"})
+	equal(t, admin.follow(admin.expect(201, "POST debug", script(file("u", "s STRING", ".", "csv")+"SELECT * FROM u")).Stream).rows,
+		[]string{"+I default"})
 	for _, v := range []visitor{blue, admin} {
 		for _, path := range []string{redFolder, "file://" + redFolder, "../red/t", ".workspaces/../../files/.workspaces/red", state} {
 			r := v.follow(v.expect(201, "POST debug", script(file("u", "s STRING", path, "csv")+"SELECT * FROM u")).Stream)
@@ -43,7 +44,10 @@ func TestWorkspacesHaveTheirOwnNamesKeysAndFolders(t *testing.T) {
 	redState = strings.TrimPrefix(redState, "file://")
 	for _, v := range []visitor{blue, admin} {
 		job := v.expect(200, "GET jobs", nil).Items[0].ID
-		for _, path := range []string{redState, "file://" + redState, state + "/embedded/blue/../red", state + "/.workspaces/red/flink", "file://" + state + "/%65mbedded/red", redFolder, "../red/chk-1"} {
+		for _, path := range []string{
+			redState, "file://" + redState, state + "/embedded/blue/../red", state + "/.workspaces/red/flink",
+			"file://" + state + "/%65mbedded/red", redFolder, "../red/chk-1",
+		} {
 			v.expect(403, "POST jobs", object{"sql": write, "savepoint": path})
 			v.expect(403, "POST jobs", script("SET 'execution.state-recovery.path' = '"+path+"';"+write))
 			v.expect(403, "POST jobs/"+job+"/start", object{"savepoint": path})
@@ -91,10 +95,13 @@ func TestCodeOnAClusterNeedsItsOwnRight(t *testing.T) {
 		more["cluster"], more["start"] = "c", false
 		return more
 	}
-	boss.expect(201, "POST jobs", saved(script("SET 'table.exec.state.ttl' = '1 h';"+strings.Replace(endless, "SELECT n", "SELECT f(n)", 1))))
+	boss.expect(201, "POST jobs",
+		saved(script("SET 'table.exec.state.ttl' = '1 h';"+strings.Replace(endless, "SELECT n", "SELECT f(n)", 1))))
 	for _, code := range []string{
-		"ADD JAR '/opt/f.jar'", "CREATE TEMPORARY FUNCTION g AS 'demo.G' USING JAR '/opt/f.jar'", "CREATE TEMPORARY SYSTEM FUNCTION g AS 'm.g' LANGUAGE PYTHON",
-		"ALTER FUNCTION f AS 'demo.G'", "LOAD MODULE hive", "EXECUTE PLAN '/opt/plan.json'", "CALL sys.p()", "SET 'pipeline.jars' = 'file:///opt/f.jar'",
+		"ADD JAR '/opt/f.jar'", "CREATE TEMPORARY FUNCTION g AS 'demo.G' USING JAR '/opt/f.jar'",
+		"CREATE TEMPORARY SYSTEM FUNCTION g AS 'm.g' LANGUAGE PYTHON",
+		"ALTER FUNCTION f AS 'demo.G'", "LOAD MODULE hive", "EXECUTE PLAN '/opt/plan.json'", "CALL sys.p()",
+		"SET 'pipeline.jars' = 'file:///opt/f.jar'",
 		"SET 'table.sql-dialect' = 'hive'", "WHAT FLINK MAY KNOW",
 	} {
 		sql := strings.Replace(endless, "INSERT", "${code};\nINSERT", 1)
@@ -114,7 +121,8 @@ func TestCodeOnAClusterNeedsItsOwnRight(t *testing.T) {
 func TestMetricsShowABoundTokenItsWorkspaceAlone(t *testing.T) {
 	admin := shared(t)
 	admin.member("ann", "red", "viewer", false)
-	const copyRow = `{"job": {"content": [{"reader": {"name": "streamreader", "parameter": {"sliceRecordCount": [1], "column": [{"name": "n", "type": "id"}]}},
+	const copyRow = `{"job": {"content": [{"reader": {"name": "streamreader", "parameter": {"sliceRecordCount": [1],
+		"column": [{"name": "n", "type": "id"}]}},
 		"writer": {"name": "streamwriter", "parameter": {}}}]}}`
 	own := admin.in("red").expect(201, "POST jobs?wait=2m", script(copyRow)).ID
 	other := admin.in("blue").expect(201, "POST jobs?wait=2m", script(copyRow)).ID

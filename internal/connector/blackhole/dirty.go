@@ -34,7 +34,12 @@ func (s dirtySink) Write(_ context.Context, b *vec.Batch) (err error) {
 		if !kind.Adds() {
 			continue
 		}
-		record := connector.DirtyRecord{Side: connector.ReaderSide, Kind: connector.ConversionDirt, Row: string(b.Cols[0].BytesAt(i)), Error: string(b.Cols[1].BytesAt(i))}
+		record := connector.DirtyRecord{
+			Side:  connector.ReaderSide,
+			Kind:  connector.ConversionDirt,
+			Row:   string(b.Cols[0].BytesAt(i)),
+			Error: string(b.Cols[1].BytesAt(i)),
+		}
 		err = cmp.Or(err, s.ledger.Reject(s.table.Options, record)) // One that is not counted would pass for written.
 	}
 	return err

@@ -104,7 +104,8 @@ func (s *source) Open(_ context.Context, task connector.Task) (connector.Reader,
 	}
 	m := &maker{options: options, zone: s.env.Zone}
 	for _, i := range s.scan.Fields {
-		if c := s.scan.Table.Columns[i]; datagenspec.Kind.At(c.Name).Get(options) == "sequence" && c.Type.Kind != types.KindBoolean && !c.Type.IsDateTime() {
+		if c := s.scan.Table.Columns[i]; datagenspec.Kind.At(c.Name).Get(options) == "sequence" && c.Type.Kind != types.KindBoolean &&
+			!c.Type.IsDateTime() {
 			r.generators = append(r.generators, sequence(c.Type, datagenspec.Start.At(c.Name).Get(options)))
 		} else {
 			r.generators = append(r.generators, m.random(c.Name, c.Type, 1))
@@ -132,7 +133,12 @@ func (r *reader) Position() ([]byte, error) { return json.Marshal(r.lanes) }
 func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
 	const maxBatchBytes = 4 << 20
 	allowed := min(float64(r.first)+time.Since(r.started).Seconds()*r.rate+1, math.MaxInt64/2)
-	for l := r.slowest(); l.Next < min(r.end, int64(allowed)) && b.Len() < limit && (b.Len()%16 != 1 || b.Size() < maxBatchBytes); l = r.slowest() {
+	for b.Len() < limit {
+		l := r.slowest()
+		isFull := b.Len()%16 == 1 && b.Size() >= maxBatchBytes // Measuring the batch after each row would be slow.
+		if l.Next >= min(r.end, int64(allowed)) || isFull {
+			break
+		}
 		for k, generate := range r.generators {
 			generate(b.Cols[k], l.Next)
 		}

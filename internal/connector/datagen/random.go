@@ -62,7 +62,8 @@ func (m *maker) length(path string, absent, times int64) int64 {
 	}
 	m.size += length * times
 	if length < 0 || m.size > MaxRowSize {
-		m.err = fmt.Errorf("'%s' must not be negative, and a row has at most %d characters and elements", datagenspec.Length.At(path).Key, MaxRowSize)
+		m.err = fmt.Errorf("'%s' must not be negative, and a row has at most %d characters and elements",
+			datagenspec.Length.At(path).Key, MaxRowSize)
 		return 0
 	}
 	return length
@@ -93,7 +94,11 @@ func (m *maker) value(path string, t types.Type, times int64) generator {
 			}
 		}
 	}
-	most := map[types.Kind]int64{types.KindTinyInt: math.MaxInt8, types.KindSmallInt: math.MaxInt16, types.KindBigInt: math.MaxInt64}[t.Kind]
+	most := map[types.Kind]int64{
+		types.KindTinyInt:  math.MaxInt8,
+		types.KindSmallInt: math.MaxInt16,
+		types.KindBigInt:   math.MaxInt64,
+	}[t.Kind]
 	most = cmp.Or(most, math.MaxInt32)
 	low, high := bounds(m, path, datagenspec.MinInt, datagenspec.MaxInt, -most-1, most)
 	return func(v *vec.Vector, _ int64) {
@@ -160,7 +165,9 @@ func (m *maker) nested(path string, t types.Type, times int64) generator {
 		for range count {
 			last := v.Child(0).Len()
 			parts[0](v.Child(0), number)
-			if len(v.Children()) == 2 && t.Kind != types.KindRow && slices.ContainsFunc(plan.Range(start, last), func(e int) bool { return vec.Compare(v.Child(0), e, v.Child(0), last) == 0 }) {
+			if len(v.Children()) == 2 && t.Kind != types.KindRow && slices.ContainsFunc(plan.Range(start, last), func(e int) bool {
+				return vec.Compare(v.Child(0), e, v.Child(0), last) == 0
+			}) {
 				v.Child(0).Truncate(last) // A map has each key once.
 				continue
 			}

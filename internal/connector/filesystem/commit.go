@@ -43,7 +43,12 @@ func (s *sink) resolve(name string) (string, error) {
 }
 
 func (s *sink) Prepare(last bool) ([]byte, error) {
-	s.prepared = commit{Lineage: s.run[:lineageLength], Files: slices.Clone(s.kept), Folders: slices.Sorted(maps.Keys(s.folders)), Last: last}
+	s.prepared = commit{
+		Lineage: s.run[:lineageLength],
+		Files:   slices.Clone(s.kept),
+		Folders: slices.Sorted(maps.Keys(s.folders)),
+		Last:    last,
+	}
 	var fresh []string
 	for p := range s.fresh {
 		fresh = append(fresh, p.name)

@@ -49,7 +49,8 @@ func (s *source) checkUnfinished() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(missing)) {
 		if !missing[name].Done {
-			s.env.Warn(fmt.Sprintf("%s was read up to line %d before the checkpoint, and is no longer part of the table", name, missing[name].Line))
+			s.env.Warn(fmt.Sprintf("%s was read up to line %d before the checkpoint, and is no longer part of the table", name,
+				missing[name].Line))
 		}
 	}
 }

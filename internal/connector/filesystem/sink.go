@@ -79,7 +79,9 @@ func (s *sink) Open(_ context.Context, task connector.Task) (connector.Writer, e
 	encoder, err := format.NewEncoder(s.format)
 	return &writer{
 		sink: s, task: task.Index, encoder: encoder, open: map[string]*part{}, maxSize: filesystemspec.RollSize.Get(s.Options),
-		maxAge: filesystemspec.RollAge.Get(s.Options), maxIdle: filesystemspec.RollIdle.Get(s.Options), defaultPartition: filesystemspec.DefaultPartition.Get(s.Options),
+		maxAge:           filesystemspec.RollAge.Get(s.Options),
+		maxIdle:          filesystemspec.RollIdle.Get(s.Options),
+		defaultPartition: filesystemspec.DefaultPartition.Get(s.Options),
 	}, err
 }
 

@@ -7,7 +7,12 @@ import (
 )
 
 func FuzzRows(f *testing.F) {
-	columns := []types.Field{{Name: "n", Type: types.Decimal(8, 2)}, {Name: "s", Type: types.String}, {Name: "t", Type: types.TimestampLTZ(3)}, {Name: "a", Type: types.Array(types.Int)}}
+	columns := []types.Field{
+		{Name: "n", Type: types.Decimal(8, 2)},
+		{Name: "s", Type: types.String},
+		{Name: "t", Type: types.TimestampLTZ(3)},
+		{Name: "a", Type: types.Array(types.Int)},
+	}
 	f.Add("$kind,n,s,t,a\n-D,1.5,\"a\nb\",2025-01-01T00:00:00+02:00,[1]\n,,\\N,,")
 	f.Fuzz(func(t *testing.T, text string) {
 		rows, err := FromCSV(text, columns, func(string) {})

@@ -45,7 +45,8 @@ func checkTypes(columns []types.Field) error {
 }
 
 func fitsJSON(t types.Type) bool {
-	if t.IsUnchecked() || t.IsInterval() || t.Kind == types.KindOpaque || (t.Kind == types.KindMap || t.Kind == types.KindMultiset) && !t.Key().IsText() {
+	if t.IsUnchecked() || t.IsInterval() || t.Kind == types.KindOpaque ||
+		(t.Kind == types.KindMap || t.Kind == types.KindMultiset) && !t.Key().IsText() {
 		return false
 	}
 	return !slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !fitsJSON(f.Type) })
@@ -59,7 +60,9 @@ func Decode(rows string, columns []types.Field, warn func(string)) (*vec.Batch, 
 	b := vec.NewBatch(types.Of(columns))
 	number := 0
 	decoder, err := format.NewDecoder(format.Config{
-		Name: "json", Columns: columns, Read: plan.Range(0, len(columns)), Warn: func(message string) { warn(fmt.Sprintf("row %d: %s", number, message)) },
+		Name: "json", Columns: columns, Read: plan.Range(0, len(columns)), Warn: func(message string) {
+			warn(fmt.Sprintf("row %d: %s", number, message))
+		},
 	})
 	for line := range bytes.Lines([]byte(rows)) {
 		number++
@@ -80,7 +83,11 @@ func Encode(dst []byte, b *vec.Batch, columns []types.Field) ([]byte, error) {
 	if err := checkTypes(columns); err != nil {
 		return nil, err
 	}
-	encoder, err := format.NewEncoder(format.Config{Name: "json", Columns: columns, Options: spec.Options{"encode.decimal-as-plain-number": "true"}})
+	encoder, err := format.NewEncoder(format.Config{
+		Name:    "json",
+		Columns: columns,
+		Options: spec.Options{"encode.decimal-as-plain-number": "true"},
+	})
 	for i := 0; i < b.Len() && err == nil; i++ {
 		dst, err = encoder.Encode(append(dst, b.Kinds[i].String()...), b.Cols, i, vec.Insert)
 		dst = append(dst, '\n')

@@ -95,7 +95,8 @@ func (l *loader) render(into *load, b *vec.Batch, i int) (c change, err error) {
 	c.end = len(into.text)
 
 	if size := c.end - c.start; size > l.room(l.insert) {
-		err = fmt.Errorf("the row takes %d bytes as SQL, and the database at most %d; raise its %s", size, l.loading.MaxBytes, l.loading.Limit)
+		err = fmt.Errorf("the row takes %d bytes as SQL, and the database at most %d; raise its %s", size,
+			l.loading.MaxBytes, l.loading.Limit)
 	}
 	return c, err
 }
@@ -134,7 +135,12 @@ func (l *loader) appendValues(text []byte, b *vec.Batch, i int) (_ []byte, first
 }
 
 func (l *loader) reject(kind connector.DirtKind, why error, row []byte) error {
-	return l.env.Ledger.Reject(l.Options, connector.DirtyRecord{Side: connector.WriterSide, Kind: kind, Error: why.Error(), Row: string(row)})
+	return l.env.Ledger.Reject(l.Options, connector.DirtyRecord{
+		Side:  connector.WriterSide,
+		Kind:  kind,
+		Error: why.Error(),
+		Row:   string(row),
+	})
 }
 
 // store writes in one transaction, so that a repeat of it does not append twice.

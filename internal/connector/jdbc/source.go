@@ -114,7 +114,8 @@ func (s *source) prepare(ctx context.Context, t *table, readers int) (err error)
 	for _, part := range s.Shares {
 		if part.After != nil && !s.order.hasNames(part.Order) {
 			order := strings.Join(part.Order, ", ")
-			return fmt.Errorf("the scan of table %s cannot resume: it was read in the order of %s, which is no longer its order", t.name, order)
+			return fmt.Errorf("the scan of table %s cannot resume: it was read in the order of %s, which is no longer its order", t.name,
+				order)
 		}
 		if s.poll == 0 && len(s.Shares) <= readers && jdbcspec.Query.Get(t.Options) == "" {
 			expected += t.Estimate(ctx, t.Database, "SELECT 1 FROM "+t.narrowed(s.conditions(part)...))

@@ -122,8 +122,9 @@ func (t *table) bind(declared types.Field, use Use) (*binding, error) {
 		if use != ReadOnly {
 			verb = "written from"
 		}
-		return nil, connector.Final{Cause: fmt.Errorf("table %s: column %q is of type %s, which cannot be %s %s; declare it as %s, and use CAST",
-			t.name, stored.Name, stored.Type, verb, declared.Type.WithNotNull(false), stored.Exact)}
+		return nil,
+			connector.Final{Cause: fmt.Errorf("table %s: column %q is of type %s, which cannot be %s %s; declare it as %s, and use CAST",
+				t.name, stored.Name, stored.Type, verb, declared.Type.WithNotNull(false), stored.Exact)}
 	}
 
 	var syntax Syntax

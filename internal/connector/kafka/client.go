@@ -50,12 +50,19 @@ func connect(ctx context.Context, options spec.Options, env connector.Env, more 
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{options: options, properties: kafkaspec.Properties.All(access.Options), access: access, refused: new(atomic.Pointer[error])}
+	c := &cluster{
+		options:    options,
+		properties: kafkaspec.Properties.All(access.Options),
+		access:     access,
+		refused:    new(atomic.Pointer[error]),
+	}
 	var servers []string
 	for server := range strings.SplitSeq(kafkaspec.Servers.Get(options), ",") {
 		servers = append(servers, strings.TrimSpace(server[strings.LastIndex(server, "/")+1:])) // Java allows a scheme before it.
 	}
-	opts := []kgo.Opt{kgo.SeedBrokers(servers...), kgo.ClientID(cmp.Or(c.properties["client.id"], "sluice")), kgo.MetadataMinAge(time.Second)}
+	opts := []kgo.Opt{
+		kgo.SeedBrokers(servers...), kgo.ClientID(cmp.Or(c.properties["client.id"], "sluice")), kgo.MetadataMinAge(time.Second),
+	}
 	protocol := strings.ToUpper(cmp.Or(c.properties["security.protocol"], "PLAINTEXT"))
 	var secure *tls.Config
 	if strings.HasSuffix(protocol, "SSL") {

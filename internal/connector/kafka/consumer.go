@@ -32,8 +32,14 @@ type consumer struct {
 func newConsumer(ctx context.Context, options spec.Options, env connector.Env) (*consumer, error) {
 	properties := kafkaspec.Properties.All(options)
 	// Control records are kept, since the last offset of a partition may be one.
-	opts := []kgo.Opt{kgo.KeepControlRecords(), kgo.FetchMaxWait(500 * time.Millisecond), kgo.FetchMaxBytes(8 << 20), kgo.ConsumeResetOffset(kgo.NoResetOffset())}
-	if reset, set := map[string]kgo.Offset{"earliest": kgo.NewOffset().AtStart(), "latest": kgo.NewOffset().AtEnd()}[strings.ToLower(properties["auto.offset.reset"])]; set {
+	opts := []kgo.Opt{
+		kgo.KeepControlRecords(), kgo.FetchMaxWait(500 * time.Millisecond), kgo.FetchMaxBytes(8 << 20),
+		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
+	}
+	if reset, set := map[string]kgo.Offset{
+		"earliest": kgo.NewOffset().AtStart(),
+		"latest":   kgo.NewOffset().AtEnd(),
+	}[strings.ToLower(properties["auto.offset.reset"])]; set {
 		opts = append(opts, kgo.ConsumeResetOffset(reset))
 	}
 	if properties["isolation.level"] == "read_committed" {

@@ -31,7 +31,13 @@ const endless = math.MaxInt64
 const uncommittedEnd = "uncommitted-end"
 
 // offsets looks up one offset of each partition, in one of the connector's modes. It is -1 where there is none.
-func (c *cluster) offsets(ctx context.Context, all []partition, mode string, millis int64, specific map[int32]int64) (map[partition]int64, error) {
+func (c *cluster) offsets(
+	ctx context.Context,
+	all []partition,
+	mode string,
+	millis int64,
+	specific map[int32]int64,
+) (map[partition]int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	for {
@@ -48,7 +54,13 @@ func (c *cluster) offsets(ctx context.Context, all []partition, mode string, mil
 	}
 }
 
-func (c *cluster) askOffsets(ctx context.Context, all []partition, mode string, millis int64, specific map[int32]int64) (map[partition]int64, error) {
+func (c *cluster) askOffsets(
+	ctx context.Context,
+	all []partition,
+	mode string,
+	millis int64,
+	specific map[int32]int64,
+) (map[partition]int64, error) {
 	found, topics := map[partition]int64{}, []string{}
 	for _, p := range all {
 		found[p] = -1
@@ -86,7 +98,8 @@ func (c *cluster) askOffsets(ctx context.Context, all []partition, mode string, 
 }
 
 func outOfRange(p partition) error {
-	return fmt.Errorf("%v no longer has the records that were to be read next; to go on without them, set 'properties.auto.offset.reset'", p)
+	return fmt.Errorf("%v no longer has the records that were to be read next; to go on without them, set 'properties.auto.offset.reset'",
+		p)
 }
 
 func (c *cluster) readsCommitted() bool { return c.properties["isolation.level"] == "read_committed" }
@@ -165,7 +178,8 @@ func (c *cluster) findSpans(ctx context.Context, all []partition, part *plan.Par
 		case reset == "earliest" || startMode == "specific-offsets":
 			s.next = first[p]
 		default:
-			return nil, fmt.Errorf("the group %q has no offset for %v; set 'properties.auto.offset.reset' or 'scan.startup.mode'", kafkaspec.Group.Get(o), p)
+			return nil, fmt.Errorf("the group %q has no offset for %v; set 'properties.auto.offset.reset' or 'scan.startup.mode'",
+				kafkaspec.Group.Get(o), p)
 		}
 		if part != nil && part.Latest { // The newest of the topic may all be in this partition.
 			s.next = max(s.next, s.end-part.Rows)

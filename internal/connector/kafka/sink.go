@@ -37,7 +37,8 @@ func NewSink(op *plan.Sink, env connector.Env) (connector.Sink, error) {
 	case env.Checkpointed:
 		return &transactionalSink{sink: s}, nil
 	default:
-		env.Warn("exactly-once needs checkpoints, and the job takes none; it writes to Kafka without transactions, so a failure leaves what it has written")
+		env.Warn("exactly-once needs checkpoints, and the job takes none; " +
+			"it writes to Kafka without transactions, so a failure leaves what it has written")
 	}
 	return s, nil
 }
@@ -117,7 +118,10 @@ func (e *encoder) address(r *kgo.Record, b *vec.Batch, i int) error {
 		default:
 			for h, end := v.Range(i); h < end; h++ {
 				if !v.Child(0).IsNull(h) && !v.Child(1).IsNull(h) {
-					r.Headers = append(r.Headers, kgo.RecordHeader{Key: string(v.Child(0).BytesAt(h)), Value: bytes.Clone(v.Child(1).BytesAt(h))})
+					r.Headers = append(r.Headers, kgo.RecordHeader{
+						Key:   string(v.Child(0).BytesAt(h)),
+						Value: bytes.Clone(v.Child(1).BytesAt(h)),
+					})
 				}
 			}
 		}
@@ -133,7 +137,12 @@ func (e *encoder) address(r *kgo.Record, b *vec.Batch, i int) error {
 	return nil
 }
 
-var codecs = map[string]kgo.CompressionCodec{"gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(), "lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression()}
+var codecs = map[string]kgo.CompressionCodec{
+	"gzip":   kgo.GzipCompression(),
+	"snappy": kgo.SnappyCompression(),
+	"lz4":    kgo.Lz4Compression(),
+	"zstd":   kgo.ZstdCompression(),
+}
 
 func numberOr(text string, otherwise int) int {
 	if n, err := strconv.Atoi(text); err == nil && n >= 0 {
@@ -146,8 +155,10 @@ func producerOptions(options spec.Options, task int) []kgo.Opt {
 	properties := kafkaspec.Properties.All(options)
 	number := func(key string, otherwise int) int { return numberOr(properties[key], otherwise) }
 	opts := []kgo.Opt{ // By default a key goes where Java's client sends it.
-		kgo.ProducerBatchCompression(codecs[properties["compression.type"]]), kgo.ProducerLinger(time.Duration(number("linger.ms", 5)) * time.Millisecond),
-		kgo.ProducerBatchMaxBytes(int32(min(number("max.request.size", 1_000_000), 100<<20))), kgo.MaxBufferedRecords(1 << 16), kgo.MaxBufferedBytes(number("buffer.memory", 32<<20)),
+		kgo.ProducerBatchCompression(codecs[properties["compression.type"]]),
+		kgo.ProducerLinger(time.Duration(number("linger.ms", 5)) * time.Millisecond),
+		kgo.ProducerBatchMaxBytes(int32(min(number("max.request.size", 1_000_000), 100<<20))), kgo.MaxBufferedRecords(1 << 16),
+		kgo.MaxBufferedBytes(number("buffer.memory", 32<<20)),
 	}
 	switch kafkaspec.Partitioner.Get(options) {
 	case "round-robin":
@@ -197,7 +208,9 @@ func (s *sink) newWriter(ctx context.Context, task int, more ...kgo.Opt) (*write
 
 func (w *writer) settle(r *kgo.Record, err error) {
 	if errors.Is(err, kerr.MessageTooLarge) {
-		w.fail(fmt.Errorf("a message of %d bytes is too large for topic %q; see 'properties.max.request.size' and the topic's max.message.bytes", len(r.Key)+len(r.Value), r.Topic))
+		w.fail(fmt.Errorf(
+			"a message of %d bytes is too large for topic %q; see 'properties.max.request.size' and the topic's max.message.bytes",
+			len(r.Key)+len(r.Value), r.Topic))
 	} else if err != nil {
 		w.fail(fmt.Errorf("writing to topic %q: %w", r.Topic, w.explain(err)))
 	}

@@ -37,7 +37,8 @@ func tlsConfig(properties spec.Options, files connector.Files) (*tls.Config, err
 		config.Certificates = make([]tls.Certificate, 1)
 		config.Certificates[0], err = tls.X509KeyPair(own, own)
 	}
-	if algorithm, set := properties["ssl.endpoint.identification.algorithm"]; set && algorithm == "" { // The chain is checked, and not the name.
+	// The chain is checked, and not the name.
+	if algorithm, set := properties["ssl.endpoint.identification.algorithm"]; set && algorithm == "" {
 		config.InsecureSkipVerify, config.VerifyConnection = true, func(s tls.ConnectionState) error {
 			options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
 			for _, c := range s.PeerCertificates[1:] {

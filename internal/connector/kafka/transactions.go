@@ -66,7 +66,8 @@ func (s *transactionalSink) producer(ctx context.Context, task, turn int) (*writ
 	options := s.op.Table.Options
 	id := fmt.Sprintf("%s-%s-%d-%d", kafkaspec.TransactionPrefix.Get(options), s.op.Output, task, turn)
 	timeout := numberOr(kafkaspec.Properties.All(options)["transaction.timeout.ms"], int(defaultTransactionTimeout.Milliseconds()))
-	w, err := s.newWriter(ctx, task, kgo.TransactionalID(id), kgo.TransactionTimeout(time.Duration(timeout)*time.Millisecond), firstProtocol())
+	w, err := s.newWriter(ctx, task, kgo.TransactionalID(id),
+		kgo.TransactionTimeout(time.Duration(timeout)*time.Millisecond), firstProtocol())
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +75,8 @@ func (s *transactionalSink) producer(ctx context.Context, task, turn int) (*writ
 	defer cancel()
 	_, _, err = w.ProducerID(ctx)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("the transactional id %q (see also 'properties.transaction.timeout.ms'): %w", id, w.explain(err)), w.Close())
+		return nil, errors.Join(fmt.Errorf("the transactional id %q (see also 'properties.transaction.timeout.ms'): %w", id,
+			w.explain(err)), w.Close())
 	}
 	return w, nil
 }
@@ -123,7 +125,9 @@ func (a *alternating) Flush(ctx context.Context, final bool) error {
 	}
 	// The client may have been given a new epoch, and the transaction's earlier rows been aborted.
 	if producer, epoch, err := w.ProducerID(ctx); err != nil || producer != a.open.Producer || epoch != a.open.Epoch {
-		return fmt.Errorf("the Kafka transaction %q has been aborted; is 'properties.transaction.timeout.ms' longer than the time between checkpoints?", a.open.ID)
+		return fmt.Errorf(
+			"the Kafka transaction %q has been aborted; is 'properties.transaction.timeout.ms' longer than the time between checkpoints?",
+			a.open.ID)
 	}
 	return nil
 }
@@ -156,7 +160,8 @@ func (s *transactionalSink) Commit(ctx context.Context) error {
 func (c *cluster) commitFailure(t transaction, err error) error {
 	for _, gone := range []error{kerr.ProducerFenced, kerr.InvalidProducerEpoch, kerr.InvalidTxnState, kerr.InvalidProducerIDMapping} {
 		if errors.Is(err, gone) {
-			return connector.Final{Cause: fmt.Errorf("rows are lost: the Kafka transaction %q has expired ('properties.transaction.timeout.ms') or been "+
+			return connector.Final{Cause: fmt.Errorf("rows are lost: the Kafka transaction %q has expired "+
+				"('properties.transaction.timeout.ms') or been "+
 				"taken over before it was committed (%w); a restore of the checkpoint before would write them again", t.ID, err)}
 		}
 	}

@@ -26,7 +26,8 @@ func CreateTwin(ctx context.Context, twin *plan.Table, env connector.Env) error 
 	}
 	defer c.Close()
 	for _, topic := range kafkaspec.Topics.Get(twin.Options) {
-		if _, err := c.admin.CreateTopic(ctx, 1, -1, map[string]*string{"retention.ms": new("-1")}, topic); err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
+		if _, err := c.admin.CreateTopic(ctx, 1, -1, map[string]*string{"retention.ms": new("-1")}, topic); err != nil &&
+			!errors.Is(err, kerr.TopicAlreadyExists) {
 			return fmt.Errorf("creating topic %q: %w", topic, c.explain(err))
 		}
 	}

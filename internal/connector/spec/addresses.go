@@ -13,7 +13,8 @@ import (
 
 var (
 	// steeringKey matches what sends a driver elsewhere than its address says.
-	steeringKey = regexp.MustCompile(`(?i)(?:proxy\w*|socketFactory|propertiesTransform|dnsSrv|failoverPartner|serverName|pgport|portNumber)$|%`)
+	steeringKey = regexp.MustCompile(
+		`(?i)(?:proxy\w*|socketFactory|propertiesTransform|dnsSrv|failoverPartner|serverName|pgport|portNumber)$|%`)
 	urlStart    = regexp.MustCompile(`([A-Za-z][\w:+.-]*?):(?://|@(?://)?)`)
 	parameter   = regexp.MustCompile(`[?&;:]([^?&;:=]*)=`)
 	hostAndPort = regexp.MustCompile(`^(?:([\w.-]+)|\[([0-9A-Fa-f:.]+)\])(?::(\d{1,5}))?$`)
@@ -23,7 +24,8 @@ var (
 
 // AffectsAddress reports whether an option has a say in where a connector goes.
 func AffectsAddress(key, value string) bool {
-	return mask.AddressKey.MatchString(key) || steeringKey.MatchString(key) || strings.HasSuffix(key, "port") || key == ConnectorName.Key || strings.Contains(value, "://")
+	return mask.AddressKey.MatchString(key) || steeringKey.MatchString(key) || strings.HasSuffix(key, "port") ||
+		key == ConnectorName.Key || strings.Contains(value, "://")
 }
 
 // Addresses lists where options lead, each as HOST or HOST:PORT, for any connector. If that cannot be told for
@@ -88,11 +90,13 @@ func hostsOfURLs(value string) (addresses []string, plain bool) {
 		}
 		found, plain := hostsOfList(authority, usualPorts[scheme])
 		// Without a host a driver takes this machine, and after a path a list could go on.
-		if !plain || found == nil && strings.HasPrefix(value, "jdbc:") || strings.ContainsAny(strings.TrimRight(strings.SplitN(tail, "?", 2)[0], ", "), ",@") {
+		if !plain || found == nil && strings.HasPrefix(value, "jdbc:") ||
+			strings.ContainsAny(strings.TrimRight(strings.SplitN(tail, "?", 2)[0], ", "), ",@") {
 			return nil, false
 		}
 		for _, p := range parameter.FindAllStringSubmatch(tail, -1) {
-			if name := strings.TrimSpace(p[1]); mask.AddressKey.MatchString(name) || steeringKey.MatchString(name) || strings.EqualFold(name, "port") {
+			if name := strings.TrimSpace(p[1]); mask.AddressKey.MatchString(name) || steeringKey.MatchString(name) ||
+				strings.EqualFold(name, "port") {
 				return nil, false
 			}
 		}

@@ -108,7 +108,8 @@ func (f *formatter) script() {
 }
 
 var clauseStarts = []string{
-	"SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WINDOW", "QUALIFY", "ORDER", "LIMIT", "OFFSET", "FETCH", "UNION", "INTERSECT", "EXCEPT", "VALUES",
+	"SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WINDOW", "QUALIFY", "ORDER", "LIMIT", "OFFSET", "FETCH", "UNION",
+	"INTERSECT", "EXCEPT", "VALUES",
 	"JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "MEASURES", "ONE", "AFTER", "PATTERN", "DEFINE",
 }
 
@@ -122,7 +123,9 @@ func (f *formatter) startsClause(i int) bool {
 	case (key == "LEFT" || key == "RIGHT") && f.key(i+1) == "(", before == "WITHIN":
 		return false
 	}
-	return slices.Contains(clauseStarts, key) && !slices.Contains([]string{"INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "OUTER"}, before)
+	return slices.Contains(clauseStarts, key) && !slices.Contains([]string{
+		"INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "OUTER",
+	}, before)
 }
 
 // next is the token after the one at i, or after the brackets that it opens.
@@ -182,7 +185,8 @@ func (f *formatter) clause(from, to, indent int) {
 	}
 	for i := from; i < to; i = f.next(i) {
 		switch key := f.key(i); {
-		case list && (i == head || f.key(i-1) == ",") && f.tokens[i].Kind != Comment, long && !list && (key == "OR" || key == "AND" && !between):
+		case list && (i == head || f.key(i-1) == ",") && f.tokens[i].Kind != Comment,
+			long && !list && (key == "OR" || key == "AND" && !between):
 			f.newline(indent + 2)
 		case key == "AND" || key == "BETWEEN":
 			between = key == "BETWEEN"
@@ -194,7 +198,8 @@ func (f *formatter) clause(from, to, indent int) {
 // item writes one token, or brackets with what they hold.
 func (f *formatter) item(from, to int) {
 	column := len(f.out) - bytes.LastIndexByte(f.out, '\n')
-	definition := f.key(from-1) == "WITH" || f.key(from-2) == "TABLE" && f.key(from-3) != "(" && f.key(from-1) != "(" || f.key(from-2) == "EXISTS"
+	definition := f.key(from-1) == "WITH" || f.key(from-2) == "TABLE" && f.key(from-3) != "(" && f.key(from-1) != "(" ||
+		f.key(from-2) == "EXISTS"
 	if f.key(from) != "(" || f.key(to-1) != ")" || to-from <= 2 || !definition && f.fits(from, to, column) {
 		for i := from; i < to; i++ {
 			f.write(i, false)
@@ -204,7 +209,8 @@ func (f *formatter) item(from, to int) {
 	f.write(from, false)
 	indent := f.indent
 	f.newline(indent + 2)
-	if first := f.key(from + 1); first == "SELECT" || first == "WITH" || first == "PARTITION" || first == "ORDER" || f.key(from-1) == "MATCH_RECOGNIZE" {
+	if first := f.key(from + 1); first == "SELECT" || first == "WITH" || first == "PARTITION" || first == "ORDER" ||
+		f.key(from-1) == "MATCH_RECOGNIZE" {
 		f.clauses(from+1, to-1, indent+2)
 	} else {
 		for i := from + 1; i < to-1; i = f.next(i) {
@@ -242,8 +248,10 @@ func (f *formatter) spaced(i int) bool {
 }
 
 var spacedBeforeParenthesis = []string{
-	"AS", "IN", "ON", "AND", "OR", "NOT", "WITH", "FROM", "JOIN", "WHERE", "SELECT", "VALUES", "OVER", "FILTER", "EXISTS", "USING", "KEY", "BY", "SET", "RESET", "ALL",
-	"PARTITION", "PATTERN", "MATCH_RECOGNIZE", "WHEN", "THEN", "ELSE", "HAVING", "UNION", "SETS", "ROLLUP", "CUBE", "LATERAL", "ADD", "MODIFY", "DROP", "DISTINCT",
+	"AS", "IN", "ON", "AND", "OR", "NOT", "WITH", "FROM", "JOIN", "WHERE", "SELECT", "VALUES", "OVER", "FILTER", "EXISTS", "USING", "KEY",
+	"BY", "SET", "RESET", "ALL",
+	"PARTITION", "PATTERN", "MATCH_RECOGNIZE", "WHEN", "THEN", "ELSE", "HAVING", "UNION", "SETS", "ROLLUP", "CUBE", "LATERAL", "ADD",
+	"MODIFY", "DROP", "DISTINCT",
 }
 
 func (f *formatter) write(i int, attached bool) {

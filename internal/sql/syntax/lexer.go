@@ -344,10 +344,12 @@ func (l *lexer) foreign(i int) int {
 		return l.emit(Word, start, end, l.upper[start:end])
 	case size > 1 && strings.ContainsAny(lookalikes.Replace(meant), "(),;.=<>+-*/%[]?:"):
 		meant = lookalikes.Replace(meant)
-		l.report(i, end, fmt.Sprintf("full-width or typographic %q in place of %q", string(r), meant), fmt.Sprintf("type the ASCII %q", meant), meant)
+		l.report(i, end, fmt.Sprintf("full-width or typographic %q in place of %q", string(r), meant),
+			fmt.Sprintf("type the ASCII %q", meant), meant)
 		return l.emit(Symbol, i, end, meant)
 	default:
-		l.report(i, end, fmt.Sprintf("unexpected character %q", string(r)), "put it in single quotes as text, or in backticks as part of a name")
+		l.report(i, end, fmt.Sprintf("unexpected character %q", string(r)),
+			"put it in single quotes as text, or in backticks as part of a name")
 	}
 	return l.emit(Invalid, i, end, "")
 }

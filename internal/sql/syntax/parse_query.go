@@ -72,7 +72,8 @@ func (p *parser) ordered(q ast.Query) ast.Query {
 	if p.accept("LIMIT") && !p.accept("ALL") {
 		n.Limit = p.rowCount()
 		if p.at(",") {
-			d := diag.Errorf(diag.SyntaxError, p.tok().Span, "Flink SQL has no LIMIT start, count").WithHint("write LIMIT count OFFSET start")
+			d := diag.Errorf(diag.SyntaxError, p.tok().Span, "Flink SQL has no LIMIT start, count").
+				WithHint("write LIMIT count OFFSET start")
 			if start, count := p.tokens[p.pos-1], p.peek(1); count.Kind == Number {
 				d = d.WithFix(start.To(count.Span), count.Text+" OFFSET "+start.Text)
 			}

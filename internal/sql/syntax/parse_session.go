@@ -59,7 +59,10 @@ func (p *parser) settingPart(stop string) *ast.String {
 func (p *parser) show() ast.Stmt {
 	start := p.pos
 	p.expect("SHOW")
-	n := &ast.Show{What: p.expectAny("CATALOGS", "DATABASES", "TABLES", "VIEWS", "COLUMNS", "FUNCTIONS", "USER", "PARTITIONS", "JARS", "CURRENT", "CREATE")}
+	n := &ast.Show{
+		What: p.expectAny("CATALOGS", "DATABASES", "TABLES", "VIEWS", "COLUMNS", "FUNCTIONS", "USER", "PARTITIONS", "JARS",
+			"CURRENT", "CREATE"),
+	}
 	switch n.What {
 	case "CREATE":
 		object := ast.Object(p.expectAny("TABLE", "VIEW", "CATALOG"))

@@ -33,7 +33,13 @@ func (p *parser) statements() []Statement {
 			p.skipStatement()
 			node = cmp.Or(p.partial, node, ast.Stmt(&ast.Bad{Span: p.since(start)}))
 		}
-		s := Statement{Span: p.since(start), Node: node, Fragment: p.fragment(start), Inserts: p.inserts, Broken: !complete || slices.ContainsFunc(p.diags[errors:], misleads)}
+		s := Statement{
+			Span:     p.since(start),
+			Node:     node,
+			Fragment: p.fragment(start),
+			Inserts:  p.inserts,
+			Broken:   !complete || slices.ContainsFunc(p.diags[errors:], misleads),
+		}
 		s.Kind, s.Category = classify(node, p.tokens[start].Key)
 		statements = append(statements, s)
 	}
@@ -254,7 +260,11 @@ func classify(node ast.Stmt, firstWord string) (string, Category) {
 	word := func(s ...string) string { return strings.ToLower(strings.ReplaceAll(strings.Join(s, " "), " ", "_")) }
 	switch n := node.(type) {
 	case *ast.Bad:
-		return cmp.Or(map[string]string{"SELECT": "select", "WITH": "select", "INSERT": "insert"}[firstWord], "unknown"), categoryOf(firstWord)
+		return cmp.Or(map[string]string{
+			"SELECT": "select",
+			"WITH":   "select",
+			"INSERT": "insert",
+		}[firstWord], "unknown"), categoryOf(firstWord)
 	case ast.Query:
 		return "select", Query
 	case *ast.Insert:

@@ -15,7 +15,10 @@ func TestSplitting(t *testing.T) {
 		{"CREATE TABLE `a;b` (n INT COMMENT '状态（0，1）;\n--') WITH ('k' = 'M required username=\"u\";')", "ddl create_table"},
 		{"USE a", "session use"},
 		{"SELECT 'it''s;' /* ; ' */ FROM t /*+ OPTIONS('a' = ';*/') */ -- ; `\nWHERE TRUE", "query select"},
-		{"EXECUTE STATEMENT SET BEGIN INSERT INTO a VALUES (CASE WHEN TRUE THEN 1 END); INSERT INTO b VALUES (2); END", "dml statement_set"},
+		{
+			"EXECUTE STATEMENT SET BEGIN INSERT INTO a VALUES (CASE WHEN TRUE THEN 1 END); INSERT INTO b VALUES (2); END",
+			"dml statement_set",
+		},
 		{"BEGIN STATEMENT SET;\nINSERT INTO a VALUES (1);\nEND", "dml statement_set"},
 		{"INSERT INTO a VALUES (1)", "dml insert"},
 	}

@@ -38,7 +38,8 @@ func (t *translator) limitFaults(in *input, out *output) {
 		return
 	}
 	if t.limits != nil && t.faults != nil {
-		t.ignored(t.limits[0].at, "a value that does not convert fails this job, since it has a transformer and its writer lists no columns")
+		t.ignored(t.limits[0].at,
+			"a value that does not convert fails this job, since it has a transformer and its writer lists no columns")
 	}
 
 	var cases []string

@@ -12,13 +12,20 @@ import (
 )
 
 func FuzzJob(f *testing.F) {
-	const mysql = `"username":"u","password":"planted","column":[{"name":"id","type":"int"},{"name":"t","type":"date","format":"yyyy"}],"connection":[{"jdbcUrl":["jdbc:mysql://h/d"],"table":["t"]}]`
+	const mysql = `"username":"u","password":"planted","column":[{"name":"id","type":"int"},{"name":"t","type":"date","format":"yyyy"}],` +
+		`"connection":[{"jdbcUrl":["jdbc:mysql://h/d"],"table":["t"]}]`
 	const kafka = `"topic":"t","consumerSettings":{"bootstrap.servers":"h:1"},"producerSettings":{"bootstrap.servers":"h:1"}`
 	for _, content := range []string{
-		`"reader":{"name":"mysqlreader","parameter":{` + mysql + `,"where":"id > ${n}","splitPk":"id","increColumn":0,"polling":true}},"writer":{"name":"mysqlwriter","parameter":{` + mysql + `,"preSql":["truncate t"],"mode":"update"}}`,
-		`"reader":{"name":"kafkasource","parameter":{` + kafka + `,"codec":"json","column":["a b","message"]}},"writer":{"name":"kafkasink","parameter":{` + kafka + `,"tableFields":["a","b"]}}`,
-		`"reader":{"name":"hdfsreader","parameter":{"path":"/a","column":[{"index":1,"type":"int"}]}},"writer":{"name":"hdfswriter","parameter":{"path":"/b","writeMode":"overwrite"}} // why` + "\n",
-		`"reader":{"name":"streamreader","table":{"tableName":"s"},"parameter":{"column":[{"name":"n","type":"id"}]}},"transformer":{"transformSql":"SELECT n,\n'\u00e9' FROM s;"},"writer":{"name":"streamwriter","parameter":{}}`,
+		`"reader":{"name":"mysqlreader","parameter":{` + mysql +
+			`,"where":"id > ${n}","splitPk":"id","increColumn":0,"polling":true}},"writer":{"name":"mysqlwriter","parameter":{` + mysql +
+			`,"preSql":["truncate t"],"mode":"update"}}`,
+		`"reader":{"name":"kafkasource","parameter":{` + kafka +
+			`,"codec":"json","column":["a b","message"]}},"writer":{"name":"kafkasink","parameter":{` + kafka +
+			`,"tableFields":["a","b"]}}`,
+		`"reader":{"name":"hdfsreader","parameter":{"path":"/a","column":[{"index":1,"type":"int"}]}},` +
+			`"writer":{"name":"hdfswriter","parameter":{"path":"/b","writeMode":"overwrite"}} // why` + "\n",
+		`"reader":{"name":"streamreader","table":{"tableName":"s"},"parameter":{"column":[{"name":"n","type":"id"}]}},` +
+			`"transformer":{"transformSql":"SELECT n,\n'\u00e9' FROM s;"},"writer":{"name":"streamwriter","parameter":{}}`,
 	} {
 		f.Add(`{"job":{"content":[{`+content+`}],"setting":{"speed":{"channel":"2"},"errorLimit":{"record":1}}}}`, false)
 		f.Add(`{"job":{"content":[{`+content+`}]}}`, true)
@@ -39,7 +46,8 @@ func FuzzJob(f *testing.F) {
 			if d.Span.Start < 0 || d.Span.End < d.Span.Start || d.Span.End > len(text) {
 				t.Errorf("%q is placed at %v, outside the job", d.Message, d.Span)
 			}
-			if json.Valid([]byte(text)) && !strings.Contains(text, "${") && d.Code == diag.SyntaxError && strings.Contains(d.Message, "expected a key") {
+			if json.Valid([]byte(text)) && !strings.Contains(text, "${") && d.Code == diag.SyntaxError &&
+				strings.Contains(d.Message, "expected a key") {
 				t.Errorf("valid JSON is refused: %s", d.Message)
 			}
 		}

@@ -133,7 +133,8 @@ func Translate(request Request) *Translation {
 	source, unknown := Substitute(request.JSON, request.Variables)
 	result := &Translation{Source: &syntax.Source{}}
 	if len(source.Text) > syntax.MaxScriptBytes {
-		result.Diagnostics.Add(diag.Errorf(diag.LimitExceeded, diag.Span{}, "the job is larger than the limit of %d MiB", syntax.MaxScriptBytes>>20))
+		result.Diagnostics.Add(diag.Errorf(diag.LimitExceeded, diag.Span{},
+			"the job is larger than the limit of %d MiB", syntax.MaxScriptBytes>>20))
 		return result
 	}
 	root, problem := parseJSON(source)
@@ -144,7 +145,8 @@ func Translate(request Request) *Translation {
 	}
 	t := &translator{Request: request, source: source}
 	for _, use := range unknown[:min(len(unknown), syntax.MaxErrors/2)] {
-		t.report(diag.Warning, diag.MissingVariable, root.innermost(use.Span), "variable %q has no value, so it stays as it is written", use.Name).Span = use.Span
+		t.report(diag.Warning, diag.MissingVariable, root.innermost(use.Span),
+			"variable %q has no value, so it stays as it is written", use.Name).Span = use.Span
 	}
 	if in, out := t.job(root); !t.failed {
 		if s := t.script(in, out, false); !t.failed {

@@ -163,14 +163,18 @@ func (p *jsonParser) members(v *value, closer string, depth int) {
 			p.fail(v, diag.LimitExceeded, "this has more members than the limit of %d", maxMembers)
 		} else if len(v.items) > 0 && !p.take(",") {
 			p.fail(v, diag.SyntaxError, "expected a comma or %s", closer)
-		} else if p.skip(); strings.HasPrefix(p.Text[p.at:], closer) {
+		}
+		p.skip()
+		if strings.HasPrefix(p.Text[p.at:], closer) {
 			p.fail(v, diag.SyntaxError, "JSON has no comma before %s", closer)
 		}
 		key := "[" + strconv.Itoa(len(v.items)) + "]"
 		if v.kind == object {
 			if !p.take(`"`) {
 				p.fail(v, diag.SyntaxError, "expected a key in double quotes")
-			} else if key = p.string(v, nil); !p.take(":") {
+			}
+			key = p.string(v, nil)
+			if !p.take(":") {
 				p.fail(v, diag.SyntaxError, "expected a colon after the key")
 			}
 		}

@@ -36,7 +36,8 @@ func (t *translator) readSettings() {
 	if percentage.given() && (err != nil || !(share >= 0 && share <= 100)) {
 		t.bad(percentage, "this must be a number from 0 to 100")
 	}
-	if reached, err := strconv.ParseInt(t.Settings[dirtyRowsKey], 10, 64); err == nil && !record.given() && !percentage.given() && reached != 0 {
+	if reached, err := strconv.ParseInt(t.Settings[dirtyRowsKey], 10, 64); err == nil && !record.given() &&
+		!percentage.given() && reached != 0 {
 		record = &value{kind: scalar, text: "set", span: t.content.span}
 		most = reached - 1
 	}

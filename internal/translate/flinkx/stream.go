@@ -34,7 +34,8 @@ func (t *translator) streamReader(in *input, parameter *value) {
 				in.set(datagenspec.End.At(c.name).Key, itoa(rows), c.at)
 			case c.kind == text, c.kind == "BYTES":
 				in.set(datagenspec.Length.At(c.name).Key, "10", c.at)
-			case c.kind == "INT", c.kind == "BIGINT", c.kind == "FLOAT", c.kind == "DOUBLE", c.kind == anyDecimal: // Small enough to add up.
+				// Small enough to add up.
+			case c.kind == "INT", c.kind == "BIGINT", c.kind == "FLOAT", c.kind == "DOUBLE", c.kind == anyDecimal:
 				in.set(datagenspec.Min.At(c.name).Key, "0", c.at)
 				in.set(datagenspec.Max.At(c.name).Key, "1000000", c.at)
 			}

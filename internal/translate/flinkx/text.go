@@ -102,7 +102,8 @@ func Unmask(text, before string) string {
 	var walk func(edited, masked, old *value)
 	walk = func(edited, masked, old *value) {
 		written := text[edited.span.Start:edited.span.End]
-		if edited.kind == scalar && old.kind == scalar && strings.Contains(written, mask.Placeholder) && written == shown[masked.span.Start:masked.span.End] {
+		if edited.kind == scalar && old.kind == scalar && strings.Contains(written, mask.Placeholder) &&
+			written == shown[masked.span.Start:masked.span.End] {
 			out.WriteString(text[done:edited.span.Start] + before[old.span.Start:old.span.End])
 			done = edited.span.End
 		}

@@ -166,7 +166,8 @@ func (b *binder) aggregateCall(n *ast.Call, name string, c *context, bind func(i
 	case n.Over != nil:
 		return b.over(n, a, c, bind)
 	case c.inAggregate:
-		return b.report(diag.Errorf(diag.MisplacedCall, n.Span, "the aggregate %s is inside another", name).WithHint("aggregate in a subquery first"))
+		return b.report(diag.Errorf(diag.MisplacedCall, n.Span, "the aggregate %s is inside another", name).
+			WithHint("aggregate in a subquery first"))
 	case !c.aggregates:
 		d := diag.Errorf(diag.MisplacedCall, n.Span, "the aggregate %s cannot stand in %s", name, c.clause)
 		if c.clause == "WHERE" {
@@ -273,7 +274,8 @@ func (q *block) group(n *ast.Select) {
 		columns = append(columns, input.Columns[k])
 	}
 	for _, a := range results {
-		a.result, columns = expr.Column(len(columns), a.call.Type), append(columns, types.Field{Name: "$f" + strconv.Itoa(len(columns)), Type: a.call.Type})
+		a.result = expr.Column(len(columns), a.call.Type)
+		columns = append(columns, types.Field{Name: "$f" + strconv.Itoa(len(columns)), Type: a.call.Type})
 	}
 	for _, a := range q.calls {
 		if a.property != "" {
@@ -320,7 +322,10 @@ func (q *block) groupedColumn(e *expr.Expr) *expr.Expr {
 		return q.node.Column(k).At(e.Span)
 	}
 	// With a key that is wrong, or a function that may be an aggregate, nothing can be said.
-	if slices.Contains(q.perhapsAggregates, e) || e.Op == expr.OpColumn && e.Depth == 0 && slices.ContainsFunc(q.keys, func(k *expr.Expr) bool { return k.Type.IsUnchecked() }) {
+	if slices.Contains(q.perhapsAggregates, e) ||
+		e.Op == expr.OpColumn && e.Depth == 0 && slices.ContainsFunc(q.keys, func(k *expr.Expr) bool {
+			return k.Type.IsUnchecked()
+		}) {
 		q.partial = true
 		return expr.External(e.Span, "?", e.Type)
 	}

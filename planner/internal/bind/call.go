@@ -20,10 +20,24 @@ var flinkOnlyFunctions = []string{"PARSE_JSON", "TRY_PARSE_JSON", "OBJECT_OF", "
 
 // foreignFunctions are the functions of other databases, with what to write in Flink.
 var foreignFunctions = map[string]string{
-	"NVL": "COALESCE", "LENGTH": "CHAR_LENGTH", "LEN": "CHAR_LENGTH", "GROUP_CONCAT": "LISTAGG", "STRING_AGG": "LISTAGG", "COLLECT_LIST": "ARRAY_AGG",
-	"GET_JSON_OBJECT": "JSON_VALUE", "JSON_EXTRACT": "JSON_VALUE", "SIZE": "CARDINALITY", "STR_TO_DATE": "TO_TIMESTAMP", "TO_CHAR": "DATE_FORMAT",
-	"UCASE": "UPPER", "LCASE": "LOWER", "DAY": "DAYOFMONTH", "RANDOM": "RAND", "SYSDATE": "NOW", "GETDATE": "NOW",
-	"DATE_ADD": "TIMESTAMPADD", "DATE_SUB": "TIMESTAMPADD", "DATEADD": "TIMESTAMPADD", "DATEDIFF": "TIMESTAMPDIFF",
+	"NVL":             "COALESCE",
+	"LENGTH":          "CHAR_LENGTH",
+	"LEN":             "CHAR_LENGTH",
+	"GROUP_CONCAT":    "LISTAGG",
+	"STRING_AGG":      "LISTAGG",
+	"COLLECT_LIST":    "ARRAY_AGG",
+	"GET_JSON_OBJECT": "JSON_VALUE",
+	"JSON_EXTRACT":    "JSON_VALUE",
+	"SIZE":            "CARDINALITY",
+	"STR_TO_DATE":     "TO_TIMESTAMP",
+	"TO_CHAR":         "DATE_FORMAT",
+	"UCASE":           "UPPER",
+	"LCASE":           "LOWER",
+	"DAY":             "DAYOFMONTH",
+	"RANDOM":          "RAND",
+	"SYSDATE":         "NOW",
+	"GETDATE":         "NOW",
+	"DATE_ADD":        "TIMESTAMPADD", "DATE_SUB": "TIMESTAMPADD", "DATEADD": "TIMESTAMPADD", "DATEDIFF": "TIMESTAMPDIFF",
 }
 
 // FlinkOnlyFunctions lists the built-in functions that only Flink can check and run.
@@ -65,7 +79,8 @@ func (b *binder) scalarFunction(n *ast.Call, f *fn.Function, c *context) *expr.E
 		args = b.jsonClauses(f.Name, n.JSON, args, c)
 	case slices.Contains(patternFunctions, f.Name) && len(n.Args) > 1:
 		if pattern, ok := n.Args[1].(*ast.Literal); ok && mysqlPattern.MatchString(pattern.Value) {
-			b.Diags.Add(diag.Warnf(diag.InvalidArguments, pattern.Span, "this is a pattern of MySQL, and Flink reads Java's").WithHint("write it like 'yyyy-MM-dd HH:mm:ss'"))
+			b.Diags.Add(diag.Warnf(diag.InvalidArguments, pattern.Span, "this is a pattern of MySQL, and Flink reads Java's").
+				WithHint("write it like 'yyyy-MM-dd HH:mm:ss'"))
 		}
 	case f.Name == "NULLIF":
 		if len(args) != 2 {

@@ -144,7 +144,12 @@ func liftAggregate(n *plan.Node, op *plan.Aggregate, input *plan.Node, condition
 
 // liftLimit turns a limit for each outer row into a top-N for each key.
 func liftLimit(n *plan.Node, op *plan.Sort, input *plan.Node, keys []int) *plan.Node {
-	over := &plan.Over{Partition: keys, Order: op.Order, Frame: plan.Frame{Rows: true, Upper: new(int64(0))}, Calls: []plan.AggCall{{Function: "ROW_NUMBER", Type: countType}}}
+	over := &plan.Over{
+		Partition: keys,
+		Order:     op.Order,
+		Frame:     plan.Frame{Rows: true, Upper: new(int64(0))},
+		Calls:     []plan.AggCall{{Function: "ROW_NUMBER", Type: countType}},
+	}
 	numbered := plan.New(over, append(slices.Clip(input.Columns), types.Field{Name: "$number", Type: countType}), n.Span, input)
 	number := numbered.Column(len(input.Columns))
 	return numbered.Filter(n.Span,

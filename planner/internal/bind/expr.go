@@ -130,7 +130,8 @@ func (b *binder) form(x ast.Expr, c *context) *expr.Expr {
 		return b.call(n.Span, "ROW", b.values(n.Args, c)...)
 	case *ast.Collection:
 		if n.Query != nil || n.Kind == "MULTISET" {
-			return b.errorf(diag.NotInFlink, n.Span, "Flink cannot make a collection in this way; use ARRAY[...], or an aggregate such as ARRAY_AGG or COLLECT")
+			return b.errorf(diag.NotInFlink, n.Span,
+				"Flink cannot make a collection in this way; use ARRAY[...], or an aggregate such as ARRAY_AGG or COLLECT")
 		}
 		return b.call(n.Span, n.Kind, b.values(n.Args, c)...)
 	case *ast.Call:
@@ -300,7 +301,8 @@ func (b *binder) like(n *ast.Like, c *context) *expr.Expr {
 		args = append(args, b.expr(n.Escape, c))
 	}
 	if fn.Lookup(n.Op) == nil {
-		return b.report(diag.Errorf(diag.NotInFlink, n.Span, "Flink has no %s", n.Op).WithHint("use LOWER(text) LIKE pattern, or REGEXP(text, expression)"))
+		return b.report(diag.Errorf(diag.NotInFlink, n.Span, "Flink has no %s", n.Op).
+			WithHint("use LOWER(text) LIKE pattern, or REGEXP(text, expression)"))
 	}
 	return b.call(n.Span, n.Op, args...)
 }

@@ -73,7 +73,8 @@ func (b *binder) checkHints(hints []*ast.Hint, in *scope) {
 		}
 		for _, t := range tables {
 			if len(in.tables) > 0 && !in.answersTo(t.Value) && (len(in.tables) > 1 || h.Options != nil) {
-				b.errorf(diag.InvalidQueryHint, t.Span, "the hint %s names %q, which is not a table or an alias in FROM", h.Name.Name, t.Value)
+				b.errorf(diag.InvalidQueryHint, t.Span,
+					"the hint %s names %q, which is not a table or an alias in FROM", h.Name.Name, t.Value)
 			}
 		}
 	}

@@ -36,7 +36,8 @@ func (b *binder) join(n *ast.Join, around *scope, hints []*ast.Hint) (*plan.Node
 		if t.name != "" && slices.ContainsFunc(j.leftScope.tables, func(l table) bool {
 			return l.name == t.name && (l.path == nil || t.path == nil || slices.Equal(l.path, t.path) || l.path[2] != l.name)
 		}) {
-			b.report(diag.Errorf(diag.RepeatedAlias, t.span, "two tables in FROM are called %q", t.name).WithHint("give one another name with AS"))
+			b.report(diag.Errorf(diag.RepeatedAlias, t.span, "two tables in FROM are called %q", t.name).
+				WithHint("give one another name with AS"))
 			return b.aliased(b.opaque(n.Span), n, nil, around)
 		}
 	}
@@ -115,7 +116,8 @@ func (q *block) joinCondition(j *joining) (condition *expr.Expr, merged [][2]int
 	case unconditional && (given || j.Natural), j.Natural && given:
 		return q.errorf(diag.InvalidJoin, j.OpSpan, "a CROSS or NATURAL join takes no ON or USING"), nil
 	case !unconditional && !given && !j.Natural:
-		return q.report(diag.Errorf(diag.InvalidJoin, j.OpSpan, "this join needs ON or USING").WithHint("to pair every row with every other, write CROSS JOIN")), nil
+		return q.report(diag.Errorf(diag.InvalidJoin, j.OpSpan, "this join needs ON or USING").
+			WithHint("to pair every row with every other, write CROSS JOIN")), nil
 	case j.On != nil:
 		q.recordScope(j.On.Pos(), j.both, nil)
 		return q.condition(j.On, &context{scope: j.both, clause: "ON", block: q}), nil

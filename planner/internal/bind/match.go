@@ -97,7 +97,8 @@ func (b *binder) matchClauses(n *ast.Match, m *matchContext) bool {
 		return false
 	}
 	if last := m.op.Pattern[len(m.op.Pattern)-1]; last.Min != last.Max && last.Max != 1 && !last.Reluctant {
-		return refuse(n.Pattern.Span, "a pattern cannot end with the greedy quantifier on %s; add ? to it, or a variable after it", last.Variable)
+		return refuse(n.Pattern.Span,
+			"a pattern cannot end with the greedy quantifier on %s; add ? to it, or a variable after it", last.Variable)
 	}
 	if !slices.ContainsFunc(m.op.Pattern, func(s plan.PatternStep) bool { return s.Min > 0 }) {
 		return refuse(n.Pattern.Span, "this pattern can match no rows at all; make one variable required")
@@ -133,7 +134,8 @@ func (b *binder) patternSteps(p *ast.Pattern, m *matchContext) bool {
 	}
 	switch {
 	case variable.Kind != ast.PatternVariable:
-		b.errorf(diag.InvalidPattern, p.Span, "Flink's patterns are a sequence of variables, with no groups, alternatives, exclusions or PERMUTE")
+		b.errorf(diag.InvalidPattern, p.Span,
+			"Flink's patterns are a sequence of variables, with no groups, alternatives, exclusions or PERMUTE")
 	case m.has(variable.Variable.Name):
 		b.errorf(diag.InvalidPattern, p.Span, "the pattern has the variable %s twice", variable.Variable.Name)
 	case step.Max >= 0 && step.Max < max(step.Min, 1), step.Min == 0 && step.Max == 1 && step.Reluctant:
@@ -155,7 +157,12 @@ func (b *binder) matchColumn(n *ast.Name, c *context) *expr.Expr {
 	}
 	e := b.column(n, c.scope)
 	if m.reading == nil {
-		return m.read(plan.MatchRead{Function: plan.ReadLast, Variable: variable, Args: []*expr.Expr{e}, Type: e.Type.WithTime(types.NoTime)}, n.Span)
+		return m.read(plan.MatchRead{
+			Function: plan.ReadLast,
+			Variable: variable,
+			Args:     []*expr.Expr{e},
+			Type:     e.Type.WithTime(types.NoTime),
+		}, n.Span)
 	}
 	if m.named && m.reading.Variable != variable {
 		return b.errorf(diag.InvalidPattern, n.Span, "%s can read the rows of only one variable", m.reading.Function)
@@ -165,7 +172,9 @@ func (b *binder) matchColumn(n *ast.Name, c *context) *expr.Expr {
 }
 
 func isMatchRead(name string, builtin *fn.Function) bool {
-	return slices.Contains([]string{plan.ReadFirst, plan.ReadLast, plan.ReadRowTime, plan.ReadProcTime, "PREV", "NEXT", "CLASSIFIER", "MATCH_NUMBER"}, name) ||
+	return slices.Contains([]string{
+		plan.ReadFirst, plan.ReadLast, plan.ReadRowTime, plan.ReadProcTime, "PREV", "NEXT", "CLASSIFIER", "MATCH_NUMBER",
+	}, name) ||
 		builtin != nil && builtin.Kind == fn.Aggregate
 }
 
@@ -201,16 +210,19 @@ func (b *binder) matchRead(n *ast.Call, name string, c *context) *expr.Expr {
 			offset, constant = r.Args[1].AsInt()
 		}
 		if !constant || offset < 0 {
-			return b.errorf(diag.InvalidArguments, n.Span, "%[1]s is written %[1]s(variable.column [, rows]), with a whole number of rows", name)
+			return b.errorf(diag.InvalidArguments, n.Span,
+				"%[1]s is written %[1]s(variable.column [, rows]), with a whole number of rows", name)
 		}
 		r.Args, r.Offset, r.Type = r.Args[:1], int(offset), r.Args[0].Type.WithTime(types.NoTime)
 	default:
 		if fn.Lookup(name) == nil || n.Distinct || n.Over != nil || n.Filter != nil {
-			return b.errorf(diag.NotInFlink, n.Span, "Flink's MATCH_RECOGNIZE does not have this form of %s; it has FIRST, LAST and plain aggregates", name)
+			return b.errorf(diag.NotInFlink, n.Span,
+				"Flink's MATCH_RECOGNIZE does not have this form of %s; it has FIRST, LAST and plain aggregates", name)
 		}
 		e := b.checked(expr.CallAggregate(n.Span, name, true, r.Args...))
 		if isVariance(name) && !e.Type.IsUnchecked() {
-			return b.varianceOf(n, name, func() types.Type { return e.Type }, func(function string, of func(x *expr.Expr) *expr.Expr) *expr.Expr {
+			argumentType := func() types.Type { return e.Type }
+			return b.varianceOf(n, name, argumentType, func(function string, of func(x *expr.Expr) *expr.Expr) *expr.Expr {
 				part := b.checked(expr.CallAggregate(n.Span, function, true, of(e.Args[0])))
 				return m.read(plan.MatchRead{Function: part.Name, Variable: r.Variable, Args: part.Args, Type: part.Type}, n.Span)
 			})

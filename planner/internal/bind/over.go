@@ -31,7 +31,8 @@ func (o *overCall) sameWindow(other *overCall) bool {
 
 func (b *binder) over(n *ast.Call, a *aggregateCall, c *context, bind func(*context, bool) *expr.Expr) *expr.Expr {
 	if !c.overs {
-		return b.report(diag.Errorf(diag.MisplacedCall, n.Span, "OVER cannot stand in %s", c.clause).WithHint("compute it in a subquery, and use its column here"))
+		return b.report(diag.Errorf(diag.MisplacedCall, n.Span, "OVER cannot stand in %s", c.clause).
+			WithHint("compute it in a subquery, and use its column here"))
 	}
 	if n.Filter != nil {
 		return b.errorf(diag.NotInFlink, n.Filter.Pos(), "Flink has no FILTER with OVER; aggregate a CASE instead")
@@ -47,7 +48,8 @@ func (b *binder) over(n *ast.Call, a *aggregateCall, c *context, bind func(*cont
 		o.order, o.keys = append(o.order, b.value(key.X, &inner)), append(o.keys, sortKey(key, 0))
 	}
 	o.frame = b.frame(w, o.order, &inner)
-	a.call = bind(&inner, o.frame.Lower != nil && *o.frame.Lower != 0 || o.frame.Upper != nil && *o.frame.Upper != 0) // Flink takes any frame with a distance for one that may be empty.
+	// Flink takes any frame with a distance for one that may be empty.
+	a.call = bind(&inner, o.frame.Lower != nil && *o.frame.Lower != 0 || o.frame.Upper != nil && *o.frame.Upper != 0)
 	if f := fn.Lookup(a.call.Name); a.call.Op == expr.OpCall && f.Kind == fn.Over {
 		switch {
 		case w.Frame != nil:
@@ -95,7 +97,11 @@ func (b *binder) frame(w ast.Window, order []*expr.Expr, c *context) plan.Frame 
 		return plan.Frame{Upper: new(int64(0))}
 	}
 	upper := cmp.Or(written.Upper, &ast.Bound{Kind: ast.CurrentRow})
-	f := plan.Frame{Rows: written.Rows, Lower: b.bound(written.Lower, written.Rows, order, c), Upper: b.bound(upper, written.Rows, order, c)}
+	f := plan.Frame{
+		Rows:  written.Rows,
+		Lower: b.bound(written.Lower, written.Rows, order, c),
+		Upper: b.bound(upper, written.Rows, order, c),
+	}
 	if written.Lower.Kind > upper.Kind || written.Lower.Kind == ast.UnboundedFollowing || upper.Kind == ast.UnboundedPreceding {
 		b.errorf(diag.InvalidWindow, written.Span, "this frame starts after it ends")
 	}
@@ -120,8 +126,11 @@ func (b *binder) bound(n *ast.Bound, rows bool, order []*expr.Expr, c *context) 
 		b.errorf(diag.InvalidWindow, n.Span, "a RANGE with a distance needs exactly one key in ORDER BY")
 	case order[0].Type.IsNumeric() && e.Type.Kind == types.KindDecimal:
 		b.unverified(n.Span, "a RANGE with a fraction is not checked")
-	case !constant || !(order[0].Type.IsNumeric() && e.Type.IsInteger() || order[0].Type.IsDateTime() && e.Type.Kind == types.KindIntervalDayTime):
-		b.errorf(diag.InvalidWindow, n.Span, "this RANGE does not suit a key of type %s: a time takes a constant interval of days or less, and a number a number", order[0].Type.WithNotNull(false))
+	case !constant || !(order[0].Type.IsNumeric() && e.Type.IsInteger() ||
+		order[0].Type.IsDateTime() && e.Type.Kind == types.KindIntervalDayTime):
+		b.errorf(diag.InvalidWindow, n.Span,
+			"this RANGE does not suit a key of type %s: a time takes a constant interval of days or less, and a number a number",
+			order[0].Type.WithNotNull(false))
 	}
 	if n.Kind == ast.Preceding {
 		distance = -distance
@@ -165,7 +174,8 @@ func (q *block) buildOvers() {
 	for i, op := range ops {
 		columns := slices.Clone(q.node.Columns)
 		for _, o := range members[i] {
-			o.result, columns = expr.Column(len(columns), o.call.Type), append(columns, types.Field{Name: "$o" + strconv.Itoa(len(columns)), Type: o.call.Type})
+			o.result = expr.Column(len(columns), o.call.Type)
+			columns = append(columns, types.Field{Name: "$o" + strconv.Itoa(len(columns)), Type: o.call.Type})
 		}
 		q.node = plan.New(op, columns, members[i][0].span, q.node)
 	}

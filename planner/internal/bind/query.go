@@ -23,7 +23,10 @@ func (b *binder) query(q ast.Query, around *scope, ordered bool) Relation {
 		}
 		r := b.query(n.Query, around, false)
 		r.Path, r.Hidden = nil, nil
-		return b.selectFrom(&ast.Select{Span: n.Span, Items: []*ast.SelectItem{{X: &ast.Star{Span: n.Span}}}}, n, r.Node, newScope(around, r, "", n.Span), ordered)
+		return b.selectFrom(&ast.Select{
+			Span:  n.Span,
+			Items: []*ast.SelectItem{{X: &ast.Star{Span: n.Span}}},
+		}, n, r.Node, newScope(around, r, "", n.Span), ordered)
 	case *ast.SetOp:
 		return b.setOperation(n, around)
 	case *ast.Values:
@@ -96,7 +99,8 @@ func (b *binder) setOperation(n *ast.SetOp, around *scope) Relation {
 			return b.opaque(n.Span)
 		}
 		if len(side.Node.Columns) != len(columns) {
-			b.errorf(diag.ColumnCount, terms[i].Pos(), "the first query of this %s has %d columns, and this one has %d", n.Op, len(columns), len(side.Node.Columns))
+			b.errorf(diag.ColumnCount, terms[i].Pos(),
+				"the first query of this %s has %d columns, and this one has %d", n.Op, len(columns), len(side.Node.Columns))
 			return b.opaque(n.Span)
 		}
 		b.widen(columns, side.Node.Types(), n.Op, func(c int) diag.Span { return side.SpanOf(c, terms[i].Pos()) })
@@ -107,7 +111,10 @@ func (b *binder) setOperation(n *ast.SetOp, around *scope) Relation {
 	}
 	if n.Op != "UNION" {
 		result.Node = plan.New(&plan.SetOp{Except: n.Op == "EXCEPT", All: n.All}, columns, n.OpSpan, inputs...)
-	} else if result.Node = plan.New(&plan.Union{}, columns, n.OpSpan, inputs...); !n.All {
+		return result
+	}
+	result.Node = plan.New(&plan.Union{}, columns, n.OpSpan, inputs...)
+	if !n.All {
 		result.Node = result.Node.Distinct(n.OpSpan)
 	}
 	return result
@@ -158,7 +165,8 @@ func (b *binder) valuesQuery(n *ast.Values, around *scope) Relation {
 	var columns []types.Field
 	for i, row := range n.Rows {
 		if len(row.Args) != len(n.Rows[0].Args) {
-			b.errorf(diag.ColumnCount, row.Span, "the first row of VALUES has %d values, and this one has %d", len(n.Rows[0].Args), len(row.Args))
+			b.errorf(diag.ColumnCount, row.Span,
+				"the first row of VALUES has %d values, and this one has %d", len(n.Rows[0].Args), len(row.Args))
 			return b.opaque(n.Span)
 		}
 		rowTypes := make([]types.Type, len(row.Args))

@@ -183,7 +183,8 @@ func (b *binder) unresolved(name *ast.Name, in *scope) *expr.Expr {
 		}
 	}
 	if len(name.Parts) > 1 {
-		return b.report(unknownName(diag.UnknownTable, first, fmt.Sprintf("%q in %s is neither a table in FROM nor a column", first.Name, name), append(tables, columns...)))
+		return b.report(unknownName(diag.UnknownTable, first,
+			fmt.Sprintf("%q in %s is neither a table in FROM nor a column", first.Name, name), append(tables, columns...)))
 	}
 	return b.report(UnknownColumn(first, columns))
 }
@@ -210,7 +211,8 @@ func (b *binder) field(row *expr.Expr, id *ast.Ident) *expr.Expr {
 	case t.IsUnchecked():
 		return row
 	case t.Kind == types.KindMap:
-		return b.report(diag.Errorf(diag.TypeMismatch, id.Span, "a MAP has no field %q", id.Name).WithHint("to read a key, write [%s]", ast.QuoteString(id.Name)))
+		return b.report(diag.Errorf(diag.TypeMismatch, id.Span, "a MAP has no field %q", id.Name).
+			WithHint("to read a key, write [%s]", ast.QuoteString(id.Name)))
 	case t.Kind != types.KindRow:
 		return b.errorf(diag.TypeMismatch, id.Span, "a value of type %s has no field %q", t.WithNotNull(false), id.Name)
 	}

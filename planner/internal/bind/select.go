@@ -208,7 +208,8 @@ func (q *block) rowStar(n *ast.Star) (items []item, open bool) {
 func (q *block) qualify(x ast.Expr, c *context) *expr.Expr {
 	e := q.condition(x, c)
 	if !e.Type.IsUnchecked() && expr.Find(e, func(part *expr.Expr) bool { return part.Depth == overSlot }) == nil {
-		return q.report(diag.Errorf(diag.MisplacedCall, x.Pos(), "QUALIFY needs a function with OVER").WithHint("use WHERE for other conditions"))
+		return q.report(diag.Errorf(diag.MisplacedCall, x.Pos(), "QUALIFY needs a function with OVER").
+			WithHint("use WHERE for other conditions"))
 	}
 	return e
 }
@@ -256,7 +257,13 @@ func (q *block) lower(e *expr.Expr) *expr.Expr {
 }
 
 // sortKeys binds ORDER BY. It gives the select list's values, then those that only the order needs.
-func (q *block) sortKeys(order *ast.Ordered, distinct bool, items []item, open bool, c *context) (values []*expr.Expr, keys []plan.SortKey) {
+func (q *block) sortKeys(
+	order *ast.Ordered,
+	distinct bool,
+	items []item,
+	open bool,
+	c *context,
+) (values []*expr.Expr, keys []plan.SortKey) {
 	var aliases []types.Field
 	for _, it := range items {
 		values = append(values, it.value)

@@ -21,14 +21,30 @@ var plainTypes = map[string]types.Type{
 
 // foreignTypes are the types of other databases, with Flink's nearest.
 var foreignTypes = map[string]string{
-	"TEXT": "STRING", "TINYTEXT": "STRING", "MEDIUMTEXT": "STRING", "LONGTEXT": "STRING", "VARCHAR2": "STRING", "NVARCHAR": "STRING", "JSON": "STRING",
-	"SIGNED": "BIGINT", "DATETIME": "TIMESTAMP(3)", "TIMESTAMPTZ": "TIMESTAMP_LTZ(3)", "LONG": "BIGINT", "MEDIUMINT": "INT", "BOOL": "BOOLEAN", "BIT": "BOOLEAN",
-	"BLOB": "BYTES", "LONGBLOB": "BYTES", "BYTEA": "BYTES", "NUMBER": "DECIMAL(38, 18)",
+	"TEXT":        "STRING",
+	"TINYTEXT":    "STRING",
+	"MEDIUMTEXT":  "STRING",
+	"LONGTEXT":    "STRING",
+	"VARCHAR2":    "STRING",
+	"NVARCHAR":    "STRING",
+	"JSON":        "STRING",
+	"SIGNED":      "BIGINT",
+	"DATETIME":    "TIMESTAMP(3)",
+	"TIMESTAMPTZ": "TIMESTAMP_LTZ(3)",
+	"LONG":        "BIGINT",
+	"MEDIUMINT":   "INT",
+	"BOOL":        "BOOLEAN",
+	"BIT":         "BOOLEAN",
+	"BLOB":        "BYTES",
+	"LONGBLOB":    "BYTES",
+	"BYTEA":       "BYTES",
+	"NUMBER":      "DECIMAL(38, 18)",
 }
 
 // typeNames lists the words that start a type.
 func typeNames() []string {
-	return append(slices.Sorted(maps.Keys(plainTypes)), "DECIMAL", "CHAR", "VARCHAR", "BINARY", "VARBINARY", "TIME", "TIMESTAMP", "TIMESTAMP_LTZ", "ARRAY", "MAP", "MULTISET", "ROW")
+	return append(slices.Sorted(maps.Keys(plainTypes)), "DECIMAL", "CHAR", "VARCHAR", "BINARY", "VARBINARY", "TIME", "TIMESTAMP",
+		"TIMESTAMP_LTZ", "ARRAY", "MAP", "MULTISET", "ROW")
 }
 
 func (b *binder) dataType(t *ast.Type) types.Type {

@@ -58,7 +58,8 @@ func (s Signature) takes(args []*expr.Expr, fits func(from, to types.Type) bool)
 
 // mayPass errs on the side of Flink accepting the argument.
 func mayPass(from, to types.Type) bool {
-	return fn.CanAssign(from, to) || from.IsNumeric() && to.IsNumeric() || from.IsDateTime() && to.IsDateTime() || from.IsNested() && to.IsNested()
+	return fn.CanAssign(from, to) || from.IsNumeric() && to.IsNumeric() || from.IsDateTime() && to.IsDateTime() ||
+		from.IsNested() && to.IsNested()
 }
 
 // external is a call of a user's function. Its type is Unknown unless the signatures leave no doubt.
@@ -90,11 +91,13 @@ func (b *binder) external(n *ast.Call, f *Function, c *context) *expr.Expr {
 		for _, s := range f.Signatures {
 			accepted = append(accepted, s.String())
 		}
-		return b.report(diag.Errorf(diag.InvalidArguments, n.Span, "function %q does not take %s", f.Name, given).WithHint("it takes %s", strings.Join(accepted, " or ")))
+		return b.report(diag.Errorf(diag.InvalidArguments, n.Span, "function %q does not take %s", f.Name, given).
+			WithHint("it takes %s", strings.Join(accepted, " or ")))
 	case !found[0].Result.IsUnchecked() && !slices.ContainsFunc(found, func(s Signature) bool { return !s.Result.Equal(found[0].Result) }):
 		return expr.External(n.Span, f.Name, found[0].Result, args...)
 	}
-	b.Diags.Add(diag.Warnf(diag.Unverified, n.Name.Span, "the arguments and the result of function %q are not checked; Flink will judge them", f.Name))
+	b.Diags.Add(diag.Warnf(diag.Unverified, n.Name.Span,
+		"the arguments and the result of function %q are not checked; Flink will judge them", f.Name))
 	return expr.External(n.Span, f.Name, types.Unknown, args...)
 }
 
@@ -102,7 +105,8 @@ func (b *binder) userFunction(n *ast.Call, f *Function, c *context) *expr.Expr {
 	aggregates := n.Over != nil || n.Distinct || n.Filter != nil
 	switch {
 	case f.Kind == jar.Table:
-		return b.report(diag.Errorf(diag.MisplacedCall, n.Span, "%q is a table function", f.Name).WithHint("join it: FROM t, LATERAL TABLE(%s(...))", n.Name))
+		return b.report(diag.Errorf(diag.MisplacedCall, n.Span, "%q is a table function", f.Name).
+			WithHint("join it: FROM t, LATERAL TABLE(%s(...))", n.Name))
 	case f.Kind == jar.TableAggregate:
 		return b.errorf(diag.MisplacedCall, n.Span, "%q is a table aggregate function, which Flink's SQL cannot call", f.Name)
 	case f.Kind == jar.Scalar && aggregates:

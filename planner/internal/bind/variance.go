@@ -18,7 +18,8 @@ type term func(function string, of func(x *expr.Expr) *expr.Expr) *expr.Expr
 
 func (b *binder) variance(n *ast.Call, name string, c *context) *expr.Expr {
 	var whole *expr.Expr
-	return b.varianceOf(n, name, func() types.Type { return whole.Type }, func(function string, of func(x *expr.Expr) *expr.Expr) *expr.Expr {
+	argumentType := func() types.Type { return whole.Type }
+	return b.varianceOf(n, name, argumentType, func(function string, of func(x *expr.Expr) *expr.Expr) *expr.Expr {
 		return b.aggregateCall(n, name, c, func(inner *context, mayBeEmpty bool) *expr.Expr {
 			if whole == nil {
 				whole = b.checked(expr.CallAggregate(n.Span, name, mayBeEmpty, b.values(n.Args, inner)...))

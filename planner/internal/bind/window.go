@@ -46,7 +46,8 @@ func (b *binder) windowOf(kind plan.WindowKind, at diag.Span, intervals []*expr.
 		switch {
 		case e.Type.IsUnchecked():
 		case e.Type.Kind == types.KindIntervalYearMonth:
-			b.errorf(diag.InvalidWindow, e.Span, "a window cannot be measured in MONTH or YEAR, whose lengths vary; use DAY, HOUR, MINUTE or SECOND")
+			b.errorf(diag.InvalidWindow, e.Span,
+				"a window cannot be measured in MONTH or YEAR, whose lengths vary; use DAY, HOUR, MINUTE or SECOND")
 		case !constant || e.Type.Kind != types.KindIntervalDayTime:
 			b.errorf(diag.InvalidWindow, e.Span, "%s needs a constant interval here, such as INTERVAL '10' SECOND", kind)
 		case i == len(names):
@@ -64,7 +65,8 @@ func (b *binder) windowOf(kind plan.WindowKind, at diag.Span, intervals []*expr.
 
 func (b *binder) checkWindowTime(kind plan.WindowKind, name string, e *expr.Expr) {
 	if !e.Type.IsTimestamp() && !e.Type.IsUnchecked() {
-		b.errorf(diag.InvalidWindow, e.Span, "%s needs a TIMESTAMP or TIMESTAMP_LTZ column, and %s is %s", kind, name, e.Type.WithNotNull(false))
+		b.errorf(diag.InvalidWindow, e.Span,
+			"%s needs a TIMESTAMP or TIMESTAMP_LTZ column, and %s is %s", kind, name, e.Type.WithNotNull(false))
 	}
 }
 
@@ -98,7 +100,8 @@ func (b *binder) windowProperty(n *ast.Call, kind string, p plan.WindowProperty,
 	if slices.ContainsFunc(args, func(e *expr.Expr) bool { return e.Op == expr.OpInvalid }) {
 		return expr.Invalid(n.Span)
 	}
-	if !c.aggregates || c.block.window == nil || string(c.block.window.Kind) != kind || !slices.EqualFunc(args, c.block.window.args, expr.Equal) {
+	if !c.aggregates || c.block.window == nil || string(c.block.window.Kind) != kind ||
+		!slices.EqualFunc(args, c.block.window.args, expr.Equal) {
 		return b.errorf(diag.InvalidWindow, n.Span, "%s needs GROUP BY %s with the same arguments", n.Name, kind)
 	}
 	if p == plan.WindowTime && args[0].Type.Time == types.ProcTime {
@@ -116,7 +119,8 @@ func (b *binder) windowArguments(n *ast.Call, kind plan.WindowKind) []ast.Expr {
 			i = slices.Index(names, named.Name.Name)
 			x = named.Value
 			if i < 0 {
-				b.errorf(diag.InvalidWindow, named.Name.Span, "%s has no parameter %s; it has %s", kind, named.Name.Name, strings.Join(names, ", "))
+				b.errorf(diag.InvalidWindow, named.Name.Span, "%s has no parameter %s; it has %s", kind, named.Name.Name,
+					strings.Join(names, ", "))
 				return nil
 			}
 		}
@@ -154,14 +158,23 @@ func (b *binder) windowTable(n *ast.Call, kind plan.WindowKind, around *scope) R
 		}
 	}
 	bound := types.Timestamp(3).WithNotNull(true)
-	added := []types.Field{{Name: "window_start", Type: bound}, {Name: "window_end", Type: bound}, {Name: "window_time", Type: timeColumn.Type.WithNotNull(true)}}
+	added := []types.Field{
+		{Name: "window_start", Type: bound},
+		{Name: "window_end", Type: bound},
+		{Name: "window_time", Type: timeColumn.Type.WithNotNull(true)},
+	}
 	for _, f := range added {
 		if slices.Contains(data.Node.Names(), f.Name) {
-			b.report(diag.Errorf(diag.AmbiguousColumn, args[0].Pos(), "the input of %s already has a column %q", kind, f.Name).WithHint("rename it in a view or a subquery"))
+			b.report(diag.Errorf(diag.AmbiguousColumn, args[0].Pos(), "the input of %s already has a column %q", kind, f.Name).
+				WithHint("rename it in a view or a subquery"))
 			return b.opaque(n.Span)
 		}
 	}
-	return Relation{Node: plan.New(&plan.WindowTable{Window: w}, slices.Concat(data.Node.Columns, added), n.Span, data.Node), Open: data.Open, Hidden: data.Hidden}
+	return Relation{
+		Node:   plan.New(&plan.WindowTable{Window: w}, slices.Concat(data.Node.Columns, added), n.Span, data.Node),
+		Open:   data.Open,
+		Hidden: data.Hidden,
+	}
 }
 
 func (b *binder) tableArgument(x ast.Expr, around *scope) (r Relation, partition []ast.Expr) {
@@ -175,6 +188,7 @@ func (b *binder) tableArgument(x ast.Expr, around *scope) (r Relation, partition
 		return b.table(&ast.TableRef{Span: n.Span, Name: n.Name}, around), n.PartitionBy
 	}
 	start := diag.Span{Start: x.Pos().Start, End: x.Pos().Start}
-	b.report(diag.Errorf(diag.InvalidWindow, x.Pos(), "the first argument must be TABLE and a name, or a query in parentheses").WithFix(start, "TABLE "))
+	b.report(diag.Errorf(diag.InvalidWindow, x.Pos(), "the first argument must be TABLE and a name, or a query in parentheses").
+		WithFix(start, "TABLE "))
 	return b.opaque(x.Pos()), nil
 }

@@ -99,7 +99,9 @@ func (s *sharing) read(n *plan.Node, scan *plan.Scan) *plan.Node {
 	if slices.Equal(all.Fields, scan.Fields) && slices.Equal(all.Metadata, scan.Metadata) {
 		return wide
 	}
-	columns := append(selection(all.Fields).all(scan.Fields), mapped(scan.Metadata, func(m string) int { return len(all.Fields) + slices.Index(all.Metadata, m) })...)
+	columns := append(selection(all.Fields).all(scan.Fields), mapped(scan.Metadata, func(m string) int {
+		return len(all.Fields) + slices.Index(all.Metadata, m)
+	})...)
 	c := *n
 	c.Op = &plan.Calc{Projections: wide.Pick(columns)}
 	c.Inputs = []*plan.Node{wide}
@@ -123,7 +125,9 @@ func (s *sharing) intern(n *plan.Node) *plan.Node {
 	case *plan.LookupJoin:
 		_, _ = io.WriteString(digest, s.nameOf(op.Scan))
 	}
-	if slices.ContainsFunc(plan.Expressions(n.Op), func(e *expr.Expr) bool { return expr.Volatility(e) == fn.PerRow && !e.IsCall("PROCTIME") }) {
+	if slices.ContainsFunc(plan.Expressions(n.Op), func(e *expr.Expr) bool {
+		return expr.Volatility(e) == fn.PerRow && !e.IsCall("PROCTIME")
+	}) {
 		_, _ = fmt.Fprint(digest, len(s.nodes))
 	}
 	n.ID = hex.EncodeToString(digest.Sum(nil)[:8])

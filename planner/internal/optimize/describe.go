@@ -55,7 +55,8 @@ func (t *terms) exprs(key string, exprs ...*expr.Expr) {
 
 func (t *terms) order(keys []plan.SortKey) {
 	t.add("orderBy", mapped(keys, func(k plan.SortKey) string {
-		return t.name(k.Column) + when(k.Descending, " DESC") + when(k.NullsFirst && k.Descending, " NULLS FIRST") + when(!k.NullsFirst && !k.Descending, " NULLS LAST")
+		return t.name(k.Column) + when(k.Descending, " DESC") + when(k.NullsFirst && k.Descending,
+			" NULLS FIRST") + when(!k.NullsFirst && !k.Descending, " NULLS LAST")
 	})...)
 }
 
@@ -68,7 +69,8 @@ func when(holds bool, text string) string {
 
 func (t *terms) calls(calls []plan.AggCall) {
 	t.add("select", mapped(calls, func(c plan.AggCall) string {
-		text := c.Function + "(" + when(c.Distinct, "DISTINCT ") + strings.Join(mapped(c.Args, t.name), ", ") + when(c.Function == "COUNT" && len(c.Args) == 0, "*") + when(c.IgnoreNulls, " IGNORE NULLS") + ")"
+		text := c.Function + "(" + when(c.Distinct, "DISTINCT ") + strings.Join(mapped(c.Args, t.name),
+			", ") + when(c.Function == "COUNT" && len(c.Args) == 0, "*") + when(c.IgnoreNulls, " IGNORE NULLS") + ")"
 		if c.Filter != nil {
 			text += " FILTER " + t.name(*c.Filter)
 		}
@@ -81,7 +83,8 @@ func (t *terms) window(w *plan.Window, attached *plan.Attached) {
 		return when(millis != 0, fmt.Sprintf(", %s %v", name, time.Duration(millis)*time.Millisecond))
 	}
 	if w != nil {
-		t.addf("window", "%s by %s%s%s%s", w.Kind, t.name(w.Time), length("size", w.Size), length("step", w.Step), length("offset", w.Offset))
+		t.addf("window", "%s by %s%s%s%s", w.Kind, t.name(w.Time), length("size", w.Size), length("step", w.Step),
+			length("offset", w.Offset))
 		t.columns("partitionBy", w.Partition...)
 	}
 	if attached != nil {
@@ -195,7 +198,8 @@ func (t *terms) join(op *plan.Join, width int) {
 	case op.AsOf != nil:
 		t.columns("asOf", op.AsOf.LeftTime, width+op.AsOf.RightTime)
 	case op.Interval != nil:
-		t.addf("interval", "%d ms <= %s - %s <= %d ms", op.Interval.Lower, t.name(op.Interval.LeftTime), t.name(width+op.Interval.RightTime), op.Interval.Upper)
+		t.addf("interval", "%d ms <= %s - %s <= %d ms", op.Interval.Lower, t.name(op.Interval.LeftTime),
+			t.name(width+op.Interval.RightTime), op.Interval.Upper)
 	case op.Windows != nil:
 		t.columns("windows", op.Windows[0].Start, op.Windows[0].End, width+op.Windows[1].Start, width+op.Windows[1].End)
 	}
@@ -213,7 +217,8 @@ func (t *terms) match(op *plan.Match) {
 		return r.Function + "(" + when(r.Variable != "", r.Variable+".") + args + when(r.Offset > 0, ", "+strconv.Itoa(r.Offset)) + ")"
 	}
 	t.add("pattern", mapped(op.Pattern, func(s plan.PatternStep) string {
-		return s.Variable + when(s.Min != 1 || s.Max != 1, fmt.Sprintf("{%d,%s}", s.Min, when(s.Max >= 0, strconv.Itoa(s.Max)))) + when(s.Reluctant, "?")
+		return s.Variable + when(s.Min != 1 || s.Max != 1,
+			fmt.Sprintf("{%d,%s}", s.Min, when(s.Max >= 0, strconv.Itoa(s.Max)))) + when(s.Reluctant, "?")
 	})...)
 	for _, s := range op.Pattern {
 		t.exprs(s.Variable, s.Condition)

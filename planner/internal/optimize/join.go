@@ -186,7 +186,8 @@ func (j *joining) findInterval() {
 		return
 	}
 	if l, r := j.columnType(interval.LeftTime), j.columnType(interval.RightTime+j.width); l.Kind != r.Kind {
-		refuse(diag.Errorf(diag.InvalidJoin, j.logical.Span, "an interval join needs times of one type, and these are %s and %s", l.Kind, r.Kind))
+		refuse(diag.Errorf(diag.InvalidJoin, j.logical.Span,
+			"an interval join needs times of one type, and these are %s and %s", l.Kind, r.Kind))
 	}
 	j.Interval = &interval
 	j.rest = rest

@@ -30,7 +30,8 @@ func versions(n *plan.Node) *plan.Node {
 		return n.Input()
 	case *plan.Calc:
 		if op.Filter != nil {
-			refuse(diag.Errorf(diag.InvalidTemporalJoin, n.Span, "the versions of %s cannot be filtered before a temporal join; filter after it", tableName(n)))
+			refuse(diag.Errorf(diag.InvalidTemporalJoin, n.Span,
+				"the versions of %s cannot be filtered before a temporal join; filter after it", tableName(n)))
 		}
 		return with(n, op, versions(n.Input()))
 	}
@@ -52,19 +53,23 @@ func (o *optimizer) temporalJoin(j *joining, leftTime int) {
 	case left.Type.Time != types.RowTime:
 		refuse(plan.NotTimeAttribute(j.logical.Span, "FOR SYSTEM_TIME AS OF", left.Name))
 	case right.UpsertKeys == nil:
-		fail("declare a PRIMARY KEY, or keep the last row of each key with ROW_NUMBER in a view", "a temporal join needs a primary key, and %s has none", name)
+		fail("declare a PRIMARY KEY, or keep the last row of each key with ROW_NUMBER in a view",
+			"a temporal join needs a primary key, and %s has none", name)
 	case rightTime < 0:
 		fail("declare a WATERMARK on it", "a temporal join needs to know when each version of %s began, and it has no event time", name)
 	case right.Columns[rightTime].Type.Kind != left.Type.Kind:
-		fail("give both sides the same type", "the event time of %s is %s, and the left side's is %s", name, right.Columns[rightTime].Type.Kind, left.Type.Kind)
+		fail("give both sides the same type",
+			"the event time of %s is %s, and the left side's is %s", name, right.Columns[rightTime].Type.Kind, left.Type.Kind)
 	case key < 0:
-		fail("equate each of its columns in ON", "the condition must cover the primary key of %s, which is %s", name, strings.Join(picked(right.Names(), right.UpsertKeys[0]), ", "))
+		fail("equate each of its columns in ON", "the condition must cover the primary key of %s, which is %s", name,
+			strings.Join(picked(right.Names(), right.UpsertKeys[0]), ", "))
 	}
 	// The versions are those of the primary key; any other equality is tested on the version found.
 	j.Keys = slices.DeleteFunc(j.Keys, func(k plan.JoinKey) bool {
 		other := !slices.Contains(right.UpsertKeys[key], k.Right)
 		if other {
-			j.extra = append(j.extra, expr.MustCall("=", j.sides[0].Column(k.Left), expr.Shift(right.Column(k.Right), len(j.sides[0].Columns))))
+			j.extra = append(j.extra,
+				expr.MustCall("=", j.sides[0].Column(k.Left), expr.Shift(right.Column(k.Right), len(j.sides[0].Columns))))
 		}
 		return other
 	})
@@ -90,7 +95,8 @@ func (o *optimizer) lookupJoin(j *joining) *plan.Node {
 	}
 	scan, ok := calc.Input().Op.(*plan.Scan)
 	if !ok || !scan.Table.Lookup {
-		refuse(diag.Errorf(diag.InvalidTemporalJoin, j.logical.Span, "%s cannot be looked up by key, and Flink has no other join in processing time", tableName(right)).
+		refuse(diag.Errorf(diag.InvalidTemporalJoin, j.logical.Span,
+			"%s cannot be looked up by key, and Flink has no other join in processing time", tableName(right)).
 			WithHint("use a connector that has lookups, such as jdbc, or join as of an event time"))
 	}
 	op := &plan.LookupJoin{Kind: j.Kind, Scan: *scan, Calc: *calc.Op.(*plan.Calc)}
@@ -112,14 +118,16 @@ func (o *optimizer) lookupJoin(j *joining) *plan.Node {
 	}
 	for _, c := range filters { // Failing that, a constant is the key.
 		for i := 0; op.Keys == nil && c.IsCall("=") && i < len(c.Args); i++ {
-			if column, value := c.Args[i], c.Args[1-i]; column.Op == expr.OpColumn && expr.Columns(value) == nil && expr.Deterministic(value) {
+			if column, value := c.Args[i], c.Args[1-i]; column.Op == expr.OpColumn && expr.Columns(value) == nil &&
+				expr.Deterministic(value) {
 				op.Keys = []plan.JoinKey{{Left: j.width, Right: column.Index}}
 				computed = []*expr.Expr{value}
 			}
 		}
 	}
 	if op.Keys == nil {
-		refuse(diag.Errorf(diag.InvalidTemporalJoin, j.logical.Span, "a lookup in %s needs an equality between one of its columns and the left side", tableName(right)))
+		refuse(diag.Errorf(diag.InvalidTemporalJoin, j.logical.Span,
+			"a lookup in %s needs an equality between one of its columns and the left side", tableName(right)))
 	}
 	j.sides[0] = o.project(j.sides[0], append(j.sides[0].Identity(), computed...))
 	return o.finishJoin(j, op, right.Columns, j.sides[0])

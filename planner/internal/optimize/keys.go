@@ -15,7 +15,9 @@ const maxUpsertKeys = 8
 func upsertKeys(n *plan.Node) [][]int {
 	// A key's changes stay in order across an exchange only if it decides where they go.
 	inherited := func(input int) [][]int {
-		return slices.DeleteFunc(slices.Clone(n.Inputs[input].UpsertKeys), func(key []int) bool { return !subset(n.Exchanges[input].Keys, key) })
+		return slices.DeleteFunc(slices.Clone(n.Inputs[input].UpsertKeys), func(key []int) bool {
+			return !subset(n.Exchanges[input].Keys, key)
+		})
 	}
 	switch op := n.Op.(type) {
 	case *plan.Scan:
@@ -54,7 +56,9 @@ func upsertKeys(n *plan.Node) [][]int {
 	case *plan.Watermark, *plan.DropUpdateBefore, *plan.Constraints, *plan.Sort, *plan.Over:
 		return inherited(0)
 	case *plan.LookupJoin:
-		if key := op.Scan.Table.PrimaryKey; key != nil && subset(key, mapped(op.Keys, func(k plan.JoinKey) int { return op.Scan.Fields[k.Right] })) {
+		if key := op.Scan.Table.PrimaryKey; key != nil && subset(key, mapped(op.Keys, func(k plan.JoinKey) int {
+			return op.Scan.Fields[k.Right]
+		})) {
 			return inherited(0)
 		}
 	}

@@ -38,7 +38,13 @@ func refuse(d diag.Diagnostic) { panic(refusal{d}) }
 // Query plans one sink, as a tree. It gives nil if the diagnostics have an error.
 func Query(sink *plan.Node, values settings.Values) (root *plan.Node, diags diag.List) {
 	zone, _ := calendar.Zone(settings.TimeZone.Get(values))
-	o := &optimizer{settings: values, batch: values.Batch(), env: fn.Env{Zone: zone}, windows: map[*plan.Node]*windowColumns{}, lasting: map[*plan.Over]bool{}}
+	o := &optimizer{
+		settings: values,
+		batch:    values.Batch(),
+		env:      fn.Env{Zone: zone},
+		windows:  map[*plan.Node]*windowColumns{},
+		lasting:  map[*plan.Over]bool{},
+	}
 	defer func() {
 		switch r := recover().(type) {
 		case nil:

@@ -24,8 +24,11 @@ func (o *optimizer) physical(n *plan.Node) *plan.Node {
 		o.checkCalls(n, op.Calls)
 		if o.batch {
 			o.checkWindow(n, *op.Window, n.Input())
-			if slices.ContainsFunc(op.Calls, func(c plan.AggCall) bool { return c.Distinct && c.Function != "MIN" && c.Function != "MAX" }) {
-				refuse(diag.Errorf(diag.InvalidWindow, n.Span, "in batch mode, a group window takes no DISTINCT").WithHint("use a window function, such as TABLE(TUMBLE(…))"))
+			if slices.ContainsFunc(op.Calls, func(c plan.AggCall) bool {
+				return c.Distinct && c.Function != "MIN" && c.Function != "MAX"
+			}) {
+				refuse(diag.Errorf(diag.InvalidWindow, n.Span, "in batch mode, a group window takes no DISTINCT").
+					WithHint("use a window function, such as TABLE(TUMBLE(…))"))
 			}
 		} else {
 			o.checkWindow(n, *op.Window, inputs[0].Project(n.Span, n.Input().Identity())) // Flink goes by the types as written.
@@ -51,7 +54,8 @@ func (o *optimizer) physical(n *plan.Node) *plan.Node {
 func (o *optimizer) match(n *plan.Node, op *plan.Match, input *plan.Node) *plan.Node {
 	key := input.Columns[op.Order[0].Column]
 	if op.Order[0].Descending || !key.Type.IsTimestamp() {
-		refuse(diag.Errorf(diag.InvalidOrder, n.Span, "MATCH_RECOGNIZE must be ordered first by a time attribute, ascending, and not by %q as it is here", key.Name))
+		refuse(diag.Errorf(diag.InvalidOrder, n.Span,
+			"MATCH_RECOGNIZE must be ordered first by a time attribute, ascending, and not by %q as it is here", key.Name))
 	}
 	if !o.batch && key.Type.Time == types.NoTime {
 		refuse(plan.NotTimeAttribute(n.Span, "MATCH_RECOGNIZE", key.Name))
@@ -193,7 +197,8 @@ func describeUpdates(input *plan.Node) string {
 
 func requireInserts(n, input *plan.Node, what string) {
 	if !input.Changelog.InsertOnly() {
-		refuse(diag.Errorf(diag.UpdatesNotAccepted, n.Span, "%s takes only inserts, and gets updates from %s", what, describeUpdates(input)))
+		refuse(diag.Errorf(diag.UpdatesNotAccepted, n.Span,
+			"%s takes only inserts, and gets updates from %s", what, describeUpdates(input)))
 	}
 }
 
@@ -279,7 +284,9 @@ func (o *optimizer) setStateTTL(n *plan.Node) {
 	if slices.Max(ttls) == 0 {
 		n.StateTTL = nil
 	}
-	if what != "" && slices.Contains(ttls, 0) && unbounded(n) && !slices.ContainsFunc(o.diags, func(d diag.Diagnostic) bool { return d.Code == diag.EndlessState }) {
+	if what != "" && slices.Contains(ttls, 0) && unbounded(n) && !slices.ContainsFunc(o.diags, func(d diag.Diagnostic) bool {
+		return d.Code == diag.EndlessState
+	}) {
 		o.diags.Add(diag.Warnf(diag.EndlessState, n.Span, "the job keeps %s for ever, and its input has no end", what).
 			WithHint("if keys keep coming, SET '%s', or use a window", settings.StateTTL.Name))
 	}

@@ -104,7 +104,9 @@ func (o *optimizer) pruneOperator(n *plan.Node, needed selection) (op plan.Op, i
 		return &plan.Scan{Table: old.Table, Fields: picked(old.Fields, physical),
 			Metadata: mapped(metadata, func(i int) string { return old.Metadata[i-len(old.Fields)] })}, nil, needed
 	case *plan.Values:
-		return &plan.Values{Rows: mapped(old.Rows, func(row []*expr.Expr) []*expr.Expr { return expr.Map(picked(row, needed), o.fold) })}, nil, needed
+		return &plan.Values{Rows: mapped(old.Rows, func(row []*expr.Expr) []*expr.Expr {
+			return expr.Map(picked(row, needed), o.fold)
+		})}, nil, needed
 	case *plan.Union:
 		use(needed)
 		op, has = old, needed
@@ -129,7 +131,12 @@ func (o *optimizer) pruneOperator(n *plan.Node, needed selection) (op plan.Op, i
 		has = selecting(plan.Range(0, len(old.Keys)), columns)
 	case *plan.WindowAggregate:
 		use(old.Keys, plan.CallColumns(old.Calls...), []int{old.Window.Time})
-		op = &plan.WindowAggregate{Keys: used.all(old.Keys), Calls: used.calls(old.Calls), Properties: old.Properties, Window: new(used.window(*old.Window))}
+		op = &plan.WindowAggregate{
+			Keys:       used.all(old.Keys),
+			Calls:      used.calls(old.Calls),
+			Properties: old.Properties,
+			Window:     new(used.window(*old.Window)),
+		}
 		has = plan.Range(0, len(n.Columns))
 	case *plan.WindowTable:
 		pass([]int{old.Window.Time}, old.Window.Partition)

@@ -23,7 +23,8 @@ func (o *optimizer) fold(e *expr.Expr) *expr.Expr { return expr.Fold(e, o.env) }
 func (o *optimizer) push(n *plan.Node, conditions []*expr.Expr) *plan.Node {
 	o.copied++
 	if o.copied > MaxOperators {
-		refuse(diag.Errorf(diag.LimitExceeded, n.Span, "with its views spelt out, the query has more than the limit of %d operators", MaxOperators))
+		refuse(diag.Errorf(diag.LimitExceeded, n.Span,
+			"with its views spelt out, the query has more than the limit of %d operators", MaxOperators))
 	}
 	var below, above []*expr.Expr
 	split := func(passes func(*expr.Expr) bool) {
@@ -183,7 +184,8 @@ func lowerSetOp(n *plan.Node, op *plan.SetOp) *plan.Node {
 			join.Kind = plan.Anti
 		}
 		for i := range width {
-			join.Condition = expr.And(join.Condition, expr.MustCall("IS NOT DISTINCT FROM", left.Column(i), expr.Shift(right.Column(i), width)))
+			join.Condition = expr.And(join.Condition,
+				expr.MustCall("IS NOT DISTINCT FROM", left.Column(i), expr.Shift(right.Column(i), width)))
 		}
 		return left.Join(n.Span, join, right).Distinct(n.Span)
 	}

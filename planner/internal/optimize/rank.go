@@ -33,7 +33,8 @@ func (o *optimizer) recogniseRank(n *plan.Node, conditions []*expr.Expr) (*plan.
 	case len(rest) == len(conditions):
 		return n, conditions
 	case rank.Last == math.MaxInt64 && rank.LastColumn == nil:
-		refuse(diag.Errorf(diag.InvalidRank, n.Span, "a top-N on a stream needs a last rank").WithHint("add a condition such as rank <= 10"))
+		refuse(diag.Errorf(diag.InvalidRank, n.Span, "a top-N on a stream needs a last rank").
+			WithHint("add a condition such as rank <= 10"))
 	case rank.Last < 1:
 		refuse(diag.Errorf(diag.InvalidRank, n.Span, "ranks start at 1, so this top-N keeps nothing"))
 	case function != "ROW_NUMBER":
@@ -113,7 +114,9 @@ func (o *optimizer) sort(n *plan.Node, op *plan.Sort, input *plan.Node) *plan.No
 	case len(op.Order) == 0:
 		return input
 	case op.Order[0].Descending || input.Columns[op.Order[0].Column].Type.Time == types.NoTime:
-		refuse(diag.Errorf(diag.InvalidOrder, n.Span, "a stream can be ordered only by a time attribute, ascending, and not by %q as it is here", input.Columns[op.Order[0].Column].Name).
+		refuse(diag.Errorf(diag.InvalidOrder, n.Span,
+			"a stream can be ordered only by a time attribute, ascending, and not by %q as it is here",
+			input.Columns[op.Order[0].Column].Name).
 			WithHint("add LIMIT, or SET 'execution.runtime-mode' = 'batch'"))
 	default:
 		requireInserts(n, input, "ORDER BY")

@@ -11,8 +11,12 @@ import (
 // engineSettings picks what the embedded engine obeys.
 func engineSettings(values settings.Values) plan.Settings {
 	s := plan.Settings{
-		Batch: values.Batch(), TimeZone: settings.TimeZone.Get(values), WatermarkInterval: settings.WatermarkInterval.Get(values).Milliseconds(),
-		CheckpointInterval: settings.CheckpointInterval.Get(values).Milliseconds(), Restart: restartStrategy(values), MiniBatch: settings.MiniBatch.Get(values),
+		Batch:              values.Batch(),
+		TimeZone:           settings.TimeZone.Get(values),
+		WatermarkInterval:  settings.WatermarkInterval.Get(values).Milliseconds(),
+		CheckpointInterval: settings.CheckpointInterval.Get(values).Milliseconds(),
+		Restart:            restartStrategy(values),
+		MiniBatch:          settings.MiniBatch.Get(values),
 	}
 	if _, set := values[settings.Parallelism.Name]; set {
 		s.Parallelism = max(settings.Parallelism.Get(values), 0)
@@ -34,11 +38,17 @@ func restartStrategy(v settings.Values) *plan.Restart {
 	case "fixeddelay":
 		return &plan.Restart{Attempts: settings.RestartAttempts.Get(v), Delay: settings.RestartDelay.Get(v).Milliseconds()}
 	case "failurerate":
-		return &plan.Restart{Attempts: settings.RestartRate.Get(v), Window: settings.RestartRateInterval.Get(v).Milliseconds(), Delay: settings.RestartRateDelay.Get(v).Milliseconds()}
+		return &plan.Restart{
+			Attempts: settings.RestartRate.Get(v),
+			Window:   settings.RestartRateInterval.Get(v).Milliseconds(),
+			Delay:    settings.RestartRateDelay.Get(v).Milliseconds(),
+		}
 	case "exponentialdelay":
 		return &plan.Restart{
 			Attempts: settings.BackoffAttempts.Get(v), Window: settings.BackoffReset.Get(v).Milliseconds(),
-			Delay: settings.BackoffFirst.Get(v).Milliseconds(), MaxDelay: settings.BackoffMost.Get(v).Milliseconds(), Factor: settings.BackoffFactor.Get(v),
+			Delay:    settings.BackoffFirst.Get(v).Milliseconds(),
+			MaxDelay: settings.BackoffMost.Get(v).Milliseconds(),
+			Factor:   settings.BackoffFactor.Get(v),
 		}
 	}
 	return nil

@@ -25,19 +25,27 @@ func (o *optimizer) sink(n, input *plan.Node) *plan.Node {
 		}
 	}
 	if len(times) > 1 {
-		refuse(diag.Errorf(diag.SeveralEventTimes, n.Span, "the rows for table %q have several event times: %s", table.Name, strings.Join(times, ", ")).
+		refuse(diag.Errorf(diag.SeveralEventTimes, n.Span,
+			"the rows for table %q have several event times: %s", table.Name, strings.Join(times, ", ")).
 			WithHint("CAST all but one of them to TIMESTAMP(3)"))
 	}
 	updating := !input.Changelog.InsertOnly()
 	if updating && table.Changelog.InsertOnly() {
-		refuse(diag.Errorf(diag.UpdatesNotAccepted, n.Span, "table %q takes only inserts, and the query has updates from %s", table.Name, describeUpdates(input)).
+		refuse(diag.Errorf(diag.UpdatesNotAccepted, n.Span,
+			"table %q takes only inserts, and the query has updates from %s", table.Name, describeUpdates(input)).
 			WithHint("group by a window, write to a table that has a primary key and takes upserts, or run in batch mode"))
 	}
 	keyed := slices.ContainsFunc(input.UpsertKeys, func(key []int) bool { return subset(key, table.PrimaryKey) })
-	if slices.ContainsFunc(n.Columns, func(c types.Field) bool { return c.Type.NotNull }) || settings.LengthEnforcer.Get(o.settings) != "IGNORE" {
-		input = o.add(n, &plan.Constraints{DropNulls: settings.NotNullEnforcer.Get(o.settings) == "DROP", Length: settings.LengthEnforcer.Get(o.settings)}, input)
+	if slices.ContainsFunc(n.Columns, func(c types.Field) bool {
+		return c.Type.NotNull
+	}) || settings.LengthEnforcer.Get(o.settings) != "IGNORE" {
+		input = o.add(n, &plan.Constraints{
+			DropNulls: settings.NotNullEnforcer.Get(o.settings) == "DROP",
+			Length:    settings.LengthEnforcer.Get(o.settings),
+		}, input)
 	}
-	if choice := settings.UpsertMaterialize.Get(o.settings); updating && table.PrimaryKey != nil && (choice == "FORCE" || choice == "AUTO" && !keyed) {
+	if choice := settings.UpsertMaterialize.Get(o.settings); updating && table.PrimaryKey != nil &&
+		(choice == "FORCE" || choice == "AUTO" && !keyed) {
 		if !keyed {
 			o.warnOfKeys(n, table, input)
 		}
@@ -56,7 +64,8 @@ func (o *optimizer) warnOfKeys(n *plan.Node, table *plan.Table, input *plan.Node
 	if len(input.UpsertKeys) > 0 {
 		has = "updates its rows by (" + names(input.UpsertKeys[0]) + ")"
 	}
-	o.diags.Add(diag.Warnf(diag.SinkKeyMismatch, n.Span, "the primary key of table %q is (%s), and the query %s", table.Name, names(table.PrimaryKey), has).
+	o.diags.Add(diag.Warnf(diag.SinkKeyMismatch, n.Span,
+		"the primary key of table %q is (%s), and the query %s", table.Name, names(table.PrimaryKey), has).
 		WithHint("rows that share the table's key overwrite one another, and the job keeps them all in state to put them in order"))
 }
 

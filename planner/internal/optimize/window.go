@@ -52,7 +52,11 @@ func (o *optimizer) windowsOf(n *plan.Node) *windowColumns {
 	switch op := n.Op.(type) {
 	case *plan.WindowTable:
 		first := len(n.Input().Columns)
-		return &windowColumns{op.Window, n.Input().Columns[op.Window.Time].Type, map[int]plan.WindowProperty{first: plan.WindowStart, first + 1: plan.WindowEnd, first + 2: plan.WindowTime}}
+		return &windowColumns{op.Window, n.Input().Columns[op.Window.Time].Type, map[int]plan.WindowProperty{
+			first:     plan.WindowStart,
+			first + 1: plan.WindowEnd,
+			first + 2: plan.WindowTime,
+		}}
 	case *plan.Calc:
 		return through(func(i int) int { return source(op.Projections[i]) })
 	case *plan.Expand:
@@ -90,7 +94,8 @@ func (o *optimizer) windowsOf(n *plan.Node) *windowColumns {
 
 func (w *windowColumns) same(other *windowColumns) bool {
 	return other != nil && w.time.Time == other.time.Time && w.time.Kind == other.time.Kind &&
-		w.window.Kind == other.window.Kind && w.window.Size == other.window.Size && w.window.Step == other.window.Step && w.window.Offset == other.window.Offset
+		w.window.Kind == other.window.Kind && w.window.Size == other.window.Size && w.window.Step == other.window.Step &&
+		w.window.Offset == other.window.Offset
 }
 
 func (o *optimizer) checkWindow(n *plan.Node, w plan.Window, input *plan.Node) {
@@ -188,7 +193,8 @@ func (o *optimizer) withoutWindows(input *plan.Node, w *windowColumns, op *plan.
 	if slices.ContainsFunc(plan.Expressions(bare), func(e *expr.Expr) bool { return !within(e, 0, len(source.Columns)) }) {
 		return nil
 	}
-	if grouped := mapped(picked(old.Projections, op.Keys), identifiedColumn); w.window.Kind == plan.Session && !slices.Equal(selecting(grouped), selecting(table.Window.Partition)) {
+	if grouped := mapped(picked(old.Projections, op.Keys), identifiedColumn); w.window.Kind == plan.Session &&
+		!slices.Equal(selecting(grouped), selecting(table.Window.Partition)) {
 		return nil
 	}
 	window := table.Window

@@ -77,7 +77,8 @@ func (b Builder) placeColumn(t *Table, c Column, def *ast.Column, modify bool) {
 		}
 		t.Columns = slices.Delete(t.Columns, at, at+1)
 	case t.Index(c.Name) >= 0:
-		b.Diags.Add(diag.Errorf(diag.RepeatedColumn, c.Span, "the table already has a column %q", c.Name).WithHint("use MODIFY to change it"))
+		b.Diags.Add(diag.Errorf(diag.RepeatedColumn, c.Span, "the table already has a column %q", c.Name).
+			WithHint("use MODIFY to change it"))
 		return
 	}
 	switch {

@@ -35,7 +35,10 @@ func (b Builder) CreateAs(def *ast.CreateTable, query []types.Field) *Table {
 	t := b.declared(def)
 	fromQuery := &Table{}
 	for _, f := range query {
-		fromQuery.Columns = append(fromQuery.Columns, Column{Field: types.Field{Name: f.Name, Type: f.Type.WithTime(types.NoTime)}, Span: def.As.Pos()})
+		fromQuery.Columns = append(fromQuery.Columns, Column{
+			Field: types.Field{Name: f.Name, Type: f.Type.WithTime(types.NoTime)},
+			Span:  def.As.Pos(),
+		})
 	}
 	var added []Column
 	for _, c := range t.Columns {
@@ -81,7 +84,8 @@ func (b Builder) reorder(t *Table, order []*ast.Ident) {
 		columns = append(columns, t.Columns[i])
 	}
 	if i := slices.IndexFunc(t.Columns, func(c Column) bool { return !contains(order, c.Name) }); i >= 0 {
-		b.errorf(diag.InvalidDefinition, order[0].To(order[len(order)-1].Span), "the list leaves out the query's column %q", t.Columns[i].Name)
+		b.errorf(diag.InvalidDefinition, order[0].To(order[len(order)-1].Span),
+			"the list leaves out the query's column %q", t.Columns[i].Name)
 		return
 	}
 	t.Columns = columns

@@ -20,7 +20,8 @@ func (b Builder) resolve(t *Table) {
 			b.resolveComputed(t, c, inputs)
 		case c.Metadata != nil:
 			if first, ok := byKey[c.MetadataKey()]; ok {
-				b.Diags.Add(diag.Errorf(diag.InvalidDefinition, c.Span, "columns %q and %q both read the metadata '%s'", first, c.Name, c.MetadataKey()).
+				b.Diags.Add(diag.Errorf(diag.InvalidDefinition, c.Span,
+					"columns %q and %q both read the metadata '%s'", first, c.Name, c.MetadataKey()).
 					WithHint("make the second a computed column: %s AS %s", ast.QuoteIdent(c.Name), ast.QuoteIdent(first)))
 			}
 			byKey[c.MetadataKey()] = c.Name
@@ -46,7 +47,8 @@ func (b Builder) resolveComputed(t *Table, c *Column, inputs []types.Field) {
 	c.Type, c.Value = types.Invalid, expr.Invalid(c.Span)
 	for _, id := range references(c.Computed) {
 		if i := t.Index(id.Name); i >= 0 && t.Columns[i].Computed != nil {
-			b.Diags.Add(diag.Errorf(diag.InvalidDefinition, id.Span, "computed column %q cannot refer to %q, which is computed too", c.Name, id.Name).
+			b.Diags.Add(diag.Errorf(diag.InvalidDefinition, id.Span,
+				"computed column %q cannot refer to %q, which is computed too", c.Name, id.Name).
 				WithHint("repeat the expression of %q here, or compute %q in a view", id.Name, c.Name))
 			return
 		}
@@ -121,7 +123,8 @@ func (b Builder) resolveWatermark(t *Table) {
 }
 
 func (b Builder) checkEventTime(c Column, at diag.Span) bool {
-	d := diag.Errorf(diag.InvalidWatermark, at, "column %q is %s, and a watermark needs TIMESTAMP or TIMESTAMP_LTZ with a precision of at most 3",
+	d := diag.Errorf(diag.InvalidWatermark, at,
+		"column %q is %s, and a watermark needs TIMESTAMP or TIMESTAMP_LTZ with a precision of at most 3",
 		c.Name, c.Type.WithNotNull(false))
 	switch name := ast.QuoteIdent(c.Name); {
 	case c.processingTime():

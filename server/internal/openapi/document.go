@@ -45,11 +45,15 @@ func (a API) Document() any {
 	}
 	problem := object{"description": "An RFC 9457 problem document.", "content": content("application/problem+json", s.of(a.Problem))}
 	return object{
-		"openapi":    "3.0.3",
-		"info":       object{"title": a.Title, "version": a.Version, "description": a.Description},
-		"paths":      paths,
-		"components": object{"schemas": s.defined, "responses": object{"Problem": problem}, "securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}}},
-		"security":   []object{{"token": []string{}}, {}}, // On loopback there is no login.
+		"openapi": "3.0.3",
+		"info":    object{"title": a.Title, "version": a.Version, "description": a.Description},
+		"paths":   paths,
+		"components": object{
+			"schemas":         s.defined,
+			"responses":       object{"Problem": problem},
+			"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}},
+		},
+		"security": []object{{"token": []string{}}, {}}, // On loopback there is no login.
 	}
 }
 
@@ -59,7 +63,10 @@ func (s *schemas) operation(op Operation) object {
 		"responses": object{strconv.Itoa(op.Status): s.answer(op), "default": object{"$ref": "#/components/responses/Problem"}},
 	}
 	if op.Failure != nil {
-		operation["responses"].(object)["default"] = object{"description": "A failure.", "content": content("application/json", s.of(op.Failure))}
+		operation["responses"].(object)["default"] = object{
+			"description": "A failure.",
+			"content":     content("application/json", s.of(op.Failure)),
+		}
 	}
 	fields := Fields(op.In)
 	var parameters []object

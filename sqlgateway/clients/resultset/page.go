@@ -79,7 +79,14 @@ func (c Chunk) Page(format Format) (*Page, error) {
 		return &Page{ResultType: "NOT_READY"}, nil
 	}
 	results := &Results{Columns: []Column{}, RowFormat: format, Data: make([]Change, len(c.Rows))}
-	page := &Page{ResultType: "PAYLOAD", IsQueryResult: &c.Query, JobID: c.JobID, ResultKind: "SUCCESS_WITH_CONTENT", Results: results, Warnings: c.Warnings}
+	page := &Page{
+		ResultType:    "PAYLOAD",
+		IsQueryResult: &c.Query,
+		JobID:         c.JobID,
+		ResultKind:    "SUCCESS_WITH_CONTENT",
+		Results:       results,
+		Warnings:      c.Warnings,
+	}
 	if c.End {
 		page.ResultType = "EOS"
 	}
@@ -103,7 +110,8 @@ func (c Chunk) Page(format Format) (*Page, error) {
 			case !column.Type.IsNested():
 				fields[k] = appendScalar(nil, *text, column.Type)
 			case row.nested[k] == nil:
-				return nil, fault.Invalid.New("column %q comes from a cluster as text; cast it to STRING, or fetch with rowFormat=PLAIN_TEXT", column.Name)
+				return nil, fault.Invalid.New(
+					"column %q comes from a cluster as text; cast it to STRING, or fetch with rowFormat=PLAIN_TEXT", column.Name)
 			default:
 				fields[k] = row.nested[k]
 			}

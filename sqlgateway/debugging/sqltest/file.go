@@ -108,7 +108,8 @@ func Parse(text []byte) (*File, error) {
 	case errors.Is(err, io.EOF):
 		return nil, errors.New("the file is empty")
 	case err != nil:
-		return nil, errors.New(strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "", "\n ", ";", " in type sqltest.File", "").Replace(err.Error()))
+		return nil, errors.New(strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "", "\n ", ";", " in type sqltest.File",
+			"").Replace(err.Error()))
 	case !errors.Is(decoder.Decode(new(any)), io.EOF):
 		return nil, errors.New("a file holds one test, and this one goes on after ---")
 	case (f.SQL == "") == (f.Script == ""):

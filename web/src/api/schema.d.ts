@@ -493,7 +493,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Define tables from MySQL's DDL, a live database or a topic's messages */
+        /** Define tables from a database's DDL, a live database or a topic's messages */
         post: operations["importTables"];
         delete?: never;
         options?: never;
@@ -2105,6 +2105,25 @@ export interface components {
             /** @enum {string} */
             side: "reader" | "writer";
         };
+        ConnectorImportField: {
+            key: string;
+            label: string;
+            placeholder?: string;
+            required?: boolean;
+            secret?: boolean;
+        };
+        ConnectorImportForm: {
+            connector: string;
+            /** @description It reads pasted CREATE TABLE statements, and asks no server. */
+            ddl?: boolean;
+            fields: components["schemas"]["ConnectorImportField"][];
+            /** @description What the import finds. */
+            hint: string;
+            id: string;
+            /** @description It finds one table, whose name may be given. */
+            named?: boolean;
+            title: string;
+        };
         ConnectorSpec: {
             doc: string;
             /** @description Whether the embedded engine has it. */
@@ -2153,9 +2172,15 @@ export interface components {
         Connectors: {
             connectors: components["schemas"]["ConnectorSpec"][];
             formats: components["schemas"]["FormatSpec"][];
+            /** @description The ways to import tables, each with the options that it asks for. */
+            imports: components["schemas"]["ConnectorImportForm"][];
             /** @description Those that exist for Flink, and whose options Sluice does not check. */
             otherConnectors: string[];
             otherFormats: string[];
+            /** @description The options with which a form begins a new table. */
+            starter: {
+                [key: string]: string;
+            };
         };
         Conversion: {
             /** @description The job's warnings, at their places in its JSON. */
@@ -2247,7 +2272,7 @@ export interface components {
             config?: {
                 [key: string]: string;
             };
-            /** @description By the name of a source or dimension table. Without one, a topic gives its twin or its latest records, a MySQL table its first rows, and any other table itself. */
+            /** @description By the name of a source or dimension table. Without one, a topic gives its twin or its latest records, a database's table its first rows, and any other table itself. */
             inputs?: {
                 [key: string]: components["schemas"]["Input"];
             };
@@ -2530,11 +2555,11 @@ export interface components {
             workspaces: components["schemas"]["Membership"][];
         };
         Import: {
-            /** @description MySQL's CREATE TABLE statements, or a dump. Absent, the database or the topic is asked. */
+            /** @description The database's own CREATE TABLE statements, or a dump. Absent, the database or the topic is asked. */
             mysql?: string;
-            /** @description The MySQL tables to take, by default all; or the name for a topic's table. */
+            /** @description The database's tables to take, by default all; or the name for a topic's table. */
             names?: string[];
-            /** @description The connector's, which the tables get: url, username and password for MySQL; topic and properties.bootstrap.servers for Kafka. */
+            /** @description The connector's, which the tables get. The imports of GET connectors list those that each kind of system needs. */
             options: {
                 [key: string]: string;
             };
@@ -2826,8 +2851,12 @@ export interface components {
             columns: components["schemas"]["DebugColumn"][];
             connector: string;
             name: string;
+            /** @description Whether a sample of it can be taken. */
+            sampled: boolean;
             /** @description Its full name, as inputs takes it. */
             table: string;
+            /** @description Whether it can have a twin. */
+            twinned: boolean;
         };
         OutlineStatement: {
             /** @enum {string} */

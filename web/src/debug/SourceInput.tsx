@@ -18,11 +18,10 @@ const latest = 1000;
 
 export function SourceInput(props: Props) {
   const { source, script, choice, onChange } = props;
-  const copiable = /kafka|jdbc/.test(source.connector);
   const modes = choices(m.modes).map(({ value, label }) => ({
     value,
     label,
-    disabled: !copiable && (value === "sample" || value === "twin"),
+    disabled: (value === "sample" && !source.sampled) || (value === "twin" && !source.twinned),
   }));
 
   const fillTwin = async () => {

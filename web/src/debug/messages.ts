@@ -54,7 +54,7 @@ export const m = messages(
       live: "Live",
     },
     hints: {
-      auto: "A topic's twin or its latest 1,000 records, 1,000 rows of MySQL, or else the table itself.",
+      auto: "A topic's twin or its latest 1,000 records, 1,000 rows of a database, or else the table itself.",
       paste: "CSV with a header, a JSON array, or a JSON object on each line.",
       generate: "Made up from the schema, the same every time.",
       sample: "A stored copy of a part of the table.",
@@ -128,7 +128,7 @@ export const m = messages(
       live: "实时读取",
     },
     hints: {
-      auto: "Topic 读取影子表或最近 1000 条，MySQL 读取 1000 行，其他表直接读取。",
+      auto: "Topic 读取影子表或最近 1000 条，数据库读取 1000 行，其他表直接读取。",
       paste: "带表头的 CSV、JSON 数组，或每行一个 JSON 对象。",
       generate: "根据表结构生成，每次相同。",
       sample: "已保存的部分表数据。",

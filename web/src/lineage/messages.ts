@@ -4,7 +4,7 @@ export const m = messages(
   {
     lineage: "Lineage",
     about:
-      "How data flows through the current version of every job. Tables that name the same topic, MySQL table or folder are one.",
+      "How data flows through the current version of every job. Tables that name the same topic, database table or folder are one.",
     find: "Find a table or a job",
     everything: "Show everything",
     onlyThis: "Show only what is connected",
@@ -30,7 +30,7 @@ export const m = messages(
   },
   {
     lineage: "血缘",
-    about: "数据如何流经各作业的当前版本。指向同一主题、MySQL 表或目录的表合并为一个。",
+    about: "数据如何流经各作业的当前版本。指向同一主题、数据库表或目录的表合并为一个。",
     find: "查找表或作业",
     everything: "显示全部",
     onlyThis: "只显示相关部分",

@@ -3,7 +3,7 @@ import { messages, plural } from "../i18n";
 export const m = messages(
   {
     syncJobs: "Sync jobs",
-    about: "Copies between MySQL, Kafka and files, described by FlinkX or ChunJun job files.",
+    about: "Copies between MySQL, PostgreSQL, Kafka and files, described by FlinkX or ChunJun job files.",
     create: "New sync job",
     none: "No sync jobs yet",
     noneHint: "Paste a job file as it is, or start from a template.",
@@ -42,7 +42,7 @@ export const m = messages(
   },
   {
     syncJobs: "同步作业",
-    about: "用 FlinkX 或 ChunJun 作业文件描述的 MySQL、Kafka 与文件之间的数据同步。",
+    about: "用 FlinkX 或 ChunJun 作业文件描述的 MySQL、PostgreSQL、Kafka 与文件之间的数据同步。",
     create: "新建同步作业",
     none: "还没有同步作业",
     noneHint: "直接粘贴作业文件，或从模板开始。",

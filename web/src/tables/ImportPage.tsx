@@ -1,40 +1,38 @@
-import { Button, FileButton, Group, Input, SegmentedControl, SimpleGrid, Stack, TextInput } from "@mantine/core";
+import { Button, FileButton, Group, Input, NativeSelect, Stack, TextInput } from "@mantine/core";
 import { IconDatabaseImport, IconFileUpload } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, body, type Schemas } from "../api/client";
 import { Empty, ErrorNote, notifyFailure, Page, PairsField, useParam } from "../ui";
 import { CodeField } from "../ui/Code";
-import { parent } from "./bits";
+import { parent, WithConnectors } from "./bits";
 import { FoundTables } from "./FoundTables";
 import { m } from "./messages";
 
-const sources = ["mysql", "ddl", "kafka"] as const;
-const servers = "properties.bootstrap.servers";
+type Form = Schemas["ImportForm"];
 
 export function ImportPage() {
-  const [from, setFrom] = useParam("from", "mysql");
-  const source = sources.find((s) => s === from) ?? "mysql";
+  return <WithConnectors title={m.importTitle}>{({ imports }) => <Importer forms={imports} />}</WithConnectors>;
+}
+
+function Importer({ forms }: { forms: Form[] }) {
+  const [from, setFrom] = useParam("from", "");
+  const [name, setName] = useState("");
   const [fields, setFields] = useState<Record<string, string>>({});
   const [others, setOthers] = useState<Record<string, string>>({});
   const [dump, setDump] = useState("");
   const find = useMutation({
     mutationFn: (request: Schemas["Import"]) => body(api.POST("/api/v1/imports", { body: request })),
   });
-  const keys = source === "kafka" ? [servers, "topic"] : ["url", "username", "password"];
-  const request: Schemas["Import"] = {
-    options: {
-      ...others,
-      ...Object.fromEntries(Object.entries(fields).filter(([key, value]) => value && keys.includes(key))),
-    },
-    mysql: source === "ddl" ? dump : undefined,
-    names: source === "kafka" && fields.name ? [fields.name] : undefined,
-  };
+  const form = forms.find(({ id, ddl }) => id === from || (ddl && from === "ddl")) ?? forms[0];
+  if (!form) return null;
 
-  const field = (key: string) => ({
-    value: fields[key] ?? "",
-    onChange: (event: { target: { value: string } }) => setFields({ ...fields, [key]: event.target.value }),
-  });
+  const filled = Object.entries(fields).filter(([key, value]) => value && form.fields.some((f) => f.key === key));
+  const request: Schemas["Import"] = {
+    options: { connector: form.connector, ...others, ...Object.fromEntries(filled) },
+    mysql: form.ddl ? dump : undefined,
+    names: form.named && name ? [name] : undefined,
+  };
 
   return (
     <Page title={m.importTitle} parent={parent} description={m.importHint}>
@@ -46,33 +44,31 @@ export function ImportPage() {
           }}
         >
           <Stack gap="sm">
-            <SegmentedControl
-              aria-label={m.from}
-              data={sources.map((value) => ({ value, label: m.sources[value] }))}
-              value={source}
-              onChange={(value) => {
-                setFrom(value);
+            <NativeSelect
+              label={m.from}
+              data={forms.map(({ id, title }) => ({ value: id, label: m.formText(title) }))}
+              value={form.id}
+              onChange={(event) => {
+                setFrom(event.target.value);
                 find.reset();
               }}
             />
-            {source === "kafka" ? (
-              <>
-                <TextInput required label={m.servers} placeholder="kafka-1:9092,kafka-2:9092" {...field(servers)} />
-                <SimpleGrid cols={2}>
-                  <TextInput required label={m.topic} {...field("topic")} />
-                  <TextInput label={m.tableName} placeholder={fields.topic} {...field("name")} />
-                </SimpleGrid>
-              </>
-            ) : (
-              <>
-                <TextInput required label={m.url} placeholder="jdbc:mysql://host:3306/shop" {...field("url")} />
-                <SimpleGrid cols={2}>
-                  <TextInput label={m.user} autoComplete="off" {...field("username")} />
-                  <TextInput label={m.password} type="password" autoComplete="new-password" {...field("password")} />
-                </SimpleGrid>
-              </>
+            {form.fields.map(({ key, label, placeholder, required, secret }) => (
+              <TextInput
+                key={key}
+                label={m.formText(label)}
+                placeholder={placeholder}
+                required={required}
+                type={secret ? "password" : "text"}
+                autoComplete={secret ? "new-password" : "off"}
+                value={fields[key] ?? ""}
+                onChange={(event) => setFields({ ...fields, [key]: event.target.value })}
+              />
+            ))}
+            {form.named && (
+              <TextInput label={m.tableName} value={name} onChange={(event) => setName(event.target.value)} />
             )}
-            {source === "ddl" && (
+            {form.ddl && (
               <Input.Wrapper label={m.dump} labelElement="div">
                 <CodeField label={m.dump} value={dump} onChange={setDump} />
               </Input.Wrapper>
@@ -83,12 +79,12 @@ export function ImportPage() {
               <Button
                 type="submit"
                 variant={find.data ? "default" : "filled"}
-                disabled={source === "ddl" && dump.trim() === ""}
+                disabled={form.ddl && dump.trim() === ""}
                 loading={find.isPending}
               >
                 {m.find}
               </Button>
-              {source === "ddl" && (
+              {form.ddl && (
                 <FileButton accept=".sql,.txt" onChange={(file) => void file?.text().then(setDump, notifyFailure)}>
                   {(props) => (
                     <Button {...props} variant="default" leftSection={<IconFileUpload size={14} />}>
@@ -104,7 +100,7 @@ export function ImportPage() {
           <FoundTables found={find.data} request={find.variables} />
         ) : (
           <div className="frame">
-            <Empty icon={IconDatabaseImport} title={m.nothingFound} hint={m.foundHints[source]} />
+            <Empty icon={IconDatabaseImport} title={m.nothingFound} hint={m.formText(form.hint)} />
           </div>
         )}
       </div>

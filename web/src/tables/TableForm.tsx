@@ -48,7 +48,7 @@ function TableForm({ specs, saved }: { specs: Connectors; saved?: Table }) {
   const [, navigate] = useLocation();
 
   const test = useConnectionTest();
-  const [draft, setDraft] = useState(() => (saved ? draftOf(saved.definition) : newDraft()));
+  const [draft, setDraft] = useState(() => (saved ? draftOf(saved.definition) : newDraft(specs.starter)));
   const [role, setRole] = useState<Role | undefined>(saved ? saved.role : "source");
   const [handwritten, setHandwritten] = useState<string>();
   const generated = ddlOf(draft);

@@ -45,8 +45,7 @@ export function newColumn(given: Partial<ColumnDraft> = {}): ColumnDraft {
   };
 }
 
-export function newDraft(): TableDraft {
-  const options = { connector: "kafka", format: "json" };
+export function newDraft(options: Record<string, string>): TableDraft {
   return {
     parent: [],
     name: "",

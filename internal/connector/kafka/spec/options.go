@@ -72,7 +72,8 @@ var (
 		guarantees, spec.Default("at-least-once"), spec.Only(spec.Sink))
 	semantic = spec.Enum("sink.semantic", "Overrides sink.delivery-guarantee.", guarantees, spec.Deprecated, spec.Only(spec.Sink))
 
-	TransactionPrefix = spec.Text("sink.transactional-id-prefix", "Starts the ids of transactions; unique to the job.", spec.Only(spec.Sink))
+	TransactionPrefix = spec.Text("sink.transactional-id-prefix",
+		"Starts the ids of transactions; unique to the job.", spec.Only(spec.Sink))
 	transactionNaming = spec.Enum("sink.transaction-naming-strategy", "How Flink names transactions.",
 		[]string{"INCREMENTING", "POOLING"}, spec.Default("INCREMENTING"), spec.Only(spec.Sink), spec.NoEffect)
 

@@ -33,7 +33,8 @@ var (
 
 	chunked   = spec.Boolean("scan.incremental.snapshot.enabled", "Take the snapshot in chunks, without locks.", spec.Default("true"))
 	chunkSize = spec.Integer("scan.incremental.snapshot.chunk.size", "Rows in a chunk.", spec.Default("8096"))
-	chunkKey  = spec.Text("scan.incremental.snapshot.chunk.key-column", "The column that splits chunks; by default the primary key's first.")
+	chunkKey  = spec.Text("scan.incremental.snapshot.chunk.key-column",
+		"The column that splits chunks; by default the primary key's first.")
 )
 
 // Connector is the declaration.

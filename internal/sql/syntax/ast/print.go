@@ -68,7 +68,14 @@ func spell(x Expr) (text string, binds int) {
 		}
 		return n.Op + " " + operand(n.X, bindsAtom), bindsSign
 	case *Binary:
-		binds = cmp.Or(map[string]int{"+": bindsAdd, "-": bindsAdd, "*": bindsMultiply, "/": bindsMultiply, "%": bindsMultiply, "||": bindsMultiply}[n.Op], bindsCompare)
+		binds = cmp.Or(map[string]int{
+			"+":  bindsAdd,
+			"-":  bindsAdd,
+			"*":  bindsMultiply,
+			"/":  bindsMultiply,
+			"%":  bindsMultiply,
+			"||": bindsMultiply,
+		}[n.Op], bindsCompare)
 		return operand(n.L, binds) + " " + n.Op + " " + operand(n.R, binds+1), binds
 	case *Is:
 		return operand(n.X, bindsIs) + " IS " + when(n.Not, "NOT ") + n.What, bindsIs
@@ -140,7 +147,12 @@ func spellLiteral(n *Literal) string {
 	case BoolLit, IntLit, DecimalLit, DoubleLit:
 		return n.Value
 	}
-	prefix := map[LiteralKind]string{DateLit: "DATE ", TimeLit: "TIME ", TimestampLit: "TIMESTAMP ", TimestampLTZLit: "TIMESTAMP WITH LOCAL TIME ZONE "}
+	prefix := map[LiteralKind]string{
+		DateLit:         "DATE ",
+		TimeLit:         "TIME ",
+		TimestampLit:    "TIMESTAMP ",
+		TimestampLTZLit: "TIMESTAMP WITH LOCAL TIME ZONE ",
+	}
 	return prefix[n.Kind] + QuoteString(n.Value)
 }
 
@@ -151,7 +163,8 @@ func spellUnit(u *IntervalUnit) string {
 	case u.To == "":
 		return u.From + when(u.Precision >= 0, fmt.Sprintf("(%d)", u.Precision))
 	}
-	return u.From + when(u.Precision >= 0, fmt.Sprintf("(%d)", u.Precision)) + " TO " + u.To + when(u.Fraction >= 0, fmt.Sprintf("(%d)", u.Fraction))
+	return u.From + when(u.Precision >= 0, fmt.Sprintf("(%d)", u.Precision)) + " TO " + u.To + when(u.Fraction >= 0,
+		fmt.Sprintf("(%d)", u.Fraction))
 }
 
 func spellType(t *Type) string {
