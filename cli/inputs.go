@@ -15,7 +15,7 @@ import (
 	"sluice/sqlgateway/debugging"
 )
 
-const inputUsage = "`table=INPUT`, where INPUT is a .csv, .json or .jsonl file, generate:N, sample:ID, twin, twin:live or live; " +
+const inputUsage = "`table=INPUT`, where INPUT is a .csv, .tsv, .json or .jsonl file, generate:N, sample:ID, twin, twin:live or live; " +
 	"may be repeated"
 
 func readInputs(pairs []string) (map[string]debugging.Input, error) {
@@ -47,13 +47,13 @@ func readInput(choice string) (input debugging.Input, err error) {
 		if err != nil || input.Generate < 1 {
 			err = errors.New("generate:N needs a number of rows")
 		}
-	case extension == ".csv":
+	case extension == ".csv" || extension == ".tsv" || extension == ".txt":
 		input.CSV = new("")
 		*input.CSV, err = readText(choice)
 	case extension == ".json" || extension == ".jsonl" || extension == ".ndjson":
 		input.Rows, err = readRows(choice)
 	default:
-		err = errors.New("it must be a .csv, .json or .jsonl file, generate:N, sample:ID, twin, twin:live or live")
+		err = errors.New("it must be a .csv, .tsv, .json or .jsonl file, generate:N, sample:ID, twin, twin:live or live")
 	}
 	return input, err
 }

@@ -95,6 +95,7 @@ func (s *session) checkMiniBatch(at diag.Span) {
 func (s *session) checkSupport(sink *plan.Node) {
 	userDefined := func(c plan.AggCall) bool { return c.Type.IsUnchecked() }
 	for _, n := range plan.Sorted(sink) {
+		s.checkPushdown(n)
 		for _, e := range plan.Expressions(n.Op) {
 			if e == nil || e.Args == nil && e.Op != expr.OpExternal {
 				continue

@@ -92,6 +92,9 @@ func (s tableSink) flush(final bool) error {
 }
 
 func (s tableSink) Advance(watermark int64) error {
+	if follower, ok := s.writer.(connector.WatermarkFollower); ok {
+		follower.Advance(watermark)
+	}
 	if watermark != operator.EndOfTime {
 		return nil
 	}

@@ -65,6 +65,7 @@ func (e *Executor) Status(_ context.Context, run *executor.Run) (s executor.Stat
 		s.Checkpoints = slices.Clone(s.Checkpoints)
 		if d.current != nil {
 			s.Transfer, s.Dirty = d.current.opts.Env.Ledger.Snapshot()
+			s.Warnings = append(s.Warnings, d.current.Losses()...)
 		}
 	})
 	return s, err

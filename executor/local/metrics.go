@@ -9,6 +9,7 @@ import (
 
 	"sluice/executor"
 	"sluice/executor/local/internal/operator"
+	"sluice/internal/connector/spec"
 )
 
 // The names of an operator's metrics, beside the counters of its connector.
@@ -87,15 +88,25 @@ func (v *vertex) report() executor.Vertex {
 	return out
 }
 
-// warnOfLateRows tells of dropped rows, which a user who reads no metrics would take for a wrong result.
-func (r *Run) warnOfLateRows() {
+// Losses gives the totals of what has been dropped or changed, which a user who reads no metrics would take for a wrong result.
+func (r *Run) Losses() (sentences []string) {
 	for _, v := range r.vertices {
-		if late := int64(v.report().Metrics[executor.MetricLateRows]); late > 0 {
+		metrics := v.report().Metrics
+		if late := int(metrics[executor.MetricLateRows]); late > 0 {
 			const advice = "to keep such rows, lengthen the delay in WATERMARK FOR"
-			rows := english.Plural(int(late), "late row", "")
-			v.env.Warn(fmt.Sprintf("%s has dropped %s that came after the watermark had passed; %s", v.name, rows, advice))
+			rows := english.Plural(late, "late row", "")
+			sentences = append(sentences,
+				fmt.Sprintf("%s has dropped %s that came after the watermark had passed; %s", v.name, rows, advice))
+		}
+		for _, loss := range spec.Losses {
+			if count := int(metrics[loss.Counter]); count > 0 {
+				verb := english.PluralWord(count, "was", "were")
+				sentences = append(sentences,
+					fmt.Sprintf("%s: in all, %s %s %s", v.name, english.Plural(count, loss.Noun, ""), verb, loss.Fate))
+			}
 		}
 	}
+	return sentences
 }
 
 func countRows(vertices []*vertex) *executor.RowCounts {

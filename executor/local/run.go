@@ -129,7 +129,9 @@ func (r *Run) execute(parent context.Context) (err error) {
 	}
 	r.coordinate(ctx, cancel, first)
 	wg.Wait()
-	r.warnOfLateRows()
+	for _, total := range r.Losses() {
+		r.warn(total)
+	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -162,17 +164,19 @@ func each[T any](r *Run, end func(*vertex) any, f func(*vertex, T) error) error 
 	return nil
 }
 
+func (r *Run) warn(message string) {
+	if _, repeated := r.warned.LoadOrStore(message, true); !repeated && r.opts.Env.Warn != nil {
+		r.opts.Env.Warn(message)
+	}
+}
+
 // connect makes the source or sink of a vertex, if it has one.
 func (r *Run) connect(v *vertex) (err error) {
 	env := r.opts.Env
 	env.Batch = r.flow.Settings.Batch
 	env.Checkpointed = r.interval() > 0
 	env.Count = v.counters.add
-	env.Warn = func(message string) {
-		if _, repeated := r.warned.LoadOrStore(message, true); !repeated && r.opts.Env.Warn != nil {
-			r.opts.Env.Warn(message)
-		}
-	}
+	env.Warn = r.warn
 	v.env = env
 	switch op := v.Op.(type) {
 	case *plan.Scan:

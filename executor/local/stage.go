@@ -6,6 +6,7 @@ import (
 
 	"sluice/executor/local/internal/operator"
 	"sluice/internal/connector"
+	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/plan"
 )
@@ -114,6 +115,10 @@ func (s *stage) leave(caller *stage, err error) {
 	if s.ctx.LateRows > 0 {
 		s.meter.lateRows.Add(s.ctx.LateRows)
 		s.ctx.LateRows = 0
+	}
+	if s.ctx.UnappliedChanges > 0 {
+		s.counters.add(spec.UnappliedChanges.Counter, s.ctx.UnappliedChanges)
+		s.ctx.UnappliedChanges = 0
 	}
 	s.task.current = caller
 }

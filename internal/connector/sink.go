@@ -21,6 +21,11 @@ type Writer interface {
 	Flush(ctx context.Context, final bool) error
 }
 
+// WatermarkFollower is a Writer that is told of its input's watermark, in epoch milliseconds.
+type WatermarkFollower interface {
+	Advance(watermark int64)
+}
+
 // Committer is a Sink whose rows are hidden until a checkpoint has them, or the run has ended well. While any of
 // these methods runs, the writers are at rest after a final Flush.
 type Committer interface {

@@ -161,7 +161,8 @@ func (d *changeDecoder) change(s []byte, out *vec.Batch) (end int) {
 	case !slices.Contains(d.inserts, op):
 		return d.fail(fmt.Errorf("%q is %q, which is no kind of change in %s", d.op, op, d.format))
 	}
-	if len(d.rows) == 0 && !d.lists || kind == vec.UpdateAfter && len(d.changed) < len(d.rows) {
+	_, hasList := d.found[d.envelope.after]
+	if len(d.rows) == 0 && !(d.lists && hasList) || kind == vec.UpdateAfter && len(d.changed) < len(d.rows) {
 		const advice = "for PostgreSQL, set REPLICA IDENTITY FULL on the table"
 		return d.fail(fmt.Errorf("this change lacks its %q or its %q row; %s", d.before, d.envelope.after, advice))
 	}

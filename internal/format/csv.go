@@ -205,6 +205,7 @@ func (d *csvDecoder) split(record []byte) (err error) {
 }
 
 func (d *csvDecoder) Decode(record []byte, out *vec.Batch) error {
+	record = record[markLength(record):]
 	if len(record) == 0 || len(d.names) > 1 && len(bytes.Trim(record, " ")) == 0 && d.delimiter[0] != ' ' {
 		if !d.lenient {
 			d.warnOnce(warnBlank, "blank lines are skipped; Flink would read each as a row, or fail on it")

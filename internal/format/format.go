@@ -32,15 +32,9 @@ type Config struct {
 	// Warn receives the first case of each kind of doubtful input. The caller
 	// knows the place, since it comes while that record is being decoded.
 	Warn func(message string)
-	// Count adds to SkippedRecords and NulledFields.
+	// Count adds to the counter of a spec.Loss.
 	Count func(name string, delta int64)
 }
-
-// What ignore-parse-errors has hidden.
-const (
-	SkippedRecords = "skipped_records"
-	NulledFields   = "nulled_fields"
-)
 
 func (c Config) read() []types.Field {
 	fields := make([]types.Field, len(c.Read))
@@ -106,6 +100,12 @@ func NewEncoder(c Config) (Encoder, error) {
 		return changeEncoder{newJSONEncoder(c), e}, nil
 	}
 	return nil, unknown(c.Name)
+}
+
+// CarriesChanges reports whether a format is one that wraps its rows in a kind of change.
+func CarriesChanges(name string) bool {
+	_, wraps := envelopes[name]
+	return wraps
 }
 
 // DecodesCharset reports whether a format reads a character set of its own, or bytes, and not UTF-8.

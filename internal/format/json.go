@@ -110,7 +110,7 @@ func (d *jsonRows) Decode(message []byte, out *vec.Batch) error {
 
 // record lets read take the value at the start of a message, and undoes its work if that fails.
 func (d *jsonRows) record(message []byte, out *vec.Batch, read func(start int) (end int)) error {
-	start := skipSpace(message, 0)
+	start := skipSpace(message, markLength(message))
 	before := out.Len()
 	if start == len(message) {
 		return nil

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
@@ -76,7 +77,7 @@ func (r *reporter) badRecord(err error) error {
 	if !r.lenient {
 		return err
 	}
-	r.count(SkippedRecords, 1)
+	r.count(spec.SkippedRecords.Counter, 1)
 	if r.first(warnSkipped) {
 		r.warn(fmt.Sprintf("%v; %s skips this record and others like it", err, r.option(spec.IgnoreParseErrors.Key)))
 	}
@@ -95,7 +96,7 @@ type column struct {
 // bad handles text that is no value of the column: it appends NULL, or returns the error.
 func (c *column) bad(v *vec.Vector, text []byte, reason error) error {
 	if c.lenient {
-		c.count(NulledFields, 1)
+		c.count(spec.NulledFields.Counter, 1)
 		v.AppendNull()
 		if !c.reported.first(warnNulled) {
 			return nil
@@ -127,6 +128,17 @@ func excerpt(text []byte) string {
 		end--
 	}
 	return strconv.Quote(string(text[:end])) + "…"
+}
+
+// byteOrderMark may begin any message, since Flink's parsers pass over it.
+var byteOrderMark = []byte("\uFEFF")
+
+// markLength counts the bytes of such a mark.
+func markLength(message []byte) int {
+	if bytes.HasPrefix(message, byteOrderMark) {
+		return len(byteOrderMark)
+	}
+	return 0
 }
 
 var errEncoding = errors.New("the text is not UTF-8; save it as UTF-8 (it may be in Windows-1252 or GBK)")

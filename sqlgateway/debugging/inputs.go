@@ -163,13 +163,14 @@ func (in *inputs) useRows(ctx context.Context, s *planner.Source, choice Input) 
 	warn := func(message string) {
 		in.warnings = append(in.warnings, fmt.Sprintf("table %q: %s", s.Table.Name, message))
 	}
+	target := given.NewTarget(s.Table.Options, s.Columns, warn)
 	var rows given.Rows
 	var err error
 	mode := "rows"
 	origin := "given with the request"
 	switch {
 	case choice.CSV != nil:
-		rows, err = given.FromCSV(*choice.CSV, s.Columns, warn)
+		rows, err = target.FromCSV(*choice.CSV)
 	case choice.Generate > 0:
 		mode = "generated"
 		origin = "made up from its schema"
@@ -182,9 +183,9 @@ func (in *inputs) useRows(ctx context.Context, s *planner.Source, choice Input) 
 		}
 		mode = "sample"
 		origin = "of the sample taken at " + sample.Created.String()
-		rows, err = given.FromJSON(sample.Content, s.Columns, warn)
+		rows, err = target.FromJSON(sample.Content)
 	default:
-		rows, err = given.FromJSON(choice.Rows, s.Columns, warn)
+		rows, err = target.FromJSON(choice.Rows)
 	}
 	if err != nil {
 		return err

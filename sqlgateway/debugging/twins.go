@@ -57,7 +57,7 @@ func fillTwin(ctx context.Context, engine local.Options, source *planner.Source,
 	if err != nil {
 		return 0, err
 	}
-	rows, err := given.FromJSON(q.Rows, twin.Columns, engine.Env.Warn)
+	rows, err := given.NewTarget(twin.Options, twin.Columns, engine.Env.Warn).FromJSON(q.Rows)
 	twins := connector.TwinsOf(twin)
 	switch {
 	case err != nil:

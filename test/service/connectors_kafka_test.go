@@ -27,3 +27,18 @@ func TestRealKafkaWithTransactions(t *testing.T) {
 	}
 	failsPromptly(t, k.table("src", "s STRING", "topic=absent", "format=raw", fromEarliest)+discardAll, `topic "absent"`, "no such topic")
 }
+
+func TestRealKafkaGapLosesNoRetainedRecord(t *testing.T) {
+	k, topic := realTopics(t, 1, 1)
+	aGapLosesNoRetainedRecord(t, k, topic[0], topic[1])
+}
+
+func TestRealKafkaTopicMadeAgainIsReadFromItsStart(t *testing.T) {
+	k, topic := realTopics(t, 1, 1)
+	aTopicMadeAgainIsReadFromItsStart(t, k, topic[0], topic[1])
+}
+
+func TestRealKafkaMessagesFitTheirTopic(t *testing.T) {
+	k, topic := realTopics(t, 1)
+	messagesFitTheirTopic(t, k, topic[0]+"-")
+}

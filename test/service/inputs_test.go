@@ -84,7 +84,7 @@ func TestWrongInputsAreNamed(t *testing.T) {
 		"row 1: field":                {"rows": []object{{"id": "x"}}},
 		"row 1: $kind must be one of": {"rows": []object{{"$kind": "U"}}},
 		"row 1 must be an object":     {"rows": []int{1}},
-		"with commas between them":    {"csv": "id;customer\n1;2"},
+		"must name the columns":       {"csv": "key;client\n1;2"},
 		"line 3":                      {"csv": "id,customer\n1,2\n1,2,3"},
 		"exactly one of":              {"generate": 1, "live": true},
 		"from 1 to 100000 rows":       {"generate": 1 << 30},
@@ -193,4 +193,29 @@ func TestASavedTestPassesAndHoldsNoSecret(t *testing.T) {
 	contains(t, sluice(t, 1, "", "test", writeFile(t, path, text+"---\n"+text)), "one test")
 	contains(t, sluice(t, 2, "SELECT 1", "debug", "-", "--save-test", path), "is no test")
 	contains(t, s.expect(400, "POST tests", script("SELECT UUID()")).text, "would fail at once")
+}
+
+func TestGivenRowsAsPeopleSaveThem(t *testing.T) {
+	const columns = "id INT, name STRING, tags ARRAY<INT>"
+	want := `"fields":["1","a, b","[1, 2]"]`
+	for name, c := range map[string]struct{ table, content string }{
+		"cr.csv":        {"json", "id,name,tags\r1,\"a, b\",\"[1,2]\"\r"},
+		"upper.csv":     {"json", "ID, NAME ,Tags\n1,\"a, b\",1;2"},
+		"trailing.csv":  {"json", "id,name,tags,,\n1,\"a, b\",1;2,,\n,,,,\n"},
+		"tabs.tsv":      {"json", "id\tname\ttags\t\n1\ta, b\t1;2\t\n"},
+		"semicolon.csv": {"json", "sep=;\r\nid;name;tags\r\n1;a, b;[1,2]\r\n"},
+		"title.csv":     {"json", "Orders of May,,\n\nname,extra,id,tags\n\"a, b\",x,1,1;2\n"},
+		"utf16.txt":     {"json", "\xff\xfe" + strings.Join(strings.Split("id\tname\ttags\r\n1\ta, b\t1;2\r\n", ""), "\x00") + "\x00"},
+		"own.csv":       {"csv', 'csv.field-delimiter' = '|', 'csv.allow-comments' = 'true", "# a comment\n1|a, b|1;2\n"},
+		"extra.json":    {"json", "\ufeff" + `{"id": 1, "name": "a, b", "tags": [1, 2], "other": {}}`},
+		"changes.json":  {"debezium-json", `{"op": "c", "after": {"id": 1, "name": "a, b", "tags": [1, 2]}}`},
+	} {
+		input := writeFile(t, t.TempDir()+"/"+name, c.content)
+		said := sluice(t, 0, file("t", columns, "absent", c.table)+"SELECT * FROM t", "debug", "-", "--format", "ndjson",
+			"--input", "t="+input)
+		contains(t, name+": "+said, `"rows":[{"kind":"+I",`+want+"}]")
+		if name == "extra.json" || name == "title.csv" {
+			contains(t, said, "that field is left out")
+		}
+	}
 }

@@ -234,7 +234,7 @@ func TestKafkaStartsAndEndsWhereItIsTold(t *testing.T) {
 		"scan.startup.specific-offsets=partition:0,offset:1;partition:1,offset:4", untilLatest,
 	}
 	failsPromptly(t, k.table("src", "s STRING", gone...)+discardAll, `partition 0 of topic "in" no longer has`)
-	for reset, want := range map[string]string{"earliest": "a3", "latest": ""} {
+	for reset, want := range map[string]string{"earliest": "a3", "latest": "a3"} { // Only group-offsets skips to the latest.
 		equal(t, printedValues(t, k.table("src", "s STRING", append(gone, "properties.auto.offset.reset="+reset)...), "SELECT s FROM src"),
 			want)
 	}

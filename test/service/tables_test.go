@@ -68,8 +68,8 @@ func TestImportFromADump(t *testing.T) {
 		"STRING", "BYTES", "STRING",
 	})
 	equal(t, s.expect(200, "GET tables?role=sink", nil).names(), []string{"order", "other"})
-	const modern = `CREATE TABLE a (id INT, invisible INT DEFAULT (id + 1) /*!80023 INVISIBLE */, p point NOT NULL SRID 4326,
-		SPATIAL KEY (p),
+	const modern = `CREATE TABLE a (id INT, invisible INT DEFAULT (id + 1) /*!80023 INVISIBLE */, p point NOT NULL SRID 4326,` +
+		` SPATIAL KEY (p),
 		s TEXT CHARACTER SET utf16 COMMENT 'a, b point costs ${x}') DEFAULT CHARSET=gb2312; CREATE TABLE broken (;
 			ALTER TABLE a ADD PRIMARY KEY (id); CREATE TABLE IF NOT EXISTS d.b LIKE a`
 	found = s.expect(200, "POST imports", object{"mysql": modern, "options": options, "save": true})

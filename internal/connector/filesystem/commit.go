@@ -15,7 +15,6 @@ import (
 
 	"sluice/internal/base/failpoint"
 	"sluice/internal/connector"
-	filesystemspec "sluice/internal/connector/filesystem/spec"
 	"sluice/internal/state/checkpoint"
 )
 
@@ -32,6 +31,9 @@ type commit struct {
 	Folders []string `json:"folders,omitempty"`
 	// Last says that the input has ended. Until then, a batch job's files stay hidden.
 	Last bool `json:"last,omitempty"`
+	// Unmarked are the partitions that wait for a success file, with their times, and Due those that get it now.
+	Unmarked map[string]int64 `json:"unmarked"`
+	Due      []string         `json:"due,omitempty"`
 }
 
 func hiddenName(path string) string {
@@ -44,10 +46,12 @@ func (s *sink) resolve(name string) (string, error) {
 
 func (s *sink) Prepare(last bool) ([]byte, error) {
 	s.prepared = commit{
-		Lineage: s.run[:lineageLength],
-		Files:   slices.Clone(s.kept),
-		Folders: slices.Sorted(maps.Keys(s.folders)),
-		Last:    last,
+		Lineage:  s.run[:lineageLength],
+		Files:    slices.Clone(s.kept),
+		Folders:  slices.Sorted(maps.Keys(s.folders)),
+		Last:     last,
+		Unmarked: s.unmarked,
+		Due:      s.dueForSuccess(last),
 	}
 	var fresh []string
 	for p := range s.fresh {
@@ -90,12 +94,12 @@ func (s *sink) Commit(context.Context) error {
 		failpoint.SinkPartCommitted.Reach()
 	}
 	if !c.Last {
-		return s.syncFolders(c.Files)
+		return cmp.Or(s.syncFolders(c.Files), s.markSuccess(c.Due))
 	}
 	if err := s.removeReplaced(); err != nil {
 		return err
 	}
-	return cmp.Or(s.markSuccess(), os.MkdirAll(s.root, folderMode), s.syncFolders(c.Files))
+	return cmp.Or(os.MkdirAll(s.root, folderMode), s.syncFolders(c.Files), s.markSuccess(c.Due))
 }
 
 // publish may be repeated.
@@ -108,22 +112,6 @@ func (s *sink) publish(name string) error {
 		return err
 	} else if _, err := os.Stat(path); err != nil {
 		return connector.Final{Cause: fmt.Errorf("rows are lost: %s was to be published, and is gone", hiddenName(path))}
-	}
-	return nil
-}
-
-func (s *sink) markSuccess() error {
-	if !strings.Contains(strings.ToLower(filesystemspec.CommitPolicy.Get(s.Options)), "success-file") || len(s.PartitionKeys) == 0 {
-		return nil
-	}
-	for folder := range s.folders {
-		marker, err := s.resolve(filepath.Join(folder, filesystemspec.SuccessName.Get(s.Options)))
-		if err == nil {
-			err = os.WriteFile(marker, nil, fileMode)
-		}
-		if err != nil {
-			return err
-		}
 	}
 	return nil
 }
@@ -188,7 +176,15 @@ func (s *sink) Recover(ctx context.Context, prepared []byte, committed bool) err
 	for _, folder := range c.Folders {
 		if _, err := os.Stat(filepath.Join(s.root, folder)); err == nil { // The table may have moved.
 			s.folders[folder] = true
+			if due, waits := c.Unmarked[folder]; waits {
+				s.unmarked[folder] = due
+			} else if c.Unmarked == nil { // An earlier release marked them only at the end.
+				_ = s.awaitSuccess(folder) // One whose time cannot be read is due at once.
+			}
 		}
+	}
+	if c.Unmarked == nil && c.Last {
+		s.prepared.Due = s.dueForSuccess(true)
 	}
 	if !committed || s.env.Batch {
 		if err := s.Commit(ctx); err != nil {
@@ -217,9 +213,9 @@ func (s *sink) removeUnfinished() error {
 
 func (s *sink) Close(discard bool) {
 	for p := range s.fresh { // The run has ended, and a hidden file does no harm.
-		_ = p.file.Close()
 		if discard {
 			_ = os.Remove(p.hidden)
+			_ = os.Remove(p.plain())
 		}
 	}
 }

@@ -31,17 +31,12 @@ func decompressed(path string, file io.Reader) (io.Reader, error) {
 // codec is a value of filesystemspec.Compression.
 type codec struct {
 	extension string
-	// newWriter's result must be closed before its file.
+	// newWriter is nil for none. Its result must be closed before its file.
 	newWriter func(io.Writer) (io.WriteCloser, error)
 }
 
 var codecs = map[string]codec{
-	"none":    {"", func(w io.Writer) (io.WriteCloser, error) { return uncompressed{w}, nil }},
 	"gzip":    {".gz", func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }},
 	"bzip2":   {".bz2", func(w io.Writer) (io.WriteCloser, error) { return bzip2.NewWriter(w, nil) }},
 	"deflate": {".deflate", func(w io.Writer) (io.WriteCloser, error) { return zlib.NewWriter(w), nil }},
 }
-
-type uncompressed struct{ io.Writer }
-
-func (uncompressed) Close() error { return nil }

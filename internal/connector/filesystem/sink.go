@@ -1,14 +1,11 @@
 package filesystem
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,8 +22,11 @@ import (
 	"sluice/internal/sql/plan"
 )
 
-// MaxOpenFiles is the most files that one writer keeps open; beyond that it starts new ones.
-const MaxOpenFiles = 256
+// A writer adds a file's rows to it when there are spillBytes of them, or when all its files' rows take maxWaitingBytes.
+const (
+	spillBytes      = 64 << 10
+	maxWaitingBytes = 8 << 20
+)
 
 // The umask decides who may read the files, as it does for Flink's.
 const (
@@ -51,16 +51,10 @@ type sink struct {
 	// folders are those written to, from the root.
 	folders map[string]bool
 	count   int
-}
-
-type part struct {
-	// name is the final one, from the root.
-	name, hidden     string
-	file             *os.File
-	compressor       io.WriteCloser
-	buffer           *bufio.Writer
-	size             int64
-	opened, lastUsed time.Time
+	// unmarked has the partitions that wait for a success file, each with the time that must pass first.
+	unmarked map[string]int64
+	// watermarks are by task.
+	watermarks []int64
 }
 
 // NewSink prepares writing to a folder.
@@ -72,13 +66,29 @@ func NewSink(op *plan.Sink, env connector.Env) (connector.Sink, error) {
 	if info, err := os.Stat(t.root); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("the path %q of table %q is a file, and rows are written to a folder", t.written, t.Name)
 	}
-	return &sink{table: t, op: op, run: uuid.NewString(), fresh: map[*part]bool{}, folders: map[string]bool{}}, nil
+	return &sink{
+		table:    t,
+		op:       op,
+		run:      uuid.NewString(),
+		fresh:    map[*part]bool{},
+		folders:  map[string]bool{},
+		unmarked: map[string]int64{},
+	}, nil
 }
 
 func (s *sink) Open(_ context.Context, task connector.Task) (connector.Writer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.watermarks == nil {
+		s.watermarks = slices.Repeat([]int64{math.MinInt64}, task.Count)
+	}
 	encoder, err := format.NewEncoder(s.format)
 	return &writer{
-		sink: s, task: task.Index, encoder: encoder, open: map[string]*part{}, maxSize: filesystemspec.RollSize.Get(s.Options),
+		sink:             s,
+		task:             task.Index,
+		encoder:          encoder,
+		open:             map[string]*part{},
+		maxSize:          filesystemspec.RollSize.Get(s.Options),
 		maxAge:           filesystemspec.RollAge.Get(s.Options),
 		maxIdle:          filesystemspec.RollIdle.Get(s.Options),
 		defaultPartition: filesystemspec.DefaultPartition.Get(s.Options),
@@ -97,17 +107,11 @@ func (s *sink) create(folder string, task int) (*part, error) {
 	defer s.mu.Unlock()
 	compression := codecs[filesystemspec.Compression.Get(s.Options)]
 	name := fmt.Sprintf("part-%s-%d-%d%s", s.run, task, s.count, compression.extension)
-	p := &part{name: folder + name, hidden: hiddenName(filepath.Join(dir, name)), opened: time.Now()}
-	p.file, err = os.OpenFile(p.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
-	if err != nil {
-		return nil, err
-	}
+	p := &part{name: folder + name, hidden: hiddenName(filepath.Join(dir, name)), codec: compression, opened: time.Now()}
 	s.fresh[p] = true
-	p.compressor, err = compression.newWriter(p.file)
-	p.buffer = bufio.NewWriterSize(p.compressor, 64<<10)
 	s.folders[folder] = true
 	s.count++
-	return p, err
+	return p, s.awaitSuccess(folder)
 }
 
 type writer struct {
@@ -122,6 +126,10 @@ type writer struct {
 	record, folder   []byte
 	// located is the partition key that folder is of.
 	key, located []byte
+	// waiting is the memory that the open files' rows take.
+	waiting int
+	// checked is when their ages were last looked at.
+	checked time.Time
 }
 
 func (w *writer) Write(_ context.Context, b *vec.Batch) (err error) {
@@ -137,8 +145,7 @@ func (w *writer) Write(_ context.Context, b *vec.Batch) (err error) {
 			return err
 		}
 		w.record = append(w.record, '\n')
-		_, err = p.buffer.Write(w.record)
-		if err != nil {
+		if err := w.add(p, w.record); err != nil {
 			return err
 		}
 		p.size += int64(len(w.record))
@@ -149,6 +156,29 @@ func (w *writer) Write(_ context.Context, b *vec.Batch) (err error) {
 			}
 		}
 	}
+	return nil
+}
+
+func (w *writer) add(p *part, record []byte) error {
+	w.waiting -= cap(p.waiting)
+	p.waiting = append(p.waiting, record...)
+	w.waiting += cap(p.waiting)
+	if w.waiting < maxWaitingBytes {
+		if len(p.waiting) < spillBytes {
+			return nil
+		}
+		return p.spill(false)
+	}
+
+	for _, p := range w.open {
+		if len(p.waiting) > 0 {
+			if err := p.spill(false); err != nil {
+				return err
+			}
+		}
+		p.waiting = nil
+	}
+	w.waiting = 0
 	return nil
 }
 
@@ -178,13 +208,6 @@ func (w *writer) partFor(b *vec.Batch, i int) (p *part, err error) {
 	if p != nil {
 		return p, nil
 	}
-	if len(w.open) >= MaxOpenFiles {
-		byUse := func(a, b string) int { return w.open[a].lastUsed.Compare(w.open[b].lastUsed) }
-		oldest := slices.MinFunc(slices.Collect(maps.Keys(w.open)), byUse)
-		if err := w.finish(oldest, true); err != nil {
-			return nil, err
-		}
-	}
 	p, err = w.create(string(w.folder), w.task)
 	if err == nil {
 		w.open[string(w.folder)] = p
@@ -196,9 +219,8 @@ func (w *writer) partFor(b *vec.Batch, i int) (p *part, err error) {
 func (w *writer) finish(folder string, rolled bool) error {
 	p := w.open[folder]
 	delete(w.open, folder)
-	err := errors.Join(p.buffer.Flush(), p.compressor.Close(), p.file.Sync(), p.file.Close())
-	p.buffer = nil
-	p.compressor = nil
+	w.waiting -= cap(p.waiting)
+	err := p.finish()
 	if err != nil || !rolled || w.env.Batch || w.env.Checkpointed {
 		return err
 	}
@@ -212,6 +234,10 @@ func (w *writer) finish(folder string, rolled bool) error {
 }
 
 func (w *writer) Flush(_ context.Context, final bool) error {
+	if !final && time.Since(w.checked) < connector.PollInterval { // It is also called before each batch.
+		return nil
+	}
+	w.checked = time.Now()
 	for folder, p := range w.open {
 		if final || !w.env.Batch && (time.Since(p.opened) >= w.maxAge || time.Since(p.lastUsed) >= w.maxIdle) {
 			if err := w.finish(folder, !final); err != nil {

@@ -31,7 +31,7 @@ func Generate(count int, columns []types.Field, key []string) (Rows, error) {
 		}
 		objects[row], _ = json.Marshal(members) // They are plain data.
 	}
-	return FromJSON(objects, columns, func(string) {})
+	return Target{Columns: columns, Warn: func(string) {}}.FromJSON(objects)
 }
 
 // timeName matches the names of numbers that are most likely epoch milliseconds.

@@ -1,19 +1,19 @@
 package given
 
 import (
-	"encoding/csv"
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"sluice/internal/base/suggest"
+	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
+	"sluice/internal/format"
+	"sluice/internal/sql/plan"
 	"sluice/internal/sql/types"
 )
 
@@ -50,28 +50,127 @@ func (r Rows) Objects() []json.RawMessage {
 	return objects
 }
 
-// FromJSON reads objects whose members are columns. A column that is left out is NULL.
-func FromJSON(objects []json.RawMessage, columns []types.Field, warn func(string)) (Rows, error) {
+// Target is a table that rows are given for.
+type Target struct {
+	// Columns are those that are not computed.
+	Columns []types.Field
+	// Format is that of the table's own records, if it has one, and Options are the format's.
+	Format  string
+	Options spec.Options
+	// Warn is told what is doubtful in the rows.
+	Warn func(string)
+}
+
+// NewTarget describes a table.
+func NewTarget(options spec.Options, columns []types.Field, warn func(string)) Target {
+	t := Target{Columns: columns, Warn: warn}
+	t.Format, t.Options = spec.RecordFormatOf(options)
+	return t
+}
+
+// FromJSON reads objects whose members are columns, or else messages of the table's own format of changes.
+// A column that is left out is NULL.
+func (t Target) FromJSON(objects []json.RawMessage) (Rows, error) {
+	if changes := t.asChanges(objects); changes != nil {
+		return Of(changes, t.Columns)
+	}
+	return t.fromObjects(objects)
+}
+
+// asChanges gives nil unless every object is such a message.
+func (t Target) asChanges(objects []json.RawMessage) *vec.Batch {
+	if !format.CarriesChanges(t.Format) {
+		return nil
+	}
+	decoder, err := format.NewDecoder(format.Config{
+		Name:    t.Format,
+		Options: spec.WithoutPrefixes(t.Options, spec.IgnoreParseErrors.Key),
+		Columns: t.Columns,
+		Read:    plan.Range(0, len(t.Columns)),
+		Warn:    t.Warn,
+	})
+	b := vec.NewBatch(types.Of(t.Columns))
+	for i := 0; i < len(objects) && err == nil; i++ {
+		err = decoder.Decode(objects[i], b)
+	}
+	if err != nil {
+		return nil
+	}
+	return b
+}
+
+func (t Target) fromObjects(objects []json.RawMessage) (Rows, error) {
 	var text strings.Builder
+	// firstRow has the number of the first row with each member.
+	firstRow := map[string]int{}
 	for n, object := range objects {
 		var members map[string]json.RawMessage
 		if json.Unmarshal(object, &members) != nil || members == nil {
 			return Rows{}, fmt.Errorf("row %d must be an object, whose members are columns", n+1)
 		}
-		line, err := rowText(members, columns)
+		for name := range members {
+			firstRow[name] = cmp.Or(firstRow[name], n+1)
+		}
+		line, err := t.rowText(members)
 		if err != nil {
 			return Rows{}, fmt.Errorf("row %d: %w", n+1, err)
 		}
 		text.WriteString(line)
 	}
-	b, err := Decode(text.String(), columns, warn)
+	if err := t.checkMembers(firstRow); err != nil {
+		return Rows{}, err
+	}
+
+	b, err := Decode(text.String(), t.Columns, t.Warn)
 	if err != nil {
 		return Rows{}, err
 	}
-	return Of(b, columns)
+	return Of(b, t.Columns)
 }
 
-func rowText(members map[string]json.RawMessage, columns []types.Field) (string, error) {
+// checkMembers warns of the members that are no columns. One that looks meant for a column which no row has is an error.
+func (t Target) checkMembers(firstRow map[string]int) error {
+	absent := types.Names(t.Columns)
+	for name := range firstRow {
+		absent = slices.DeleteFunc(absent, func(column string) bool { return column == t.columnNamed(name) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(firstRow)) {
+		column := t.columnNamed(name)
+		_, misspelt := suggest.Closest(name, absent)
+		switch {
+		case column == name:
+		case column != "":
+			t.Warn(fmt.Sprintf("row %d: %q is taken for column %q; the json format would read that column as NULL",
+				firstRow[name], name, column))
+		case misspelt || len(absent) == len(t.Columns):
+			return fmt.Errorf("row %d: %w", firstRow[name], t.unknownColumn(name))
+		default:
+			t.Warn(fmt.Sprintf("row %d: the table has no column %q, so that field is left out", firstRow[name], name))
+		}
+	}
+	return nil
+}
+
+// columnNamed finds the column, or KindMember, that a name means in any letter case. It gives "" if there is none, or several.
+func (t Target) columnNamed(name string) string {
+	names := append(types.Names(t.Columns), KindMember)
+	if slices.Contains(names, name) {
+		return name
+	}
+	alike := slices.DeleteFunc(names, func(column string) bool { return !strings.EqualFold(column, name) })
+	if len(alike) != 1 {
+		return ""
+	}
+	return alike[0]
+}
+
+func (t Target) rowText(written map[string]json.RawMessage) (string, error) {
+	members := map[string]json.RawMessage{}
+	for name, value := range written {
+		if column := t.columnNamed(name); column == name || column != "" && written[column] == nil {
+			members[column] = value
+		}
+	}
 	kind := vec.Insert.String()
 	if given, has := members[KindMember]; has {
 		err := json.Unmarshal(given, &kind) // A null leaves it as it is.
@@ -80,12 +179,7 @@ func rowText(members map[string]json.RawMessage, columns []types.Field) (string,
 		}
 	}
 	delete(members, KindMember)
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		if err := checkColumn(name, columns); err != nil {
-			return "", err
-		}
-	}
-	for _, c := range columns {
+	for _, c := range t.Columns {
 		var text string
 		switch value := members[c.Name]; {
 		case c.Type.NotNull && (value == nil || string(value) == "null"):
@@ -111,73 +205,10 @@ func timestampText(text string, t types.Type) string {
 	return text + "Z"
 }
 
-func checkColumn(name string, columns []types.Field) error {
-	names := types.Names(columns)
-	if slices.Contains(names, name) {
-		return nil
-	}
+func (t Target) unknownColumn(name string) error {
+	names := types.Names(t.Columns)
 	if near, ok := suggest.Closest(name, names); ok {
 		return fmt.Errorf("there is no column %q to give; did you mean %q?", name, near)
 	}
 	return fmt.Errorf("there is no column %q to give; there are %s", name, strings.Join(names, ", "))
-}
-
-// csvNull is MySQL's spelling of NULL. An empty field is NULL too, unless its column is text.
-const csvNull = `\N`
-
-// FromCSV reads a text whose first row names the columns. Nested values are JSON.
-func FromCSV(text string, columns []types.Field, warn func(string)) (Rows, error) {
-	if !utf8.ValidString(text) {
-		return Rows{}, errors.New("the CSV is not in UTF-8")
-	}
-	reader := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
-	header, err := reader.Read()
-	if err != nil {
-		return Rows{}, fmt.Errorf("the CSV's first row must name the columns: %w", err)
-	}
-	for i := range header {
-		header[i] = strings.TrimSpace(header[i])
-		if slices.Index(header, header[i]) < i {
-			return Rows{}, fmt.Errorf("the CSV names column %q twice", header[i])
-		} else if err := checkColumn(header[i], columns); err != nil && header[i] != KindMember {
-			return Rows{}, fmt.Errorf("the CSV's first row must name the columns, with commas between them: %w", err)
-		}
-	}
-	var objects []json.RawMessage
-	for {
-		record, err := reader.Read()
-		switch {
-		case errors.Is(err, io.EOF):
-			return FromJSON(objects, columns, warn)
-		case err != nil && len(record) == 1 && strings.TrimSpace(record[0]) == "":
-			continue
-		case err != nil:
-			return Rows{}, err
-		}
-		members := map[string]any{}
-		for i, field := range record {
-			members[header[i]] = csvValue(field, columns, header[i])
-		}
-		object, _ := json.Marshal(members) // Its raw parts are valid.
-		objects = append(objects, object)
-	}
-}
-
-func csvValue(field string, columns []types.Field, name string) any {
-	var t types.Type
-	if i := slices.Index(types.Names(columns), name); i >= 0 {
-		t = columns[i].Type
-	}
-	if !t.IsText() {
-		field = strings.TrimSpace(field)
-	}
-	switch {
-	case field == csvNull || field == "" && !t.IsText():
-		return nil
-	case t.Kind == types.KindBoolean && (field == "0" || field == "1"): // As MySQL exports it.
-		return field == "1"
-	case (t.IsNumeric() || t.IsNested() || t.Kind == types.KindBoolean) && json.Valid([]byte(field)):
-		return json.RawMessage(field)
-	}
-	return field
 }

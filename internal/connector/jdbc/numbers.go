@@ -98,3 +98,13 @@ func cutMidnight(text []byte) (date []byte, whole bool) {
 	}
 	return text[:at], len(bytes.Trim(text[at+1:], "0:. ")) == 0
 }
+
+// ShortenFloat takes every digit of a float of 32 bits, and gives its first six if those stand for no other.
+func ShortenFloat(text []byte) []byte {
+	exact, err := strconv.ParseFloat(string(text), 64)
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(exact, 'e', 5, 64), 64)
+	if err != nil || float64(float32(short)) != exact || short == exact {
+		return text
+	}
+	return strconv.AppendFloat(nil, short, 'g', -1, 64)
+}

@@ -9,6 +9,7 @@ import (
 	"sluice/internal/base/suggest"
 	"sluice/internal/connector"
 	jdbcspec "sluice/internal/connector/jdbc/spec"
+	"sluice/internal/connector/spec"
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/types"
 )
@@ -133,7 +134,7 @@ func (t *table) bind(declared types.Field, use Use) (*binding, error) {
 	} else {
 		syntax = t.Syntax(stored, family)
 	}
-	return newBinding(syntax, stored, declared.Type, &connector.Losses{Env: t.env, Kind: connector.RoundedValues}), nil
+	return newBinding(syntax, stored, declared.Type, &connector.Losses{Env: t.env, Kind: spec.RoundedValues}), nil
 }
 
 func (t *table) allows(stored *Column, declared types.Type, use Use) bool {

@@ -40,6 +40,9 @@ type cluster struct {
 	// properties are the options under "properties.".
 	properties spec.Options
 	access     connector.Access
+	env        connector.Env
+	// topicIDs are as listPartitions last found them.
+	topicIDs map[string]string
 	// refused is the last refusal to dial a broker. The client only retries after one, until its time is up.
 	refused *atomic.Pointer[error]
 }
@@ -52,7 +55,9 @@ func connect(ctx context.Context, options spec.Options, env connector.Env, more 
 	}
 	c := &cluster{
 		options:    options,
-		properties: kafkaspec.Properties.All(access.Options),
+		properties: kafkaspec.ClientProperties(access.Options),
+		env:        env,
+		topicIDs:   map[string]string{},
 		access:     access,
 		refused:    new(atomic.Pointer[error]),
 	}
@@ -63,7 +68,7 @@ func connect(ctx context.Context, options spec.Options, env connector.Env, more 
 	opts := []kgo.Opt{
 		kgo.SeedBrokers(servers...), kgo.ClientID(cmp.Or(c.properties["client.id"], "sluice")), kgo.MetadataMinAge(time.Second),
 	}
-	protocol := strings.ToUpper(cmp.Or(c.properties["security.protocol"], "PLAINTEXT"))
+	protocol := kafkaspec.Protocol.Get(c.properties)
 	var secure *tls.Config
 	if strings.HasSuffix(protocol, "SSL") {
 		secure, err = tlsConfig(c.properties, env.Files)
@@ -203,6 +208,9 @@ func (c *cluster) listPartitions(ctx context.Context) (all []partition, err erro
 			return nil, fmt.Errorf("topic %q at %s: %w", t.Topic, kafkaspec.Servers.Get(c.options), ErrNoTopic)
 		} else if t.Err != nil {
 			return nil, fmt.Errorf("topic %q: %w", t.Topic, c.explain(t.Err))
+		}
+		if t.ID != (kadm.TopicID{}) {
+			c.topicIDs[t.Topic] = t.ID.String()
 		}
 		for number := range len(t.Partitions) {
 			if pattern.MatchString(t.Topic) {

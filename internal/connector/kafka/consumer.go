@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -27,63 +26,79 @@ type consumer struct {
 	spans      []span
 	open       []bool
 	fetched    [][]*kgo.Record
+	// displaced says that some partition no longer has the place that was to be read next.
+	displaced bool
 }
 
 func newConsumer(ctx context.Context, options spec.Options, env connector.Env) (*consumer, error) {
-	properties := kafkaspec.Properties.All(options)
 	// Control records are kept, since the last offset of a partition may be one.
 	opts := []kgo.Opt{
 		kgo.KeepControlRecords(), kgo.FetchMaxWait(500 * time.Millisecond), kgo.FetchMaxBytes(8 << 20),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 	}
-	if reset, set := map[string]kgo.Offset{
-		"earliest": kgo.NewOffset().AtStart(),
-		"latest":   kgo.NewOffset().AtEnd(),
-	}[strings.ToLower(properties["auto.offset.reset"])]; set {
-		opts = append(opts, kgo.ConsumeResetOffset(reset))
-	}
-	if properties["isolation.level"] == "read_committed" {
+	if kafkaspec.Isolation.Get(kafkaspec.ClientProperties(options)) == "read_committed" {
 		opts = append(opts, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	}
 	c, err := connect(ctx, options, env, opts...)
 	return &consumer{cluster: c}, err
 }
 
-func (c *consumer) add(spans map[partition]span) {
+// assign begins to read partitions. One that is known keeps its number.
+func (c *consumer) assign(spans map[partition]span) {
 	assigned := map[string]map[int32]kgo.Offset{}
 	for p, s := range spans {
-		c.partitions, c.spans, c.open = append(c.partitions, p), append(c.spans, s), append(c.open, s.next < s.end)
-		if s.next >= s.end {
+		if !slices.Contains(c.partitions, p) {
+			c.partitions = append(c.partitions, p)
+			c.spans = append(c.spans, span{})
+			c.open = append(c.open, false)
+		}
+		number := slices.Index(c.partitions, p)
+		s.topicID = c.topicIDs[p.topic]
+		c.spans[number] = s
+		c.open[number] = s.next < s.end
+		if !c.open[number] {
 			continue
 		}
 		if assigned[p.topic] == nil {
 			assigned[p.topic] = map[int32]kgo.Offset{}
 		}
 		assigned[p.topic][p.number] = kgo.NewOffset().At(s.next)
+		c.ResumeFetchPartitions(map[string][]int32{p.topic: {p.number}})
 	}
 	c.AddConsumePartitions(assigned)
 }
 
+// poll takes what the client has fetched, after a short wait at most.
+func (c *consumer) poll(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, connector.PollInterval)
+	defer cancel()
+	c.PollFetches(ctx).EachPartition(func(p kgo.FetchTopicPartition) {
+		switch {
+		case errors.Is(p.Err, kerr.OffsetOutOfRange), errors.Is(p.Err, kerr.UnknownTopicID), errors.Is(p.Err, kerr.UnknownTopicOrPartition):
+			c.displaced = true
+		case p.Err != nil && !errors.Is(p.Err, ctx.Err()):
+			err = fmt.Errorf("%v: %w", partition{p.Topic, p.Partition}, c.explain(p.Err))
+		}
+		if len(p.Records) == 0 {
+			return
+		}
+		c.fetched = append(c.fetched, p.Records)
+		s := &c.spans[slices.Index(c.partitions, partition{p.Topic, p.Partition})]
+		s.written = p.HighWatermark
+		if c.readsCommitted() {
+			s.written = p.LastStableOffset
+		}
+	})
+	return err
+}
+
 // next gives at most so many records of one partition, with its number. It may give none, after a short wait.
 func (c *consumer) next(ctx context.Context, limit int) (number int, records []*kgo.Record, err error) {
+	if len(c.fetched) == 0 && c.displaced {
+		return 0, nil, errDisplaced
+	}
 	if len(c.fetched) == 0 {
-		bounded, cancel := context.WithTimeout(ctx, connector.PollInterval)
-		defer cancel()
-		c.PollFetches(bounded).EachPartition(func(p kgo.FetchTopicPartition) {
-			if errors.Is(p.Err, kerr.OffsetOutOfRange) {
-				err = outOfRange(partition{p.Topic, p.Partition})
-			} else if p.Err != nil && !errors.Is(p.Err, bounded.Err()) {
-				err = fmt.Errorf("%v: %w", partition{p.Topic, p.Partition}, c.explain(p.Err))
-			}
-			if len(p.Records) > 0 {
-				c.fetched = append(c.fetched, p.Records)
-				s := &c.spans[slices.Index(c.partitions, partition{p.Topic, p.Partition})]
-				s.written = p.HighWatermark
-				if c.readsCommitted() {
-					s.written = p.LastStableOffset
-				}
-			}
-		})
+		err = c.poll(ctx)
 	}
 	if err != nil || len(c.fetched) == 0 {
 		return 0, nil, err
@@ -136,7 +151,7 @@ func readPart(ctx context.Context, options spec.Options, env connector.Env, part
 			all = slices.Delete(all, from, from+extra)
 		}
 	}
-	c.add(spans)
+	c.assign(spans)
 	for heard := time.Now(); slices.Contains(c.open, true); {
 		number, records, err := c.next(ctx, math.MaxInt)
 		err = cmp.Or(err, context.Cause(ctx))

@@ -39,7 +39,7 @@ func TestContract(t *testing.T) {
 
 func TestUpsertContract(t *testing.T) {
 	formats := spec.Options{"key.format": "json", "value.format": "json"}
-	contract.Run(t, contract.Fixture{Connector: "upsert-kafka", Keyed: true, NewTable: newTopic(formats)})
+	contract.Run(t, contract.Fixture{Connector: "upsert-kafka", Keyed: true, KeepsChanges: true, NewTable: newTopic(formats)})
 }
 
 func TestLegacyUpsertContract(t *testing.T) {

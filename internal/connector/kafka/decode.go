@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"sluice/internal/connector"
 	kafkaspec "sluice/internal/connector/kafka/spec"
+	"sluice/internal/connector/spec"
 	"sluice/internal/data/vec"
 	"sluice/internal/format"
 	"sluice/internal/sql/plan"
@@ -26,10 +28,15 @@ type decoder struct {
 	// inKey and inValue are the columns of a batch that each half gives.
 	inKey, inValue []int
 	current        *kgo.Record
+	// empty is nil for a format of changes, where a tombstone follows each delete.
+	empty *connector.Losses
 }
 
 func newDecoder(scan *plan.Scan, env connector.Env) (_ *decoder, err error) {
 	d := &decoder{scan: scan, upsert: scan.Table.Connector == kafkaspec.UpsertName}
+	if scan.Table.Changelog.InsertOnly() {
+		d.empty = &connector.Losses{Env: env, Kind: spec.EmptyRecords}
+	}
 	key, value := halves(scan.Table)
 	for k, column := range scan.Fields {
 		if at := slices.Index(value.columns, column); at >= 0 {
@@ -43,7 +50,9 @@ func newDecoder(scan *plan.Scan, env connector.Env) (_ *decoder, err error) {
 		}
 	}
 	warn := func(message string) { env.Warn(d.place() + ": " + message) }
-	key.Warn, key.Count, value.Warn, value.Count, d.valueFormat = warn, env.Count, warn, env.Count, value.Name
+	key.Warn, value.Warn = warn, warn
+	key.Count, value.Count = env.Count, env.Count
+	d.valueFormat = value.Name
 	if key.columns != nil {
 		d.key, err = format.NewDecoder(key.Config)
 		if err != nil {
@@ -97,6 +106,9 @@ func (d *decoder) record(r *kgo.Record, b *vec.Batch) error {
 		} else {
 			d.values.EndRow(vec.Insert)
 		}
+	}
+	if d.values.Len() == first && d.empty != nil && len(bytes.TrimSpace(r.Value)) == 0 {
+		d.empty.Add(1, func() string { return d.place() + ": the message has no value, so it gives no row" })
 	}
 	for row := first; row < d.values.Len(); row++ {
 		if d.upsert && r.Value != nil {

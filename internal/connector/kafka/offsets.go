@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	kafkaspec "sluice/internal/connector/kafka/spec"
-	"sluice/internal/connector/spec"
 	"sluice/internal/sql/plan"
 )
 
@@ -23,6 +21,8 @@ type span struct {
 	next, end int64
 	// written is how far the partition is known to reach.
 	written int64
+	// topicID tells the topic from a later one of its name. It is empty if it is not known.
+	topicID string
 }
 
 const endless = math.MaxInt64
@@ -97,12 +97,9 @@ func (c *cluster) askOffsets(
 	return found, cmp.Or(err, listed.Error())
 }
 
-func outOfRange(p partition) error {
-	return fmt.Errorf("%v no longer has the records that were to be read next; to go on without them, set 'properties.auto.offset.reset'",
-		p)
+func (c *cluster) readsCommitted() bool {
+	return kafkaspec.Isolation.Get(c.properties) == "read_committed"
 }
-
-func (c *cluster) readsCommitted() bool { return c.properties["isolation.level"] == "read_committed" }
 
 // ends gives where the read of each partition stops: at its present end, if the mode finds no other.
 func (c *cluster) ends(ctx context.Context, all []partition, mode string, millis int64) (map[partition]int64, error) {
@@ -128,13 +125,10 @@ func (c *cluster) ends(ctx context.Context, all []partition, mode string, millis
 // findSpans says what is to be read of each partition: the part, if there is one, or else what the options say.
 func (c *cluster) findSpans(ctx context.Context, all []partition, part *plan.Part) (map[partition]span, error) {
 	o := c.options
-	startMode := kafkaspec.StartMode.Get(o)
+	startMode := kafkaspec.StartOf(o)
 	startTime := kafkaspec.StartTime.Get(o)
 	endMode := kafkaspec.EndMode.Get(o)
 	endTime := kafkaspec.EndTime.Get(o)
-	if spec.ConnectorName.Get(o) == kafkaspec.UpsertName {
-		startMode = "earliest-offset"
-	}
 	if part != nil {
 		startMode = "timestamp"
 		startTime = part.From
@@ -168,14 +162,17 @@ func (c *cluster) findSpans(ctx context.Context, all []partition, part *plan.Par
 	given := startMode == "specific-offsets" || startMode == "group-offsets"
 	spans := map[partition]span{}
 	for _, p := range all {
-		s := span{starts[p], ends[p], last[p]}
-		switch reset := strings.ToLower(c.properties["auto.offset.reset"]); {
-		case s.next >= 0 && !given, s.next >= first[p] && s.next <= written[p]:
-		case s.next >= 0 && reset != "earliest" && reset != "latest": // The client might move it into range in silence.
-			return nil, outOfRange(p)
-		case reset == "latest" || startMode == "timestamp":
+		s := span{next: starts[p], end: ends[p], written: last[p]}
+		switch {
+		case s.next >= 0 && !given:
+		case s.next >= 0:
+			s.next, err = c.withinLog(p, s.next, bounds{first[p], written[p]})
+			if err != nil {
+				return nil, err
+			}
+		case kafkaspec.SkipsToLatest(o) || startMode == "timestamp":
 			s.next = last[p]
-		case reset == "earliest" || startMode == "specific-offsets":
+		case kafkaspec.OffsetReset.Get(c.properties) == "earliest" || startMode == "specific-offsets":
 			s.next = first[p]
 		default:
 			return nil, fmt.Errorf("the group %q has no offset for %v; set 'properties.auto.offset.reset' or 'scan.startup.mode'",

@@ -5,12 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 
-	"sluice/internal/connector"
 	kafkaspec "sluice/internal/connector/kafka/spec"
 )
 
@@ -21,13 +20,15 @@ type place struct {
 	Next      int64  `json:"next"`
 	// End is where a bounded read stops.
 	End *int64 `json:"end,omitempty"`
+	// TopicID is absent in older checkpoints, and with brokers that give none.
+	TopicID string `json:"topicId,omitempty"`
 }
 
 func (r *reader) Position() ([]byte, error) {
 	places := []place{}
 	for i, p := range r.partitions {
 		s := r.spans[i]
-		places = append(places, place{p.topic, p.number, s.next, nil})
+		places = append(places, place{Topic: p.topic, Partition: p.number, Next: s.next, TopicID: s.topicID})
 		if s.end != endless {
 			places[i].End = &s.end
 		}
@@ -43,7 +44,7 @@ func spansAt(positions [][]byte) (map[partition]span, error) {
 			return nil, err
 		}
 		for _, p := range places {
-			spans[partition{p.Topic, p.Partition}] = span{next: p.Next, end: *cmp.Or(p.End, new(int64(endless)))}
+			spans[partition{p.Topic, p.Partition}] = span{next: p.Next, end: *cmp.Or(p.End, new(int64(endless))), topicID: p.TopicID}
 		}
 	}
 	return spans, nil
@@ -54,9 +55,17 @@ func (s *source) Resume(positions [][]byte) (err error) {
 	return err
 }
 
-// laterSpans says what is to be read of partitions once the job has begun: the rest of those that a checkpoint
-// knows, and the others from their start.
-func (r *reader) laterSpans(ctx context.Context, found []partition) (map[partition]span, error) {
+// laterSpans says what is to be read of partitions once the job has begun: the rest of those that were
+// being read, and the others from their start.
+func (r *reader) laterSpans(ctx context.Context, found []partition, earlier map[partition]span) (map[partition]span, error) {
+	earlier = maps.Clone(earlier)
+	for p, s := range earlier {
+		if r.isRecreated(p, s) {
+			r.env.Warn(fmt.Sprintf("topic %q has been deleted and made again, so it is read from its start; "+
+				"whatever had not been read of the earlier one is lost", p.topic))
+			delete(earlier, p)
+		}
+	}
 	first, err := r.offsets(ctx, found, "earliest-offset", 0, nil)
 	if err != nil {
 		return nil, err
@@ -71,7 +80,7 @@ func (r *reader) laterSpans(ctx context.Context, found []partition) (map[partiti
 	}
 	// A bounded read keeps the ends that it first found.
 	unsettled := slices.DeleteFunc(slices.Clone(found), func(p partition) bool {
-		s, known := r.source.resumed[p]
+		s, known := earlier[p]
 		return r.bounded && known && s.end != endless
 	})
 	ends, err := r.ends(ctx, unsettled, endMode, kafkaspec.EndTime.Get(r.options))
@@ -80,18 +89,18 @@ func (r *reader) laterSpans(ctx context.Context, found []partition) (map[partiti
 	}
 	spans := map[partition]span{}
 	for _, p := range found {
-		s, known := r.source.resumed[p]
+		s, known := earlier[p]
 		if slices.Contains(unsettled, p) {
 			s.end = ends[p]
 		}
-		switch reset := strings.ToLower(r.properties["auto.offset.reset"]); {
-		case known && (s.next >= s.end || s.next >= first[p] && s.next <= written[p]):
-		case !known, reset == "earliest":
+		switch {
+		case !known:
 			s.next = first[p]
-		case reset == "latest":
-			s.next = written[p]
-		default:
-			return nil, connector.Final{Cause: outOfRange(p)}
+		case s.next < s.end:
+			s.next, err = r.withinLog(p, s.next, bounds{first[p], written[p]})
+			if err != nil {
+				return nil, err
+			}
 		}
 		spans[p] = s
 	}
@@ -103,7 +112,7 @@ func (s *source) Acknowledge(ctx context.Context, positions [][]byte) error {
 	options := s.scan.Table.Options
 	group := kafkaspec.Group.Get(options)
 	spans, err := spansAt(positions)
-	if len(spans) == 0 || group == "" || strings.EqualFold(kafkaspec.Properties.All(options)["commit.offsets.on.checkpoint"], "false") {
+	if len(spans) == 0 || group == "" || !kafkaspec.CommitsOffsets.Get(kafkaspec.ClientProperties(options)) {
 		return err
 	}
 	offsets := kadm.Offsets{}

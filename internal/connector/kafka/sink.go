@@ -144,21 +144,14 @@ var codecs = map[string]kgo.CompressionCodec{
 	"zstd":   kgo.ZstdCompression(),
 }
 
-func numberOr(text string, otherwise int) int {
-	if n, err := strconv.Atoi(text); err == nil && n >= 0 {
-		return n
-	}
-	return otherwise
-}
-
 func producerOptions(options spec.Options, task int) []kgo.Opt {
-	properties := kafkaspec.Properties.All(options)
-	number := func(key string, otherwise int) int { return numberOr(properties[key], otherwise) }
+	properties := kafkaspec.ClientProperties(options)
 	opts := []kgo.Opt{ // By default a key goes where Java's client sends it.
-		kgo.ProducerBatchCompression(codecs[properties["compression.type"]]),
-		kgo.ProducerLinger(time.Duration(number("linger.ms", 5)) * time.Millisecond),
-		kgo.ProducerBatchMaxBytes(int32(min(number("max.request.size", 1_000_000), 100<<20))), kgo.MaxBufferedRecords(1 << 16),
-		kgo.MaxBufferedBytes(number("buffer.memory", 32<<20)),
+		kgo.ProducerBatchCompression(codecs[kafkaspec.Compression.Get(properties)]),
+		kgo.ProducerLinger(min(time.Duration(kafkaspec.Linger.Get(properties))*time.Millisecond, time.Minute)),
+		kgo.ProducerBatchMaxBytes(int32(min(max(kafkaspec.MaxMessageBytes.Get(properties), 512), 100<<20))), // The client's own range.
+		kgo.MaxBufferedRecords(1 << 16),
+		kgo.MaxBufferedBytes(int(kafkaspec.BufferBytes.Get(properties))),
 	}
 	switch kafkaspec.Partitioner.Get(options) {
 	case "round-robin":
@@ -178,6 +171,8 @@ type writer struct {
 	// patience is how long a batch may wait for the brokers.
 	patience time.Duration
 	closing  sync.Once
+	// room is the largest batch that the topics take, or 0 if the client makes none as large. unsent is an upper bound of the next.
+	room, unsent int
 }
 
 func (s *sink) Open(ctx context.Context, task connector.Task) (connector.Writer, error) {
@@ -198,12 +193,57 @@ func (s *sink) newWriter(ctx context.Context, task int, more ...kgo.Opt) (*write
 	if err != nil {
 		return nil, err
 	}
-	if _, err := c.listPartitions(ctx); err != nil {
+	partitions, err := c.listPartitions(ctx)
+	if err != nil {
 		c.Close()
 		return nil, err
 	}
-	patience := time.Duration(numberOr(c.properties["delivery.timeout.ms"], 120_000)) * time.Millisecond
-	return &writer{cluster: c, encoder: e, patience: max(patience, time.Second)}, nil
+	w := &writer{cluster: c, encoder: e}
+	w.patience = max(time.Duration(kafkaspec.DeliveryTimeout.Get(c.properties))*time.Millisecond, time.Second)
+	if limit := c.batchLimit(ctx, partitions); limit < kafkaspec.MaxMessageBytes.Get(c.properties) {
+		w.room = int(limit)
+	}
+	return w, nil
+}
+
+// batchLimit is the least max.message.bytes of some partitions' topics. If the brokers do not tell, it is their default.
+func (c *cluster) batchLimit(ctx context.Context, partitions []partition) int64 {
+	const brokersDefault = 1<<20 + 12
+	var topics []string
+	for _, p := range partitions {
+		topics = append(topics, p.topic)
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	described, _ := c.admin.DescribeTopicConfigs(ctx, slices.Compact(topics)...) // A writer need not have the right to ask.
+
+	var limits []int64
+	for _, topic := range described {
+		for _, config := range topic.Configs {
+			if limit, err := strconv.ParseInt(config.MaybeValue(), 10, 64); err == nil && config.Key == "max.message.bytes" {
+				limits = append(limits, limit)
+			}
+		}
+	}
+	if limits == nil {
+		return brokersDefault
+	}
+	return slices.Min(limits)
+}
+
+// makeRoom sends what is waiting if a record would make a batch of it too large. The client has one limit for a message
+// and for a batch, and unlike Java's it does not split a batch that a broker refuses.
+func (w *writer) makeRoom(ctx context.Context, r *kgo.Record) {
+	const batchOverhead, recordOverhead, headerOverhead = 128, 32, 10
+	size := recordOverhead + len(r.Key) + len(r.Value)
+	for _, h := range r.Headers {
+		size += headerOverhead + len(h.Key) + len(h.Value)
+	}
+	if w.unsent+size > w.room-batchOverhead {
+		_ = w.Client.Flush(ctx) // It fails only with ctx, and then so does the record.
+		w.unsent = 0
+	}
+	w.unsent += size
 }
 
 func (w *writer) settle(r *kgo.Record, err error) {
@@ -239,6 +279,9 @@ func (w *writer) Write(ctx context.Context, b *vec.Batch) error {
 	}
 	waiting.Add(1) // The batch itself, until all its records are handed over.
 	err := w.encode(b, func(r *kgo.Record) {
+		if w.room > 0 {
+			w.makeRoom(ctx, r)
+		}
 		waiting.Add(1)
 		w.Produce(ctx, r, settle)
 	})

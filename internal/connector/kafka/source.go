@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -125,16 +126,16 @@ func (r *reader) discover(ctx context.Context, first bool) error {
 	if first && r.source.resumed == nil {
 		spans, err = r.findSpans(ctx, found, nil)
 	} else {
-		spans, err = r.laterSpans(ctx, found)
+		spans, err = r.laterSpans(ctx, found, r.source.resumed)
 	}
 	if err == nil {
-		r.add(spans)
+		r.assign(spans)
 	}
 	return err
 }
 
 func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) {
-	if r.bounded && !slices.Contains(r.open, true) {
+	if r.bounded && !r.displaced && !slices.Contains(r.open, true) {
 		return io.EOF
 	}
 	if every := kafkaspec.Discovery.Get(r.options); !r.bounded && every > 0 && time.Since(r.discovered) > every {
@@ -145,6 +146,14 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) 
 	}
 	var records []*kgo.Record
 	r.last, records, err = r.next(ctx, limit)
+	if errors.Is(err, errDisplaced) {
+		err = r.reposition(ctx)
+		if _, final := errors.AsType[connector.Final](err); !final && !r.bounded {
+			r.tolerate(err)
+			connector.Pause(ctx, connector.PollInterval)
+			return nil
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -160,9 +169,18 @@ func (r *reader) tolerate(err error) {
 
 // measure finds how far behind the reader is, and so also notices brokers that are gone.
 func (r *reader) measure(ctx context.Context) {
-	ends, err := r.offsets(ctx, r.partitions, "latest-offset", 0, nil)
+	var ends map[partition]int64
+	listed, err := r.listPartitions(ctx)
+	if err == nil {
+		r.noticeChanges(listed)
+		ends, err = r.offsets(ctx, r.partitions, "latest-offset", 0, nil)
+	}
 	r.measured = time.Now()
 	if ctx.Err() != nil {
+		return
+	}
+	r.tolerate(err)
+	if err != nil || r.displaced {
 		return
 	}
 	var lag int64
@@ -170,7 +188,6 @@ func (r *reader) measure(ctx context.Context) {
 		r.spans[i].written = max(r.spans[i].written, ends[p])
 		lag += max(min(ends[p], r.spans[i].end)-r.spans[i].next, 0)
 	}
-	r.tolerate(err)
 	r.source.env.Count(connector.Lag, lag-r.lag)
 	r.lag = lag
 }

@@ -19,9 +19,6 @@ import (
 	"sluice/internal/data/vec"
 )
 
-// defaultTransactionTimeout is the most that brokers allow by default.
-const defaultTransactionTimeout = 15 * time.Minute
-
 // transactionalSink commits a transaction for each task with each checkpoint.
 //
 // A task has two producers, and changes over at every checkpoint. So the id whose transaction the newest
@@ -65,7 +62,7 @@ func firstProtocol() kgo.Opt {
 func (s *transactionalSink) producer(ctx context.Context, task, turn int) (*writer, error) {
 	options := s.op.Table.Options
 	id := fmt.Sprintf("%s-%s-%d-%d", kafkaspec.TransactionPrefix.Get(options), s.op.Output, task, turn)
-	timeout := numberOr(kafkaspec.Properties.All(options)["transaction.timeout.ms"], int(defaultTransactionTimeout.Milliseconds()))
+	timeout := kafkaspec.TransactionTimeout.Get(kafkaspec.ClientProperties(options))
 	w, err := s.newWriter(ctx, task, kgo.TransactionalID(id),
 		kgo.TransactionTimeout(time.Duration(timeout)*time.Millisecond), firstProtocol())
 	if err != nil {

@@ -33,6 +33,10 @@ var jsonFormat = &Format{
 		if c.Role != Sink && JSONFailOnMissing.Get(use.Options) && IgnoreParseErrors.Get(use.Options) {
 			c.Conflict(use.Prefix+IgnoreParseErrors.Key, use.Prefix+JSONFailOnMissing.Key)
 		}
+		if c.Role != Sink && !JSONParser.Get(use.Options) {
+			c.FlinkDiffers(AtValue, use.Prefix+JSONParser.Key,
+				"Flink's tree decoder coerces a few values otherwise than its streaming one, which the embedded engine follows")
+		}
 		sharedJSONRules(c, use, columns)
 	},
 }

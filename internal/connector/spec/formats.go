@@ -84,6 +84,17 @@ func FormatOf(options Options, selector Typed[string]) (string, Options) {
 	return use.Name, use.Options
 }
 
+// RecordFormatOf is FormatOf for a table's records, or for their values if they also have keys. The name is "" if it has none.
+func RecordFormatOf(options Options) (string, Options) {
+	for _, selector := range []string{"format", "value.format"} {
+		if options[selector] != "" {
+			use := useFormat(options, selector)
+			return use.Name, use.Options
+		}
+	}
+	return "", nil
+}
+
 func useFormat(options Options, selector string) FormatUse {
 	name := options[selector]
 	prefix := formatPrefix(selector, name)

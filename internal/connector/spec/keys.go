@@ -91,7 +91,7 @@ func (c *Check) checkValue(o Option, key string) {
 	raw := c.Options[key]
 	if err := o.validate(raw); err != nil {
 		c.BadValue(key, "%v", err).Suggest(raw, o.Values)
-	} else if o.FlinkOnly && o.appliesTo(c.Role) && !strings.EqualFold(raw, o.Default) {
+	} else if o.FlinkOnly && o.AppliesTo(c.Role) && !strings.EqualFold(raw, o.Default) {
 		c.NeedsFlink("option '%s' works only on Flink", key)
 	}
 }

@@ -52,7 +52,8 @@ func (o Option) Validate(options Options) error {
 
 func (o Option) untyped() Option { return o }
 
-func (o Option) appliesTo(role Role) bool { return o.Roles == 0 || o.Roles&role != 0 }
+// AppliesTo reports whether the option has an effect on a use.
+func (o Option) AppliesTo(role Role) bool { return o.Roles == 0 || o.Roles&role != 0 }
 
 func (o Option) isWildcard() bool { return strings.HasSuffix(o.Key, "*") }
 

@@ -102,6 +102,8 @@ type Connector struct {
 	// DiscardsRows says that the sink keeps nothing.
 	DiscardsRows bool
 
+	// Pushdown gives what Flink does with the filters of a table, or nil if it applies them itself.
+	Pushdown func(Options) *Pushdown
 	// Shipped says that every Flink has the connector.
 	Shipped bool
 	// Jars lists what a table needs on Flink's class path, besides its formats. By default that is a factory of this name.

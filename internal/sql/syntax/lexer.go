@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -50,12 +51,14 @@ func Tokens(text string) []Token {
 }
 
 type lexer struct {
-	src          *Source
-	text, upper  string
-	keepComments bool
-	tokens       []Token
-	diags        diag.List
-	inHint       bool
+	// statementStart is the index of the token after the last semicolon.
+	statementStart int
+	src            *Source
+	text, upper    string
+	keepComments   bool
+	tokens         []Token
+	diags          diag.List
+	inHint         bool
 
 	// A missing quote turns the later strings inside out, so the one that runs
 	// off the end is rarely at fault. The first to span lines is the suspect.
@@ -272,11 +275,25 @@ func (l *lexer) quotedName(start int) int {
 	}
 }
 
+// inBareSetting reports whether a place is within a value of SET that has no quotes, as in SET dir=hdfs:///ck.
+func (l *lexer) inBareSetting(i int) bool {
+	statement := l.tokens[l.statementStart:]
+	first := slices.IndexFunc(statement, func(t Token) bool { return t.Kind != Comment })
+	if first < 0 || statement[first].Key != "SET" {
+		return false
+	}
+	last := statement[len(statement)-1]
+	return last.end() == i && last.Kind != String
+}
+
 func (l *lexer) symbol(i int) int {
 	rest := l.text[i:]
 	two := rest[:min(2, len(rest))]
 	switch two {
 	case "--", "//", "/*":
+		if two == "//" && l.inBareSetting(i) {
+			break
+		}
 		if strings.HasPrefix(rest, "/*+") && strings.Contains(rest[2:], "*/") {
 			l.inHint = true
 			return l.emit(Symbol, i, i+len("/*+"), "/*+")
@@ -293,6 +310,9 @@ func (l *lexer) symbol(i int) int {
 		}
 	case "<>", "<=", ">=", "||", "=>", "!=", "==", "&&", "::":
 		return l.emit(Symbol, i, i+2, two)
+	}
+	if rest[0] == ';' && !l.inHint {
+		l.statementStart = len(l.tokens) + 1
 	}
 	switch c := rest[0]; {
 	case c == ';' && l.inHint:

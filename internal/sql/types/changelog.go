@@ -11,7 +11,8 @@ const (
 	UpdateAfter
 	Delete
 
-	// Upserts leaves out UpdateBefore, since a key says which row an update replaces.
+	// Upserts leaves out UpdateBefore, since a key says which row an update replaces. A sink that takes Upserts
+	// may still get an UpdateBefore that no UpdateAfter follows, which is a delete.
 	Upserts    = Insert | UpdateAfter | Delete
 	AllChanges = Upserts | UpdateBefore
 )

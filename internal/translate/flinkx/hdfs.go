@@ -105,7 +105,7 @@ func unwritableText(delimiter string) func(column) (when, why string) {
 		case !mayBeInAnyValue:
 			return "", ""
 		}
-		return when, fmt.Sprintf("column %q has the delimiter, a line break or the text of NULL, which a text file cannot hold", c.name)
+		return when, fmt.Sprintf("column %q has the delimiter, a line break or the text of NULL", c.name)
 	}
 }
 

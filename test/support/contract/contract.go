@@ -21,6 +21,8 @@ type Fixture struct {
 	NewTable func(t *testing.T, columns []types.Field) spec.Options
 	// Keyed makes id the primary key.
 	Keyed bool
+	// KeepsChanges says that a scan of a keyed table gives every change that was written, and not the rows that they leave.
+	KeepsChanges bool
 	// Lacks reports the types that the system cannot hold. No connector may lack STRING.
 	Lacks func(types.Type) bool
 
@@ -66,6 +68,9 @@ func Run(t *testing.T, fixture Fixture) {
 	}
 	if s.has(spec.Sink) {
 		t.Run("cancel a write", s.testCancelWrite)
+		if s.Keyed && s.has(spec.Scan) && !s.KeepsChanges {
+			t.Run("upsert", s.testUpsert)
+		}
 		t.Run("no write in debug", s.testNoWriteInDebug)
 	}
 	if s.registered.Check != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"slices"
 	"strings"
@@ -24,6 +25,9 @@ import (
 
 // patience ends a step that hangs. It is long enough for any machine.
 const patience = 2 * time.Minute
+
+// namedSecret stands in a plan for each secret, as it does on a server. Only Env.Access gives the value.
+const namedSecret = "${secret:contract}"
 
 // Table is a table under test.
 type Table struct {
@@ -65,7 +69,11 @@ func (table *Table) rows(t *testing.T, values []string) *vec.Batch {
 	for i, value := range values {
 		fmt.Fprintf(&text, `+I{"id":%d,"v":%s}`+"\n", i+1, value)
 	}
-	rows, err := given.Decode(text.String(), table.Columns, func(warning string) { t.Error(warning) })
+	return table.decode(t, text.String())
+}
+
+func (table *Table) decode(t *testing.T, text string) *vec.Batch {
+	rows, err := given.Decode(text, table.Columns, func(warning string) { t.Error(warning) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +90,13 @@ func (table *Table) env() connector.Env {
 		Count:  func(string, int64) {},
 		Ledger: &connector.Ledger{},
 		Admit: func(_ context.Context, options spec.Options) (connector.Access, error) {
-			return connector.Access{Options: options, Dial: table.dial}, nil
+			access := connector.Access{Options: maps.Clone(options), Dial: table.dial}
+			for key, value := range options {
+				if value == namedSecret {
+					access.Options[key] = table.Options[key]
+				}
+			}
+			return access, nil
 		},
 	}
 }
@@ -99,6 +113,12 @@ func (table *Table) dial(ctx context.Context, network, address string) (net.Conn
 func (table *Table) planned(t *testing.T, role spec.Role) *plan.Table {
 	planned := &plan.Table{Name: "t", Connector: table.suite.Connector, Options: table.Options, Columns: table.Columns}
 	declared := spec.Table{Name: "t", Options: table.Options, Columns: table.Columns}
+	planned.Options = maps.Clone(table.Options)
+	for _, o := range table.suite.registered.Spec.Options {
+		if o.Secret && o.IsSet(table.Options) {
+			planned.Options[o.Key] = namedSecret
+		}
+	}
 	if table.suite.Keyed {
 		planned.PrimaryKey = []int{0}
 		declared.PrimaryKey = []string{"id"}
@@ -109,7 +129,7 @@ func (table *Table) planned(t *testing.T, role spec.Role) *plan.Table {
 
 	match, problems := spec.Discover(declared, role, spec.Context{})
 	if match == nil {
-		t.Fatalf("the fixture's options are refused: %+v", problems)
+		t.Fatalf("the fixture's table is refused: %s; if the system has no such type, say so in Fixture.Lacks", problems[0].Message)
 	}
 	planned.Changelog = match.Changelog
 	planned.Bounded = match.Bounded

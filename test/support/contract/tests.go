@@ -65,6 +65,25 @@ func (s *suite) testRoundTrip(t *testing.T) {
 	}
 }
 
+// testUpsert checks that a row which adds replaces that of its key, and that any other removes it.
+func (s *suite) testUpsert(t *testing.T) {
+	table, _ := s.filledTable(t, types.String, words(4))
+	changes := table.decode(t, `+U{"id":1,"v":"new"}
+-D{"id":2,"v":null}
+-U{"id":3,"v":null}
+-U{"id":4,"v":null}
++U{"id":4,"v":"moved"}
+`)
+	if err := table.write(t, changes); err != nil {
+		t.Fatalf("writing: %v", err)
+	}
+	rows, err := table.read(t)
+	if err != nil {
+		t.Fatalf("reading: %v", err)
+	}
+	table.expect(t, rows, table.decode(t, `+I{"id":1,"v":"new"}`+"\n"+`+I{"id":4,"v":"moved"}`))
+}
+
 // testResume stops two readers part of the way, and goes on with fewer, as many, and more.
 func (s *suite) testResume(t *testing.T) {
 	table, written := s.filledTable(t, types.String, words(manyRows))
@@ -197,7 +216,12 @@ func mustReturn(t *testing.T, who string, work func()) {
 func (s *suite) testLookup(t *testing.T) {
 	const stored = 3
 	table, written := s.filledTable(t, types.String, words(stored))
-	lookup, err := connector.NewLookup(t.Context(), table.scan(t), []int{0}, table.env())
+	scan := table.scan(t)
+	if !scan.Table.Lookup && !s.registered.Spec.Internal {
+		t.Fatal("the connector has the role spec.Lookup, so its rules must set Match.Lookup")
+	}
+	scan.Fields = []int{1, 0} // So the key's place in the scan is not that in the table.
+	lookup, err := connector.NewLookup(t.Context(), scan, []int{1}, table.env())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -211,7 +235,7 @@ func (s *suite) testLookup(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, row := range matches {
-			vec.DecodeRow(row, found.Cols)
+			vec.DecodeRow(row, found.Pick(nil, scan.Fields))
 			found.EndRow(vec.Insert)
 		}
 	}

@@ -3,6 +3,7 @@ package testservice
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -54,8 +55,16 @@ func (k *KafkaBroker) Client(t Owner, options ...kgo.Opt) *kgo.Client {
 func (k *KafkaBroker) NewTopic(t Owner, partitions int32) string {
 	t.Helper()
 	name := fmt.Sprintf("test%d", lastName.Add(1))
-	if _, err := kadm.NewClient(k.Client(t)).CreateTopic(t.Context(), partitions, 1, nil, name); err != nil {
+	admin := kadm.NewClient(k.Client(t))
+	if _, err := admin.CreateTopic(t.Context(), partitions, 1, nil, name); err != nil {
 		t.Fatal(err)
+	}
+	// The controller answers before the broker has heard of the topic.
+	for t.Context().Err() == nil {
+		if ends, err := admin.ListEndOffsets(t.Context(), name); err == nil && ends.Error() == nil && len(ends[name]) == int(partitions) {
+			break
+		}
+		time.Sleep(20 * time.Millisecond)
 	}
 	return name
 }

@@ -9,7 +9,7 @@ import { parent, WithConnectors } from "./bits";
 import { FoundTables } from "./FoundTables";
 import { m } from "./messages";
 
-type Form = Schemas["ImportForm"];
+type Form = Schemas["ConnectorImportForm"];
 
 export function ImportPage() {
   return <WithConnectors title={m.importTitle}>{({ imports }) => <Importer forms={imports} />}</WithConnectors>;

@@ -93,6 +93,9 @@ func (a *groupAggregate) Process(_ int, b *vec.Batch) error {
 		switch {
 		case a.Settings.Batch: // Results come at the end.
 		case a.rows[s] <= 0:
+			if added {
+				a.UnappliedChanges++
+			}
 			if !added && a.pending[s] != pendingInsert {
 				a.Out.Row(vec.Delete, key, a.keys.Value(s))
 			}

@@ -50,6 +50,7 @@ func asInsertOrDelete(kind vec.RowKind) vec.RowKind {
 func (j *regularJoin) store(side int, key state.Slot, change int64, row []byte, partners int64) {
 	own := &j.sides[side]
 	if change < 0 && own.Find(key, row) == state.None {
+		j.UnappliedChanges++
 		return // The row has expired, or was never seen.
 	}
 	entry, count := own.Add(key, row, change)

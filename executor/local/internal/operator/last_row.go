@@ -36,7 +36,9 @@ func (n *normalize) Process(_ int, b *vec.Batch) error {
 			emitUpsert(n.Context, n.rows, s, added, nil, n.row.of(b, i))
 			continue
 		}
-		if !added {
+		if added {
+			n.UnappliedChanges++
+		} else {
 			n.Out.Row(vec.Delete, n.rows.Value(s))
 		}
 		n.rows.Remove(s)
@@ -79,6 +81,9 @@ func (m *materialize) retract(s state.Slot, row []byte) {
 			m.scratch = pack(m.scratch, 0, live)
 			newest = live
 		}
+	}
+	if !found {
+		m.UnappliedChanges++
 	}
 	if len(m.scratch) == 0 {
 		m.rows.Remove(s)

@@ -82,6 +82,8 @@ type Context struct {
 
 	// LateRows is for the operator to count the rows that it drops as late.
 	LateRows int64
+	// UnappliedChanges is for it to count the retractions of rows that it does not have.
+	UnappliedChanges int64
 }
 
 // TTL returns how long idle state of an input is kept in milliseconds, or 0 for ever.

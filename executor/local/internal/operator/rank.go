@@ -140,6 +140,7 @@ func (r *rank) retract(rows *ranking, x ranked) {
 	at := rows.find(x)
 	switch {
 	case at < 0:
+		r.UnappliedChanges++
 		return
 	case at >= r.last:
 	case r.shifts():

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice/internal/connector/spec"
+	"sluice/internal/data/calendar"
 	"sluice/internal/mask"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/types"
@@ -38,7 +39,20 @@ var (
 	CommitPolicy = spec.Text("sink.partition-commit.policy.kind",
 		"How a finished partition is announced; the embedded engine has success-file.",
 		spec.Offering("success-file", "metastore", "custom"), sinkOnly)
-	SuccessName = spec.Text("sink.partition-commit.success-file.name", "The name of the success file.", spec.Default("_SUCCESS"), sinkOnly)
+	SuccessName = spec.Text("sink.partition-commit.success-file.name", "The name of the success file.",
+		spec.Default("_SUCCESS"), sinkOnly)
+	CommitTrigger = spec.Enum("sink.partition-commit.trigger", "The clock that decides when a partition is finished.",
+		[]string{"process-time", "partition-time"}, spec.Default("process-time"), sinkOnly)
+	CommitDelay = spec.Duration("sink.partition-commit.delay", "How long after its time a partition is finished.",
+		spec.Default("0s"), sinkOnly)
+	CommitZone = spec.Text("sink.partition-commit.watermark-time-zone",
+		"The zone in which a watermark is compared with a partition's time.",
+		spec.Default("UTC"), sinkOnly)
+
+	timeExtractor = spec.Text("partition.time-extractor.kind", "How a partition's time is found; custom works only on Flink.",
+		spec.Offering("default", "custom"), spec.Default("default"), sinkOnly)
+	TimePattern = spec.Text("partition.time-extractor.timestamp-pattern", "A partition's time, such as '$day $hour:00:00'.", sinkOnly)
+	TimeFormat  = spec.Text("partition.time-extractor.timestamp-formatter", "The pattern that parses that text.", sinkOnly)
 )
 
 var options = spec.Declare(
@@ -54,21 +68,14 @@ var options = spec.Declare(
 	spec.Size("compaction.file-size", "The size that compaction aims at.", sinkOnly, spec.NoEffect),
 	spec.Integer("compaction.parallelism", "Parallelism of compaction in batch mode.", sinkOnly, spec.NoEffect),
 
-	spec.Enum("sink.partition-commit.trigger", "The clock that decides when a partition is finished.",
-		[]string{"process-time", "partition-time"}, spec.Default("process-time"), sinkOnly, spec.FlinkOnly),
-	spec.Duration("sink.partition-commit.delay", "How long after its time a partition is finished.",
-		spec.Default("0s"), sinkOnly, spec.FlinkOnly),
-	spec.Text("sink.partition-commit.watermark-time-zone", "The zone in which a watermark is compared with a partition's time.",
-		spec.Default("UTC"), sinkOnly, spec.NoEffect),
+	CommitTrigger, CommitDelay, CommitZone,
 	CommitPolicy, SuccessName,
 	spec.Text("sink.partition-commit.policy.class", "The class of a custom policy.", sinkOnly, spec.FlinkOnly),
 	spec.List("sink.partition-commit.policy.class.parameters", "The arguments of that class.", sinkOnly, spec.FlinkOnly),
 
-	spec.Text("partition.time-extractor.kind", "How a partition's time is found.",
-		spec.Offering("default", "custom"), spec.Default("default"), sinkOnly, spec.NoEffect),
+	timeExtractor,
 	spec.Text("partition.time-extractor.class", "The class of a custom extractor.", sinkOnly, spec.NoEffect),
-	spec.Text("partition.time-extractor.timestamp-pattern", "A partition's time, such as '$day $hour:00:00'.", sinkOnly, spec.NoEffect),
-	spec.Text("partition.time-extractor.timestamp-formatter", "The pattern that parses that text.", sinkOnly, spec.NoEffect),
+	TimePattern, TimeFormat,
 
 	spec.Boolean("sink.shuffle-by-partition.enable", "Send each partition's rows to one writer.",
 		spec.Default("false"), sinkOnly, spec.NoEffect),
@@ -154,6 +161,24 @@ func sinkRules(c *spec.Check) {
 				WithHint("use 'success-file'")
 		case policy == "custom":
 			c.NeedsFlink("a custom partition commit policy works only on Flink")
+		case policy == "success-file" && len(c.PartitionKeys) == 0 && !c.Batch:
+			c.Warn(diag.IgnoredOption, spec.AtValue, CommitPolicy.Key, "on a stream, only a table with partitions gets a success file")
+		case policy != "" && !slices.Contains(CommitPolicy.Values, policy):
+			c.Warn(diag.IgnoredOption, spec.AtValue, CommitPolicy.Key, "there is no policy '%s'; Flink fails on it", policy).
+				Suggest(policy, CommitPolicy.Values)
 		}
+	}
+	if CommitTrigger.Get(c.Options) != "partition-time" {
+		return
+	}
+
+	if timeExtractor.Get(c.Options) != "default" {
+		c.NeedsFlink("a custom extractor of a partition's time works only on Flink")
+	}
+	if _, err := calendar.Compile(TimeFormat.Get(c.Options)); err != nil {
+		c.NeedsFlink("the pattern in '%s' works only on Flink", TimeFormat.Key)
+	}
+	if _, err := calendar.Zone(CommitZone.Get(c.Options)); err != nil {
+		c.BadValue(CommitZone.Key, "a time zone, such as 'Asia/Shanghai'")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"sluice/internal/connector/jdbc"
@@ -28,6 +29,8 @@ func (s *server) Syntax(c *jdbc.Column, declared jdbc.Family) jdbc.Syntax {
 	name := s.Quote(c.Name)
 	syntax := jdbc.Syntax{Select: name, Literal: s.appendText}
 	switch {
+	case declared == jdbc.Bytes && c.Class == jdbc.FloatColumn:
+		return s.numberSyntax(c, name, jdbc.Text)
 	case declared == jdbc.Bytes:
 		syntax.Literal = s.appendBinary
 	case declared == jdbc.Instant:
@@ -43,6 +46,9 @@ func (s *server) Syntax(c *jdbc.Column, declared jdbc.Family) jdbc.Syntax {
 	case c.Type == "json" && declared != jdbc.Text: // As a number or a truth value it is JSON, and as a string it is not.
 		syntax.Literal = s.appendJSON(declared)
 	}
+	if base := parseType(c.Type).base; base == "enum" || base == "set" {
+		syntax.Literal = membersOnly(c.Type, syntax.Literal)
+	}
 	if declared.In(jdbc.Float | jdbc.Double) { // Java's driver refuses NaN for any column.
 		asText := syntax.Literal
 		syntax.Literal = func(dst, text []byte) ([]byte, error) {
@@ -56,6 +62,17 @@ func (s *server) Syntax(c *jdbc.Column, declared jdbc.Family) jdbc.Syntax {
 		syntax.Decode = s.decodeZeroDate(nil)
 	}
 	return syntax
+}
+
+// membersOnly refuses a number that is no member of an ENUM or a SET, since MySQL would store the member at that place.
+func membersOnly(columnType string, literal func(dst, text []byte) ([]byte, error)) func(dst, text []byte) ([]byte, error) {
+	return func(dst, text []byte) ([]byte, error) {
+		if jdbc.IsNumber(bytes.TrimSpace(text)) && strings.Contains(columnType, "(") &&
+			!strings.Contains(columnType, "'"+string(text)+"'") {
+			return nil, errors.New("which is not one of the column's members")
+		}
+		return literal(dst, text)
+	}
 }
 
 var errNoNumber = errors.New("which is no number that MySQL can store")
@@ -89,20 +106,10 @@ func (s *server) numberSyntax(c *jdbc.Column, name string, declared jdbc.Family)
 			return name + " + 0e0 = " + strconv.FormatFloat(stored, 'e', -1, 64)
 		}
 		if declared.In(jdbc.Text | jdbc.Decimal) {
-			syntax.Decode = shortenFloat
+			syntax.Decode = jdbc.ShortenFloat
 		}
 	}
 	return syntax
-}
-
-// shortenFloat gives the six digits that MySQL shows of a FLOAT, if those stand for no other.
-func shortenFloat(text []byte) []byte {
-	exact, err := strconv.ParseFloat(string(text), 64)
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(exact, 'e', 5, 64), 64)
-	if err != nil || float64(float32(short)) != exact || short == exact {
-		return text
-	}
-	return strconv.AppendFloat(nil, short, 'g', -1, 64)
 }
 
 var errNoYear = errors.New("which is no year with four digits")

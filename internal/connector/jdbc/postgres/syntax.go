@@ -64,6 +64,11 @@ func syntaxOf(value string, c *jdbc.Column, declared jdbc.Family) jdbc.Syntax {
 		syntax.Literal = appendInteger
 	case c.Class == jdbc.FloatColumn && declared == jdbc.Double:
 		syntax.Select = value + "::float8::text"
+	case c.Class == jdbc.FloatColumn && declared != jdbc.Float:
+		syntax.Select = value + "::float8::text"
+		syntax.Decode = jdbc.ShortenFloat
+	case c.Class == jdbc.DoubleColumn && declared == jdbc.Float: // Its text is the shortest for a float, which is another double.
+		syntax.Literal = func(dst, text []byte) ([]byte, error) { return append(appendString(dst, text), "::real"...), nil }
 	case isPadded(c): // A cast would take away the padding of a char(n).
 		syntax.Select = "textin(bpcharout(" + value + "))"
 	case c.Type == "uuid":

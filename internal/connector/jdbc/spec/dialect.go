@@ -16,6 +16,8 @@ type Dialect struct {
 	Parameters Parameters
 	// Rules checks the types of a table's columns, and reports where Flink would differ.
 	Rules func(*spec.Check)
+	// ExactEquality says that the database takes two texts for equal only if they are the same.
+	ExactEquality bool
 	// TwinName gives the 'table-name' of a table's twin, if it can have one.
 	TwinName func(table string) (string, bool)
 	Sync     Sync

@@ -33,6 +33,7 @@ func Declare(embedded []*Dialect) *spec.Connector {
 		Increment:  &spec.Increment{ID: incrementID, Reached: Reached.Option},
 		Jars:       jars,
 		Artifact:   artifact,
+		Pushdown:   pushdown,
 		Legacy:     legacy,
 	}
 }
@@ -79,4 +80,19 @@ func incrementID(o spec.Options) string {
 	database, _, _ := strings.Cut(URL.Get(o), "?")
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{database, Table.Get(o), Increment.Get(o), Start.Get(o)}))
 	return hex.EncodeToString(sum[:8])
+}
+
+func pushdown(options spec.Options) *spec.Pushdown {
+	dialect := DialectOf(URL.Get(options))
+	if dialect == nil || FilterPolicy.Get(options) == "never" {
+		return nil
+	}
+	p := &spec.Pushdown{
+		CollatedOperators: []string{"<", "<=", ">", ">="},
+		Cure:              "for the same result on both engines, give the table '" + FilterPolicy.Key + "' = 'never'",
+	}
+	if !dialect.ExactEquality {
+		p.CollatedOperators = append(p.CollatedOperators, "=", "<>", "IN", "LIKE")
+	}
+	return p
 }

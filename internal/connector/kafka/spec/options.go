@@ -26,7 +26,7 @@ var (
 	mechanism  = spec.Text("properties.sasl.mechanism", "How to log in.", spec.Offering(Mechanisms...))
 	login      = spec.Text("properties.sasl.jaas.config", "The login module, with the user and the password.", spec.Secret)
 	Properties = spec.Text("properties.*",
-		"Passed to Flink's Kafka client, without the prefix. The embedded engine reads those listed in kafka.md.")
+		"Passed to Flink's Kafka client, without the prefix. The embedded engine obeys those listed in kafka.md, and warns of others.")
 )
 
 // Options that say how a row becomes a message.

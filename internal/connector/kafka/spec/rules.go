@@ -99,6 +99,7 @@ func checkPartitioner(c *spec.Check) {
 
 func checkSharedOptions(c *spec.Check) {
 	checkTopics(c)
+	checkProperties(c)
 	if c.Role == spec.Scan {
 		checkPosition(c, EndMode, EndTime.Option, EndOffsets.Option)
 		c.SetBounded(EndMode.Get(c.Options) != "unbounded", "set '"+EndMode.Key+"' = 'latest-offset'")

@@ -33,8 +33,9 @@ var Dialect = &jdbcspec.Dialect{
 		Obeyed:   spec.Declare(SSL, SSLMode, CurrentSchema, ApplicationName, ConnectTimeout),
 		Harmless: harmless,
 	},
-	Rules:    rules,
-	TwinName: twinName,
+	Rules:         rules,
+	TwinName:      twinName,
+	ExactEquality: true,
 	Sync: jdbcspec.Sync{
 		Plugins: []string{"postgresql"},
 		Locate:  locate,
