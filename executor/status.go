@@ -31,6 +31,10 @@ type Status struct {
 	// Exceptions are the newest first. If the state is Failed, the first is why.
 	Exceptions []Exception
 	Warnings   []string
+	// Waiting is set while the run waits for an outside system, whether it is Running or Restarting.
+	Waiting *Wait
+	// Restarts counts the times that the run has started again, after an outage or a failure.
+	Restarts int64
 	// Printed is the end of what the print connector wrote.
 	Printed []string
 	// Transfer and Dirty are kept only by the embedded engine.
@@ -45,6 +49,8 @@ type Status struct {
 	// Completed counts the checkpoints that the run has completed, but an opening one, and CompletedAt is when the last did.
 	Completed   int64
 	CompletedAt time.Time
+	// FailedCheckpoints counts those that have failed. The newest are in Checkpoints, with their errors.
+	FailedCheckpoints int64
 	// Interval is the time between checkpoints, or 0 if none are taken.
 	Interval time.Duration
 	// CheckpointFolder holds the run's lasting checkpoints, and SavepointFolder is for its savepoints.
@@ -52,6 +58,19 @@ type Status struct {
 	CheckpointFolder, SavepointFolder string
 	// Link leads to the run in the engine's own pages.
 	Link string
+}
+
+// Wait is an outage that a run is waiting out.
+type Wait struct {
+	// For names the system, and Kind says how it is failing: refused, timed out, read-only, no leader, disk full or busy.
+	For  string `json:"for"`
+	Kind string `json:"kind"`
+	// Since stays the same through all the attempts of one outage.
+	Since time.Time `json:"since"`
+	// Until is when the run gives up. It is absent if the run waits for as long as it takes.
+	Until time.Time `json:"until,omitzero"`
+	// Error is the latest failure. Like every text of an engine, it can quote secrets.
+	Error string `json:"error"`
 }
 
 // Exception is the root cause of one failure.
@@ -81,6 +100,30 @@ type Checkpoint struct {
 type Figures struct {
 	Rows     RowCounts
 	Vertices []Vertex
+}
+
+// Lag sums the records that the sources have yet to read. It is not known if no source can tell.
+func (f Figures) Lag() (records int64, known bool) {
+	for _, v := range f.Vertices {
+		if lag, has := v.Metrics[MetricLag]; has {
+			records += int64(lag)
+			known = true
+		}
+	}
+	return records, known
+}
+
+// Watermark is the least of the operators' watermarks. It is not known if none has one.
+func (f Figures) Watermark() (least time.Time, known bool) {
+	for _, v := range f.Vertices {
+		millis, has := v.Metrics[MetricWatermark]
+		at := time.UnixMilli(int64(millis)).UTC()
+		if has && (!known || at.Before(least)) {
+			least = at
+			known = true
+		}
+	}
+	return least, known
 }
 
 // RowCounts sums the rows of all sources and of all sinks.

@@ -30,4 +30,8 @@ type Env struct {
 	Count func(name string, delta int64)
 	// Ledger has the run's bytes, dirty records and limits.
 	Ledger *Ledger
+	// Memory is the table's part of the run's budget.
+	Memory Memory
+	// OnOutage, which may be nil, is what ReportOutage calls.
+	OnOutage func(*Outage)
 }

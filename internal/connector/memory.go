@@ -1,0 +1,39 @@
+package connector
+
+import "sluice/internal/data/vec"
+
+const (
+	// MaxBatchBytes is the size at which a batch takes no further row, however few it has.
+	MaxBatchBytes = 1 << 20
+	// DefaultBufferBytes is the most that one table's buffers should hold, even under a large budget.
+	DefaultBufferBytes = 64 << 20
+)
+
+// Full reports whether a Reader should stop adding rows to a batch.
+func Full(b *vec.Batch, limit int) bool { return b.Len() >= limit || b.Size() >= MaxBatchBytes }
+
+// Memory is one table's part of a run's budget. The zero value counts nothing.
+type Memory struct {
+	// Share is what BufferBytes gives, if it is not 0.
+	Share int64
+	// Charge is what Hold calls, if it is not nil.
+	Charge func(delta int64) error
+}
+
+// BufferBytes is how much the buffers of all the table's tasks should hold together: fetched and decompressed records,
+// rows that wait to be written, caches. A connector sizes them by it, and waits or flushes when they are full.
+func (m Memory) BufferBytes() int64 {
+	if m.Share == 0 {
+		return DefaultBufferBytes
+	}
+	return m.Share
+}
+
+// Hold counts bytes that the connector now holds, or has given up if delta is negative. An error means that the budget is
+// spent, and must end the run. Whatever is still held when the run ends is given back.
+func (m Memory) Hold(delta int64) error {
+	if m.Charge == nil {
+		return nil
+	}
+	return m.Charge(delta)
+}
