@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"errors"
 	"sync/atomic"
 	"time"
@@ -15,7 +16,9 @@ import (
 type barrier struct {
 	writer   *checkpoint.Writer
 	manifest *checkpoint.Manifest
-	started  time.Time
+	// base is the checkpoint before, if this one may add layers to it.
+	base    *checkpoint.Manifest
+	started time.Time
 	// request is nil for a checkpoint that nobody has asked for.
 	request *savepoint
 	// opening says that it goes ahead of all the run's rows.
@@ -86,10 +89,36 @@ func (s *stage) save(b *barrier) {
 		saved.Progress = a.current
 	}
 	if s.stateful != nil && !saved.Ended {
-		w := state.NewWriter(func(chunk []byte) { saved.State = append(saved.State, b.writer.Add(chunk)) })
-		s.stateful.Save(w)
-		w.Close()
+		s.saveState(b, saved)
 	}
+}
+
+// defaultLayersFrom lets a job with little state have each checkpoint in one file.
+const defaultLayersFrom = 1 << 20
+
+func (s *stage) saveState(b *barrier, saved *checkpoint.Instance) {
+	saving := state.Saving{Put: b.writer.Add, Checkpoint: b.writer.Number}
+	saved.Layered = s.stateful.Size() >= cmp.Or(s.task.job.opts.Checkpoints.LayersFrom, defaultLayersFrom)
+	if saved.Layered {
+		saving.Put = b.writer.AddLayer
+		saving.Track = true
+		saving.Earlier = s.layersIn(b.base)
+	}
+	w := state.NewWriter(saving)
+	s.stateful.Save(w)
+	saved.Sections = w.Sections()
+}
+
+// layersIn gives the instance's sections in a checkpoint of the same plan, if it can add to them. It takes nil.
+func (s *stage) layersIn(base *checkpoint.Manifest) []state.Section {
+	if base == nil {
+		return nil
+	}
+	instances := base.Operators[s.ID].Instances
+	if len(instances) != s.instances() || !instances[s.index].Layered {
+		return nil
+	}
+	return instances[s.index].Sections
 }
 
 // store completes the checkpoint's file, unless an instance could not be saved.

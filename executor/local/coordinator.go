@@ -41,6 +41,8 @@ type coordinator struct {
 	stored bool
 	// inDoubt says that a checkpoint may hold rows which the sinks have not published.
 	inDoubt bool
+
+	layering
 }
 
 // savepoint is a request for a checkpoint, which is copied to folder if there is one.
@@ -130,6 +132,7 @@ func (r *Run) firstBarrier() *barrier {
 
 // coordinate takes checkpoints until every task has ended, starting with b if that is not nil.
 func (r *Run) coordinate(ctx context.Context, cancel context.CancelCauseFunc, b *barrier) {
+	defer r.endCompaction()
 	var due <-chan time.Time
 	for waiting := r.tasks; len(waiting) > 0 && ctx.Err() == nil; {
 		if b != nil {
@@ -140,6 +143,9 @@ func (r *Run) coordinate(ctx context.Context, cancel context.CancelCauseFunc, b 
 			close(b.settled)
 			if stored && r.interval() > 0 {
 				r.acknowledge(ctx, b)
+			}
+			if stored && err == nil {
+				r.compactIfNeeded(ctx, b)
 			}
 			b = nil
 			due = nil
@@ -168,6 +174,7 @@ func (r *Run) coordinate(ctx context.Context, cancel context.CancelCauseFunc, b 
 func (r *Run) trigger(request *savepoint) *barrier {
 	c := r.opts.Checkpoints
 	b := &barrier{writer: c.Folder.Begin(), started: time.Now().UTC(), request: request, settled: make(chan struct{})}
+	b.base = r.takeBase()
 	b.manifest = &checkpoint.Manifest{
 		Time:       b.started,
 		Step:       c.Step,
@@ -241,12 +248,13 @@ func (r *Run) complete(ctx context.Context, b *barrier, last bool) (stored bool,
 		}
 		b.request.answer(err)
 		if b.request == nil {
-			r.warnOfFailure(err)
+			r.warnOfFailure("a checkpoint", "the job goes on, and commits nothing until one succeeds", errors.Unwrap(err))
 		}
 		return false, nil
 	}
 	failpoint.CheckpointStored.Reach()
 	r.stored = true
+	r.base = b.manifest
 	r.report(b, "completed", path, nil)
 	if err := r.commit(ctx); err != nil {
 		return false, err
@@ -255,11 +263,13 @@ func (r *Run) complete(ctx context.Context, b *barrier, last bool) (stored bool,
 }
 
 // warnOfFailure leaves out the file's name, so that the warning is given once.
-func (r *Run) warnOfFailure(err error) {
+func (r *Run) warnOfFailure(what, outlook string, err error) {
+	where := ""
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		err = fmt.Errorf("a checkpoint has failed in %s: %w", r.opts.Checkpoints.Folder.Path, errno)
+		where = " in " + r.opts.Checkpoints.Folder.Path
+		err = errno
 	}
-	r.vertices[0].env.Warn(err.Error() + "; the job goes on, and commits nothing until one succeeds")
+	r.warn(fmt.Sprintf("%s has failed%s: %v; %s", what, where, err, outlook))
 }
 
 func (r *Run) commit(ctx context.Context) error {
@@ -279,6 +289,9 @@ func (r *Run) settle(b *barrier, path string) error {
 	_ = checkpoint.MarkCommitted(folder.Disk, path)
 	failpoint.CheckpointMarked.Reach()
 	_ = checkpoint.Prune(folder.Disk, folder.Path, cmp.Or(r.flow.Settings.Retained, defaultRetained))
+	if r.compacted == nil { // A compaction reads older files, and no checkpoint refers to its own yet.
+		_ = folder.PruneLayers()
+	}
 	s := b.request
 	if s == nil {
 		return nil
@@ -326,6 +339,7 @@ func (r *Run) finish(ctx context.Context) error {
 	_, err = folder.Begin().Complete(b.manifest)
 	if err == nil {
 		_ = checkpoint.Prune(folder.Disk, folder.Path, 2) // The one before is what the run last reported.
+		_ = folder.PruneLayers()
 	} else if !errors.Is(err, checkpoint.ErrFenced) {
 		r.vertices[0].env.Warn("the job has finished, which could not be recorded in its checkpoints: " + err.Error())
 		return nil

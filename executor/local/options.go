@@ -52,6 +52,8 @@ type Checkpoints struct {
 	SkipUnclaimed, SourcesOnly bool
 	// Report, if set, is told of each checkpoint as it begins and as it ends.
 	Report func(executor.Checkpoint)
+	// LayersFrom is the size of an instance's state from which its checkpoints hold only the changes. 0 is defaultLayersFrom.
+	LayersFrom int64
 	// StopAfterRows, if set, stops the run with a checkpoint as soon as a reader has given so many rows.
 	StopAfterRows int64
 }

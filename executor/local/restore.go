@@ -1,10 +1,12 @@
 package local
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,6 +63,10 @@ func (r *Run) claimState() (finished bool, err error) {
 		}
 	}
 	r.stored = true
+	if filepath.Dir(c.From.Path) == c.Folder.Path && bytes.Equal(c.From.Plan, r.plan) && !c.SourcesOnly {
+		r.base = &c.From.Manifest
+		r.restored = r.base
+	}
 	r.queryStart = c.From.QueryStart
 	return false, nil
 }
@@ -171,14 +177,16 @@ func (s *stage) restore() error {
 			s.resumedAt = a.emitted
 		}
 	case s.stateful != nil:
-		s.load()
+		if err := s.load(); err != nil {
+			return err
+		}
 		return s.task.job.charge(s.meter, s.stateful.Size())
 	}
 	return nil
 }
 
 // load reads the state of the same instance or, if the parallelism has changed, its keys from all instances.
-func (s *stage) load() {
+func (s *stage) load() error {
 	instances := s.saved.Instances
 	owns := func([]byte) bool { return true }
 	if len(instances) == s.instances() {
@@ -186,15 +194,20 @@ func (s *stage) load() {
 	} else if s.instances() > 1 {
 		owns = s.ownsKey()
 	}
-	var chunks [][][]byte
+	var sections [][]state.Section
 	for _, instance := range instances {
-		chunks = append(chunks, s.task.job.opts.Checkpoints.From.State(instance))
+		sections = append(sections, instance.Sections)
 		if instance.Watermark != operator.EndOfTime {
 			s.resumedAt = max(s.resumedAt, instance.Watermark)
 		}
 	}
 	s.ctx.Watermark = s.resumedAt
-	s.stateful.Load(state.NewReader(chunks, owns, s.ctx.Now))
+	reader := state.NewReader(sections, s.task.job.opts.Checkpoints.From.Read, owns, s.ctx.Now)
+	s.stateful.Load(reader)
+	if s.layersIn(s.task.job.restored) != nil { // The next checkpoint need write only what changes from here on.
+		s.stateful.Save(state.NewWriter(state.Saving{Track: true}))
+	}
+	return reader.Err()
 }
 
 // ownsKey tests the start of a key of state, which is the key that rows are sent by.

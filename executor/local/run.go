@@ -143,9 +143,6 @@ func (r *Run) opened() {
 	if r.unopened.Add(-1) > 0 {
 		return
 	}
-	if c := r.opts.Checkpoints; c != nil {
-		c.From = nil // It is as large as the state.
-	}
 	close(r.running)
 }
 

@@ -55,16 +55,32 @@ func pickKey[V any](t *rapid.T, model map[string]V) string {
 	return slices.Sorted(maps.Keys(model))[pick(t, len(model))]
 }
 
-// reload saves state, and gives a reader of all of it.
-func reload(save func(*Writer), now int64) *Reader {
-	return NewReader([][][]byte{chunksOf(save)}, func([]byte) bool { return true }, now)
+// disk holds chunks in memory.
+type disk struct{ data []byte }
+
+func (d *disk) put(chunk []byte) Chunk {
+	d.data = append(d.data, chunk...)
+	return Chunk{Offset: int64(len(d.data) - len(chunk)), Length: int64(len(chunk))}
 }
 
-func chunksOf(save func(*Writer)) (chunks [][]byte) {
-	w := NewWriter(func(chunk []byte) { chunks = append(chunks, bytes.Clone(chunk)) })
+func (d *disk) read(c Chunk, buffer []byte) ([]byte, error) {
+	return append(buffer[:0], d.data[c.Offset:][:c.Length]...), nil
+}
+
+func (d *disk) save(save func(*Writer), earlier []Section) []Section {
+	w := NewWriter(Saving{Put: d.put, Track: true, Earlier: earlier})
 	save(w)
-	w.Close()
-	return chunks
+	return w.Sections()
+}
+
+func (d *disk) reader(sections []Section, now int64) *Reader {
+	return NewReader([][]Section{sections}, d.read, func([]byte) bool { return true }, now)
+}
+
+// reload saves state, and gives a reader of all of it.
+func reload(save func(*Writer), now int64) *Reader {
+	d := &disk{}
+	return d.reader(d.save(save, nil), now)
 }
 
 func TestIndexIsAMapToDenseSlots(t *testing.T) {
@@ -430,7 +446,8 @@ func TestSavedStateIsDealtOutAtAnyParallelism(t *testing.T) {
 		before := rapid.IntRange(1, 3).Draw(t, "instances before")
 		after := rapid.IntRange(1, 3).Draw(t, "instances after")
 
-		var saved [][][]byte
+		d := &disk{}
+		var saved [][]Section
 		for instance := range before {
 			m := NewMap(0)
 			for key, value := range want {
@@ -439,15 +456,15 @@ func TestSavedStateIsDealtOutAtAnyParallelism(t *testing.T) {
 					m.Set(s, value)
 				}
 			}
-			saved = append(saved, chunksOf(func(w *Writer) {
+			saved = append(saved, d.save(func(w *Writer) {
 				m.Save(w, nil)
 				m.Save(w, nil) // A second section shows that the first ends where it should.
-			}))
+			}, nil))
 		}
 
 		sections := [2]map[string][]byte{{}, {}}
 		for instance := range after {
-			r := NewReader(saved, func(key []byte) bool { return Owner(key, after) == instance }, 0)
+			r := NewReader(saved, d.read, func(key []byte) bool { return Owner(key, after) == instance }, 0)
 			for _, got := range sections {
 				m := NewMap(0)
 				m.Load(r, nil)

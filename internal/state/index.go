@@ -18,11 +18,13 @@ var (
 type Index struct {
 	store
 	table []uint64 // Open addressing: a key's hash above its slot+1, or 0.
+	// changes is nil unless they are being recorded.
+	changes *changes
 }
 
 // Size returns the bytes that the index holds on to.
 func (x *Index) Size() int64 {
-	return SizeOf(x.table) + SizeOf(x.keys) + SizeOf(x.free) + x.long.Size()
+	return SizeOf(x.table) + SizeOf(x.keys) + SizeOf(x.free) + x.long.Size() + x.changes.size()
 }
 
 // Find returns the slot of key, or None.
@@ -31,6 +33,9 @@ func (x *Index) Find(key []byte) Slot {
 		return None
 	}
 	_, _, s := x.probe(key)
+	if s != None {
+		x.Touch(s)
+	}
 	return s
 }
 
@@ -41,15 +46,23 @@ func (x *Index) Insert(key []byte) (s Slot, added bool) {
 	}
 	at, hash, s := x.probe(key)
 	if s != None {
+		x.Touch(s)
 		return s, false
 	}
 	s = x.put(key)
 	x.table[at] = uint64(hash)<<32 | uint64(s+1)
+	if x.changes != nil {
+		x.changes.touched.set(s)
+		x.changes.added.set(s)
+	}
 	return s, true
 }
 
 // Remove frees slot s.
 func (x *Index) Remove(s Slot) {
+	if x.changes != nil {
+		x.changes.remove(s, x.Key(s))
+	}
 	mask := uint32(len(x.table) - 1)
 	hole := tableHash(x.Key(s)) & mask
 	for uint32(x.table[hole]) != uint32(s+1) {

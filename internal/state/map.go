@@ -48,12 +48,14 @@ func (m *Map) Value(s Slot) []byte { return m.arena.Get(m.values[s]) }
 func (m *Map) Set(s Slot, value []byte) {
 	m.values[s] = m.arena.Replace(m.values[s], value)
 	m.expiry.Touch(s, m.now)
+	m.index.Touch(s)
 }
 
 // Append adds to the end of the value in s.
 func (m *Map) Append(s Slot, more []byte) {
 	m.values[s] = m.arena.Append(m.values[s], more)
 	m.expiry.Touch(s, m.now)
+	m.index.Touch(s)
 }
 
 // Remove drops the key and value in s.

@@ -2,20 +2,19 @@ package state
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 )
 
 // Save writes a section with an entry for each key. If more is not nil, it adds to each.
 func (m *Map) Save(w *Writer, more func(Slot)) {
-	for s := range m.All() {
-		w.Entry(m.Key(s))
+	m.index.Save(w, func(s Slot) {
 		w.Bytes(m.Value(s))
 		m.expiry.Save(w, s)
 		if more != nil {
 			more(s)
 		}
-	}
-	w.EndSection()
+	})
 }
 
 // Load reads what Save has written into an empty map.
@@ -87,12 +86,12 @@ func (b *Bags) Load(r *Reader, owner Slot, more func(entry Slot)) {
 
 // Save writes a section with an entry for each timer.
 func (t *Timers) Save(w *Writer) {
-	for _, x := range t.schedule.heap {
-		w.Entry(t.index.Key(x.slot)[timeSize:])
-		w.Int(x.time)
-		w.Int(x.sequence)
+	w.section.Timed = true
+	start := func(id []byte) {
+		w.Entry(id[timeSize:])
+		w.Int(int64(binary.LittleEndian.Uint64(id)))
 	}
-	w.EndSection()
+	t.index.save(w, start, func(s Slot) { w.Int(t.schedule.Sequence(s)) })
 }
 
 // Load reads what Save has written.

@@ -75,7 +75,7 @@ func TestAFullDiskFailsTheCheckpointAndNotTheData(t *testing.T) {
 		}
 		for {
 			failed := false
-			c := &local.Checkpoints{Folder: folder, StopAfterRows: 2}
+			c := &local.Checkpoints{Folder: folder, StopAfterRows: 2, LayersFrom: 1}
 			c.Report = func(taken executor.Checkpoint) { failed = failed || taken.State == "failed" }
 			if newest, _ := checkpoint.Newest(disk, folder.Path); newest != "" {
 				c.From, err = checkpoint.Load(disk, newest)

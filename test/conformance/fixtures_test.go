@@ -50,6 +50,7 @@ func TestReleasedCheckpointsRestore(t *testing.T) {
 		for _, parallelism := range []int{1, 3} {
 			got := flinkcase.RunBy(f.SQL, within(filepath.Dir(path)), func(d *plan.Dataflow, o local.Options) error {
 				folder, err := checkpoint.Claim(unsyncedDisk{}, t.TempDir())
+				// It is a file in format 1, and later a savepoint's folder.
 				from, unread := checkpoint.Load(unsyncedDisk{}, strings.TrimSuffix(path, "json")+"chk")
 				err = errors.Join(err, unread)
 				if err != nil {
@@ -79,14 +80,18 @@ func recordFixtures(t *testing.T, dir string) {
 		path := filepath.Join(dir, strings.ReplaceAll(name, " ", "-"))
 		before := flinkcase.RunBy(f.SQL, within(dir), func(d *plan.Dataflow, o local.Options) error {
 			folder, err := checkpoint.Claim(unsyncedDisk{}, t.TempDir())
-			o.Checkpoints = &local.Checkpoints{Folder: folder, StopAfterRows: 50}
-			if err != nil {
-				return err
+			var from *checkpoint.Snapshot
+			for _, rows := range []int64{48, 1, 1} { // The later checkpoints add layers.
+				if err != nil {
+					return err
+				}
+				o.Checkpoints = &local.Checkpoints{Folder: folder, From: from, StopAfterRows: rows, LayersFrom: 1}
+				if err := local.Start(t.Context(), d, o).Wait(); !errors.Is(err, local.ErrStopped) {
+					return errors.Join(err, errors.New("it has not stopped"))
+				}
+				from, err = checkpoint.Load(folder.Disk, folder.Path)
 			}
-			if err := local.Start(t.Context(), d, o).Wait(); !errors.Is(err, local.ErrStopped) {
-				return errors.Join(err, errors.New("it has not stopped"))
-			}
-			return os.Rename(filepath.Join(folder.Path, "chk-1"), path+".chk")
+			return checkpoint.Copy(folder.Disk, from.Path, path+".chk")
 		})
 		f.Before = before.Rows
 		f.Table = flinkcase.Run(f.SQL, within(dir)).Table()

@@ -34,7 +34,7 @@ func runWithRestores(t *testing.T, script string, next func(*local.Options) (row
 		folder, err := checkpoint.Claim(unsyncedDisk{}, t.TempDir())
 		for from := (*checkpoint.Snapshot)(nil); err == nil; restores++ {
 			rows := next(&options)
-			options.Checkpoints = &local.Checkpoints{Folder: folder, From: from, StopAfterRows: rows}
+			options.Checkpoints = &local.Checkpoints{Folder: folder, From: from, StopAfterRows: rows, LayersFrom: 1}
 			err = local.Start(t.Context(), d, options).Wait()
 			if !errors.Is(err, local.ErrStopped) {
 				break

@@ -1,11 +1,14 @@
 // Package checkpoint stores the embedded engine's checkpoints and savepoints.
 //
-// A checkpoint is one file, which gets its name only when it is whole and on disk:
+// A checkpoint is a file chk-N, which gets its name only when it is whole and on disk:
 //
 //	"SLUICECK"  the version (4 bytes)  chunks of state  the manifest (JSON)  its length (8)  CRC-32C of all before (4)
 //
 // Numbers are little-endian. An empty file beside it, whose name ends in ".committed", says that the sinks have
-// published what it holds for them. A savepoint is a folder with a copy of both.
+// published what it holds for them. Large state lies beside it too, in files named state-N, which are only chunks. A checkpoint
+// refers to those of earlier ones for what has not changed. A savepoint is a folder with a copy of all that one checkpoint needs.
+//
+// Format 1 had no such files, and listed an instance's chunks in place of its sections.
 package checkpoint
 
 import (
@@ -15,15 +18,20 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
+
+	"sluice/internal/state"
 )
 
 const (
 	magic = "SLUICECK"
 	// version is raised by a change that older files do not fit. Load goes on reading those.
-	version       = 1
+	version       = 2
 	headerSize    = len(magic) + 4
 	footerSize    = 8 + 4
 	committedMark = ".committed"
@@ -59,9 +67,13 @@ type Operator struct {
 // Instance is what one parallel instance has saved.
 type Instance struct {
 	// Ended says that its input had ended.
-	Ended     bool    `json:"ended,omitempty"`
-	Watermark int64   `json:"watermark"`
-	State     []Chunk `json:"state,omitempty"`
+	Ended     bool            `json:"ended,omitempty"`
+	Watermark int64           `json:"watermark"`
+	Sections  []state.Section `json:"sections,omitempty"`
+	// Layered says that they lie in files of layers, so that a later checkpoint can build on them.
+	Layered bool `json:"layered,omitempty"`
+	// State is what format 1 has in their place. Load turns it into Sections.
+	State []state.Chunk `json:"state,omitempty"`
 	// Position is how far a reader has come, in bytes that only its connector understands.
 	Position []byte `json:"position,omitempty"`
 	// Rows counts what the reader has given, toward a limit.
@@ -70,20 +82,14 @@ type Instance struct {
 	Progress int64 `json:"progress,omitempty"`
 }
 
-// Chunk is a place in the file.
-type Chunk struct {
-	Offset int64 `json:"offset"`
-	Length int64 `json:"length"`
-}
-
-// Snapshot is a checkpoint that has been read and found whole.
+// Snapshot is a checkpoint that has been found whole. Its state stays on disk.
 type Snapshot struct {
 	Manifest
 	Path string
 	// Committed says that the sinks have published what they had prepared.
 	Committed bool
 
-	data []byte
+	disk FS
 }
 
 // Load reads a checkpoint, or the newest one in a folder.
@@ -99,14 +105,11 @@ func Load(disk FS, path string) (*Snapshot, error) {
 			return nil, fmt.Errorf("the folder %s holds no checkpoint or savepoint of the embedded engine", folder)
 		}
 	}
-	s := &Snapshot{Path: path}
-	if err == nil {
-		s.data, err = disk.ReadFile(path)
-	}
 	if err != nil {
 		return nil, err
 	}
-	if err := s.decode(); err != nil {
+	s := &Snapshot{Path: path, disk: disk}
+	if err := withFile(disk, path, s.decode); err != nil {
 		return nil, fmt.Errorf("the checkpoint %s cannot be restored: %w", path, err)
 	}
 	_, err = disk.Stat(path + committedMark)
@@ -114,51 +117,141 @@ func Load(disk FS, path string) (*Snapshot, error) {
 	return s, nil
 }
 
-func (s *Snapshot) decode() error {
-	end := len(s.data) - footerSize
-	switch {
-	case !bytes.HasPrefix(s.data, []byte(magic[:min(len(magic), len(s.data))])):
-		return errors.New("it is corrupt, or no file of the embedded engine")
-	case end < headerSize || crc32.Checksum(s.data[:end+8], castagnoli) != binary.LittleEndian.Uint32(s.data[end+8:]):
-		return errors.New("it is torn or corrupt, as its checksum shows; an older one would restore, and write again what followed it")
+var errCorrupt = errors.New("it is torn or corrupt, as its checksum shows; an older one would restore, and write again what followed it")
+
+func (s *Snapshot) decode(file *io.SectionReader) error {
+	if err := checkFile(file); err != nil {
+		return err
 	}
-	if found := binary.LittleEndian.Uint32(s.data[len(magic):]); found != version {
-		return fmt.Errorf("it has format %d, and this version of Sluice reads format %d", found, version)
-	}
-	length := binary.LittleEndian.Uint64(s.data[end:])
-	if length > uint64(end-headerSize) {
-		return errors.New("its manifest is longer than the file")
-	}
-	if err := json.Unmarshal(s.data[end-int(length):end], &s.Manifest); err != nil {
-		return fmt.Errorf("its manifest: %w", err)
+	if err := s.Manifest.read(file); err != nil {
+		return err
 	}
 	for id, op := range s.Operators {
-		if op == nil || len(op.Instances) == 0 {
-			return fmt.Errorf("operator %s has no instances", id)
-		}
-		for _, instance := range op.Instances {
-			for _, c := range instance.State {
-				if c.Offset < 0 || c.Length <= 0 || c.Length > int64(end)-c.Offset {
-					return fmt.Errorf("the state of operator %s lies outside the file", id)
-				}
+		for i := range op.Instances {
+			if err := s.checkInstance(&op.Instances[i], file.Size()); err != nil {
+				return fmt.Errorf("the state of operator %s: %w", id, err)
 			}
 		}
 	}
 	return nil
 }
 
-// State gives the chunks of an instance.
-func (s *Snapshot) State(instance Instance) [][]byte {
-	chunks := make([][]byte, len(instance.State))
-	for i, c := range instance.State {
-		chunks[i] = s.data[c.Offset:][:c.Length]
+// checkFile tests the start, the checksum and the version of a checkpoint's own file.
+func checkFile(file *io.SectionReader) error {
+	header := make([]byte, headerSize)
+	n, _ := file.ReadAt(header, 0) // What is missing fails a test below.
+	if !bytes.HasPrefix(header, []byte(magic[:min(len(magic), n)])) {
+		return errors.New("it is corrupt, or no file of the embedded engine")
 	}
-	return chunks
+	if file.Size() < int64(headerSize+footerSize) {
+		return errCorrupt
+	}
+
+	checksum := crc32.New(castagnoli)
+	stored := make([]byte, checksum.Size())
+	if _, err := io.CopyN(checksum, file, file.Size()-int64(len(stored))); err != nil {
+		return err
+	}
+	if _, err := io.ReadFull(file, stored); err != nil {
+		return err
+	}
+	if checksum.Sum32() != binary.LittleEndian.Uint32(stored) {
+		return errCorrupt
+	}
+	if found := binary.LittleEndian.Uint32(header[len(magic):]); found < 1 || found > version {
+		return fmt.Errorf("it has format %d, and this version of Sluice reads formats up to %d", found, version)
+	}
+	return nil
+}
+
+func (m *Manifest) read(file *io.SectionReader) error {
+	end := file.Size() - footerSize
+	footer := make([]byte, footerSize)
+	if _, err := file.ReadAt(footer, max(end, 0)); err != nil {
+		return err
+	}
+	length := binary.LittleEndian.Uint64(footer)
+	if length > uint64(max(end-int64(headerSize), 0)) {
+		return errors.New("its manifest is longer than the file")
+	}
+	if err := json.NewDecoder(io.NewSectionReader(file, end-int64(length), int64(length))).Decode(m); err != nil {
+		return fmt.Errorf("its manifest: %w", err)
+	}
+	for id, op := range m.Operators {
+		if op == nil || len(op.Instances) == 0 {
+			return fmt.Errorf("operator %s has no instances", id)
+		}
+	}
+	for at, section := range m.sections() {
+		if len(section.Layers) == 0 {
+			return fmt.Errorf("operator %s has a section with no layers", at.operator)
+		}
+	}
+	for name := range m.layerFiles() {
+		if !strings.HasPrefix(name, layersPrefix) || filepath.Base(name) != name {
+			return fmt.Errorf("it refers to %q, which is no file of state", name)
+		}
+	}
+	return nil
+}
+
+// ReadManifest reads only that of the checkpoint at a path, and tests no checksum.
+func ReadManifest(disk FS, path string) (*Manifest, error) {
+	m := &Manifest{}
+	if err := withFile(disk, path, m.read); err != nil {
+		return nil, fmt.Errorf("the checkpoint %s cannot be read: %w", path, err)
+	}
+	return m, nil
+}
+
+// checkInstance tests that all of an instance's chunks are there and whole.
+func (s *Snapshot) checkInstance(instance *Instance, ownSize int64) (err error) {
+	chunks := slices.Clone(instance.State)
+	for _, section := range instance.Sections {
+		chunks = slices.AppendSeq(chunks, section.Chunks())
+	}
+	var buffer []byte
+	for _, c := range chunks {
+		if c.Offset < 0 || c.Length <= 0 || c.File == "" && c.Length > ownSize-c.Offset {
+			return errors.New("it lies outside the file")
+		}
+		if c.File != "" {
+			buffer, err = s.Read(c, buffer)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if instance.State != nil {
+		instance.Sections, err = state.SplitSections(instance.State, s.Read)
+		instance.State = nil
+	}
+	return err
+}
+
+// Read is a state.ChunkReader.
+func (s *Snapshot) Read(c state.Chunk, buffer []byte) ([]byte, error) {
+	path := s.Path
+	if c.File != "" {
+		path = filepath.Join(filepath.Dir(s.Path), c.File)
+	}
+	err := withFile(s.disk, path, func(file *io.SectionReader) error {
+		if c.Length > file.Size()-c.Offset {
+			return fmt.Errorf("%s: %w", path, errCorrupt)
+		}
+		buffer = slices.Grow(buffer[:0], int(c.Length))[:c.Length]
+		_, err := file.ReadAt(buffer, c.Offset)
+		return err
+	})
+	if err == nil && c.File != "" && crc32.Checksum(buffer, castagnoli) != c.Checksum {
+		err = fmt.Errorf("%s: %w", path, errCorrupt)
+	}
+	return buffer, err
 }
 
 // MarkCommitted records that the sinks have published what the checkpoint at path holds for them.
 func MarkCommitted(disk FS, path string) error {
-	if err := writeFile(disk, path+committedMark, nil); err != nil {
+	if err := writeFile(disk, path+committedMark, strings.NewReader("")); err != nil {
 		return err
 	}
 	return disk.SyncDir(filepath.Dir(path))
@@ -166,23 +259,35 @@ func MarkCommitted(disk FS, path string) error {
 
 // Copy makes a savepoint in folder of a checkpoint that is committed.
 func Copy(disk FS, path, folder string) error {
-	data, err := disk.ReadFile(path)
+	m, err := ReadManifest(disk, path)
 	if err != nil {
 		return err
 	}
 	target := filepath.Join(folder, filepath.Base(path))
-	for _, step := range []func() error{
-		func() error { return disk.MkdirAll(folder) },
-		func() error { return writeFile(disk, target+".partial", data) },
+	var written []string
+	copyFile := func(from, to string) func() error {
+		return func() error {
+			written = append(written, to)
+			return withFile(disk, from, func(file *io.SectionReader) error { return writeFile(disk, to, file) })
+		}
+	}
+
+	steps := []func() error{func() error { return disk.MkdirAll(folder) }}
+	for name := range m.layerFiles() {
+		steps = append(steps, copyFile(filepath.Join(filepath.Dir(path), name), filepath.Join(folder, name)))
+	}
+	steps = append(steps,
+		copyFile(path, target+".partial"),
 		func() error { return MarkCommitted(disk, target) },
 		func() error { return disk.Rename(target+".partial", target) },
-		func() error { return disk.SyncDir(folder) },
-		func() error { return disk.SyncDir(filepath.Dir(folder)) },
-	} {
+	)
+	for _, step := range steps {
 		if err := step(); err != nil {
-			_ = disk.RemoveAll(target + ".partial") // It may be what fills the disk.
+			for _, path := range written { // They may be what fills the disk.
+				_ = disk.RemoveAll(path)
+			}
 			return err
 		}
 	}
-	return nil
+	return errors.Join(disk.SyncDir(folder), disk.SyncDir(filepath.Dir(folder)))
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 
 const (
 	namePrefix   = "chk-"
+	layersPrefix = "state-"
 	draftsPrefix = "drafts-"
 	fencedMark   = "fenced"
 )
@@ -31,6 +33,8 @@ type Folder struct {
 }
 
 func name(number int64) string { return namePrefix + strconv.FormatInt(number, 10) }
+
+func layersName(number int64) string { return layersPrefix + strconv.FormatInt(number, 10) }
 
 // Claim takes a folder, which need not exist, from whoever holds it.
 func Claim(disk FS, path string) (*Folder, error) {
@@ -138,6 +142,38 @@ func Prune(disk FS, path string, keep int) error {
 		}
 		if err == nil { // Without its mark, a checkpoint would be committed again.
 			err = disk.RemoveAll(old + committedMark)
+		}
+	}
+	return err
+}
+
+// PruneLayers removes the files of layers that none of the folder's checkpoints refers to.
+func (f *Folder) PruneLayers() error {
+	entries, err := f.Disk.ReadDir(f.Path)
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), layersPrefix) })
+	if len(entries) == 0 {
+		return err
+	}
+	// They were listed while the folder was still held, so none is a later holder's.
+	if err := f.Held(); err != nil {
+		return err
+	}
+
+	stored, err := numbers(f.Disk, f.Path, "")
+	if err != nil {
+		return err
+	}
+	used := map[string]bool{}
+	for _, n := range stored {
+		m, err := ReadManifest(f.Disk, filepath.Join(f.Path, name(n)))
+		if err != nil {
+			return err
+		}
+		maps.Copy(used, m.layerFiles())
+	}
+	for _, e := range entries {
+		if !used[e.Name()] {
+			err = errors.Join(err, f.Disk.RemoveAll(filepath.Join(f.Path, e.Name())))
 		}
 	}
 	return err

@@ -17,7 +17,7 @@ type FS interface {
 	SyncDir(path string) error
 	RemoveAll(path string) error
 	Stat(path string) (fs.FileInfo, error)
-	ReadFile(path string) ([]byte, error)
+	Open(path string) (Reader, error)
 	ReadDir(path string) ([]fs.DirEntry, error)
 }
 
@@ -27,6 +27,12 @@ type File interface {
 	Sync() error
 }
 
+// Reader is a file being read.
+type Reader interface {
+	io.ReaderAt
+	io.Closer
+}
+
 // Disk is the real file system. State holds users' rows, so it is closed to all but its owner's group.
 type Disk struct{}
 
@@ -34,7 +40,7 @@ func (Disk) MkdirAll(path string) error                 { return os.MkdirAll(pat
 func (Disk) Rename(from, to string) error               { return os.Rename(from, to) }
 func (Disk) RemoveAll(path string) error                { return os.RemoveAll(path) }
 func (Disk) Stat(path string) (fs.FileInfo, error)      { return os.Stat(path) }
-func (Disk) ReadFile(path string) ([]byte, error)       { return os.ReadFile(path) }
+func (Disk) Open(path string) (Reader, error)           { return os.Open(path) }
 func (Disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
 
 func (Disk) Create(path string) (File, error) {
@@ -52,11 +58,25 @@ func (Disk) SyncDir(path string) error {
 	return errors.Join(dir.Sync(), dir.Close())
 }
 
-func writeFile(disk FS, path string, content []byte) error {
+func writeFile(disk FS, path string, content io.Reader) error {
 	f, err := disk.Create(path)
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(content)
+	_, err = io.Copy(f, content)
 	return errors.Join(err, f.Sync(), f.Close())
+}
+
+// withFile lets use read a whole file.
+func withFile(disk FS, path string, use func(*io.SectionReader) error) error {
+	info, err := disk.Stat(path)
+	if err != nil {
+		return err
+	}
+	file, err := disk.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	return use(io.NewSectionReader(file, 0, info.Size()))
 }

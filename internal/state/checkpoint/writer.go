@@ -1,15 +1,18 @@
 package checkpoint
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"os"
 	"path/filepath"
 	"sync"
 
 	"sluice/internal/base/failpoint"
+	"sluice/internal/state"
 )
 
 // ErrInDoubt is the cause of a failure after which the checkpoint may exist or not.
@@ -21,6 +24,8 @@ type Writer struct {
 	// Number is one more than that of the checkpoint before.
 	Number int64
 
+	layers *layerFile
+
 	mu       sync.Mutex
 	file     File
 	size     int64
@@ -31,7 +36,7 @@ type Writer struct {
 // Begin starts the next checkpoint.
 func (f *Folder) Begin() *Writer {
 	f.last++
-	w := &Writer{folder: f, Number: f.last}
+	w := &Writer{folder: f, Number: f.last, layers: &layerFile{folder: f, name: layersName(f.last)}}
 	w.file, w.err = f.Disk.Create(w.draft())
 	w.Add(binary.LittleEndian.AppendUint32([]byte(magic), version))
 	return w
@@ -39,11 +44,14 @@ func (f *Folder) Begin() *Writer {
 
 func (w *Writer) draft() string { return filepath.Join(w.folder.drafts, name(w.Number)) }
 
-// Add appends a chunk of state.
-func (w *Writer) Add(data []byte) Chunk {
+// AddLayer stores a chunk of state, in the background, where later checkpoints can refer to it.
+func (w *Writer) AddLayer(data []byte) state.Chunk { return w.layers.put(data) }
+
+// Add appends a chunk of state to the checkpoint's own file.
+func (w *Writer) Add(data []byte) state.Chunk {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	c := Chunk{Offset: w.size, Length: int64(len(data))}
+	c := state.Chunk{Offset: w.size, Length: int64(len(data))}
 	if w.err == nil {
 		_, w.err = w.file.Write(data)
 		w.size += c.Length
@@ -53,7 +61,13 @@ func (w *Writer) Add(data []byte) Chunk {
 }
 
 // Size is the bytes written.
-func (w *Writer) Size() int64 { return w.size }
+func (w *Writer) Size() int64 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.layers.mu.Lock()
+	defer w.layers.mu.Unlock()
+	return w.size + w.layers.size
+}
 
 // Complete stores the checkpoint, and gives its path. After an error other than ErrInDoubt it does not exist.
 func (w *Writer) Complete(m *Manifest) (path string, err error) {
@@ -67,6 +81,9 @@ func (w *Writer) Complete(m *Manifest) (path string, err error) {
 	if w.err == nil {
 		w.err = errors.Join(w.file.Sync(), w.file.Close())
 		w.file = nil
+	}
+	if w.err == nil {
+		w.err = w.layers.publish()
 	}
 	f := w.folder
 	path = filepath.Join(f.Path, name(w.Number))
@@ -91,6 +108,10 @@ func (w *Writer) Complete(m *Manifest) (path string, err error) {
 
 // Discard removes a checkpoint that is not complete. What it cannot remove goes with the folder of drafts.
 func (w *Writer) Discard() {
+	w.layers.discard()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.err = cmp.Or(w.err, os.ErrClosed) // A task that is late adds nothing.
 	if w.file != nil {
 		_ = w.file.Close()
 		w.file = nil

@@ -47,6 +47,7 @@ func (s *joinState) release(key state.Slot) {
 func (s *joinState) evict(side int, entry state.Slot) {
 	key := s.sides[side].Owner(entry)
 	s.sides[side].Remove(key, entry)
+	s.index.Touch(key)
 	s.release(key)
 }
 

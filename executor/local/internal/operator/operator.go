@@ -58,7 +58,8 @@ type Stateful interface {
 	// Size returns the bytes that the state holds on to. It is called after every
 	// batch, so it must be quick.
 	Size() int64
-	// Save writes all the state and timers for a checkpoint. Load reads them, before any other call.
+	// Save writes the state and timers for a checkpoint, and Load reads them, before any other call. A table writes only the
+	// keys that were looked up since the last time, so whoever changes a key's state without that must Touch its slot.
 	Save(w *state.Writer)
 	Load(r *state.Reader)
 }

@@ -45,16 +45,14 @@ func (a *windowAggregate) Load(r *state.Reader) {
 }
 
 func (s *sessions) save(w *state.Writer, contents func(state.Slot)) {
-	for k := range s.keys.All() {
-		w.Entry(s.keys.Key(k))
+	s.keys.Save(w, func(k state.Slot) {
 		w.Int(int64(len(s.open[k])))
 		for _, open := range s.open[k] {
 			w.Int(open.start)
 			w.Int(open.end)
 			contents(open.slot)
 		}
-	}
-	w.EndSection()
+	})
 	s.timers.Save(w)
 }
 

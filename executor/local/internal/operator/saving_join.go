@@ -8,16 +8,14 @@ import (
 
 // save writes both sides' rows by key, and lets more add to each.
 func (s *joinState) save(w *state.Writer, more func(side int, entry state.Slot)) {
-	for k := range s.index.All() {
-		w.Entry(s.index.Key(k))
+	s.index.Save(w, func(k state.Slot) {
 		for side := range s.sides {
 			s.sides[side].Save(w, k, func(e state.Slot) {
 				w.Int(s.sides[side].partners[e])
 				more(side, e)
 			})
 		}
-	}
-	w.EndSection()
+	})
 }
 
 func (s *joinState) load(r *state.Reader, more func(side int, entry state.Slot)) {
@@ -56,15 +54,13 @@ func (j *intervalJoin) Load(r *state.Reader) {
 }
 
 func (j *temporalJoin) Save(w *state.Writer) {
-	for s := range j.index.All() {
-		w.Entry(j.index.Key(s))
+	j.index.Save(w, func(s state.Slot) {
 		w.Int(int64(len(j.versions[s])))
 		for _, v := range j.versions[s] {
 			w.Int(v.since)
 			w.Bytes(v.row)
 		}
-	}
-	w.EndSection()
+	})
 	j.probes.Save(w)
 	j.replaced.Save(w)
 }

@@ -8,11 +8,9 @@ import (
 )
 
 func (m *match) Save(w *state.Writer) {
-	for s := range m.index.All() {
-		w.Entry(m.index.Key(s))
+	m.index.Save(w, func(s state.Slot) {
 		m.partitions[s].save(w)
-	}
-	w.EndSection()
+	})
 	m.pending.Save(w)
 	m.timeouts.Save(w)
 }

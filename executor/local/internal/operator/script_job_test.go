@@ -1,7 +1,6 @@
 package operator_test
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -173,11 +172,15 @@ func (j *job) restart() {
 		n.watermarks = old.watermarks
 		n.ctx.Watermark = old.ctx.Watermark
 		if saver, ok := old.op.(operator.Stateful); ok {
-			var chunks [][]byte
-			w := state.NewWriter(func(chunk []byte) { chunks = append(chunks, bytes.Clone(chunk)) })
+			var file []byte
+			w := state.NewWriter(state.Saving{Put: func(chunk []byte) state.Chunk {
+				file = append(file, chunk...)
+				return state.Chunk{Offset: int64(len(file) - len(chunk)), Length: int64(len(chunk))}
+			}})
 			saver.Save(w)
-			w.Close()
-			n.op.(operator.Stateful).Load(state.NewReader([][][]byte{chunks}, func([]byte) bool { return true }, j.now))
+			read := func(c state.Chunk, _ []byte) ([]byte, error) { return file[c.Offset:][:c.Length], nil }
+			all := func([]byte) bool { return true }
+			n.op.(operator.Stateful).Load(state.NewReader([][]state.Section{w.Sections()}, read, all, j.now))
 		}
 	}
 }

@@ -1,0 +1,83 @@
+package conformance
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"sluice/executor"
+	"sluice/executor/local"
+	"sluice/internal/sql/plan"
+	"sluice/internal/state/checkpoint"
+	"sluice/test/support/flinkcase"
+)
+
+// runWithLayers takes checkpoints as fast as it can, stops after some rows, and gives the rest from a copy of the last checkpoint.
+func runWithLayers(t *testing.T, script string, rows int64, inspect func(taken executor.Checkpoint)) flinkcase.Answer {
+	script = "SET 'execution.checkpointing.interval' = '1 ms';" + script
+	return flinkcase.RunBy(script, local.Options{BatchSize: 1}, func(d *plan.Dataflow, o local.Options) error {
+		folder, err := checkpoint.Claim(unsyncedDisk{}, t.TempDir())
+		if err != nil {
+			return err
+		}
+		o.Checkpoints = &local.Checkpoints{Folder: folder, StopAfterRows: rows, LayersFrom: 1, Report: inspect}
+		if err := local.Start(t.Context(), d, o).Wait(); !errors.Is(err, local.ErrStopped) {
+			return errors.Join(err, errors.New("it has not stopped"))
+		}
+		newest, _ := checkpoint.Newest(folder.Disk, folder.Path)
+		savepoint := t.TempDir()
+		if err := errors.Join(checkpoint.Copy(folder.Disk, newest, savepoint), os.RemoveAll(folder.Path)); err != nil {
+			return err
+		}
+
+		o.Checkpoints = &local.Checkpoints{}
+		o.Checkpoints.From, err = checkpoint.Load(unsyncedDisk{}, savepoint)
+		if err == nil {
+			o.Checkpoints.Folder, err = checkpoint.Claim(unsyncedDisk{}, t.TempDir())
+		}
+		if err != nil {
+			return err
+		}
+		return local.Start(t.Context(), d, o).Wait()
+	})
+}
+
+func TestCheckpointsBuildOnEachOtherAndAreCompacted(t *testing.T) {
+	const script = `CREATE TABLE e (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '1000',
+			'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '2000');
+		SELECT COUNT(*), SUM(c), SUM(s) FROM (SELECT COUNT(*) c, SUM(n) s FROM e GROUP BY MOD(n, 700))`
+	var mu sync.Mutex
+	var mostFiles, compactions int
+	got := runWithLayers(t, script, 1500, func(taken executor.Checkpoint) {
+		files, _ := filepath.Glob(filepath.Dir(taken.Path) + "/state-*")
+		mu.Lock()
+		defer mu.Unlock()
+		mostFiles = max(mostFiles, len(files))
+		compactions += strings.Count(fmt.Sprint(files), "merged")
+	})
+	if table := fmt.Sprint(got.Table(), got.Error); table != "[[+I 700 2000 2001000]] <nil>" || compactions == 0 || mostFiles > 140 {
+		t.Fatalf("with at most %d files, and %d sights of a compaction: %s", mostFiles, compactions, table)
+	}
+}
+
+func TestADamagedLayerIsRefused(t *testing.T) {
+	for name, damage := range map[string]func(path string, content []byte) error{
+		"missing": func(path string, _ []byte) error { return os.Remove(path) },
+		"short":   func(path string, content []byte) error { return os.WriteFile(path, content[:len(content)-1], 0o600) },
+		"changed": func(path string, content []byte) error { return os.WriteFile(path, make([]byte, len(content)), 0o600) },
+	} {
+		folder := filepath.Join(t.TempDir(), "savepoint")
+		copied := os.CopyFS(folder, os.DirFS(fixtures+"/2/top.chk"))
+		content, unread := os.ReadFile(folder + "/state-3")
+		if err := errors.Join(copied, unread, damage(folder+"/state-3", content)); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := checkpoint.Load(unsyncedDisk{}, folder); err == nil || !strings.Contains(err.Error(), "state-3") {
+			t.Errorf("a %s layer gives %v", name, err)
+		}
+	}
+}
