@@ -129,7 +129,7 @@ func TestSyncKeysAreObeyedOrRefused(t *testing.T) {
 		contains(t, sluice(t, 1, job, "run", "-"), "."+at+": ")
 	}
 	equal(t, publishedLines(t, file["path"].(string)), nil)
-	contains(t, sluice(t, 0, syncJob(streamOfIDs(1), plugin("streamwriter", object{"prnt": false}), nil), "validate", "-"),
+	contains(t, sluice(t, 0, syncJob(streamOfIDs(1), plugin("streamwriter", object{"prnt": true}), nil), "validate", "-"),
 		"parameter.prnt: ")
 }
 
