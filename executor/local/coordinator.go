@@ -51,7 +51,12 @@ type savepoint struct {
 	stop, drain bool
 	// outcome, if set, has room for one value.
 	outcome chan error
+	// taken is set by whichever comes first: the checkpoint that answers the request, or its withdrawal.
+	taken atomic.Bool
 }
+
+// withdraw reports whether the request is now void. A drain cannot be undone.
+func (s *savepoint) withdraw() bool { return !s.drain && s.taken.CompareAndSwap(false, true) }
 
 func (s *savepoint) answer(err error) {
 	if s != nil && s.outcome != nil {
@@ -61,18 +66,29 @@ func (s *savepoint) answer(err error) {
 
 // Savepoint takes one, and waits for it.
 func (r *Run) Savepoint(request executor.SavepointRequest) error {
+	s, err := r.newSavepoint(request)
+	if err != nil {
+		return err
+	}
+	return r.await(s)
+}
+
+func (r *Run) newSavepoint(request executor.SavepointRequest) (*savepoint, error) {
 	switch {
 	case r.opts.Checkpoints == nil:
-		return errors.New("the run has no folder for its state")
+		return nil, errors.New("the run has no folder for its state")
 	case request.Drain && r.flow.Settings.Batch:
-		return errors.New("a batch job cannot be drained, since its results would be those of a part of its input")
+		return nil, errors.New("a batch job cannot be drained, since its results would be those of a part of its input")
 	}
-	s := &savepoint{
+	return &savepoint{
 		folder:  request.Folder,
 		stop:    request.Stop,
 		drain:   request.Stop && request.Drain,
 		outcome: make(chan error, 1),
-	}
+	}, nil
+}
+
+func (r *Run) await(s *savepoint) error {
 	select {
 	case r.requests <- s:
 	case <-r.done:
@@ -248,11 +264,13 @@ func (r *Run) complete(ctx context.Context, b *barrier, last bool) (stored bool,
 		}
 		b.request.answer(err)
 		if b.request == nil {
+			r.opts.Env.ReportOutage(r, connector.MarkOutage(connector.OwnDisk, err))
 			r.warnOfFailure("a checkpoint", "the job goes on, and commits nothing until one succeeds", errors.Unwrap(err))
 		}
 		return false, nil
 	}
 	failpoint.CheckpointStored.Reach()
+	r.opts.Env.ReportOutage(r, nil)
 	r.stored = true
 	r.base = b.manifest
 	r.report(b, "completed", path, nil)
@@ -293,12 +311,12 @@ func (r *Run) settle(b *barrier, path string) error {
 		_ = folder.PruneLayers()
 	}
 	s := b.request
-	if s == nil {
+	if s == nil || !s.taken.CompareAndSwap(false, true) {
 		return nil
 	}
 	var err error
 	if s.folder != "" {
-		err = checkpoint.Copy(folder.Disk, path, s.folder)
+		err = checkpoint.Copy(folder.Disk, path, s.folder, true)
 	}
 	s.answer(err)
 	if s.drain || s.stop && err == nil {

@@ -24,19 +24,27 @@ const (
 type detached struct {
 	run    *executor.Run
 	opts   Options
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 	news   func()
 
 	mu sync.Mutex
+	// interrupt ends the current attempt, or the pause after it. restoring is the state that it has started from.
+	interrupt context.CancelFunc
+	restoring string
+	// stop is a request that is to be answered with the last checkpoint.
+	stop *executor.SavepointRequest
+	// hasRun says that an attempt has opened all its tables.
+	hasRun bool
 	// current is the latest attempt, and before counts the rows of the earlier ones.
 	current *Run
 	before  executor.RowCounts
 	status  executor.Status
 	// savepoints are by their trigger. One that is under way is nil.
 	savepoints map[string]*error
+	outages
 }
 
-func newDetached(run *executor.Run, opts Options, cancel context.CancelFunc, news func()) *detached {
+func newDetached(run *executor.Run, opts Options, cancel context.CancelCauseFunc, news func()) *detached {
 	d := &detached{run: run, cancel: cancel, news: news, savepoints: map[string]*error{}}
 	d.status = executor.Status{State: executor.Starting, SavepointFolder: run.Folders.Savepoints}
 	if run.Folders.Checkpoints != "" {
@@ -44,6 +52,10 @@ func newDetached(run *executor.Run, opts Options, cancel context.CancelFunc, new
 	}
 	opts.Parallelism = run.Parallelism
 	opts.Rescale = run.Rescale
+	d.patience = patience(run.Dataflows[run.Step])
+	d.waits = map[any]*executor.Wait{}
+	opts.Env.Patient = d.patience != 0
+	opts.Env.OnOutage = d.noteOutage
 	opts.Env.Warn = d.warn
 	if opts.Env.Stdout == nil {
 		opts.Env.Stdout = d
@@ -72,6 +84,10 @@ func (d *detached) fail(state executor.State, err error) {
 
 func (d *detached) end(err error) {
 	d.change(func() {
+		d.forgetWaitsBut(nil)
+		if err != nil && !errors.Is(err, ErrStopped) {
+			d.refuseSavepoints()
+		}
 		switch {
 		case err == nil, errors.Is(err, ErrStopped):
 			d.status.State = executor.Finished
@@ -100,6 +116,9 @@ func (d *detached) noteCheckpoint(c executor.Checkpoint) {
 		s.Checkpoints = s.Checkpoints[1:]
 	}
 	s.Checkpoints = newestFirst(s.Checkpoints, c)
+	if c.State == "failed" {
+		s.FailedCheckpoints++
+	}
 	if c.State == "completed" {
 		s.Latest = c.Path
 		if !c.Opening {
@@ -108,27 +127,9 @@ func (d *detached) noteCheckpoint(c executor.Checkpoint) {
 		}
 	}
 	d.mu.Unlock()
-}
-
-// savepoint starts one that is new, and gives the path of one that is complete.
-func (d *detached) savepoint(request executor.SavepointRequest) (string, error) {
-	switch outcome, known := d.savepoints[request.Trigger]; {
-	case outcome != nil && *outcome != nil:
-		return "", &executor.Refusal{Message: (*outcome).Error()}
-	case outcome != nil:
-		return request.Folder, nil
-	case known, d.status.State == executor.Starting: // The caller asks again.
-	case d.status.State != executor.Running:
-		message := "the job is " + string(d.status.State) + ", and only one that is running can take a savepoint"
-		return "", &executor.Refusal{Message: message}
-	default:
-		d.savepoints[request.Trigger] = nil
-		go func(run *Run) {
-			err := run.Savepoint(request)
-			d.change(func() { d.savepoints[request.Trigger] = &err })
-		}(d.current)
+	if c.State == "completed" && !c.Opening {
+		d.noteOutage(d, nil)
 	}
-	return "", nil
 }
 
 func (d *detached) warn(message string) {

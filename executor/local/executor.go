@@ -30,14 +30,14 @@ func (e *Executor) Epoch(context.Context) (string, error) { return e.epoch, nil 
 
 // Submit implements executor.Executor.
 func (e *Executor) Submit(ctx context.Context, run *executor.Run) error {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	d := newDetached(run, e.opts, cancel, func() { e.news(run.ID) })
 	if _, known := e.runs.LoadOrStore(run.ID, d); known {
-		cancel()
+		cancel(nil)
 		return nil
 	}
 	go func() {
-		defer cancel()
+		defer cancel(nil)
 		d.end(d.supervise(ctx))
 	}()
 	return nil
@@ -85,7 +85,7 @@ func (e *Executor) Savepoint(_ context.Context, run *executor.Run, request execu
 
 // Cancel implements executor.Executor.
 func (e *Executor) Cancel(_ context.Context, run *executor.Run) error {
-	return e.with(run, func(d *detached) { d.cancel() })
+	return e.with(run, func(d *detached) { d.cancel(nil) })
 }
 
 // Release implements executor.Executor.

@@ -29,6 +29,8 @@ type Options struct {
 	Pool   *Pool
 	// Env is what connectors get. The caller sets Files, Stdout and Warn.
 	Env connector.Env
+	// Attended says that someone is waiting for the run's outcome.
+	Attended bool
 	// Debug opens no sink: the rows of every sink go to Output.
 	Debug bool
 	// Output receives the rows that go to the client, under their Sink's Output

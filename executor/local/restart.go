@@ -19,46 +19,123 @@ import (
 // gives up, so that a job which cannot get past a row is seen to have failed.
 var defaultRestart = plan.Restart{Attempts: 5, Window: time.Hour.Milliseconds(), Delay: 1000, MaxDelay: 60_000, Factor: 1.5}
 
-// supervise runs the dataflow, and again from its newest checkpoint for as long as its strategy allows.
-func (d *detached) supervise(ctx context.Context) (err error) {
-	var folder *checkpoint.Folder
-	if path := d.run.Folders.Checkpoints; path != "" {
-		folder, err = checkpoint.Claim(checkpoint.Disk{}, path)
-		needed := d.status.Interval > 0 || d.run.Restore != nil
-		if err != nil && (needed || errors.Is(err, checkpoint.ErrFenced)) {
-			return fmt.Errorf("the folder for checkpoints: %w", err)
+// steadyAfter is how long an attempt must run for the outage before it to be over, unless it completes a checkpoint sooner.
+const steadyAfter = 10 * time.Second
+
+// supervisor runs a dataflow, and again from its newest checkpoint for as long as its strategy or its patience allows.
+type supervisor struct {
+	*detached
+	folder *checkpoint.Folder
+	// failures are the times of those that the strategy counts, and retries counts the attempts of the present outage.
+	failures []time.Time
+	retries  int
+}
+
+func (d *detached) supervise(ctx context.Context) error {
+	s := &supervisor{detached: d}
+	defer func() {
+		if s.folder != nil {
+			_ = s.folder.Release() // What is left is removed by the next holder.
 		}
-		if err == nil {
-			defer func() { _ = folder.Release() }() // What is left is removed by the next holder.
-		}
-	}
-	var failures []time.Time
+	}()
 	for {
-		opts := d.opts
-		opts.Checkpoints, err = d.checkpoints(folder)
-		if err != nil {
+		if again, err := s.round(ctx); !again {
 			return err
-		}
-		err := d.attempt(ctx, opts)
-		if err == nil || ctx.Err() != nil || isFinal(err) {
-			return err
-		}
-		s := d.strategy()
-		if s.Window > 0 {
-			failures = slices.DeleteFunc(failures, func(at time.Time) bool { return time.Since(at).Milliseconds() > s.Window })
-		}
-		if len(failures) >= s.Attempts {
-			return err
-		}
-		delay := backOff(s, len(failures))
-		failures = append(failures, time.Now())
-		d.change(func() { d.fail(executor.Restarting, err) })
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
-			return ctx.Err()
 		}
 	}
+}
+
+// round makes one attempt, and pauses if another is to follow.
+func (s *supervisor) round(parent context.Context) (again bool, err error) {
+	ctx, interrupt := context.WithCancel(parent)
+	defer interrupt()
+	s.mu.Lock()
+	if s.stop != nil {
+		interrupt()
+	}
+	s.interrupt = interrupt
+	s.mu.Unlock()
+
+	err = s.attempt(ctx)
+	if err == nil || isFinal(err) {
+		return false, err
+	}
+	if ctx.Err() == nil {
+		pause, restarts := s.judge(err)
+		if !restarts {
+			return false, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+		}
+	}
+
+	if s.stopIfAsked(s.folder) {
+		return false, ErrStopped
+	}
+	return parent.Err() == nil, context.Cause(parent)
+}
+
+// claimFolder fails only if the run needs the folder.
+func (s *supervisor) claimFolder() error {
+	if s.folder != nil || s.run.Folders.Checkpoints == "" {
+		return nil
+	}
+	folder, err := checkpoint.Claim(checkpoint.Disk{}, s.run.Folders.Checkpoints)
+	switch {
+	case err == nil:
+		s.folder = folder
+	case s.status.Interval > 0, s.run.Restore != nil, errors.Is(err, checkpoint.ErrFenced):
+		return fmt.Errorf("the folder for checkpoints: %w", err)
+	}
+	return nil
+}
+
+// judge records a failure, and says whether a restart follows, and how soon.
+func (s *supervisor) judge(err error) (pause time.Duration, restarts bool) {
+	defer s.news()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.forgetWaitsBut(s.detached)
+
+	if outage := outageOf(err); outage != nil && s.canWait() {
+		if s.waits[s.detached] == nil {
+			s.retries = 0
+			s.fail(executor.Restarting, err)
+		}
+		s.status.State = executor.Restarting
+		s.waits[s.detached] = s.waitFor(outage)
+		s.retries++
+		return connector.Backoff(s.retries), true
+	}
+
+	delete(s.waits, s.detached)
+	strategy := s.strategy()
+	if strategy.Window > 0 {
+		s.failures = slices.DeleteFunc(s.failures, func(at time.Time) bool { return time.Since(at).Milliseconds() > strategy.Window })
+	}
+	if len(s.failures) >= strategy.Attempts {
+		return 0, false
+	}
+	pause = backOff(strategy, len(s.failures))
+	s.failures = append(s.failures, time.Now())
+	s.fail(executor.Restarting, err)
+	return pause, true
+}
+
+// canWait reports whether an outage is met by starting again. That must write no row twice without need. A job that has
+// never run may have a mistyped address, so it waits only if nobody is waiting for it in turn, or if its script says so.
+func (d *detached) canWait() bool {
+	switch {
+	case d.patience == 0:
+		return false
+	case d.status.Interval > 0 && (d.run.Restore != nil || d.hasRun && d.resumable() != ""):
+		return true
+	case d.figures().Rows.Written > 0:
+		return false
+	}
+	return d.hasRun || d.run.Dataflows[d.run.Step].Settings.OutageTimeout != nil || d.patience == forEver && !d.opts.Attended
 }
 
 // backOff is the wait before a restart that follows so many earlier ones.
@@ -75,8 +152,6 @@ func isFinal(err error) bool {
 }
 
 func (d *detached) strategy() plan.Restart {
-	d.mu.Lock()
-	defer d.mu.Unlock()
 	switch chosen := d.run.Dataflows[d.run.Step].Settings.Restart; {
 	case chosen != nil:
 		return *chosen
@@ -123,26 +198,40 @@ func (d *detached) checkpoints(folder *checkpoint.Folder) (*Checkpoints, error) 
 	return c, err
 }
 
-func (d *detached) attempt(ctx context.Context, opts Options) error {
-	var restored string
-	if c := opts.Checkpoints; c != nil && c.From != nil {
-		restored = c.From.Path
+func (s *supervisor) attempt(ctx context.Context) (err error) {
+	opts := s.opts
+	err = s.claimFolder()
+	if err == nil {
+		opts.Checkpoints, err = s.checkpoints(s.folder)
 	}
-	run := Start(ctx, d.run.Dataflows[d.run.Step], opts)
-	d.mu.Lock()
-	d.before = d.figures().Rows
-	d.current = run
-	d.mu.Unlock()
+	if outageOf(err) != nil {
+		return err
+	}
+	if err != nil {
+		return connector.Final{Cause: err}
+	}
+
+	run := Start(ctx, s.run.Dataflows[s.run.Step], opts)
+	s.mu.Lock()
+	s.before = s.figures().Rows
+	s.current = run
+	if c := opts.Checkpoints; c != nil && c.From != nil {
+		s.restoring = c.From.Path
+	}
+	s.mu.Unlock()
+
 	select {
 	case <-run.running:
 	case <-run.done:
 	}
 	select {
 	case <-run.running:
-		d.change(func() {
-			d.status.State = executor.Running
-			d.status.Restored = restored
+		s.change(func() {
+			s.hasRun = true
+			s.status.State = executor.Running
+			s.status.Restored = s.restoring
 		})
+		defer time.AfterFunc(steadyAfter, func() { s.noteOutage(s.detached, nil) }).Stop()
 	default:
 	}
 	return run.Wait()

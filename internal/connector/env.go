@@ -10,7 +10,7 @@ import (
 )
 
 // Env is what a run offers to its connectors. All of it is safe for concurrent
-// use, and the engine leaves no other field than Admit nil.
+// use, and the engine leaves no other fields than Admit and OnOutage nil.
 type Env struct {
 	// Zone is the session's time zone.
 	Zone *time.Location
@@ -32,6 +32,8 @@ type Env struct {
 	Ledger *Ledger
 	// Memory is the table's part of the run's budget.
 	Memory Memory
-	// OnOutage, which may be nil, is what ReportOutage calls.
-	OnOutage func(*Outage)
+	// Patient says that the run waits outages out, so that a call which meets one may be repeated until it succeeds.
+	Patient bool
+	// OnOutage is what ReportOutage calls.
+	OnOutage func(waiter any, outage *Outage)
 }

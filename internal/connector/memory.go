@@ -9,8 +9,10 @@ const (
 	DefaultBufferBytes = 64 << 20
 )
 
-// Full reports whether a Reader should stop adding rows to a batch.
-func Full(b *vec.Batch, limit int) bool { return b.Len() >= limit || b.Size() >= MaxBatchBytes }
+// Full reports whether a batch should take no further row. Measuring it after each would be slow.
+func Full(b *vec.Batch, limit int) bool {
+	return b.Len() >= limit || b.Len()%16 == 1 && b.Size() >= MaxBatchBytes
+}
 
 // Memory is one table's part of a run's budget. The zero value counts nothing.
 type Memory struct {

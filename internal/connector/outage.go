@@ -25,8 +25,11 @@ const (
 	Busy OutageKind = "busy"
 )
 
-// Outage is a failure that passes without any change to the job or its data. A connector returns one, from any of its
-// methods, to have the job wait and go on from its last checkpoint. Any other error counts as a fault of the job.
+// OwnDisk is the system that holds checkpoints, and the files of tables.
+const OwnDisk = "the disk"
+
+// Outage is a failure that passes without any change to the job or its data. Where a connector cannot repeat the call
+// with Env.WaitOut, it returns one, and the job goes on from its last checkpoint. Any other error is a fault of the job.
 type Outage struct {
 	// System names what the job waits for, such as "MySQL at db:3306". It must hold no secret.
 	System string
@@ -86,12 +89,4 @@ func kindOf(err error) OutageKind {
 		return TimedOut
 	}
 	return ""
-}
-
-// ReportOutage is for a connector that waits an outage out by itself, as a reader does whose client reconnects. It makes
-// the wait visible, and nil says that it is over. Repeats are cheap.
-func (e Env) ReportOutage(outage *Outage) {
-	if e.OnOutage != nil {
-		e.OnOutage(outage)
-	}
 }

@@ -91,7 +91,7 @@ func recordFixtures(t *testing.T, dir string) {
 				}
 				from, err = checkpoint.Load(folder.Disk, folder.Path)
 			}
-			return checkpoint.Copy(folder.Disk, from.Path, path+".chk")
+			return checkpoint.Copy(folder.Disk, from.Path, path+".chk", true)
 		})
 		f.Before = before.Rows
 		f.Table = flinkcase.Run(f.SQL, within(dir)).Table()

@@ -30,7 +30,7 @@ func runWithLayers(t *testing.T, script string, rows int64, inspect func(taken e
 		}
 		newest, _ := checkpoint.Newest(folder.Disk, folder.Path)
 		savepoint := t.TempDir()
-		if err := errors.Join(checkpoint.Copy(folder.Disk, newest, savepoint), os.RemoveAll(folder.Path)); err != nil {
+		if err := errors.Join(checkpoint.Copy(folder.Disk, newest, savepoint, true), os.RemoveAll(folder.Path)); err != nil {
 			return err
 		}
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -39,11 +40,11 @@ func appendTo(path string, durable bool, write func(io.Writer) error) error {
 	return cmp.Or(err, file.Close())
 }
 
-// spill adds the waiting rows to the file.
+// spill adds the waiting rows to the file. What the disk does not take goes on waiting.
 func (p *part) spill(durable bool) error {
 	return appendTo(p.plain(), durable, func(file io.Writer) error {
-		_, err := file.Write(p.waiting)
-		p.waiting = p.waiting[:0]
+		written, err := file.Write(p.waiting)
+		p.waiting = slices.Delete(p.waiting, 0, written)
 		return err
 	})
 }

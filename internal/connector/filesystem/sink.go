@@ -132,7 +132,7 @@ type writer struct {
 	checked time.Time
 }
 
-func (w *writer) Write(_ context.Context, b *vec.Batch) (err error) {
+func (w *writer) Write(ctx context.Context, b *vec.Batch) (err error) {
 	w.stored = b.Pick(w.stored[:0], w.table.stored)
 	now := time.Now()
 	for i, kind := range b.Kinds {
@@ -140,18 +140,18 @@ func (w *writer) Write(_ context.Context, b *vec.Batch) (err error) {
 		if err != nil {
 			return err
 		}
-		p, err := w.partFor(b, i)
+		p, err := w.partFor(ctx, b, i)
 		if err != nil {
 			return err
 		}
 		w.record = append(w.record, '\n')
-		if err := w.add(p, w.record); err != nil {
+		if err := w.add(ctx, p, w.record); err != nil {
 			return err
 		}
 		p.size += int64(len(w.record))
 		p.lastUsed = now
 		if p.size >= w.maxSize {
-			if err := w.finish(string(w.folder), true); err != nil {
+			if err := w.finish(ctx, string(w.folder), true); err != nil {
 				return err
 			}
 		}
@@ -159,7 +159,7 @@ func (w *writer) Write(_ context.Context, b *vec.Batch) (err error) {
 	return nil
 }
 
-func (w *writer) add(p *part, record []byte) error {
+func (w *writer) add(ctx context.Context, p *part, record []byte) error {
 	w.waiting -= cap(p.waiting)
 	p.waiting = append(p.waiting, record...)
 	w.waiting += cap(p.waiting)
@@ -167,12 +167,12 @@ func (w *writer) add(p *part, record []byte) error {
 		if len(p.waiting) < spillBytes {
 			return nil
 		}
-		return p.spill(false)
+		return w.spill(ctx, p)
 	}
 
 	for _, p := range w.open {
 		if len(p.waiting) > 0 {
-			if err := p.spill(false); err != nil {
+			if err := w.spill(ctx, p); err != nil {
 				return err
 			}
 		}
@@ -180,6 +180,14 @@ func (w *writer) add(p *part, record []byte) error {
 	}
 	w.waiting = 0
 	return nil
+}
+
+func (w *writer) spill(ctx context.Context, p *part) error {
+	return w.waitOut(ctx, func() error { return p.spill(false) })
+}
+
+func (w *writer) waitOut(ctx context.Context, work func() error) error {
+	return w.env.WaitOut(ctx, func() error { return connector.MarkOutage(connector.OwnDisk, work()) })
 }
 
 // locate sets the folder to a row's, which is mostly that of the row before.
@@ -202,13 +210,16 @@ func (w *writer) locate(b *vec.Batch, i int) {
 	}
 }
 
-func (w *writer) partFor(b *vec.Batch, i int) (p *part, err error) {
+func (w *writer) partFor(ctx context.Context, b *vec.Batch, i int) (p *part, err error) {
 	w.locate(b, i)
 	p = w.open[string(w.folder)]
 	if p != nil {
 		return p, nil
 	}
-	p, err = w.create(string(w.folder), w.task)
+	err = w.waitOut(ctx, func() (err error) {
+		p, err = w.create(string(w.folder), w.task)
+		return err
+	})
 	if err == nil {
 		w.open[string(w.folder)] = p
 	}
@@ -216,11 +227,14 @@ func (w *writer) partFor(b *vec.Batch, i int) (p *part, err error) {
 }
 
 // finish closes a file. One that has rolled is published at once, if no commit is to be expected soon.
-func (w *writer) finish(folder string, rolled bool) error {
+func (w *writer) finish(ctx context.Context, folder string, rolled bool) error {
 	p := w.open[folder]
 	delete(w.open, folder)
 	w.waiting -= cap(p.waiting)
-	err := p.finish()
+	err := w.spill(ctx, p) // A failed sync cannot be repeated, so only this part waits for room.
+	if err == nil {
+		err = p.finish()
+	}
 	if err != nil || !rolled || w.env.Batch || w.env.Checkpointed {
 		return err
 	}
@@ -233,14 +247,14 @@ func (w *writer) finish(folder string, rolled bool) error {
 	return err
 }
 
-func (w *writer) Flush(_ context.Context, final bool) error {
+func (w *writer) Flush(ctx context.Context, final bool) error {
 	if !final && time.Since(w.checked) < connector.PollInterval { // It is also called before each batch.
 		return nil
 	}
 	w.checked = time.Now()
 	for folder, p := range w.open {
 		if final || !w.env.Batch && (time.Since(p.opened) >= w.maxAge || time.Since(p.lastUsed) >= w.maxIdle) {
-			if err := w.finish(folder, !final); err != nil {
+			if err := w.finish(ctx, folder, !final); err != nil {
 				return err
 			}
 		}

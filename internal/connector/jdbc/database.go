@@ -27,6 +27,7 @@ type Database struct {
 	dialect *Dialect
 	address jdbcspec.Address
 	access  connector.Access
+	use     Use
 }
 
 func connect(ctx context.Context, env connector.Env, options spec.Options, use Use) (*Database, error) {
@@ -34,7 +35,7 @@ func connect(ctx context.Context, env connector.Env, options spec.Options, use U
 	if err != nil {
 		return nil, err
 	}
-	d := &Database{access: access}
+	d := &Database{access: access, use: use}
 	d.dialect, err = dialectOf(access.Options)
 	if err != nil {
 		return nil, err
@@ -43,6 +44,7 @@ func connect(ctx context.Context, env connector.Env, options spec.Options, use U
 	if err != nil {
 		return nil, err
 	}
+	access.Dial = d.dialWatched
 	d.Server, err = d.dialect.NewServer(d.address, access, use)
 	if err != nil {
 		return nil, access.Hide(err)
@@ -59,11 +61,18 @@ func connect(ctx context.Context, env connector.Env, options spec.Options, use U
 func (d *Database) close() { _ = d.pool.Close() } // A session that cannot be closed is gone already.
 
 func (d *Database) judge(err error) Failure {
-	_, onNetwork := errors.AsType[net.Error](err)
-	if onNetwork || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return Failure{Kind: Passing}
+	failure := d.Judge(err)
+	network, onNetwork := errors.AsType[net.Error](err)
+	switch {
+	case failure.Outage == connector.ReadOnly && d.use == ReadOnly: // It is this session that may not write.
+		failure.Outage = ""
+	case failure.Message != "", errors.Is(err, hosts.ErrRefused):
+	case onNetwork && network.Timeout():
+		failure.Outage = connector.TimedOut
+	case onNetwork, errors.Is(err, driver.ErrBadConn), errors.Is(err, io.ErrUnexpectedEOF):
+		failure.Outage = connector.Refused
 	}
-	return d.Judge(err)
+	return failure
 }
 
 // explain words an error of the driver for the user.
@@ -72,7 +81,8 @@ func (d *Database) explain(err error) error {
 		return err
 	}
 	who := d.dialect.Spec.Title + " at " + d.address.Host
-	switch failure := d.judge(err); {
+	failure := d.judge(err)
+	switch {
 	case failure.Kind == WrongLogin:
 		err = fmt.Errorf("%s refuses the user %q or the password", who, d.address.User)
 	case failure.Kind == NoSuchTable:
@@ -82,35 +92,16 @@ func (d *Database) explain(err error) error {
 	default:
 		err = fmt.Errorf("%s does not answer: %w", who, err)
 	}
-	return d.access.Hide(err)
+	err = d.access.Hide(err)
+	if failure.Outage != "" {
+		return &connector.Outage{System: who, Kind: failure.Outage, Cause: err}
+	}
+	return err
 }
 
 type missingTable struct{ error }
 
 func (missingTable) Is(target error) bool { return target == connector.ErrNotFound }
-
-// retry repeats work that has failed in a way that may pass, waiting a second longer each time, as Flink does.
-func (d *Database) retry(ctx context.Context, retries int64, work func() error) error {
-	for attempt := int64(0); ; attempt++ {
-		err := work()
-		if err == nil {
-			return nil
-		}
-		switch failure := d.judge(err); {
-		case failure == Failure{}: // It is not the driver's.
-			return err
-		case failure.Kind != Passing || attempt >= retries:
-			return d.explain(err)
-		}
-
-		d.dropIdleSessions()
-		select {
-		case <-time.After(time.Duration(attempt) * time.Second):
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-}
 
 // dropIdleSessions has the next attempt connect anew, since after a failover the address leads to another server.
 func (d *Database) dropIdleSessions() {

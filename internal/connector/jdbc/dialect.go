@@ -3,6 +3,7 @@ package jdbc
 import (
 	"context"
 	"database/sql/driver"
+	"slices"
 
 	"sluice/internal/connector"
 	jdbcspec "sluice/internal/connector/jdbc/spec"
@@ -71,21 +72,29 @@ type Server interface {
 // Failure is the meaning of an error.
 type Failure struct {
 	Kind FailureKind
+	// Outage is set if the cause may be over at the next attempt, as a lost connection or a deadlock is.
+	Outage connector.OutageKind
 	// Message is the database's own. It is empty unless the database has answered.
 	Message string
 	// Dirt says what is wrong with a row, if that is the cause.
 	Dirt connector.DirtKind
 }
 
+// OutageOf looks a database's code for an error up among those of each kind of outage.
+func OutageOf[Code comparable](codes map[connector.OutageKind][]Code, code Code) connector.OutageKind {
+	for kind, ofKind := range codes {
+		if slices.Contains(ofKind, code) {
+			return kind
+		}
+	}
+	return ""
+}
+
 // FailureKind is a cause that is treated in a way of its own.
 type FailureKind int
 
 const (
-	// Lasting is any other cause.
-	Lasting FailureKind = iota
-	// Passing may be over at the next attempt, such as a lost connection or a deadlock.
-	Passing
-	WrongLogin
+	WrongLogin FailureKind = iota + 1
 	NoSuchTable
 )
 

@@ -155,7 +155,7 @@ func (l *loader) store(ctx context.Context, changes *load) error {
 	}
 
 	l.rejected = 0
-	return l.retry(ctx, jdbcspec.WriteRetries.Get(l.Options), func() error {
+	return l.retry(ctx, jdbcspec.WriteRetries, func() error {
 		l.refused = 0
 		return l.transact(ctx, func(tx *sql.Tx) error {
 			if err := l.run(ctx, tx, l.remove, changes.text, removed); err != nil {
@@ -183,7 +183,12 @@ func (l *loader) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	if err := work(tx); err != nil {
 		return err
 	}
-	return tx.Commit()
+	err = tx.Commit()
+	if err != nil && l.judge(err).Message == "" && len(l.PrimaryKey) == 0 && ctx.Err() == nil {
+		l.env.Warn("table " + l.name + ": the connection was lost during a commit, so those rows may be written twice; " +
+			"a PRIMARY KEY prevents that")
+	}
+	return err
 }
 
 // run writes changes in as few statements as the limits allow.

@@ -18,10 +18,9 @@ type lookup struct {
 	*fetcher
 	encoder
 	// query lacks only the conditions on the keys, which are places among the fetcher's columns.
-	query   string
-	keys    []int
-	retries int64
-	found   *vec.Batch
+	query string
+	keys  []int
+	found *vec.Batch
 }
 
 func newLookup(ctx context.Context, scan *plan.Scan, keys []int, env connector.Env) (connector.Lookup, error) {
@@ -43,7 +42,6 @@ func newLookup(ctx context.Context, scan *plan.Scan, keys []int, env connector.E
 		fetcher: rows,
 		query:   "SELECT " + rows.selectList() + " FROM " + t.relation() + " WHERE " + always,
 		keys:    keys,
-		retries: jdbcspec.LookupRetries.Get(t.Options),
 		found:   vec.NewBatch(typesOf(rows.columns)),
 	}
 	if limits, caches := jdbcspec.CacheOf(t.Options); caches {
@@ -59,7 +57,7 @@ func (l *lookup) Find(ctx context.Context, key []*vec.Vector, row int) (encoded 
 		query = l.appendEqual(append(query, " AND "...), c, l.Quote(c.stored.Name), v, row)
 	}
 	l.env.Count("lookups", 1)
-	if err := l.retry(ctx, l.retries, func() error { return l.fetch(ctx, string(query)) }); err != nil {
+	if err := l.retry(ctx, jdbcspec.LookupRetries, func() error { return l.fetch(ctx, string(query)) }); err != nil {
 		return nil, err
 	}
 

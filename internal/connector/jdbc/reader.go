@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	maxBatchBytes = 4 << 20
 	// maxTiedBytes bounds a batch that goes on to the last of the rows that are equal in the scan's order.
 	maxTiedBytes = 32 << 20
 	// sizeInterval is after how many rows the size of a batch is measured again.
@@ -39,6 +38,8 @@ type reader struct {
 	// polled counts the shares that have been read since the last pause, which lasts until due.
 	polled int
 	due    time.Time
+	// failed counts the attempts of the present outage.
+	failed int
 }
 
 func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
@@ -51,7 +52,7 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
 	}
 	if r.rows == nil {
 		if err := r.beginShare(ctx); err != nil {
-			return err
+			return r.waitOut(err)
 		}
 	}
 
@@ -60,7 +61,26 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
 	if ended && err == nil {
 		r.endShare()
 	}
-	return err
+	if err != nil && !r.source.order.unique {
+		return err // The rows that were given cannot be told from the rest.
+	}
+	return r.waitOut(err)
+}
+
+// waitOut has a patient run ask for the rest of the share again, after a pause, if err is an outage.
+func (r *reader) waitOut(err error) error {
+	if r.failed > 0 || err != nil {
+		r.env.ReportOutage(r, err)
+	}
+	if !r.env.Patient || connector.AsOutage(err) == nil {
+		r.failed = 0
+		return err
+	}
+	r.dropRows()
+	r.dropIdleSessions()
+	r.failed++
+	r.due = time.Now().Add(connector.Backoff(r.failed))
+	return nil
 }
 
 func (r *reader) beginShare(ctx context.Context) error {
@@ -87,7 +107,7 @@ func (r *reader) take(b *vec.Batch, limit int) (ended bool, err error) {
 	position := r.fields[len(r.fields)-len(r.last):]
 	for taken, full := 0, false; ; taken++ {
 		measures := taken%sizeInterval == 1
-		full = full || taken >= limit || measures && b.Size() >= maxBatchBytes
+		full = full || taken >= limit || connector.Full(b, limit)
 		if full && (order.unique || order.columns == nil) {
 			return false, nil
 		}
@@ -191,12 +211,17 @@ func (r *reader) Position() ([]byte, error) {
 	return json.Marshal(division{Shares: r.shares, Start: r.source.Start, End: r.source.End})
 }
 
-// Close drops the connection first, since closing the rows would read the rest of them.
-func (r *reader) Close() error {
+// dropRows drops the connection first, since closing the rows would read the rest of them.
+func (r *reader) dropRows() {
 	r.stop()
 	if r.rows != nil {
 		_ = r.rows.Close() // It reports the dropped connection.
 	}
+	r.rows = nil
+}
+
+func (r *reader) Close() error {
+	r.dropRows()
 	r.close()
 	return nil
 }

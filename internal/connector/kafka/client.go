@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -45,6 +46,8 @@ type cluster struct {
 	topicIDs map[string]string
 	// refused is the last refusal to dial a broker. The client only retries after one, until its time is up.
 	refused *atomic.Pointer[error]
+	// admitted says that the brokers have let the client in, so that its options are right.
+	admitted bool
 }
 
 // connect gives a client whose brokers have answered, and have let it in.
@@ -93,6 +96,7 @@ func connect(ctx context.Context, options spec.Options, env connector.Env, more 
 		c.Close()
 		return nil, err
 	}
+	c.admitted = true
 	return c, nil
 }
 
@@ -149,8 +153,40 @@ func mechanism(properties spec.Options) (sasl.Mechanism, error) {
 	return scram.Auth{User: user, Pass: password}.AsSha512Mechanism(), nil
 }
 
-// explain says which of the usual things has gone wrong.
+// explain words an error, and marks it if it is an outage.
 func (c *cluster) explain(err error) error {
+	worded := c.word(err)
+	system := "Kafka at " + kafkaspec.Servers.Get(c.options)
+	if kind := c.outageKind(err); kind != "" && !errors.Is(worded, hosts.ErrRefused) {
+		return &connector.Outage{System: system, Kind: kind, Cause: worded}
+	}
+	return connector.MarkOutage(system, worded)
+}
+
+// outageKind knows the protocol's own errors.
+func (c *cluster) outageKind(err error) connector.OutageKind {
+	_, hungUp := errors.AsType[*kgo.ErrFirstReadEOF](err)
+	switch {
+	case errors.Is(err, kerr.UnknownTopicOrPartition), errors.Is(err, kerr.UnknownTopicID), errors.Is(err, kerr.CorruptMessage):
+		return "" // The client may try these again, but time does not mend them.
+	case errors.Is(err, kerr.KafkaStorageError):
+		return connector.DiskFull
+	case errors.Is(err, kerr.RequestTimedOut):
+		return connector.TimedOut
+	case errors.Is(err, kerr.ConcurrentTransactions), errors.Is(err, kerr.CoordinatorLoadInProgress):
+		return connector.Busy
+	case kerr.IsRetriable(err):
+		return connector.NoLeader
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
+		return connector.TimedOut
+	case c.admitted && (hungUp || errors.Is(err, io.EOF) || kgo.IsRetryableBrokerErr(err)):
+		return connector.Refused
+	}
+	return ""
+}
+
+// word says which of the usual things has gone wrong.
+func (c *cluster) word(err error) error {
 	servers := kafkaspec.Servers.Get(c.options)
 	_, refused := errors.AsType[*kerr.Error](err)
 	_, hungUp := errors.AsType[*kgo.ErrFirstReadEOF](err)

@@ -168,8 +168,9 @@ type writer struct {
 	*cluster
 	*encoder
 	failure atomic.Pointer[error]
-	// patience is how long a batch may wait for the brokers.
+	// patience is how long a batch may wait for the brokers, unless the run is to wait their outage out.
 	patience time.Duration
+	waitsOut bool
 	closing  sync.Once
 	// room is the largest batch that the topics take, or 0 if the client makes none as large. unsent is an upper bound of the next.
 	room, unsent int
@@ -200,6 +201,8 @@ func (s *sink) newWriter(ctx context.Context, task int, more ...kgo.Opt) (*write
 	}
 	w := &writer{cluster: c, encoder: e}
 	w.patience = max(time.Duration(kafkaspec.DeliveryTimeout.Get(c.properties))*time.Millisecond, time.Second)
+	_, chosen := c.properties[kafkaspec.DeliveryTimeout.Key]
+	w.waitsOut = s.env.Patient && !chosen
 	if limit := c.batchLimit(ctx, partitions); limit < kafkaspec.MaxMessageBytes.Get(c.properties) {
 		w.room = int(limit)
 	}
@@ -258,34 +261,22 @@ func (w *writer) settle(r *kgo.Record, err error) {
 
 func (w *writer) fail(err error) { w.failure.CompareAndSwap(nil, &err) }
 
-// giveUp closes the client, which frees a Write or a Flush that waits for it.
-func (w *writer) giveUp() {
-	w.fail(w.explain(fmt.Errorf("messages have waited for %v ('properties.delivery.timeout.ms')", w.patience)))
-	_ = w.Close()
-}
-
 func (w *writer) failed() error { return *cmp.Or(w.failure.Load(), new(error)) }
 
-// Write times the delivery itself. The client's timeout counts from a record's timestamp, which a row may set
-// to any time, and spares records that were in flight when a broker went down.
 func (w *writer) Write(ctx context.Context, b *vec.Batch) error {
-	timer := time.AfterFunc(w.patience, w.giveUp)
-	var waiting atomic.Int64
+	d := w.beginDelivery()
 	settle := func(r *kgo.Record, err error) {
 		w.settle(r, err)
-		if waiting.Add(-1) == 0 {
-			timer.Stop()
-		}
+		d.settleOne()
 	}
-	waiting.Add(1) // The batch itself, until all its records are handed over.
 	err := w.encode(b, func(r *kgo.Record) {
 		if w.room > 0 {
 			w.makeRoom(ctx, r)
 		}
-		waiting.Add(1)
+		d.unsettled.Add(1)
 		w.Produce(ctx, r, settle)
 	})
-	settle(nil, nil)
+	d.settleOne()
 	return cmp.Or(err, w.failed())
 }
 

@@ -162,6 +162,7 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) 
 
 // tolerate reports a failure that the client will get over if the brokers come back.
 func (r *reader) tolerate(err error) {
+	r.source.env.ReportOutage(r, err)
 	if err != nil {
 		r.source.env.Warn(err.Error() + "; the job waits for it")
 	}

@@ -121,7 +121,11 @@ func (a *alternating) Flush(ctx context.Context, final bool) error {
 		return err
 	}
 	// The client may have been given a new epoch, and the transaction's earlier rows been aborted.
-	if producer, epoch, err := w.ProducerID(ctx); err != nil || producer != a.open.Producer || epoch != a.open.Epoch {
+	producer, epoch, err := w.ProducerID(ctx)
+	if explained := w.explain(err); connector.AsOutage(explained) != nil {
+		return explained
+	}
+	if err != nil || producer != a.open.Producer || epoch != a.open.Epoch {
 		return fmt.Errorf(
 			"the Kafka transaction %q has been aborted; is 'properties.transaction.timeout.ms' longer than the time between checkpoints?",
 			a.open.ID)

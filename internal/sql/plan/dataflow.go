@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 )
 
 // formatVersion is stored with a dataflow. A change that older dataflows do not fit raises it.
@@ -33,6 +34,8 @@ type Settings struct {
 	Retained           int   `json:"retained,omitempty"`
 	// Restart is nil when the script chooses no strategy.
 	Restart *Restart `json:"restart,omitempty"`
+	// OutageTimeout is in milliseconds, and nil when the script does not set it.
+	OutageTimeout *int64 `json:"outageTimeout,omitempty"`
 }
 
 // Restart is any of Flink's restart strategies. Times are milliseconds.
@@ -44,6 +47,14 @@ type Restart struct {
 	Delay    int64   `json:"delay,omitempty"`
 	MaxDelay int64   `json:"maxDelay,omitempty"`
 	Factor   float64 `json:"factor,omitempty"`
+}
+
+// Endless reports whether the dataflow reads a table that has no end.
+func (d *Dataflow) Endless() bool {
+	return slices.ContainsFunc(d.Nodes, func(n *Node) bool {
+		scan, scans := n.Op.(*Scan)
+		return scans && !scan.Table.Bounded && scan.Limit == nil
+	})
 }
 
 // OpName is the name under which an operator is stored.

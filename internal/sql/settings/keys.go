@@ -51,6 +51,8 @@ var (
 		"The longest delay of the exponential-delay strategy.")
 	BackoffFactor = honour("restart-strategy.exponential-delay.backoff-multiplier", number, "1.5",
 		"What each delay of the exponential-delay strategy is multiplied by.")
+	OutageTimeout = honour("sluice.outage.timeout", duration, "",
+		"How long the embedded engine waits for a system that is down. Unset, a bounded job waits 15 minutes, and an endless one for ever.")
 	MiniBatch = honour("table.exec.mini-batch.enabled", boolean, "false",
 		"Buffers input so that state is touched less often. It needs a latency and a size. "+
 			"On the embedded engine, GROUP BY then emits one update for a group's rows in each batch, and waits for nothing.")

@@ -257,8 +257,8 @@ func MarkCommitted(disk FS, path string) error {
 	return disk.SyncDir(filepath.Dir(path))
 }
 
-// Copy makes a savepoint in folder of a checkpoint that is committed.
-func Copy(disk FS, path, folder string) error {
+// Copy makes a savepoint in folder of a checkpoint. If that is not committed, a restore of the savepoint commits it.
+func Copy(disk FS, path, folder string, committed bool) error {
 	m, err := ReadManifest(disk, path)
 	if err != nil {
 		return err
@@ -276,11 +276,11 @@ func Copy(disk FS, path, folder string) error {
 	for name := range m.layerFiles() {
 		steps = append(steps, copyFile(filepath.Join(filepath.Dir(path), name), filepath.Join(folder, name)))
 	}
-	steps = append(steps,
-		copyFile(path, target+".partial"),
-		func() error { return MarkCommitted(disk, target) },
-		func() error { return disk.Rename(target+".partial", target) },
-	)
+	steps = append(steps, copyFile(path, target+".partial"))
+	if committed {
+		steps = append(steps, func() error { return MarkCommitted(disk, target) })
+	}
+	steps = append(steps, func() error { return disk.Rename(target+".partial", target) })
 	for _, step := range steps {
 		if err := step(); err != nil {
 			for _, path := range written { // They may be what fills the disk.

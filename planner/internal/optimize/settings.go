@@ -27,6 +27,9 @@ func engineSettings(values settings.Values) plan.Settings {
 	if _, set := values[settings.RetainedCheckpoints.Name]; set {
 		s.Retained = max(settings.RetainedCheckpoints.Get(values), 1)
 	}
+	if _, set := values[settings.OutageTimeout.Name]; set {
+		s.OutageTimeout = new(settings.OutageTimeout.Get(values).Milliseconds())
+	}
 	return s
 }
 

@@ -55,7 +55,7 @@ type Unconfined struct {
 
 // Engine implements Sandbox.
 func (u Unconfined) Engine(workspace string) local.Options {
-	return local.Options{Env: connector.Env{Stdout: u.Stdout, Admit: admit(u, workspace)}}
+	return local.Options{Attended: true, Env: connector.Env{Stdout: u.Stdout, Admit: admit(u, workspace)}}
 }
 
 // Policy implements Sandbox.

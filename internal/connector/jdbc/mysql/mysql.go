@@ -24,12 +24,17 @@ const (
 )
 
 var (
-	passing = []uint16{
-		1040, 1203, // Too many connections.
-		1053, 1927, // The server shuts down, or the connection was killed.
-		1205, 1213, // A lock timeout, or a deadlock.
-		1290, 1836, // The server is read-only, as it is during a failover.
-		8028, 9001, 9002, 9005, 9007, // TiDB: a changed schema, a timeout of its parts, or a write conflict.
+	outages = map[connector.OutageKind][]uint16{
+		connector.Busy: {
+			1040, 1203, // Too many connections.
+			1205, 1213, // A lock timeout, or a deadlock.
+			8028, 9007, // TiDB: a changed schema, or a write conflict.
+		},
+		connector.Refused:  {1053, 1927}, // The server shuts down, or the connection was killed.
+		connector.ReadOnly: {1290, 1836}, // As it is during a failover.
+		connector.DiskFull: {1021, 1114},
+		connector.TimedOut: {9001, 9002}, // TiDB's own parts.
+		connector.NoLeader: {1047, 9005}, // A Galera node outside its quorum, or a region of TiDB.
 	}
 	badValues      = []uint16{1265, 1300, 1366} // Truncated, no valid string, or of the wrong type.
 	brokenRules    = []uint16{1644, 3819}       // A trigger's SIGNAL, or a CHECK.
@@ -39,21 +44,19 @@ var (
 
 func (s *server) Judge(err error) jdbc.Failure {
 	if errors.Is(err, mysql.ErrInvalidConn) {
-		return jdbc.Failure{Kind: jdbc.Passing}
+		return jdbc.Failure{Outage: connector.Refused}
 	}
 	refusal, refused := errors.AsType[*mysql.MySQLError](err)
 	if !refused {
 		return jdbc.Failure{}
 	}
 
-	failure := jdbc.Failure{Message: refusal.Message}
+	failure := jdbc.Failure{Message: refusal.Message, Outage: jdbc.OutageOf(outages, refusal.Number)}
 	switch number, class := refusal.Number, [2]byte(refusal.SQLState[:2]); {
 	case number == wrongPassword:
 		failure.Kind = jdbc.WrongLogin
 	case number == noSuchTable:
 		failure.Kind = jdbc.NoSuchTable
-	case slices.Contains(passing, number):
-		failure.Kind = jdbc.Passing
 	case number == nullRefused:
 		failure.Dirt = connector.NullDirt
 	case number == duplicateEntry:

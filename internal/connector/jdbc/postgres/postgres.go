@@ -8,7 +8,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"net"
-	"slices"
 	"strconv"
 	"time"
 
@@ -111,30 +110,33 @@ const (
 	lostConnection   = "08"
 )
 
-var passing = []string{
-	"25006",          // The server is read-only, as it is during a failover.
-	"40001", "40P01", // A serialisation failure, or a deadlock.
-	"53300", "55P03", // Too many connections, or a lock timeout.
-	"57P01", "57P02", "57P03", "57P05", // The server shuts down or starts up, or has ended an idle session.
+var outages = map[connector.OutageKind][]string{
+	connector.Busy: {
+		"40001", "40P01", // A serialisation failure, or a deadlock.
+		"53300", "55P03", // Too many connections, or a lock timeout.
+	},
+	connector.Refused:  {"57P01", "57P02", "57P03", "57P05"}, // The server shuts down or starts up, or has ended an idle session.
+	connector.ReadOnly: {"25006"},                            // As it is during a failover.
+	connector.DiskFull: {"53100"},
 }
 
 func (*server) Judge(err error) jdbc.Failure {
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
 	if !refused {
 		if pgconn.SafeToRetry(err) || errors.Is(err, pgconn.ErrConnClosed) {
-			return jdbc.Failure{Kind: jdbc.Passing}
+			return jdbc.Failure{Outage: connector.Refused}
 		}
 		return jdbc.Failure{}
 	}
 
-	failure := jdbc.Failure{Message: refusal.Message}
+	failure := jdbc.Failure{Message: refusal.Message, Outage: jdbc.OutageOf(outages, refusal.Code)}
 	switch code, class := refusal.Code, refusal.Code[:min(2, len(refusal.Code))]; {
 	case class == badAuthorization && refusal.Routine == "auth_failed":
 		failure.Kind = jdbc.WrongLogin
 	case code == undefinedTable:
 		failure.Kind = jdbc.NoSuchTable
-	case class == lostConnection, slices.Contains(passing, code):
-		failure.Kind = jdbc.Passing
+	case class == lostConnection:
+		failure.Outage = connector.Refused
 	case code == notNullViolation:
 		failure.Dirt = connector.NullDirt
 	case code == uniqueViolation:
