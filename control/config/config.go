@@ -13,6 +13,8 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
 	"sluice/catalog"
 	"sluice/internal/base/hosts"
 )
@@ -136,7 +138,7 @@ func Default() Config {
 			Script:      2 * MiB,
 			Request:     16 * MiB,
 			Jar:         256 * MiB,
-			Memory:      4 * GiB,
+			Memory:      defaultMemory(memlimit.FromCgroup),
 			JobMemory:   2 * GiB,
 			Parallelism: 64,
 		},

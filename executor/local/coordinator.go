@@ -179,6 +179,7 @@ func (r *Run) coordinate(ctx context.Context, cancel context.CancelCauseFunc, b 
 			if s.drain {
 				r.drain = s
 				r.draining.Store(true)
+				r.wakeSources()
 				return
 			}
 			b = r.trigger(s)
@@ -203,7 +204,14 @@ func (r *Run) trigger(request *savepoint) *barrier {
 	}
 	r.report(b, "pending", "", nil)
 	r.barrier.Store(b)
+	r.wakeSources()
 	return b
+}
+
+func (r *Run) wakeSources() {
+	for _, t := range r.tasks {
+		t.rest.Wake()
+	}
 }
 
 // gather waits until every task has passed the barrier, and saves those that have ended instead.

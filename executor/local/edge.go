@@ -11,8 +11,8 @@ import (
 const (
 	// packetsPerChannel bounds what is in flight between two instances. A sender
 	// with no packet left waits, which is the back-pressure.
-	packetsPerChannel = 8
-	maxPacketBytes    = 1 << 20
+	packetsPerChannel              = 8
+	minPacketBytes, maxPacketBytes = 1 << 10, 1 << 20
 	// idleMark stands where a watermark would, to say that none is to be expected.
 	idleMark = operator.BeforeTime
 )
@@ -24,6 +24,8 @@ type packet struct {
 	marks   []mark
 	// barrier, if set, follows all the rest.
 	barrier *barrier
+	// size is the most that its rows have taken, which their buffers keep.
+	size int
 }
 
 // mark is a watermark that follows so many of a packet's rows.
@@ -41,7 +43,9 @@ type channel struct {
 	free         chan *packet
 
 	// These belong to the sender.
-	made    int
+	made int
+	// size sums those of the packets.
+	size    int
 	filling *packet
 }
 
@@ -98,7 +102,7 @@ func (e *edge) sendMark(watermark int64) {
 		p := e.packet(c)
 		p.marks = append(p.marks, mark{after: p.rows.Len(), watermark: watermark})
 		if len(p.marks) >= e.task.batchSize {
-			c.ship()
+			e.ship(c)
 		}
 	}
 }
@@ -106,21 +110,21 @@ func (e *edge) sendMark(watermark int64) {
 func (e *edge) sendBarrier(b *barrier) {
 	for _, c := range e.channels {
 		e.packet(c).barrier = b
-		c.ship()
+		e.ship(c)
 	}
 }
 
 func (e *edge) flush() {
 	for _, c := range e.channels {
 		if c.filling != nil {
-			c.ship()
+			e.ship(c)
 		}
 	}
 }
 
 func (e *edge) shipIfFull(c *channel) {
-	if rows := c.filling.rows; rows.Len() >= e.task.batchSize || rows.Size() >= maxPacketBytes {
-		c.ship()
+	if rows := c.filling.rows; rows.Len() >= e.task.batchSize || rows.Size() >= e.task.job.packetBytes {
+		e.ship(c)
 	}
 }
 
@@ -128,7 +132,7 @@ func (e *edge) shipIfFull(c *channel) {
 func (e *edge) packet(c *channel) *packet {
 	switch {
 	case c.filling != nil:
-	case len(c.free) == 0 && c.made < packetsPerChannel:
+	case len(c.free) == 0 && c.made < packetsPerChannel && c.size < packetsPerChannel*e.task.job.packetBytes:
 		c.made++
 		c.filling = &packet{channel: c, rows: vec.NewBatch(c.columns)}
 	default:
@@ -142,9 +146,14 @@ func (e *edge) packet(c *channel) *packet {
 }
 
 // ship never waits, since an inbox has room for every packet of its channels.
-func (c *channel) ship() {
-	c.to.inbox <- c.filling
+func (e *edge) ship(c *channel) {
+	p := c.filling
+	grown := max(p.rows.Size()-p.size, 0)
+	p.size += grown
+	c.size += grown
 	c.filling = nil
+	c.to.inbox <- p
+	e.task.current.check(e.task.job.hold(int64(grown)))
 }
 
 // endsWithRows reports whether any row follows the last watermark.

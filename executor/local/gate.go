@@ -1,6 +1,8 @@
 package local
 
 import (
+	"time"
+
 	"sluice/executor/local/internal/operator"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/types"
@@ -39,16 +41,19 @@ func (g *gate) seal() {
 
 func (g *gate) run() {
 	t := g.task
+	timer := time.NewTimer(0)
+	defer timer.Stop()
 	for g.valve.watermark != operator.EndOfTime {
 		if len(g.inbox) == 0 {
 			t.flush()
+			timer.Reset(time.Until(t.pace.due))
 		}
 		select {
 		case p := <-g.inbox:
 			t.readClock()
+			t.pace.quicken()
 			g.admit(p)
-		case <-t.ticker.C:
-			t.tick()
+		case <-timer.C:
 		case <-t.ctx.Done():
 		}
 		t.pulse()

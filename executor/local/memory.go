@@ -2,34 +2,27 @@ package local
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 
+	"sluice/internal/connector"
 	"sluice/internal/sql/plan"
 )
 
-// ErrMemory is the cause of a run's failure when its state outgrew a budget.
-var ErrMemory = errors.New("out of memory")
+// bufferParts says how small a part of a budget the buffers of one table take, or those of all exchanges.
+const bufferParts = 8
 
-// Pool is a budget of memory for state.
-type Pool struct {
-	limit int64
-	used  atomic.Int64
-}
-
-// NewPool returns a budget of so many bytes; 0 is no bound.
-func NewPool(bytes int64) *Pool { return &Pool{limit: bytes} }
-
-// Used returns the bytes that runs hold now.
-func (p *Pool) Used() int64 { return p.used.Load() }
-
-// take changes what is used, and reports whether that was within the budget.
-func (p *Pool) take(delta int64) bool {
-	return p.used.Add(delta) <= p.limit || p.limit == 0 || delta <= 0
+// bufferBytes is that part of the smaller of the run's budgets.
+func (r *Run) bufferBytes() int64 {
+	size := int64(connector.DefaultBufferBytes)
+	for _, budget := range []int64{r.opts.Memory, r.opts.Pool.limit} {
+		if budget > 0 {
+			size = min(size, max(budget/bufferParts, 1))
+		}
+	}
+	return size
 }
 
 // charge records that an instance's state now has this size.
@@ -40,15 +33,25 @@ func (r *Run) charge(m *meter, size int64) error {
 	}
 	m.stateBytes.Store(size)
 	m.peakStateBytes.Store(max(size, m.peakStateBytes.Load()))
-	withinOwn := r.memory.take(delta)
-	withinShared := r.opts.Pool.take(delta)
-	switch {
-	case !withinOwn:
-		return r.overrun("the job's budget of " + byteSize(r.memory.limit))
-	case !withinShared:
-		return r.overrun("what other jobs leave of the server's budget of " + byteSize(r.opts.Pool.limit))
+	state := r.stateBytes.Add(delta)
+	err := r.hold(delta)
+	if budget := r.opts.Memory; budget > 0 && state > budget && delta > 0 {
+		return r.overrun("the job's budget of " + byteSize(budget))
 	}
-	return nil
+	return err
+}
+
+// hold charges state or buffers to the budget that the run shares with others.
+func (r *Run) hold(delta int64) error {
+	if delta == 0 || r.account.take(delta) {
+		return nil
+	}
+	budget := "what other jobs leave of the server's budget of " + byteSize(r.opts.Pool.limit)
+	if state := r.stateBytes.Load(); 2*state < r.account.held.Load() {
+		const message = "%w: its buffers of %s exceed %s; lower its parallelism, or raise the budget"
+		return fmt.Errorf(message, ErrMemory, byteSize(r.account.held.Load()-state), budget)
+	}
+	return r.overrun(budget)
 }
 
 // overrun blames the operator with the most state, which need not be the one that grew last.

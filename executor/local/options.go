@@ -23,7 +23,7 @@ type Options struct {
 	Parallelism, Rescale int
 	// BatchSize changes speed, never results.
 	BatchSize int
-	// Memory bounds the run's state, and Pool that of all runs that share it.
+	// Memory bounds the run's state, and Pool the state and the buffers of all runs that share it.
 	// Zero and nil are no bound.
 	Memory int64
 	Pool   *Pool

@@ -1,15 +1,19 @@
 package local
 
-import "sluice/internal/data/vec"
+import (
+	"context"
+
+	"sluice/internal/data/vec"
+)
 
 // readMetered reads from the task's source as far as a rate of bytes a second allows, and counts the bytes.
-func (t *task) readMetered(rows *vec.Batch, want int, rate int64) error {
+func (t *task) readMetered(ctx context.Context, rows *vec.Batch, want int, rate int64) error {
 	ledger := t.head.env.Ledger
-	want = ledger.Allowance(t.ctx, want, rate)
+	want = ledger.Allowance(ctx, want, rate)
 	if want == 0 {
 		return nil
 	}
-	err := t.reader.Read(t.ctx, rows, want)
+	err := t.reader.Read(ctx, rows, want)
 	ledger.Read(rows.Len(), rows.Size(), rate)
 	return err
 }

@@ -25,12 +25,15 @@ type Run struct {
 	flow       *plan.Dataflow
 	opts       Options
 	vertices   []*vertex
-	memory     *Pool
-	queryStart int64
-	outputMu   sync.Mutex
-	warned     sync.Map
-	done       chan struct{}
-	err        error
+	account    account
+	stateBytes atomic.Int64
+	// packetBytes is the size at which a packet is sent, however few rows it has.
+	packetBytes int
+	queryStart  int64
+	outputMu    sync.Mutex
+	warned      sync.Map
+	done        chan struct{}
+	err         error
 	// running is closed when every task has opened its operators; unopened counts those that have not.
 	running  chan struct{}
 	unopened atomic.Int64
@@ -49,7 +52,8 @@ func Start(ctx context.Context, d *plan.Dataflow, opts Options) *Run {
 		opts.Env.Stdout = io.Discard
 	}
 	opts.Env.Ledger = &connector.Ledger{}
-	r := &Run{flow: d, opts: opts, memory: NewPool(opts.Memory), done: make(chan struct{}), running: make(chan struct{})}
+	r := &Run{flow: d, opts: opts, done: make(chan struct{}), running: make(chan struct{})}
+	r.account.pool = opts.Pool
 	r.requests = make(chan *savepoint)
 	r.vertices = layOut(d, cmp.Or(opts.Rescale, d.Settings.Parallelism, opts.Parallelism, 1))
 	if d.Settings.Batch {
@@ -87,6 +91,10 @@ func (r *Run) Rows() executor.RowCounts { return *countRows(r.vertices) }
 func (r *Run) execute(parent context.Context) (err error) {
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
+	defer r.account.close()
+	if r.opts.Debug {
+		r.account.giveWay(cancel)
+	}
 	r.opts.Env.Zone, err = calendar.Zone(r.flow.Settings.TimeZone)
 	if err != nil {
 		return err
@@ -174,6 +182,7 @@ func (r *Run) connect(v *vertex) (err error) {
 	env.Checkpointed = r.interval() > 0
 	env.Count = v.counters.add
 	env.Warn = r.warn
+	env.Memory = connector.Memory{Share: r.bufferBytes(), Charge: r.hold}
 	v.env = env
 	switch op := v.Op.(type) {
 	case *plan.Scan:
@@ -194,6 +203,7 @@ func (r *Run) connect(v *vertex) (err error) {
 // makeTasks makes a task for each parallel instance of each chain of operators, and the edges between them.
 func (r *Run) makeTasks(ctx context.Context) ([]*task, error) {
 	var tasks []*task
+	var channels int
 	stages := map[*vertex][]*stage{}
 	for _, v := range r.vertices {
 		var gates []*gate
@@ -226,7 +236,9 @@ func (r *Run) makeTasks(ctx context.Context) ([]*task, error) {
 		}
 		for _, g := range gates {
 			g.seal()
+			channels += len(g.valve.inputs)
 		}
 	}
+	r.packetBytes = int(min(max(r.bufferBytes()/int64(max(channels, 1)*packetsPerChannel), minPacketBytes), maxPacketBytes))
 	return tasks, nil
 }

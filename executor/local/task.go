@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"time"
 
 	"sluice/executor/local/internal/operator"
 	"sluice/internal/connector"
@@ -31,7 +30,8 @@ type task struct {
 
 	// reading says that rows which the reader has given are still on their way.
 	reading bool
-	ticker  *time.Ticker
+	pace    pace
+	rest    connector.Rest
 	now     int64
 	// current is the stage that a panic is blamed on.
 	current *stage
@@ -52,8 +52,6 @@ func newTask(ctx context.Context, job *Run, head *stage) *task {
 
 // run returns when the input has ended, or the run has.
 func (t *task) run() error {
-	t.ticker = time.NewTicker(connector.PollInterval)
-	defer t.ticker.Stop()
 	t.current = t.head
 	return guard(func() *vertex { return t.current.vertex }, func() error {
 		t.readClock()
@@ -65,6 +63,7 @@ func (t *task) run() error {
 			s.forward(s.resumedAt)
 		}
 		t.job.opened()
+		t.pace = newPace(t.stages)
 		t.current = t.head
 		if t.gate == nil {
 			t.read()
@@ -81,10 +80,8 @@ func (t *task) readClock() { t.now = max(t.now, t.job.opts.Clock().UnixMilli()) 
 // pulse does what is due between two batches.
 func (t *task) pulse() {
 	t.checkCancelled()
-	select {
-	case <-t.ticker.C:
+	if t.pace.next() {
 		t.tick()
-	default:
 	}
 }
 
@@ -124,6 +121,7 @@ func (t *task) read() {
 	if c := t.job.opts.Checkpoints; c != nil && c.StopAfterRows > 0 {
 		stopAt = head.rowsRead + c.StopAfterRows
 	}
+	ctx := t.rest.Over(t.ctx)
 	rows := vec.NewBatch(head.Types())
 	var last *barrier
 	for ; !head.exhausted && head.rowsRead < limit && !t.job.draining.Load(); t.pulse() {
@@ -138,10 +136,12 @@ func (t *task) read() {
 		}
 		rows.Reset()
 		want := int(min(int64(t.batchSize), limit-head.rowsRead, stopAt-head.rowsRead))
-		err := t.readMetered(rows, want, rate)
+		t.rest.Allow(t.pace.due)
+		err := t.readMetered(ctx, rows, want, rate)
 		t.readClock()
 		head.rowsRead += int64(rows.Len())
 		if rows.Len() > 0 {
+			t.pace.quicken()
 			t.reading = true
 			head.send(rows)
 			t.reading = false

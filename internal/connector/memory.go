@@ -9,9 +9,10 @@ const (
 	DefaultBufferBytes = 64 << 20
 )
 
-// Full reports whether a batch should take no further row. Measuring it after each would be slow.
+// Full reports whether a batch should take no further row. Measuring it after each would be slow,
+// so that is done at two neighbouring lengths in sixteen, of which a batch that grows by pairs of rows meets one.
 func Full(b *vec.Batch, limit int) bool {
-	return b.Len() >= limit || b.Len()%16 == 1 && b.Size() >= MaxBatchBytes
+	return b.Len() >= limit || b.Len()%16 <= 1 && b.Size() >= MaxBatchBytes
 }
 
 // Memory is one table's part of a run's budget. The zero value counts nothing.

@@ -16,7 +16,7 @@ type Sink interface {
 type Writer interface {
 	// Write borrows b until it returns.
 	Write(ctx context.Context, b *vec.Batch) error
-	// Flush is called about every PollInterval, to send what has waited long enough, and with final
+	// Flush is called between batches and at least once a second, to send what has waited long enough, and with final
 	// set at each checkpoint and at the end of the input, to make everything durable.
 	Flush(ctx context.Context, final bool) error
 }

@@ -2,15 +2,10 @@ package connector
 
 import (
 	"context"
-	"time"
 
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/expr"
 )
-
-// PollInterval is the longest that a Reader waits for rows. Between reads the
-// engine fires timers and notices idle sources.
-const PollInterval = 50 * time.Millisecond
 
 // Task says which of a table's parallel readers or writers is meant.
 type Task struct{ Index, Count int }
@@ -30,21 +25,11 @@ type Pruner interface {
 
 // Reader reads one task's share of a table. It is called from one goroutine.
 type Reader interface {
-	// Read appends about limit rows to the empty batch b. It returns what it has, even nothing,
-	// rather than wait longer than PollInterval. At the end it returns io.EOF. Rows appended in the
+	// Read appends rows to the empty batch b until it is Full. It returns what it has, even nothing,
+	// rather than wait longer than Pause or Poll allow. At the end it returns io.EOF. Rows appended in the
 	// same call as any error are still processed.
 	Read(ctx context.Context, b *vec.Batch, limit int) error
 	Close() error
-}
-
-// Pause waits for a time, but no longer than a Reader may.
-func Pause(ctx context.Context, length time.Duration) {
-	timer := time.NewTimer(min(length, PollInterval))
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-ctx.Done():
-	}
 }
 
 // Partitioned is a Reader whose rows come from partitions that each have their own event time. A Read gives

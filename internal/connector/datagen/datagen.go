@@ -131,12 +131,10 @@ func (r *reader) slowest() *lane {
 func (r *reader) Position() ([]byte, error) { return json.Marshal(r.lanes) }
 
 func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
-	const maxBatchBytes = 4 << 20
 	allowed := min(float64(r.first)+time.Since(r.started).Seconds()*r.rate+1, math.MaxInt64/2)
-	for b.Len() < limit {
+	for !connector.Full(b, limit) {
 		l := r.slowest()
-		isFull := b.Len()%16 == 1 && b.Size() >= maxBatchBytes // Measuring the batch after each row would be slow.
-		if l.Next >= min(r.end, int64(allowed)) || isFull {
+		if l.Next >= min(r.end, int64(allowed)) {
 			break
 		}
 		for k, generate := range r.generators {
@@ -149,7 +147,8 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
 		return io.EOF
 	}
 	if b.Len() == 0 {
-		connector.Pause(ctx, max(time.Duration(float64(time.Second)/r.rate), 5*time.Millisecond))
+		secondsToNext := (float64(r.slowest().Next+1) - allowed) / r.rate
+		connector.Pause(ctx, max(time.Duration(secondsToNext*float64(time.Second)), 5*time.Millisecond))
 	}
 	return nil
 }

@@ -17,8 +17,6 @@ const (
 	// MaxRecordBytes is the longest line, or quoted CSV record, that is read.
 	MaxRecordBytes = 64 << 20
 	readSize       = 256 << 10
-	// maxBatchInput cuts short a batch of long records.
-	maxBatchInput = 8 << 20
 )
 
 // records decodes one file.
@@ -116,7 +114,7 @@ func (r *records) fill() error {
 // read appends about limit rows, and returns io.EOF after the last.
 func (r *records) read(b *vec.Batch, limit int) (err error) {
 	defer b.Pad()
-	for consumed := 0; b.Len() < limit && consumed < maxBatchInput && err == nil; {
+	for consumed := 0; b.Len() < limit && consumed < connector.MaxBatchBytes && err == nil; {
 		length, used := r.decoder.Cut(r.rest)
 		switch {
 		case used > 0:

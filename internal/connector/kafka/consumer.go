@@ -28,19 +28,19 @@ type consumer struct {
 	fetched    [][]*kgo.Record
 	// displaced says that some partition no longer has the place that was to be read next.
 	displaced bool
+	budget    *fetchBudget
 }
 
-func newConsumer(ctx context.Context, options spec.Options, env connector.Env) (*consumer, error) {
+// newConsumer makes one of so many that share the table's memory.
+func newConsumer(ctx context.Context, options spec.Options, env connector.Env, consumers int) (*consumer, error) {
+	budget := newFetchBudget(env.Memory, consumers)
 	// Control records are kept, since the last offset of a partition may be one.
-	opts := []kgo.Opt{
-		kgo.KeepControlRecords(), kgo.FetchMaxWait(500 * time.Millisecond), kgo.FetchMaxBytes(8 << 20),
-		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
-	}
+	opts := append(budget.options(), kgo.KeepControlRecords(), kgo.ConsumeResetOffset(kgo.NoResetOffset()))
 	if kafkaspec.Isolation.Get(kafkaspec.ClientProperties(options)) == "read_committed" {
 		opts = append(opts, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	}
 	c, err := connect(ctx, options, env, opts...)
-	return &consumer{cluster: c}, err
+	return &consumer{cluster: c, budget: budget}, err
 }
 
 // assign begins to read partitions. One that is known keeps its number.
@@ -70,13 +70,13 @@ func (c *consumer) assign(spans map[partition]span) {
 
 // poll takes what the client has fetched, after a short wait at most.
 func (c *consumer) poll(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, connector.PollInterval)
+	ctx, cancel := connector.Poll(ctx, answerTimeout/2)
 	defer cancel()
 	c.PollFetches(ctx).EachPartition(func(p kgo.FetchTopicPartition) {
 		switch {
 		case errors.Is(p.Err, kerr.OffsetOutOfRange), errors.Is(p.Err, kerr.UnknownTopicID), errors.Is(p.Err, kerr.UnknownTopicOrPartition):
 			c.displaced = true
-		case p.Err != nil && !errors.Is(p.Err, ctx.Err()):
+		case p.Err != nil && !errors.Is(p.Err, ctx.Err()) && !errors.Is(p.Err, errFetchFull):
 			err = fmt.Errorf("%v: %w", partition{p.Topic, p.Partition}, c.explain(p.Err))
 		}
 		if len(p.Records) == 0 {
@@ -89,7 +89,7 @@ func (c *consumer) poll(ctx context.Context) (err error) {
 			s.written = p.LastStableOffset
 		}
 	})
-	return err
+	return cmp.Or(err, c.budget.polled(c.Client))
 }
 
 // next gives at most so many records of one partition, with its number. It may give none, after a short wait.
@@ -105,9 +105,11 @@ func (c *consumer) next(ctx context.Context, limit int) (number int, records []*
 	}
 	// The partitions take turns, so that none runs far ahead in event time.
 	records = c.fetched[0]
+	c.fetched[0] = nil
 	c.fetched = c.fetched[1:]
-	if len(records) > limit {
-		records, c.fetched = records[:limit], append(c.fetched, records[limit:])
+	if count := batchOf(records, limit); count < len(records) {
+		c.fetched = append(c.fetched, records[count:])
+		records = records[:count]
 	}
 	p := partition{records[0].Topic, records[0].Partition}
 	number = slices.Index(c.partitions, p)
@@ -122,7 +124,7 @@ func (c *consumer) next(ctx context.Context, limit int) (number int, records []*
 
 // readPart gives a part of a table's topics, in the order of the records' times.
 func readPart(ctx context.Context, options spec.Options, env connector.Env, part plan.Part) (all []*kgo.Record, err error) {
-	c, err := newConsumer(ctx, options, env)
+	c, err := newConsumer(ctx, options, env, 1)
 	if err != nil {
 		return nil, err
 	}

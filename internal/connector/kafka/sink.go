@@ -237,8 +237,8 @@ func (c *cluster) batchLimit(ctx context.Context, partitions []partition) int64 
 // makeRoom sends what is waiting if a record would make a batch of it too large. The client has one limit for a message
 // and for a batch, and unlike Java's it does not split a batch that a broker refuses.
 func (w *writer) makeRoom(ctx context.Context, r *kgo.Record) {
-	const batchOverhead, recordOverhead, headerOverhead = 128, 32, 10
-	size := recordOverhead + len(r.Key) + len(r.Value)
+	const batchOverhead, recordFraming, headerOverhead = 128, 32, 10
+	size := recordFraming + len(r.Key) + len(r.Value)
 	for _, h := range r.Headers {
 		size += headerOverhead + len(h.Key) + len(h.Value)
 	}

@@ -47,7 +47,7 @@ func (s *source) Open(ctx context.Context, task connector.Task) (connector.Reade
 		}
 		return r, err
 	}
-	c, err := newConsumer(ctx, t.Options, s.env)
+	c, err := newConsumer(ctx, t.Options, s.env, task.Count)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ type partReader struct {
 }
 
 func (r *partReader) Read(_ context.Context, b *vec.Batch, limit int) error {
-	some := r.records[:min(limit, len(r.records))]
+	some := r.records[:batchOf(r.records, limit)]
 	r.records = r.records[len(some):]
 	if len(some) == 0 {
 		return io.EOF

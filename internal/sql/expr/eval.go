@@ -98,7 +98,7 @@ func compile(env fn.Env, e *Expr) (node, error) {
 	case OpSymbol:
 		return func(input, []uint64) (*vec.Vector, error) { return nil, nil }, nil
 	case OpConstant:
-		return repeated(e), nil
+		return repeated(env, e), nil
 	case OpField:
 		return func(in input, skip []uint64) (*vec.Vector, error) {
 			row, err := args[0](in, skip)
@@ -122,12 +122,15 @@ func (e *Expr) failure(err error) *Error {
 }
 
 // repeated gives a constant for every row.
-func repeated(e *Expr) node {
+func repeated(env fn.Env, e *Expr) node {
 	var one, out *vec.Vector
 	return func(in input, _ []uint64) (*vec.Vector, error) {
 		if out == nil {
 			one = e.Vector()
 			out = vec.New(e.Type)
+		}
+		if env.TooWide(one.Size()*in.n, in.n) {
+			return nil, fn.ErrTooWide
 		}
 		if missing := in.n - out.Len(); missing > 0 {
 			out.AppendRepeat(one, 0, missing)

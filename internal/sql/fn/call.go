@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -17,7 +18,15 @@ type Env struct {
 	QueryStart int64
 	// Watermark is the operator's current watermark, or math.MinInt64 before the first.
 	Watermark func() int64
+	// Splits says that the caller answers ErrTooWide by evaluating fewer rows at a time.
+	Splits bool
 }
+
+// ErrTooWide says that the values of so many rows would take too much memory at once.
+var ErrTooWide = errors.New("the values are too large to be computed for so many rows at once")
+
+// TooWide reports whether values of this size in all are a reason for ErrTooWide. An update's two rows are never split.
+func (e *Env) TooWide(size, rows int) bool { return size > 2<<20 && e.Splits && rows > 2 }
 
 // Location is the session's time zone.
 func (e Env) Location() *time.Location {

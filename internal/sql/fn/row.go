@@ -39,6 +39,9 @@ func perRow(f func(r *row)) func(*Call) (Kernel, error) {
 					if r.err != nil {
 						return r.err
 					}
+					if c.Env.TooWide(out.Size(), in.N) {
+						return ErrTooWide
+					}
 				}
 				if out.Len() == r.i {
 					r.discard()

@@ -43,14 +43,25 @@ type Process struct {
 }
 
 // Kill ends the process at once, as a crash would.
-func (p *Process) Kill() {
+func (p *Process) Kill() { p.End(os.Kill) }
+
+// End sends a signal, and waits until the process has ended.
+func (p *Process) End(signal os.Signal) {
 	if p.cmd == nil {
 		return
 	}
-	_ = p.cmd.Process.Kill() // It fails only if the process has ended.
+	p.Signal(signal)
 	<-p.exited
 	p.cmd = nil
 }
+
+// Signal sends one to the process, which must have been started.
+func (p *Process) Signal(signal os.Signal) {
+	_ = p.cmd.Process.Signal(signal) // It fails only if the process has ended.
+}
+
+// Log is the path of the file that has the process's output.
+func (p *Process) Log() string { return p.log }
 
 // Restart kills the process if it runs, starts it, and waits until it is ready.
 func (p *Process) Restart(t Owner) {

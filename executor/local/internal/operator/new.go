@@ -64,11 +64,14 @@ func build(c *Context) (Operator, error) {
 
 // Compile prepares expressions with the operator's clocks.
 func (c *Context) Compile(exprs ...*expr.Expr) (*expr.Program, error) {
-	env := fn.Env{
+	return expr.Compile(c.env(), exprs...)
+}
+
+func (c *Context) env() fn.Env {
+	return fn.Env{
 		Zone:       c.Zone,
 		QueryStart: c.QueryStart,
 		Now:        func() int64 { return c.Now },
 		Watermark:  func() int64 { return c.Watermark },
 	}
-	return expr.Compile(env, exprs...)
 }

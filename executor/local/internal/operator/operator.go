@@ -49,7 +49,7 @@ type Delayed interface {
 // Clocked is an operator that acts on processing time.
 type Clocked interface {
 	// Tick emits what is due at now. It is called before every Process, and about
-	// every connector.PollInterval. As in Flink, the end of the input fires nothing.
+	// every connector.PollInterval if it reads processing time. As in Flink, the end of the input fires nothing.
 	Tick(now int64) error
 }
 

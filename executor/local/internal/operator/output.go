@@ -1,12 +1,10 @@
 package operator
 
 import (
+	"sluice/internal/connector"
 	"sluice/internal/data/vec"
 	"sluice/internal/sql/types"
 )
-
-// maxBatchBytes cuts a batch of wide rows short, so that edges stay bounded in bytes too.
-const maxBatchBytes = 4 << 20
 
 // Output takes an operator's rows. Append a field to each of Cols and call
 // EndRow, or hand over a whole batch with Emit. The runtime flushes it after
@@ -22,8 +20,6 @@ type Output struct {
 
 	batch *vec.Batch
 	limit int
-	// ended counts rows, so that the size of the batch is taken only now and then.
-	ended uint
 	send  func(*vec.Batch)
 }
 
@@ -43,8 +39,7 @@ func (o *Output) Copy(b *vec.Batch, i int) {
 // EndRow completes the row whose fields were appended to Cols. It may flush.
 func (o *Output) EndRow(kind vec.RowKind) {
 	o.batch.EndRow(kind)
-	o.ended++
-	if o.batch.Len() >= o.limit || o.ended%16 == 0 && o.batch.Size() > maxBatchBytes {
+	if connector.Full(o.batch, o.limit) {
 		o.Flush()
 	}
 }

@@ -68,36 +68,49 @@ func (d *dropUpdateBefore) Process(_ int, b *vec.Batch) error {
 type calc struct {
 	filter
 	condition, projections *expr.Program
-	result, single         *vec.Batch
+	result, part           *vec.Batch
 }
 
 func newCalc(c *Context, op *plan.Calc) (_ Operator, err error) {
-	k := &calc{filter: newFilter(c), result: &vec.Batch{}, single: vec.NewBatch(c.Node.Input().Types())}
+	k := &calc{filter: newFilter(c), result: &vec.Batch{}, part: vec.NewBatch(c.Node.Input().Types())}
 	k.columns = expr.Columns(op.Projections...)
 	k.fields = expr.Fields(op.Projections...)
+	env := c.env()
+	env.Splits = true
 	if op.Filter != nil {
-		k.condition, err = c.Compile(op.Filter)
+		k.condition, err = expr.Compile(env, op.Filter)
 		if err != nil {
 			return nil, err
 		}
 	}
-	k.projections, err = c.Compile(op.Projections...)
+	k.projections, err = expr.Compile(env, op.Projections...)
 	return k, err
 }
 
-func (k *calc) Process(_ int, b *vec.Batch) error {
-	if k.compute(b) == nil {
-		return nil
+func (k *calc) Process(_ int, b *vec.Batch) error { return k.computeRange(b, 0, b.Len()) }
+
+// computeRange halves rows that fail. So those before a bad one come out, whatever the size of the batch, and
+// large values are made for a few rows at a time.
+func (k *calc) computeRange(b *vec.Batch, from, to int) error {
+	rows := b
+	if to-from < b.Len() {
+		rows = k.part
+		rows.Reset()
+		rows.AppendRange(b, from, to)
 	}
-	// The rows before the one that fails must come out, whatever the size of the batch.
-	for i := range b.Len() {
-		k.single.Reset()
-		k.single.AppendFrom(b, i)
-		if err := k.compute(k.single); err != nil {
-			return err
-		}
+	err := k.compute(rows)
+	if err == nil || to-from == 1 {
+		return err
 	}
-	return nil
+
+	middle := (from + to) / 2
+	if b.Kinds[middle-1] == vec.UpdateBefore && middle+1 < to {
+		middle++
+	}
+	if err := k.computeRange(b, from, middle); err != nil {
+		return err
+	}
+	return k.computeRange(b, middle, to)
 }
 
 func (k *calc) compute(b *vec.Batch) (err error) {
