@@ -3,6 +3,7 @@
 #
 # Runs one Kafka broker on loopback in the foreground, with its data in DIR.
 # The lines of DIR/extra.properties, if there is one, override the defaults.
+# A broker that was killed can start again only after KAFKA_SESSION_MS, which by default is long enough for a busy machine.
 . "$(dirname "$0")/lib.sh"
 
 [ $# -ge 1 ] || usage
@@ -32,7 +33,7 @@ transaction.max.timeout.ms=3600000
 log.cleaner.dedupe.buffer.size=8388608
 log.retention.ms=-1
 transaction.abort.timed.out.transaction.cleanup.interval.ms=500
-broker.session.timeout.ms=60000
+broker.session.timeout.ms=${KAFKA_SESSION_MS:-60000}
 END
 [ ! -f "$dir/extra.properties" ] || cat "$dir/extra.properties" >>"$dir/server.properties"
 

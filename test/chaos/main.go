@@ -55,7 +55,7 @@ func main() {
 
 func runInNamespace() (status int) {
 	again := exec.Command(must(os.Executable()), os.Args[1:]...)
-	again.Env = append(os.Environ(), inNamespace+"=1")
+	again.Env = append(os.Environ(), inNamespace+"=1", "KAFKA_SESSION_MS=9000")
 	again.Stdout = os.Stdout
 	again.Stderr = os.Stderr
 	testservice.DieWithParent(again)

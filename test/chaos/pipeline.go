@@ -117,7 +117,11 @@ func (p *pipeline) feed(random *rand.Rand) (stop func() totals) {
 			amount := random.IntN(1000)
 			sums[customer%regions].add(amount)
 			order := kgo.KeyStringRecord(fmt.Sprint(id), fmt.Sprintf("%d,%d,%d", id, customer, amount))
-			producer.Produce(p.Context(), order, func(_ *kgo.Record, err error) { check(err) })
+			producer.Produce(p.Context(), order, func(_ *kgo.Record, err error) {
+				if err != nil {
+					log.Printf("order %d is not sent, so the totals cannot be right: %v", id, err)
+				}
+			})
 		}
 	}()
 	return func() totals {

@@ -81,3 +81,31 @@ func TestADamagedLayerIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkCheckpointOfAHundredth builds 1 GiB of state, changes one key in a hundred, and reports what the next checkpoint writes.
+func BenchmarkCheckpointOfAHundredth(b *testing.B) {
+	const keys = 1 << 20
+	script := fmt.Sprintf(`CREATE TABLE e (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '100000000',
+			'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '2000000000');
+		SELECT COUNT(*) FROM (SELECT LAST_VALUE(RPAD(CAST(n AS STRING), 1024, 'x')) s FROM e
+			GROUP BY CASE WHEN n < %[1]d THEN n ELSE MOD(n * 100, %[1]d) END) WHERE CHAR_LENGTH(s) > 0`, keys)
+	for b.Loop() {
+		folder, err := checkpoint.Claim(checkpoint.Disk{}, b.TempDir())
+		if err != nil {
+			b.Fatal(err)
+		}
+		var from *checkpoint.Snapshot
+		var sizes []float64
+		for _, rows := range []int64{keys, keys / 100} {
+			var last executor.Checkpoint
+			c := &local.Checkpoints{Folder: folder, From: from, StopAfterRows: rows, Report: func(c executor.Checkpoint) { last = c }}
+			ran := flinkcase.Run(script, local.Options{Checkpoints: c})
+			if from, err = checkpoint.Load(folder.Disk, last.Path); err != nil {
+				b.Fatal(ran.Error, err)
+			}
+			sizes = append(sizes, float64(last.Bytes))
+		}
+		b.ReportMetric(sizes[0]/(1<<20), "state-MiB")
+		b.ReportMetric(100*sizes[1]/sizes[0], "%-written")
+	}
+}

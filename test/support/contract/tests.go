@@ -266,6 +266,9 @@ func (s *suite) testOutage(t *testing.T) {
 		if _, final := errors.AsType[connector.Final](err); err == nil || final {
 			t.Errorf("during an outage, %s must fail with an error that is not connector.Final; it gives: %v", what, err)
 		}
+		if s.Outage == nil && connector.AsOutage(err) == nil {
+			t.Errorf("when the network is down, %s must fail with a connector.Outage; it gives: %v", what, err)
+		}
 	}
 
 	restore()

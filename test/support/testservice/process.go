@@ -60,6 +60,9 @@ func (p *Process) Signal(signal os.Signal) {
 	_ = p.cmd.Process.Signal(signal) // It fails only if the process has ended.
 }
 
+// Pid is the id of the process, which must have been started.
+func (p *Process) Pid() int { return p.cmd.Process.Pid }
+
 // Log is the path of the file that has the process's output.
 func (p *Process) Log() string { return p.log }
 
