@@ -17,7 +17,7 @@ import (
 // link is a TCP proxy that can be cut, or made to fall silent as when packets are dropped.
 type link struct {
 	// setting is that of a store behind it.
-	setting string
+	address, setting string
 	// flowing is locked while it is silent.
 	flowing sync.RWMutex
 	mu      sync.Mutex
@@ -27,7 +27,8 @@ type link struct {
 
 func newLink(t *testing.T, database *testservice.Database) *link {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	l := &link{setting: "store: " + strings.Replace(database.StoreURL(), database.Addr, listener.Addr().String(), 1) + "?readTimeout=4s"}
+	l := &link{address: listener.Addr().String()}
+	l.setting = "store: " + strings.Replace(database.StoreURL(), database.Addr, l.address, 1) + "?readTimeout=4s"
 	t.Cleanup(func() { _ = listener.Close(); l.cut() })
 	go func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
