@@ -74,7 +74,9 @@ func (e *extreme[T]) result(s state.Slot, out *vec.Vector) error {
 type orderedBag struct {
 	// cells hold the best entry plus one.
 	cells[state.Slot]
-	values             state.Bags
+	values state.Bags
+	// ranked has the entries whose count is positive, in a heap for each group.
+	ranked             heaps
 	greatest, retracts bool
 	item               []byte
 }
@@ -84,7 +86,7 @@ func (o *orderedBag) reset(s state.Slot) {
 	o.values.Clear(s)
 }
 
-func (o *orderedBag) size() int64 { return o.cells.size() + o.values.Size() }
+func (o *orderedBag) size() int64 { return o.cells.size() + o.values.Size() + o.ranked.size() }
 
 func (o *orderedBag) add(s state.Slot, args []*vec.Vector, i int, sign int64) {
 	if args[0].IsNull(i) {
@@ -96,29 +98,21 @@ func (o *orderedBag) add(s state.Slot, args []*vec.Vector, i int, sign int64) {
 	o.change(s, sign)
 }
 
-func (o *orderedBag) beats(item []byte, best state.Slot) bool {
-	return best == state.None || bytes.Compare(item, o.values.Item(best)) < 0
-}
-
 func (o *orderedBag) change(s state.Slot, times int64) {
 	best := o.of[s] - 1
-	better := o.beats(o.item, best)
 	if !o.retracts {
-		if !better {
+		if best != state.None && bytes.Compare(o.item, o.values.Item(best)) >= 0 {
 			return
 		}
 		o.values.Clear(s)
-	}
-	switch entry, count := o.values.Add(s, o.item, times); {
-	case count > 0 && better:
-		best = entry
-	case count <= 0 && entry == best:
 		best = state.None
-		for e := o.values.First(s); e != state.None; e = o.values.Next(e) {
-			if o.values.Count(e) > 0 && o.beats(o.values.Item(e), best) {
-				best = e
-			}
-		}
+	}
+	entry, count := o.values.Add(s, o.item, times)
+	switch before := count - times; {
+	case before <= 0 && count > 0:
+		best = o.ranked.add(&o.values, best, entry)
+	case before > 0 && count <= 0:
+		best = o.ranked.remove(&o.values, best, entry)
 	}
 	o.of[s] = best + 1
 }

@@ -98,8 +98,8 @@ func (o *orderedBag) save(w *state.Writer, s state.Slot) { o.values.Save(w, s, n
 
 func (o *orderedBag) load(r *state.Reader, s state.Slot) {
 	o.values.Load(r, s, func(e state.Slot) {
-		if o.values.Count(e) > 0 && o.beats(o.values.Item(e), o.of[s]-1) {
-			o.of[s] = e + 1
+		if o.values.Count(e) > 0 {
+			o.of[s] = o.ranked.add(&o.values, o.of[s]-1, e) + 1
 		}
 	})
 }
