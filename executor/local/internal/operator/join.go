@@ -39,9 +39,14 @@ func newJoin(c *Context, op *plan.Join) (_ Operator, err error) {
 		return newIntervalJoin(j), err
 	case op.Windows != nil || c.Settings.Batch:
 		return newBufferedJoin(j), err
+	case j.asksOnlyForKey():
+		return newSemiJoin(j), err
 	}
 	return newRegularJoin(j), err
 }
+
+// asksOnlyForKey reports whether all that matters to a left row is whether some right row has its key.
+func (j *joiner) asksOnlyForKey() bool { return j.condition == nil && !j.op.Kind.KeepsRight() }
 
 // key gives a row's key, and reports whether it can match any other, which a NULL cannot.
 func (j *joiner) key(side int, b *vec.Batch, i int) ([]byte, bool) {
@@ -97,6 +102,9 @@ func (j *joiner) emitUnmatched(kind vec.RowKind, side int, row []byte) {
 
 // joinOnce emits the whole result of a left row, whose candidates will not change.
 func (j *joiner) joinOnce(kind vec.RowKind, row []byte, candidates [][]byte) error {
+	if j.asksOnlyForKey() {
+		candidates = candidates[:min(len(candidates), 1)]
+	}
 	matches, err := j.match(row, candidates)
 	switch {
 	case err != nil:

@@ -9,7 +9,7 @@ import (
 // regularJoin keeps both inputs, and updates its result as either changes.
 type regularJoin struct{ joinState }
 
-func newRegularJoin(j *joiner) Operator {
+func newRegularJoin(j *joiner) *regularJoin {
 	r := &regularJoin{joinState{joiner: j}}
 	for side, input := range j.Node.Inputs {
 		r.sides[side].expiry.TTL = j.TTL(side)
@@ -20,12 +20,16 @@ func newRegularJoin(j *joiner) Operator {
 	return r
 }
 
-func (j *regularJoin) Process(side int, b *vec.Batch) error {
+func (j *regularJoin) expire() {
 	for i := range j.sides {
 		for e := j.sides[i].expiry.Pop(j.Now); e != state.None; e = j.sides[i].expiry.Pop(j.Now) {
 			j.evict(i, e)
 		}
 	}
+}
+
+func (j *regularJoin) Process(side int, b *vec.Batch) error {
+	j.expire()
 	return j.probeBatch(side, b, nil, func(i int, key state.Slot, matches []state.Slot) {
 		kind := b.Kinds[i]
 		row := j.rows[side].of(b, i)
@@ -70,6 +74,9 @@ func (j *regularJoin) probe(side int, kind vec.RowKind, row []byte, matches []st
 		wasAlone := other.partners[e] == 0
 		other.partners[e] += sign(kind)
 		partners += other.Count(e)
+		if side == left && !j.op.Kind.KeepsRight() {
+			continue // No right row is in the result.
+		}
 		for range other.Count(e) {
 			j.emitMatch(side, kind, row, other.Item(e), wasAlone, other.partners[e] == 0)
 		}

@@ -8,14 +8,16 @@ import (
 
 // save writes both sides' rows by key, and lets more add to each.
 func (s *joinState) save(w *state.Writer, more func(side int, entry state.Slot)) {
-	s.index.Save(w, func(k state.Slot) {
-		for side := range s.sides {
-			s.sides[side].Save(w, k, func(e state.Slot) {
-				w.Int(s.sides[side].partners[e])
-				more(side, e)
-			})
-		}
-	})
+	s.index.Save(w, func(k state.Slot) { s.saveKey(w, k, more) })
+}
+
+func (s *joinState) saveKey(w *state.Writer, k state.Slot, more func(side int, entry state.Slot)) {
+	for side := range s.sides {
+		s.sides[side].Save(w, k, func(e state.Slot) {
+			w.Int(s.sides[side].partners[e])
+			more(side, e)
+		})
+	}
 }
 
 func (s *joinState) load(r *state.Reader, more func(side int, entry state.Slot)) {
@@ -40,6 +42,22 @@ func (j *regularJoin) Load(r *state.Reader) {
 	j.load(r, func(side int, e state.Slot) { j.sides[side].expiry.Load(r, e) })
 	j.sides[left].expiry.Loaded()
 	j.sides[right].expiry.Loaded()
+}
+
+// Save writes what a regular join does.
+func (j *semiJoin) Save(w *state.Writer) {
+	j.index.Save(w, func(k state.Slot) {
+		j.settle(k)
+		j.saveKey(w, k, func(side int, e state.Slot) { j.sides[side].expiry.Save(w, e) })
+	})
+}
+
+func (j *semiJoin) Load(r *state.Reader) {
+	j.regularJoin.Load(r)
+	for k := range j.index.All() {
+		j.tallies = state.Grow(j.tallies, k)
+		j.settle(k)
+	}
 }
 
 // Save keeps each timer with its row, since the timer's key is a slot, which a restore does not keep.
