@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"sort"
 
@@ -16,37 +15,6 @@ import (
 // MaxPartialMatches bounds the matches that one partition may have under way.
 const MaxPartialMatches = 100000
 
-// event is an input row, reduced to the arguments of each read.
-type event struct {
-	number, time int64
-	args         [][]byte
-}
-
-// partialMatch is a match in the making: its last row, and through earlier, those before it.
-type partialMatch struct {
-	earlier *partialMatch
-	event   *event
-	first   *event
-	// step is the pattern's variable that took the row, and count how many rows it has taken.
-	step, count, length int
-}
-
-// with gives a partial match that is a row longer than a, which may be nil.
-func (a *partialMatch) with(e *event, step, count int) *partialMatch {
-	longer := &partialMatch{earlier: a, event: e, first: e, step: step, count: count, length: 1}
-	if a != nil {
-		longer.first = a.first
-		longer.length = a.length + 1
-	}
-	return longer
-}
-
-// partitionMatches are a partition's partial matches, and the complete ones that wait for earlier ones to end.
-type partitionMatches struct {
-	partial, complete []*partialMatch
-	bytes             int64
-}
-
 // match is MATCH_RECOGNIZE, with the rules of Flink's pattern library.
 type match struct {
 	clock
@@ -58,10 +26,11 @@ type match struct {
 	index      state.Index
 	partitions []partitionMatches
 	timeouts   state.Timers
-	events     int64
 	bytes      int64
 	conditions []*matchProgram
 	measures   *matchProgram
+	// candidate is the match whose condition is being tested, if that would be a new one.
+	candidate partialMatch
 }
 
 func newMatch(c *Context, op *plan.Match) (Operator, error) {
@@ -133,15 +102,14 @@ func (m *match) feed(key []byte, t int64) error {
 	p := &m.partitions[s]
 	m.time = t
 	if m.op.Within > 0 {
-		p.partial = slices.DeleteFunc(p.partial, func(a *partialMatch) bool { return t-a.first.time >= m.op.Within })
+		expired := sort.Search(len(p.log.events), func(i int) bool { return t-p.log.events[i].time < m.op.Within })
+		p.dropPartial(p.log.start + expired)
 	}
 	events, err := m.eventsOf(m.due, m.op.Order[1:])
 	if err == nil {
 		err = m.release(key, p)
 	}
 	for i := 0; i < len(events) && err == nil; i++ {
-		m.events++
-		events[i].number = m.events
 		events[i].time = t
 		err = m.offer(p, events[i])
 		if err == nil {
@@ -151,8 +119,9 @@ func (m *match) feed(key []byte, t int64) error {
 	if len(events) > 0 && m.op.Within > 0 && len(p.partial) > 0 {
 		m.timeouts.Set(key, t+m.op.Within)
 	}
+	p.dropUnusedRows()
 	m.bytes -= p.bytes
-	p.bytes = m.estimateSize(p)
+	p.bytes = p.estimateSize(len(m.op.Pattern))
 	if p.bytes == 0 {
 		m.index.Remove(s)
 	}
@@ -160,76 +129,127 @@ func (m *match) feed(key []byte, t int64) error {
 	return err
 }
 
-// estimateSize estimates a partition's memory, as if its matches shared no rows.
-func (m *match) estimateSize(p *partitionMatches) (bytes int64) {
-	for _, a := range slices.Concat(p.partial, p.complete) {
-		bytes += int64(a.length) * sliceOverhead
-	}
-	return bytes
-}
-
 // offer gives a row to every match under way, and lets it start a new one.
 func (m *match) offer(p *partitionMatches, e *event) error {
-	var next []*partialMatch
-	for _, a := range append(p.partial, nil) { // The nil stands for a new match.
-		var step, count int
-		if a != nil {
-			step = a.step
-			count = a.count
-		}
-		for ; step < len(m.op.Pattern); step, count = step+1, 0 {
-			s := &m.op.Pattern[step]
-			taken := false
-			// In Flink only a range is greedy, and it then guards the next variable even when it is full.
-			greedy := !s.Reluctant && s.Min != s.Max && s.Max != 1
-			if room := s.Max < 0 || count < s.Max; room || greedy {
-				longer := a.with(e, step, count+1)
-				verdict, err := m.evaluate(m.conditions[step], longer)
-				if err != nil {
-					return err
-				}
-				taken = verdict[0].Bools()[0] && !verdict[0].IsNull(0)
-				if taken && room {
-					next = m.record(p, next, longer)
-				}
-			}
-			// A greedy variable never leaves a row that it can take to the next one.
-			if count < s.Min || taken && greedy {
-				break
-			}
+	p.log.add(e)
+	before := p.partial
+	p.partial = nil
+	for _, c := range append(before, cohort{nil}) { // The nil stands for a new match.
+		if err := m.extend(p, c); err != nil {
+			return err
 		}
 	}
-	p.partial = next
-	if len(next) > MaxPartialMatches {
+	if p.countPartial() > MaxPartialMatches {
 		const advice = "add WITHIN, or narrow DEFINE"
 		return fmt.Errorf("one partition has more than the limit of %d matches under way; %s", MaxPartialMatches, advice)
 	}
 	return nil
 }
 
-// record notes a match as complete if the rest of the pattern is optional, and as partial if it can go on.
-func (m *match) record(p *partitionMatches, partial []*partialMatch, a *partialMatch) []*partialMatch {
+// extend records each way in which the matches of a cohort can take the latest row.
+func (m *match) extend(p *partitionMatches, c cohort) error {
+	position := p.log.end() - 1
+	var step, count int
+	if c[0] != nil {
+		step = c[0].step
+		count = position - c[0].since
+	}
+	for ; step < len(m.op.Pattern); step, count = step+1, 0 {
+		s := &m.op.Pattern[step]
+		// In Flink only a range is greedy, and it then guards the next variable even when it is full.
+		greedy := !s.Reluctant && s.Min != s.Max && s.Max != 1
+		room := s.Max < 0 || count < s.Max
+		if !room && !greedy {
+			continue
+		}
+		taken, err := m.accepts(p, c[0], step)
+		switch {
+		case err != nil:
+			return err
+		case taken && room && count > 0:
+			m.record(p, c)
+		case taken && room:
+			m.record(p, c.then(step, position))
+		}
+		// A greedy variable never leaves a row that it can take to the next one.
+		if count < s.Min || taken && greedy {
+			break
+		}
+	}
+	return nil
+}
+
+// accepts reports whether a variable's condition holds for the latest row, as part of a match that may be nil.
+func (m *match) accepts(p *partitionMatches, a *partialMatch, step int) (bool, error) {
+	if a == nil || a.step != step {
+		m.candidate = a.then(step, p.log.end()-1)
+		a = &m.candidate
+	}
+	verdict, err := m.evaluate(m.conditions[step], &p.log, matchedRows{a, p.log.end()})
+	if err != nil {
+		return false, err
+	}
+	return verdict[0].Bools()[0] && !verdict[0].IsNull(0), nil
+}
+
+// record notes matches as complete if the rest of the pattern is optional, and as partial if they can go on.
+func (m *match) record(p *partitionMatches, c cohort) {
+	rows := matchedRows{c[0], p.log.end()}
+	s := &m.op.Pattern[rows.step]
+	rest := m.op.Pattern[rows.step+1:]
+	if rows.count() >= s.Min && !slices.ContainsFunc(rest, func(later plan.PatternStep) bool { return later.Min > 0 }) {
+		for _, a := range c {
+			p.addComplete(matchedRows{a, rows.end})
+		}
+	}
+	if len(rest) > 0 || rows.count() != s.Max {
+		m.addPartial(p, c)
+	}
+}
+
+// addPartial lists a cohort last, or makes it part of the last one. Only neighbours are joined, which keeps the priorities.
+func (m *match) addPartial(p *partitionMatches, c cohort) {
+	if last := len(p.partial) - 1; last >= 0 {
+		before := p.partial[last]
+		a := matchedRows{before[len(before)-1], p.log.end()}
+		b := matchedRows{c[0], p.log.end()}
+		if a.first <= b.first && m.indistinguishable(a, b) {
+			p.partial[last] = append(before, c...)
+			return
+		}
+	}
+	p.partial = append(p.partial, c)
+}
+
+// indistinguishable reports whether two partial matches will take the same rows in the same way, whatever those are.
+func (m *match) indistinguishable(a, b matchedRows) bool {
+	if a.step != b.step {
+		return false
+	}
 	s := &m.op.Pattern[a.step]
-	rest := m.op.Pattern[a.step+1:]
-	if a.count >= s.Min && !slices.ContainsFunc(rest, func(later plan.PatternStep) bool { return later.Min > 0 }) {
-		at := sort.Search(len(p.complete), func(i int) bool { return p.complete[i].first.number > a.first.number })
-		p.complete = slices.Insert(p.complete, at, a)
+	countMatters := s.Max >= 0 || min(a.count(), b.count()) < s.Min
+	if countMatters && a.count() != b.count() {
+		return false
 	}
-	if len(rest) > 0 || a.count != s.Max {
-		partial = append(partial, a)
+	for _, condition := range m.conditions[a.step:] {
+		for _, k := range condition.uses {
+			if m.reads[k].rowsNeeded(a) != m.reads[k].rowsNeeded(b) {
+				return false
+			}
+		}
 	}
-	return partial
+	return true
 }
 
 // release emits the complete matches that no earlier one can still overrule, and skips past each.
 func (m *match) release(key []byte, p *partitionMatches) error {
-	for len(p.complete) > 0 && (len(p.partial) == 0 || p.partial[0].first.number >= p.complete[0].first.number) {
-		a := p.complete[0]
-		measures, err := m.evaluate(m.measures, a)
+	for len(p.complete) > 0 && p.earliestPartial() >= p.complete[0].first {
+		rows := p.complete[0]
+		measures, err := m.evaluate(m.measures, &p.log, rows)
 		if err != nil {
 			return err
 		}
-		resume, err := m.resumption(a)
+		resume, err := m.resumption(rows)
 		if err != nil {
 			return err
 		}
@@ -239,31 +259,29 @@ func (m *match) release(key []byte, p *partitionMatches) error {
 			m.Out.Cols[width+k].AppendFrom(v, 0)
 		}
 		m.Out.EndRow(vec.Insert)
-		skipped := func(other *partialMatch) bool { return other.first.number < resume }
-		p.partial = slices.DeleteFunc(p.partial, skipped)
-		p.complete = slices.DeleteFunc(p.complete, skipped)
+		p.skipTo(resume)
 	}
 	return nil
 }
 
-// resumption is the number of the first row at which a match may start after a.
-func (m *match) resumption(a *partialMatch) (int64, error) {
+// resumption is the position of the first row at which a match may start after this one.
+func (m *match) resumption(rows matchedRows) (int, error) {
 	switch m.op.Skip {
 	case plan.SkipToNextRow:
-		return a.first.number + 1, nil
+		return rows.first + 1, nil
 	case plan.SkipPastLastRow:
-		return a.event.number + 1, nil
+		return rows.end, nil
 	}
-	rows := m.rowsOf(a, m.op.SkipTo, math.MaxInt)
-	if len(rows) == 0 {
+	taken := rows.of(stepOf(m.op.Pattern, m.op.SkipTo))
+	if taken.from == taken.to {
 		return 0, fmt.Errorf("AFTER MATCH SKIP cannot go to %s, which has no row in a match", m.op.SkipTo)
 	}
-	target := rows[0]
+	target := taken.to - 1
 	if m.op.Skip == plan.SkipToFirst {
-		target = rows[len(rows)-1]
+		target = taken.from
 	}
-	if target == a.first {
+	if target == rows.first {
 		return 0, fmt.Errorf("AFTER MATCH SKIP cannot go to %s, which is the first row of a match", m.op.SkipTo)
 	}
-	return target.number, nil
+	return target, nil
 }

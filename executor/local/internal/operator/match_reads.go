@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"math"
 	"slices"
 
 	"sluice/executor/local/internal/aggregate"
@@ -15,11 +14,9 @@ import (
 // matchReads computes the values that DEFINE and MEASURES take from the rows of a match.
 type matchReads struct {
 	context *Context
-	pattern []plan.PatternStep
 	reads   []matchRead
 	// values has a column for each read, and one row.
 	values *vec.Batch
-	found  []*event
 	// time is the time that the partition has reached. As in Flink it is MATCH_ROWTIME, so a match that
 	// had to wait for an earlier one to fail is later than its last row.
 	time int64
@@ -27,6 +24,8 @@ type matchReads struct {
 
 type matchRead struct {
 	plan.MatchRead
+	// step is that of the read's variable.
+	step    int
 	program *expr.Program
 	// set and args are for an aggregate.
 	set  *aggregate.Set
@@ -45,9 +44,9 @@ func compileMatch(c *Context, exprs ...*expr.Expr) (*matchProgram, error) {
 }
 
 func newMatchReads(c *Context, op *plan.Match) (_ *matchReads, err error) {
-	m := &matchReads{context: c, pattern: op.Pattern, values: &vec.Batch{}}
+	m := &matchReads{context: c, values: &vec.Batch{}}
 	for _, read := range op.Reads {
-		r := matchRead{MatchRead: read}
+		r := matchRead{MatchRead: read, step: stepOf(op.Pattern, read.Variable)}
 		r.program, err = c.Compile(read.Args...)
 		if err != nil {
 			return nil, err
@@ -89,54 +88,58 @@ func (m *matchReads) eventsOf(rows *vec.Batch, order []plan.SortKey) ([]*event, 
 	return events, nil
 }
 
-// rowsOf lists at most so many of a variable's rows, the last first. No variable means all rows.
-func (m *matchReads) rowsOf(a *partialMatch, variable string, most int) []*event {
-	m.found = m.found[:0]
-	for ; a != nil && len(m.found) < most; a = a.earlier {
-		if variable == "" || m.pattern[a.step].Variable == variable {
-			m.found = append(m.found, a.event)
-		}
+// stepOf gives a variable's place in the pattern. No variable means all of them.
+func stepOf(pattern []plan.PatternStep, variable string) int {
+	if variable == "" {
+		return anyStep
 	}
-	return m.found
+	return slices.IndexFunc(pattern, func(s plan.PatternStep) bool { return s.Variable == variable })
 }
 
-func (m *matchReads) evaluate(p *matchProgram, a *partialMatch) ([]*vec.Vector, error) {
+// rowsNeeded gives those of a match's rows on which the read depends, now or once the match is longer.
+func (r *matchRead) rowsNeeded(rows matchedRows) rowRange {
+	needed := rows.of(r.step)
+	switch r.Function {
+	case plan.ReadRowTime, plan.ReadProcTime:
+		return rowRange{}
+	case plan.ReadLast:
+		needed.from = max(needed.from, needed.to-1-r.Offset)
+	}
+	return needed
+}
+
+func (m *matchReads) evaluate(p *matchProgram, log *eventLog, rows matchedRows) ([]*vec.Vector, error) {
 	for _, k := range p.uses {
 		m.values.Cols[k].Reset()
-		if err := m.read(k, a, m.values.Cols[k:k+1]); err != nil {
+		if err := m.read(k, log, rows.of(m.reads[k].step), m.values.Cols[k:k+1]); err != nil {
 			return nil, err
 		}
 	}
 	return p.Eval(m.values.Cols, 1)
 }
 
-func (m *matchReads) read(k int, a *partialMatch, out []*vec.Vector) error {
+// read computes a value from the rows of its variable.
+func (m *matchReads) read(k int, log *eventLog, rows rowRange, out []*vec.Vector) error {
 	switch r := &m.reads[k]; r.Function {
 	case plan.ReadRowTime:
 		vec.Append(out[0], vec.Timestamp{Millis: m.time})
 	case plan.ReadProcTime:
 		vec.Append(out[0], vec.Timestamp{Millis: m.context.Now})
 	case plan.ReadLast, plan.ReadFirst:
-		most := math.MaxInt
-		if r.Function == plan.ReadLast {
-			most = r.Offset + 1
-		}
-		rows := m.rowsOf(a, r.Variable, most)
-		if r.Function == plan.ReadFirst {
-			slices.Reverse(rows)
-		}
-		if r.Offset < len(rows) {
-			out[0].Decode(rows[r.Offset].args[k])
-		} else {
+		switch {
+		case r.Offset >= rows.to-rows.from:
 			out[0].AppendNull()
+		case r.Function == plan.ReadFirst:
+			out[0].Decode(log.at(rows.from + r.Offset).args[k])
+		default:
+			out[0].Decode(log.at(rows.to - 1 - r.Offset).args[k])
 		}
 	default:
 		r.args.Reset()
 		r.set.Reset(0)
 		r.set.Bind(r.args)
-		rows := m.rowsOf(a, r.Variable, math.MaxInt)
-		for n := range rows {
-			vec.DecodeRow(rows[len(rows)-1-n].args[k], r.args.Cols)
+		for n := range rows.to - rows.from {
+			vec.DecodeRow(log.at(rows.from + n).args[k], r.args.Cols)
 			r.set.Add(0, n, 1)
 		}
 		return r.set.Results(0, out)

@@ -34,7 +34,7 @@ type changesByOperator map[string]types.Changelog
 // job runs the operators of a dataflow in the test's goroutine, so that a step's output is complete when the step returns.
 // It stands in for sources, sinks, watermark assigners and the clock.
 type job struct {
-	t         *testing.T
+	t         testing.TB
 	batchSize int
 	ddl       string
 	// lookupRows are the contents of lookup tables, by name.
@@ -62,7 +62,7 @@ type link struct {
 	input int
 }
 
-func newJob(t *testing.T, batchSize int) *job {
+func newJob(t testing.TB, batchSize int) *job {
 	return &job{t: t, batchSize: batchSize, lookupRows: map[string][]string{}, now: 1000, received: changesByOperator{}}
 }
 
