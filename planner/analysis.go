@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"context"
+
 	"sluice/catalog"
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/syntax"
@@ -13,7 +15,7 @@ type Analysis struct{ s *session }
 
 // Analyze applies statements in place of the request's script.
 func Analyze(request Request, statements []syntax.Statement) Analysis {
-	s := newSession(request)
+	s := newSession(context.Background(), request)
 	s.index = &bind.Index{}
 	s.run(statements)
 	return Analysis{s: s}

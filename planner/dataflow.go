@@ -70,9 +70,13 @@ func (s *session) optimize(sink *plan.Node, partial bool, diagsBefore int) *quer
 		}
 		return q
 	}
+	if problem := s.repeats.Admit(sink); problem != nil {
+		s.diags.Add(*problem)
+		return q
+	}
 	s.checkMiniBatch(sink.Span)
 
-	physical, diags := optimize.Query(sink, s.settings)
+	physical, diags := optimize.Query(s.ctx, sink, s.settings)
 	s.diags.Add(diags...)
 	if physical != nil {
 		s.checkSupport(physical)

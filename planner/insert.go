@@ -148,25 +148,28 @@ func (s *session) targets(t *connected, n *ast.Insert, static map[string]*expr.E
 		return open, true
 	}
 	var listed []types.Field
+	isListed := map[string]bool{}
+	positions := positionsOf(types.Names(open))
 	for _, name := range n.Columns {
 		id := name.Parts[0]
-		switch i := slices.Index(types.Names(open), id.Name); {
-		case i < 0 && t.Index(id.Name) >= 0:
+		switch i, isOpen := positions[id.Name]; {
+		case !isOpen && t.Index(id.Name) >= 0:
 			s.errorf(diag.InvalidInsert, id.Span, "column %q cannot be listed: it is computed, virtual, or given by PARTITION", id.Name)
-		case i < 0:
+		case !isOpen:
 			s.diags.Add(bind.UnknownColumn(id, types.Names(open)))
 		case len(name.Parts) > 1:
 			s.unverified(name.Span, "writing single fields of a row is not checked")
-		case slices.Contains(types.Names(listed), id.Name):
+		case isListed[id.Name]:
 			s.errorf(diag.RepeatedColumn, id.Span, "column %q is listed twice", id.Name)
 		default:
 			listed = append(listed, open[i])
+			isListed[id.Name] = true
 			continue
 		}
 		return nil, false
 	}
 	for _, c := range open {
-		if c.Type.NotNull && !slices.Contains(types.Names(listed), c.Name) {
+		if c.Type.NotNull && !isListed[c.Name] {
 			s.errorf(diag.InvalidInsert, n.Table.Span, "column %q is NOT NULL, so the list must have it", c.Name)
 		}
 	}
@@ -183,6 +186,7 @@ func (s *session) assign(n *ast.Insert, r bind.Relation, targets []types.Field, 
 		s.diags.Add(d.WithHint("it takes %s", strings.Join(names, ", ")))
 		return
 	}
+	positions := positionsOf(names)
 	for i, target := range targets {
 		column := r.Node.Columns[i]
 		at := r.SpanOf(i, n.Query.Pos())
@@ -196,7 +200,7 @@ func (s *session) assign(n *ast.Insert, r bind.Relation, targets []types.Field, 
 			continue
 		}
 		given[target.Name] = r.Node.Column(i)
-		if other := slices.Index(names, column.Name); other >= 0 && other != i && r.Node.Columns[other].Name != column.Name {
+		if other, found := positions[column.Name]; found && other != i && r.Node.Columns[other].Name != column.Name {
 			const message = "the query's %[1]q goes into column %[2]q, and not into %[1]q"
 			d := diag.Warnf(diag.SwappedColumns, at, message, column.Name, target.Name)
 			s.diags.Add(d.WithHint("columns are matched by position, not by name"))

@@ -89,7 +89,7 @@ func (s *session) resolver() resolver { return resolver{session: s, from: s.envi
 func (s *session) env() bind.Env { return s.envAt(s.environment) }
 
 func (s *session) envAt(from environment) bind.Env {
-	return bind.Env{Catalog: resolver{session: s, from: from}, Settings: from.settings, Diags: &s.diags, Index: s.index}
+	return bind.Env{Context: s.ctx, Catalog: resolver{session: s, from: from}, Settings: from.settings, Diags: &s.diags, Index: s.index}
 }
 
 func (r resolver) Table(name *ast.Name, hints []*ast.Option) bind.Relation {
@@ -142,3 +142,12 @@ func (r resolver) FunctionNames() []string {
 func (r resolver) CurrentDatabase() string { return r.database.Database }
 
 func (s *session) builder() schema.Builder { return schema.Builder{Env: s.env()} }
+
+// positionsOf says where each name first is in a list.
+func positionsOf(names []string) map[string]int {
+	positions := make(map[string]int, len(names))
+	for i, name := range slices.Backward(names) {
+		positions[name] = i
+	}
+	return positions
+}

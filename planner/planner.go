@@ -6,14 +6,21 @@
 package planner
 
 import (
+	"context"
+
 	"sluice/internal/sql/diag"
 	"sluice/internal/translate"
+	"sluice/planner/internal/abandon"
 	"sluice/planner/internal/bind"
 )
 
 // Plan plans a script. Whatever is wrong with the script is in the result's diagnostics; the error
 // is a failure to read the stored catalog.
-func Plan(request Request) (*Result, error) {
+func Plan(request Request) (*Result, error) { return PlanContext(context.Background(), request) }
+
+// PlanContext is Plan, but gives up with the context's error when that ends.
+func PlanContext(ctx context.Context, request Request) (_ *Result, err error) {
+	defer abandon.Recover(&err)
 	script, job := translate.Parse(translate.Request{
 		Text:      request.SQL,
 		Variables: request.Variables,
@@ -23,7 +30,7 @@ func Plan(request Request) (*Result, error) {
 		Runs:      request.Mode == Job || request.Mode == Debug,
 	})
 
-	s := newSession(request)
+	s := newSession(ctx, request)
 	s.diags = script.Diagnostics
 	if request.Engine == Flink {
 		s.flink = newFlinkWriter(s, script.Source)

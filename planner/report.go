@@ -78,8 +78,9 @@ func (names suspects) explain(d diag.Diagnostic, script string) bool {
 	return suspect && since < d.Span.Start
 }
 
-// report gives the script's diagnostics in order, without those that only follow from others.
+// report gives the script's diagnostics in order, without those that only follow from others. It ends at the limit of errors.
 func (s *session) report(source *syntax.Source) (list diag.List) {
+	errorCount := 0
 	misread := map[diag.Span]bool{}
 	for _, d := range append(s.diags, s.embeddedOnly...).Sorted() {
 		if misread[d.Span] {
@@ -88,6 +89,12 @@ func (s *session) report(source *syntax.Source) (list diag.List) {
 		misread[d.Span] = d.Code == diag.ReservedWord || d.Code == diag.SyntaxError
 		if s.suspects.explain(d, s.SQL) {
 			continue
+		}
+		if d.Severity == diag.Error {
+			errorCount++
+		}
+		if errorCount > syntax.MaxErrors {
+			return append(list, syntax.TooManyErrors(d.Span))
 		}
 		if d.Code == diag.InvalidOptionValue || d.Code == diag.InvalidSetting {
 			d.Message = mask.Scrub(d.Message, s.result.Secrets)

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"sluice/internal/sql/syntax"
 	"sluice/internal/sql/syntax/ast"
 	"sluice/planner/flinksql"
+	"sluice/planner/internal/abandon"
 	"sluice/planner/internal/bind"
 	"sluice/planner/internal/optimize"
 	"sluice/planner/internal/qualify"
@@ -21,6 +23,7 @@ import (
 type session struct {
 	Request
 	environment
+	ctx     context.Context
 	catalog *catalog.Overlay
 	result  Result
 	diags   diag.List
@@ -49,6 +52,7 @@ type session struct {
 
 	steps       []*step
 	outputNames map[string]int
+	repeats     optimize.Repeats
 
 	// current is the index of the statement being planned.
 	current int
@@ -68,7 +72,7 @@ type environment struct {
 	settings settings.Values
 }
 
-func newSession(request Request) *session {
+func newSession(ctx context.Context, request Request) *session {
 	home := request.home()
 	stored := request.Catalog
 	if stored == nil {
@@ -76,6 +80,7 @@ func newSession(request Request) *session {
 	}
 	s := &session{
 		Request:      request,
+		ctx:          ctx,
 		environment:  environment{database: home, settings: request.Settings},
 		catalog:      catalog.NewOverlay(catalog.WithHome(stored, home)),
 		broken:       map[catalog.ID]bool{},
@@ -113,6 +118,7 @@ func (s *session) run(statements []syntax.Statement) {
 
 	waiting := map[int][]pending{}
 	attempt := func(p pending, reached int) {
+		abandon.IfDone(s.ctx)
 		result := s.result
 		before := len(s.diags)
 		s.current = p.index
@@ -286,6 +292,7 @@ func (s *session) finish(source *syntax.Source) *Result {
 	}
 
 	for _, step := range s.steps {
+		abandon.IfDone(s.ctx)
 		r.Dataflows = append(r.Dataflows, optimize.Dataflow(step.sinks, step.settings))
 	}
 	s.leaveScope()

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -147,7 +148,7 @@ func (s *Source) Writing(table *plan.Table, rows string) (*plan.Dataflow, error)
 
 func (s *Source) dataflow(sink *plan.Sink, rows *plan.Node) (*plan.Dataflow, error) {
 	plain := settings.Values{settings.TimeZone.Name: settings.TimeZone.Get(s.settings)}
-	physical, problems := optimize.Query(plan.New(sink, rows.Columns, s.Span, rows), plain)
+	physical, problems := optimize.Query(context.Background(), plan.New(sink, rows.Columns, s.Span, rows), plain)
 	if physical == nil {
 		return nil, errors.New(problems[0].Message)
 	}

@@ -54,8 +54,9 @@ func (s *session) defineView(o *catalog.Object, q ast.Query, sql string, names [
 			list := names[0].To(names[len(names)-1].Span)
 			s.errorf(diag.ColumnCount, list, "view %q names %d columns, and its query has %d", o.ID.Name, len(own), len(r.Node.Columns))
 		}
+		first := positionsOf(own)
 		for i, id := range names {
-			if slices.Contains(own[:i], id.Name) {
+			if first[id.Name] < i {
 				s.errorf(diag.RepeatedColumn, id.Span, "column %q is listed twice", id.Name)
 			}
 		}
@@ -123,13 +124,14 @@ func (s *session) withViewColumns(o *catalog.Object, r bind.Relation, at diag.Sp
 	values := make([]*expr.Expr, len(o.View.Columns))
 	names := make([]string, len(o.View.Columns))
 	given := r.Node.Names()
+	positions := positionsOf(given)
 	for i, c := range o.View.Columns {
 		names[i] = c.Name
 		values[i] = expr.External(at, "?", types.Unknown)
 		if i >= len(o.View.Sources) {
 			continue
 		}
-		if source := slices.Index(given, o.View.Sources[i]); source >= 0 {
+		if source, found := positions[o.View.Sources[i]]; found {
 			values[i] = r.Node.Column(source)
 			continue
 		}

@@ -37,7 +37,7 @@ func (a Attached) Bundle(ctx context.Context, caller api.Caller, s Submission, j
 	}
 	p.Request.Engine = planner.Flink
 	p.Request.Library = func() jar.Library { return p.Request.Jars }
-	if err := p.PlanAsPrepared(); err != nil {
+	if err := p.PlanAsPrepared(ctx); err != nil {
 		return nil, nil, err
 	}
 	for _, need := range p.Script.Needs {

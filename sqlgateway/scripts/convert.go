@@ -55,5 +55,5 @@ func (s *Service) planSyncJob(ctx context.Context, caller api.Caller, q ConvertR
 	if q.Flink {
 		p.Request.Engine = planner.Flink
 	}
-	return p, p.PlanAsPrepared()
+	return p, p.PlanAsPrepared(ctx)
 }

@@ -144,7 +144,7 @@ func (s *Service) write(ctx context.Context, caller api.Caller, q TableEdit) (*S
 		p.Request.DefaultCatalog = old.ID.Catalog
 		p.Request.DefaultDatabase = old.ID.Database
 	}
-	if err := p.PlanAsPrepared(); err != nil {
+	if err := p.PlanAsPrepared(ctx); err != nil {
 		return nil, err
 	}
 

@@ -18,7 +18,7 @@ func (p *parser) statements() []Statement {
 			return statements
 		}
 		if len(p.diags) >= MaxErrors {
-			p.diags.Add(diag.Errorf(diag.LimitExceeded, p.tok().Span, "reading stops here, after %d errors", MaxErrors))
+			p.diags.Add(TooManyErrors(p.tok().Span))
 			return statements
 		}
 		start := p.pos

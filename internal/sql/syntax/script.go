@@ -25,6 +25,11 @@ const (
 	MaxErrors      = 100     // Reading stops after as many.
 )
 
+// TooManyErrors stands for all the diagnostics from a place on, once MaxErrors have been reported.
+func TooManyErrors(at diag.Span) diag.Diagnostic {
+	return diag.Errorf(diag.LimitExceeded, at, "reading stops here, after %d errors", MaxErrors)
+}
+
 // Script is a parsed script.
 type Script struct {
 	Source      *Source

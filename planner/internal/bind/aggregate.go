@@ -18,11 +18,13 @@ const MaxGroupingSets = 4096
 
 // grouping is the GROUP BY of a block.
 type grouping struct {
-	keys []*expr.Expr
+	keys       []*expr.Expr
+	keysByExpr exprIndex
 	// sets lists the keys of each grouping set. A plain GROUP BY has one.
-	sets   [][]int
-	window *groupWindow
-	calls  []*aggregateCall
+	sets        [][]int
+	window      *groupWindow
+	calls       []*aggregateCall
+	callsByExpr exprIndex
 	// perhapsAggregates are calls of users' functions, whose kind is not known.
 	perhapsAggregates []*expr.Expr
 	// grouped says that the block's node is past the aggregation, and setColumn numbers its sets.
@@ -44,6 +46,11 @@ func (a *aggregateCall) same(o *aggregateCall) bool {
 		a.property == o.property && slices.Equal(a.grouping, o.grouping)
 }
 
+// indexKey is one expression that holds those of the call.
+func (a *aggregateCall) indexKey(more ...*expr.Expr) *expr.Expr {
+	return &expr.Expr{Args: append([]*expr.Expr{a.call, a.filter}, more...)}
+}
+
 func (q *block) bindKeys(items []ast.Expr) {
 	q.sets = [][]int{nil}
 	for _, x := range items {
@@ -51,8 +58,13 @@ func (q *block) bindKeys(items []ast.Expr) {
 			q.bindGroupWindow(call)
 			continue
 		}
+		sets := q.groupingSets(x)
+		if len(sets) == 1 && len(q.sets) == 1 { // A plain key is added in place.
+			q.sets[0] = append(q.sets[0], sets[0]...)
+			continue
+		}
 		var product [][]int
-		for _, set := range q.groupingSets(x) {
+		for _, set := range sets {
 			for _, earlier := range q.sets {
 				product = append(product, slices.Concat(earlier, set))
 			}
@@ -110,13 +122,14 @@ func (q *block) keySet(x ast.Expr) (set []int) {
 	}
 	e := q.value(x, &context{scope: q.input, clause: "GROUP BY", block: q})
 	if q.keyIndex(e) < 0 {
+		q.keysByExpr.add(e, len(q.keys))
 		q.keys = append(q.keys, e)
 	}
 	return []int{q.keyIndex(e)}
 }
 
 func (g *grouping) keyIndex(e *expr.Expr) int {
-	return slices.IndexFunc(g.keys, func(key *expr.Expr) bool { return expr.Equal(key, e) })
+	return g.keysByExpr.find(e, func(k int) bool { return expr.Equal(g.keys[k], e) })
 }
 
 // typedAsKey makes e nullable if it is a key that some grouping set leaves out.
@@ -186,9 +199,11 @@ func (b *binder) aggregateCall(n *ast.Call, name string, c *context, bind func(i
 }
 
 func (q *block) addCall(a *aggregateCall, t types.Type, at diag.Span) *expr.Expr {
-	index := slices.IndexFunc(q.calls, a.same)
+	key := a.indexKey()
+	index := q.callsByExpr.find(key, func(i int) bool { return a.same(q.calls[i]) })
 	if index < 0 {
 		index = len(q.calls)
+		q.callsByExpr.add(key, index)
 		q.calls = append(q.calls, a)
 	}
 	return slot(aggregateSlot, index, t, at)
@@ -209,21 +224,6 @@ func (b *binder) groupingCall(n *ast.Call, name string, c *context) *expr.Expr {
 	return c.block.addCall(a, types.BigInt.WithNotNull(true), n.Span)
 }
 
-// projection collects the values that an operator needs as columns.
-type projection struct {
-	values []*expr.Expr
-	// shared is the first value that another use may share.
-	shared int
-}
-
-func (p *projection) column(e *expr.Expr) int {
-	if i := slices.IndexFunc(p.values[p.shared:], func(v *expr.Expr) bool { return expr.Equal(v, e) }); i >= 0 {
-		return p.shared + i
-	}
-	p.values = append(p.values, e)
-	return len(p.values) - 1
-}
-
 func (q *block) planCall(a *aggregateCall, p *projection) plan.AggCall {
 	call := plan.AggCall{Function: a.call.Name, Distinct: a.distinct, IgnoreNulls: a.ignoreNulls, Type: a.call.Type}
 	for _, arg := range a.call.Args {
@@ -239,7 +239,7 @@ func (q *block) planCall(a *aggregateCall, p *projection) plan.AggCall {
 func (q *block) group(n *ast.Select) {
 	p := &projection{values: expr.Map(q.keys, q.lower)}
 	if len(q.sets) > 1 {
-		p.shared = len(q.keys) // Grouping sets blank the keys, and must not blank the arguments.
+		p.indexed = len(q.keys) // Grouping sets blank the keys, and must not blank the arguments.
 	}
 	var calls []plan.AggCall
 	var results []*aggregateCall

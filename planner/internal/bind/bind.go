@@ -6,6 +6,8 @@
 package bind
 
 import (
+	gocontext "context"
+
 	"sluice/internal/sql/diag"
 	"sluice/internal/sql/expr"
 	"sluice/internal/sql/plan"
@@ -16,6 +18,8 @@ import (
 
 // Env is what the meaning of a statement depends on, and where its findings go.
 type Env struct {
+	// Context ends the binding by way of package abandon.
+	Context  gocontext.Context
 	Catalog  Catalog
 	Settings settings.Values
 	Diags    *diag.List
@@ -35,6 +39,8 @@ type binder struct {
 	Env
 	// partial says that the plan being built does not carry the query's whole meaning.
 	partial bool
+	// reported counts the diagnostics.
+	reported int
 }
 
 // Query binds a query whose rows go to a client or a table. Its column names are unique.
@@ -61,11 +67,12 @@ func Scalar(env Env, e ast.Expr, columns []types.Field) *expr.Expr {
 
 // Type resolves a type as written. After an error it is Invalid.
 func Type(diags *diag.List, t *ast.Type) types.Type {
-	return (&binder{Env: Env{Diags: diags}}).dataType(t)
+	return (&binder{Env: Env{Context: gocontext.Background(), Diags: diags}}).dataType(t)
 }
 
 func (b *binder) report(d diag.Diagnostic) *expr.Expr {
 	b.Diags.Add(d)
+	b.reported++
 	b.partial = true
 	return expr.Invalid(d.Span)
 }

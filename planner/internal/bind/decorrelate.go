@@ -83,7 +83,7 @@ func splitCorrelated(condition *expr.Expr) (own, outer []*expr.Expr) {
 
 // carry projects values from input, then the largest parts of the conditions that use only its columns.
 func carry(n, input *plan.Node, values, conditions []*expr.Expr) (*plan.Node, []*expr.Expr) {
-	p := &projection{values: slices.Clone(values), shared: len(values)}
+	p := &projection{values: slices.Clone(values), indexed: len(values)}
 	var replace func(e *expr.Expr) *expr.Expr
 	replace = func(e *expr.Expr) *expr.Expr {
 		if !correlated(e) && len(expr.Columns(e)) > 0 {

@@ -9,6 +9,7 @@ import (
 	"sluice/internal/sql/settings"
 	"sluice/internal/sql/syntax/ast"
 	"sluice/internal/sql/types"
+	"sluice/planner/internal/abandon"
 )
 
 // context is where an expression stands.
@@ -55,6 +56,7 @@ func (b *binder) condition(x ast.Expr, c *context) *expr.Expr {
 }
 
 func (b *binder) expr(x ast.Expr, c *context) *expr.Expr {
+	abandon.IfDone(b.Context)
 	e := b.form(x, c)
 	if c.block != nil && c.aggregates && !c.inAggregate {
 		e = c.block.typedAsKey(e)

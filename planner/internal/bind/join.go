@@ -124,15 +124,15 @@ func (q *block) joinCondition(j *joining) (condition *expr.Expr, merged [][2]int
 	}
 	names := j.Using
 	for _, name := range j.leftScope.names(j.leftScope.visible) {
-		if j.Natural && j.rightScope.named(name, j.rightScope.visible) != nil {
+		if j.Natural && j.rightScope.named(name, nil) != nil {
 			names = append(names, &ast.Ident{Span: j.OpSpan, Name: name})
 		}
 	}
+	left, right := *j.leftScope, *j.rightScope
+	left.outer, right.outer = nil, nil
 	var tests []*expr.Expr
 	for _, id := range names {
 		name := &ast.Name{Span: id.Span, Parts: []*ast.Ident{id}}
-		left, right := *j.leftScope, *j.rightScope
-		left.outer, right.outer = nil, nil
 		l := q.column(name, &left)
 		r := expr.Shift(q.column(name, &right), len(left.columns))
 		tests = append(tests, q.call(id.Span, "=", l, r))
@@ -177,5 +177,6 @@ func (b *binder) mergeColumns(node *plan.Node, s *scope, pairs [][2]int, at diag
 		s.columns = append(slices.Clip(s.columns), types.Field{Name: s.columns[pair[0]].Name, Type: e.Type})
 	}
 	s.visible = append(first, s.visible...)
+	s.byName = nameIndex{}
 	return node.Extend(at, values...)
 }

@@ -12,6 +12,7 @@ import (
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/syntax/ast"
 	"sluice/internal/sql/types"
+	"sluice/planner/internal/abandon"
 )
 
 // overCall is a function with its OVER window.
@@ -59,9 +60,11 @@ func (b *binder) over(n *ast.Call, a *aggregateCall, c *context, bind func(*cont
 		}
 		o.frame.Rows = f.Name == "ROW_NUMBER"
 	}
-	index := slices.IndexFunc(q.overs, func(other *overCall) bool { return o.same(other.aggregateCall) && o.sameWindow(other) })
+	key := o.indexKey(slices.Concat(o.partition, o.order)...)
+	index := q.oversByExpr.find(key, func(i int) bool { return o.same(q.overs[i].aggregateCall) && o.sameWindow(q.overs[i]) })
 	if index < 0 {
 		index = len(q.overs)
+		q.oversByExpr.add(key, index)
 		q.overs = append(q.overs, o)
 	}
 	return slot(overSlot, index, a.call.Type, n.Span)
@@ -154,6 +157,7 @@ func (q *block) buildOvers() {
 	var ops []*plan.Over
 	var members [][]*overCall
 	for _, o := range q.overs {
+		abandon.IfDone(q.Context)
 		i := slices.IndexFunc(members, func(group []*overCall) bool { return o.sameWindow(group[0]) })
 		if i < 0 {
 			op := &plan.Over{Frame: o.frame, Order: slices.Clone(o.keys)}
@@ -172,6 +176,7 @@ func (q *block) buildOvers() {
 	}
 	q.node = q.node.Project(q.overs[0].span, p.values)
 	for i, op := range ops {
+		abandon.IfDone(q.Context)
 		columns := slices.Clone(q.node.Columns)
 		for _, o := range members[i] {
 			o.result = expr.Column(len(columns), o.call.Type)

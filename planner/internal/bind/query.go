@@ -10,10 +10,12 @@ import (
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/syntax/ast"
 	"sluice/internal/sql/types"
+	"sluice/planner/internal/abandon"
 )
 
 // query binds q in its surroundings. Unless ordered, its order is seen by nobody.
 func (b *binder) query(q ast.Query, around *scope, ordered bool) Relation {
+	abandon.IfDone(b.Context)
 	switch n := q.(type) {
 	case *ast.Select:
 		return b.selectBlock(n, &ast.Ordered{}, around, ordered)
@@ -68,12 +70,14 @@ func (b *binder) renamed(r Relation, list []*ast.Ident) Relation {
 	if len(values) != len(list) || r.Open {
 		values = slices.Repeat([]*expr.Expr{unknown(at)}, len(list))
 	}
+	listed := map[string]bool{}
 	for i, id := range list {
 		names[i] = id.Name
-		if slices.Contains(names[:i], id.Name) {
+		if listed[id.Name] {
 			b.errorf(diag.RepeatedColumn, id.Span, "the list names %q twice", id.Name)
 			return b.opaque(at)
 		}
+		listed[id.Name] = true
 	}
 	return Relation{Node: r.Node.Project(at, values, names...), Spans: r.Spans}
 }

@@ -10,6 +10,7 @@ import (
 	"sluice/internal/sql/expr"
 	"sluice/internal/sql/fn"
 	"sluice/internal/sql/plan"
+	"sluice/internal/sql/syntax"
 	"sluice/internal/sql/syntax/ast"
 	"sluice/internal/sql/types"
 )
@@ -24,6 +25,8 @@ type scope struct {
 	hidden []int
 	outer  *scope
 	common *commonTable
+	// Whoever changes columns or visible must reset byName.
+	byName nameIndex
 }
 
 // table is an item of FROM, with its range of the scope's columns.
@@ -62,6 +65,7 @@ func (s *scope) inner() *scope { return &scope{outer: s, common: s.common} }
 // joined puts the columns of right after those of s.
 func (s *scope) joined(right *scope, kind plan.JoinKind) *scope {
 	j := *s
+	j.byName = nameIndex{}
 	offset := len(s.columns)
 	j.columns = plan.JoinColumns(kind, s.columns, right.columns)
 	j.tables = slices.Clone(s.tables)
@@ -84,15 +88,6 @@ func (s *scope) isOpen() bool {
 	return slices.ContainsFunc(s.tables, func(t table) bool { return t.open })
 }
 
-func (s *scope) named(name string, among []int) (found []int) {
-	for _, i := range among {
-		if s.columns[i].Name == name {
-			found = append(found, i)
-		}
-	}
-	return found
-}
-
 // qualifier finds the table that the first parts of a name stand for, leaving at least spare parts.
 func (s *scope) qualifier(parts []*ast.Ident, spare int) (t *table, used int) {
 	for used = min(len(parts)-spare, 3); used > 0; used-- {
@@ -110,23 +105,26 @@ func (s *scope) qualifier(parts []*ast.Ident, spare int) (t *table, used int) {
 // column resolves a name, with the fields that follow it.
 func (b *binder) column(name *ast.Name, in *scope) *expr.Expr {
 	for s, depth := in, 0; s != nil; s, depth = s.outer, depth+1 {
-		among := s.visible
 		open := s.isOpen()
 		t, used := s.qualifier(name.Parts, 1)
 		if t != nil {
-			among = plan.Range(t.first, t.end)
 			open = t.open
 		}
 		id := name.Parts[used]
-		found := s.named(id.Name, among)
+		found := s.named(id.Name, t)
 		switch {
-		case len(found) == 0 && t != nil && !open && len(s.named(name.Parts[0].Name, s.visible)) == 1:
-			found = s.named(name.Parts[0].Name, s.visible)
+		case len(found) == 0 && t != nil && !open && len(s.named(name.Parts[0].Name, nil)) == 1:
+			found = s.named(name.Parts[0].Name, nil)
 			used = 0 // A row that is named like its table.
 		case len(found) == 0 && open:
 			return unknown(name.Span)
 		case len(found) == 0 && t != nil:
-			return b.report(unknownName(diag.UnknownColumn, id, fmt.Sprintf("table %q has no column %q", t.name, id.Name), s.names(among)))
+			message := fmt.Sprintf("table %q has no column %q", t.name, id.Name)
+			var candidates []string
+			if b.givesHints() {
+				candidates = types.Names(s.columns[t.first:t.end])
+			}
+			return b.report(unknownName(diag.UnknownColumn, id, message, candidates))
 		case len(found) == 0:
 			continue
 		}
@@ -176,7 +174,7 @@ func (b *binder) unresolved(name *ast.Name, in *scope) *expr.Expr {
 		return b.checked(expr.Call(name.Span, f.Name))
 	}
 	var columns, tables []string
-	for s := in; s != nil; s = s.outer {
+	for s := in; s != nil && b.givesHints(); s = s.outer {
 		columns = append(columns, s.names(s.visible)...)
 		for _, t := range s.tables {
 			tables = append(tables, t.name)
@@ -188,6 +186,9 @@ func (b *binder) unresolved(name *ast.Name, in *scope) *expr.Expr {
 	}
 	return b.report(UnknownColumn(first, columns))
 }
+
+// givesHints is false once there are more diagnostics than anyone is shown, since a hint costs a look at every name.
+func (b *binder) givesHints() bool { return b.reported < syntax.MaxErrors }
 
 // UnknownColumn says that id is none of the columns.
 func UnknownColumn(id *ast.Ident, columns []string) diag.Diagnostic {

@@ -30,9 +30,10 @@ type block struct {
 	node  *plan.Node
 	input *scope
 	grouping
-	windows    []*ast.WindowDef
-	overs      []*overCall
-	subqueries []*subquery
+	windows     []*ast.WindowDef
+	overs       []*overCall
+	oversByExpr exprIndex
+	subqueries  []*subquery
 }
 
 // item is a column of a select list.
@@ -271,10 +272,11 @@ func (q *block) sortKeys(
 			aliases = append(aliases, types.Field{Name: it.name, Type: it.value.Type})
 		}
 	}
+	p := &projection{values: values}
 	for _, o := range order.OrderBy {
 		q.recordScope(o.Span, q.input, aliases)
 		e := q.value(o.X, c)
-		column := slices.IndexFunc(values, func(v *expr.Expr) bool { return expr.Equal(v, e) })
+		column := p.find(e)
 		if l, ok := o.X.(*ast.Literal); ok && l.Kind == ast.IntLit {
 			position, _ := e.AsInt()
 			column = int(position - 1)
@@ -289,12 +291,11 @@ func (q *block) sortKeys(
 			if distinct && !e.Type.IsUnchecked() {
 				q.errorf(diag.InvalidOrder, o.X.Pos(), "with DISTINCT, ORDER BY can only use what the select list has")
 			}
-			column = len(values)
-			values = append(values, e)
+			column = p.column(e)
 		}
 		keys = append(keys, sortKey(o, column))
 	}
-	return values, keys
+	return p.values, keys
 }
 
 func sortKey(o *ast.OrderItem, column int) plan.SortKey {

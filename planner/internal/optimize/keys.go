@@ -75,9 +75,16 @@ func identifiedColumn(e *expr.Expr) int {
 
 // renumberedKeys keeps the keys whose columns are all among sources, by their positions there.
 func renumberedKeys(keys [][]int, sources []int) (kept [][]int) {
+	if len(keys) == 0 {
+		return nil
+	}
+	positions := make(map[int]int, len(sources))
+	for i, column := range slices.Backward(sources) { // The first copy of a column counts.
+		positions[column] = i
+	}
 	for _, key := range keys {
 		if subset(key, sources) {
-			kept = append(kept, mapped(key, func(column int) int { return slices.Index(sources, column) }))
+			kept = append(kept, mapped(key, func(column int) int { return positions[column] }))
 		}
 	}
 	return kept

@@ -4,6 +4,7 @@
 package optimize
 
 import (
+	"context"
 	"slices"
 
 	"sluice/internal/data/calendar"
@@ -18,6 +19,7 @@ import (
 const MaxOperators = 100000
 
 type optimizer struct {
+	ctx      context.Context
 	settings settings.Values
 	batch    bool
 	env      fn.Env
@@ -35,10 +37,11 @@ type refusal struct{ diag.Diagnostic }
 
 func refuse(d diag.Diagnostic) { panic(refusal{d}) }
 
-// Query plans one sink, as a tree. It gives nil if the diagnostics have an error.
-func Query(sink *plan.Node, values settings.Values) (root *plan.Node, diags diag.List) {
+// Query plans one sink, as a tree. It gives nil if the diagnostics have an error. ctx ends it by way of package abandon.
+func Query(ctx context.Context, sink *plan.Node, values settings.Values) (root *plan.Node, diags diag.List) {
 	zone, _ := calendar.Zone(settings.TimeZone.Get(values))
 	o := &optimizer{
+		ctx:      ctx,
 		settings: values,
 		batch:    values.Batch(),
 		env:      fn.Env{Zone: zone},
@@ -83,7 +86,11 @@ func picked[T any](list []T, positions []int) []T {
 }
 
 func subset(a, b []int) bool {
-	return !slices.ContainsFunc(a, func(i int) bool { return !slices.Contains(b, i) })
+	if len(a) == 0 {
+		return true
+	}
+	sorted := selecting(b)
+	return !slices.ContainsFunc(a, func(i int) bool { return !sorted.has(i) })
 }
 
 // source is the column that e copies, or -1.

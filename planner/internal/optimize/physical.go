@@ -8,6 +8,7 @@ import (
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/settings"
 	"sluice/internal/sql/types"
+	"sluice/planner/internal/abandon"
 )
 
 // physical chooses the operators that run, from the sources up.
@@ -66,6 +67,7 @@ func (o *optimizer) match(n *plan.Node, op *plan.Match, input *plan.Node) *plan.
 
 // add makes the operator that stands for the logical node n, with all that is inferred of it.
 func (o *optimizer) add(n *plan.Node, op plan.Op, inputs ...*plan.Node) *plan.Node {
+	abandon.IfDone(o.ctx)
 	node := with(n, op, inputs...)
 	node.Columns = slices.Clone(n.Columns)
 	for i := range node.Columns {

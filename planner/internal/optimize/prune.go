@@ -6,6 +6,7 @@ import (
 	"sluice/internal/sql/expr"
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/types"
+	"sluice/planner/internal/abandon"
 )
 
 // selection is the columns that are kept of a node, in ascending order.
@@ -21,6 +22,11 @@ func selecting(lists ...[]int) selection {
 func (s selection) at(column int) int {
 	i, _ := slices.BinarySearch(s, column)
 	return i
+}
+
+func (s selection) has(column int) bool {
+	_, found := slices.BinarySearch(s, column)
+	return found
 }
 
 func (s selection) all(columns []int) []int { return mapped(columns, s.at) }
@@ -55,7 +61,7 @@ func (s selection) window(w plan.Window) plan.Window {
 // neededCalls keeps the calls whose columns, which start at first, are needed.
 func neededCalls(calls []plan.AggCall, first int, needed selection) (kept []plan.AggCall, columns []int) {
 	for i, c := range calls {
-		if _, found := slices.BinarySearch(needed, first+i); found {
+		if needed.has(first + i) {
 			kept = append(kept, c)
 			columns = append(columns, first+i)
 		}
@@ -65,6 +71,7 @@ func neededCalls(calls []plan.AggCall, first int, needed selection) (kept []plan
 
 // prune gives a node with exactly the needed columns of n.
 func (o *optimizer) prune(n *plan.Node, needed selection) *plan.Node {
+	abandon.IfDone(o.ctx)
 	if calc, ok := n.Op.(*plan.Calc); ok {
 		projections := picked(calc.Projections, needed)
 		used := selection(expr.Columns(append(projections, calc.Filter)...))

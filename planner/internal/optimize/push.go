@@ -9,6 +9,7 @@ import (
 	"sluice/internal/sql/fn"
 	"sluice/internal/sql/plan"
 	"sluice/internal/sql/types"
+	"sluice/planner/internal/abandon"
 )
 
 // Bounds on moving conditions and merging projections, which keep planning linear in stacked views.
@@ -21,6 +22,7 @@ func (o *optimizer) fold(e *expr.Expr) *expr.Expr { return expr.Fold(e, o.env) }
 
 // push copies n into a tree whose rows satisfy the conditions, each applied as early as it can be.
 func (o *optimizer) push(n *plan.Node, conditions []*expr.Expr) *plan.Node {
+	abandon.IfDone(o.ctx)
 	o.copied++
 	if o.copied > MaxOperators {
 		refuse(diag.Errorf(diag.LimitExceeded, n.Span,

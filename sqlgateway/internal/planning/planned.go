@@ -39,16 +39,16 @@ type Planned struct {
 	libraryErr error
 }
 
-func (p *Planned) plan() error {
-	result, err := planner.Plan(p.Request)
+func (p *Planned) plan(ctx context.Context) error {
+	result, err := planner.PlanContext(ctx, p.Request)
 	p.Result = result
 	return cmp.Or(err, p.libraryErr)
 }
 
 // PlanAsPrepared plans a request that its use case has adjusted after Prepare, and needs it to be valid.
 // It checks nothing but the SQL.
-func (p *Planned) PlanAsPrepared() error {
-	if err := p.plan(); err != nil {
+func (p *Planned) PlanAsPrepared(ctx context.Context) error {
+	if err := p.plan(ctx); err != nil {
 		return err
 	}
 	p.locate()

@@ -216,7 +216,7 @@ func (pl *Planner) Plan(ctx context.Context, caller api.Caller, script api.Scrip
 	if err != nil {
 		return nil, err
 	}
-	if err := p.plan(); err != nil {
+	if err := p.plan(ctx); err != nil {
 		return nil, err
 	}
 	if purpose.TrustFlink {
