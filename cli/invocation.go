@@ -188,7 +188,7 @@ func printList[T any](in *invocation, route string, names []string, fields func(
 				rows[i] = append(rows[i], new(fmt.Sprint(field)))
 			}
 		}
-		in.printf("%s", table(columns, rows))
+		writeTable(in.out, columns, rows)
 	})
 }
 

@@ -3,9 +3,8 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"math"
+	"io"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +21,10 @@ const redrawInterval = 200 * time.Millisecond
 type resultView struct {
 	in      *invocation
 	results debug.Tables
+	// unweighed counts the bytes of changes since each table was weighed.
+	unweighed map[string]int
+	// overflowed holds the columns for the changes of each output that has left results.
+	overflowed map[string][]debug.Column
 	// silences holds what was last said of each output without rows.
 	silences map[string]string
 	// width and height are the terminal's, or zero; drawn counts the lines that the next drawing replaces.
@@ -30,7 +33,13 @@ type resultView struct {
 }
 
 func newResultView(in *invocation) *resultView {
-	v := &resultView{in: in, drawnAt: time.Now(), silences: map[string]string{}}
+	v := &resultView{
+		in:         in,
+		unweighed:  map[string]int{},
+		overflowed: map[string][]debug.Column{},
+		silences:   map[string]string{},
+		drawnAt:    time.Now(),
+	}
 	if file, ok := in.OutOrStdout().(*os.File); ok {
 		v.width, v.height, _ = term.GetSize(int(file.Fd())) // It fails, and leaves zeros, if that is no terminal.
 	}
@@ -38,8 +47,11 @@ func newResultView(in *invocation) *resultView {
 }
 
 func (v *resultView) apply(e *debug.Event) {
-	v.results.Apply(e)
 	switch e.Type {
+	case "schema":
+		v.results.Apply(e)
+	case "rows":
+		v.takeRows(e)
 	case "input":
 		v.in.PrintErrf("%s\n", diag.Printable(e.Message))
 	case "silence":
@@ -54,7 +66,7 @@ func (v *resultView) apply(e *debug.Event) {
 	case "done", "error":
 		v.erase()
 		for _, r := range v.results {
-			v.in.printf("%s", resultText(r, math.MaxInt))
+			writeResult(v.in.out, r, r.Count())
 		}
 		v.in.printFailure(e.Message, e.Diagnostics)
 		if e.Type == "done" && e.Reason != debug.Finished {
@@ -78,7 +90,7 @@ func (v *resultView) draw() {
 	const frameLines = 6
 	var b strings.Builder
 	for _, r := range v.results {
-		b.WriteString(resultText(r, max(v.height/len(v.results)-frameLines, 1)))
+		writeResult(&b, r, max(v.height/len(v.results)-frameLines, 1))
 	}
 	v.erase()
 	v.in.printf("\x1b[?7l%s\x1b[?7h", b.String()) // Long lines are cut, not wrapped, so that they can be counted.
@@ -86,44 +98,8 @@ func (v *resultView) draw() {
 	v.drawnAt = time.Now()
 }
 
-func resultText(t *debug.Table, most int) string {
-	return fmt.Sprintf("%s: %s\n%s", diag.Printable(t.Name), plural(int64(t.Count()), "row"), table(t.Columns, t.Last(most)))
-}
-
-// table draws rows in a frame. A value with line breaks takes several lines.
-func table(columns []debug.Column, rows [][]*string) string {
-	header := make([]*string, len(columns))
-	for i := range columns {
-		header[i] = &columns[i].Name
-	}
-	widths := make([]int, len(columns))
-	lines := make([][][]string, 0, len(rows)+1)
-	for _, row := range append([][]*string{header}, rows...) {
-		cells := make([][]string, len(row))
-		for i, field := range row {
-			cells[i] = strings.Split(strings.TrimSuffix(diag.Printable(*cmp.Or(field, new("<NULL>"))), "\n"), "\n")
-			for _, line := range cells[i] {
-				widths[i] = max(widths[i], diag.Width(line))
-			}
-		}
-		lines = append(lines, cells)
-	}
-	rule := "+"
-	for _, width := range widths {
-		rule += strings.Repeat("-", width+2) + "+"
-	}
-	var b strings.Builder
-	for n, cells := range lines {
-		if n < 2 {
-			b.WriteString(rule + "\n")
-		}
-		for k := 0; slices.ContainsFunc(cells, func(cell []string) bool { return k < len(cell) }); k++ {
-			for i, cell := range cells {
-				text := strings.Join(cell[min(k, len(cell)):min(k+1, len(cell))], "")
-				b.WriteString("| " + text + strings.Repeat(" ", widths[i]-diag.Width(text)+1))
-			}
-			b.WriteString("|\n")
-		}
-	}
-	return b.String() + rule + "\n"
+// writeResult prints at most so many of a table's last rows.
+func writeResult(to io.Writer, t *debug.Table, most int) {
+	_, _ = fmt.Fprintf(to, "%s: %s\n", diag.Printable(t.Name), plural(int64(t.Count()), "row"))
+	writeTable(to, t.Columns, t.Last(most))
 }

@@ -51,7 +51,7 @@ func executeCommand() *cobra.Command {
 		return show(in, answer, err, func(e *scripts.Execution) {
 			in.PrintErr(in.render(e.Diagnostics))
 			for _, r := range e.Results {
-				in.printf("%s", table(r.Columns, r.Rows))
+				writeTable(in.out, r.Columns, r.Rows)
 			}
 			for _, c := range e.Changes {
 				in.printf("%s %s %s\n", c.Action, c.Kind, diag.Printable(c.Name))

@@ -52,7 +52,7 @@ func (l *Locator) Render(file string, d Located) string {
 // Printable keeps a script's control characters from acting on the terminal.
 func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r) {
 			return unicode.ReplacementChar
 		}
 		return r
@@ -63,6 +63,10 @@ func Printable(s string) string {
 func Width(s string) int {
 	cells := 0
 	for _, r := range s {
+		if r <= unicode.MaxASCII { // Most text needs none of the tables below.
+			cells++
+			continue
+		}
 		switch kind := width.LookupRune(r).Kind(); {
 		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
 		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
