@@ -2,9 +2,7 @@ package filesystem
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -44,38 +42,6 @@ func newTable(t *plan.Table, env connector.Env) (_ *table, err error) {
 
 // hidden files are not part of a table: they are being written, or are markers such as _SUCCESS.
 func hidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
-
-// maxFolderDepth stops links that lead in a circle.
-const maxFolderDepth = 32
-
-// walk visits the files at or under path, in the order of their names. Each link is checked.
-func (t *table) walk(path string, depth int, visit func(path string, info fs.FileInfo) error) error {
-	resolved, err := t.env.Files.Resolve(path)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(resolved)
-	switch {
-	case err != nil:
-		return err
-	case info.Mode().IsRegular():
-		return visit(path, info)
-	case !info.IsDir():
-		return fmt.Errorf("%s is neither a regular file nor a folder", path)
-	case depth > maxFolderDepth:
-		return fmt.Errorf("%s lies more than %d folders deep; does a link lead in a circle?", path, maxFolderDepth)
-	}
-	entries, err := os.ReadDir(resolved)
-	for i := 0; i < len(entries) && err == nil; i++ {
-		if !hidden(entries[i].Name()) {
-			err = t.walk(filepath.Join(path, entries[i].Name()), depth+1, visit)
-		}
-		if errors.Is(err, fs.ErrNotExist) { // It has been removed since it was listed.
-			err = nil
-		}
-	}
-	return err
-}
 
 // escapeName makes a partition's key or value safe as part of a folder's name, as Hive does.
 func escapeName(name string) string {

@@ -35,9 +35,11 @@ type source struct {
 	// resumed is what earlier runs have read.
 	resumed position
 
-	mu       sync.Mutex
-	queue    []file
-	seen     map[string]bool
+	mu    sync.Mutex
+	queue []file
+	seen  map[string]bool
+	// listing is the look that is under way, or nil, and lookedAt is when the last one ended.
+	listing  *listing
 	lookedAt time.Time
 }
 
@@ -64,36 +66,47 @@ func NewSource(scan *plan.Scan, env connector.Env) (connector.Source, error) {
 	return s, err
 }
 
-// next hands out the files one at a time, to whichever task is free. It gives nil if there is none now.
-func (s *source) next() (*file, error) {
+// pathsAtOnce is how many paths a reader examines before it lets a checkpoint pass.
+const pathsAtOnce = 256
+
+// next hands out the files one at a time, to whichever task is free. It gives nil if there is none now, and then says
+// whether it is in the middle of looking.
+func (s *source) next() (_ *file, looking bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.queue) == 0 && (s.lookedAt.IsZero() || s.interval > 0 && time.Since(s.lookedAt) >= s.interval) {
-		first := s.lookedAt.IsZero()
-		s.lookedAt = time.Now()
-		err := s.walk(s.root, 0, func(path string, info fs.FileInfo) error {
-			if !s.seen[path] && !s.resumed[s.nameOf(path)].Done && (s.pattern == nil || s.pattern.MatchString(path)) {
-				s.seen[path] = true
-				s.queue = append(s.queue, file{path, info})
-			}
-			return nil
-		})
-		if err == nil && first {
-			s.checkUnfinished()
-		}
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("the path %q of table %q does not exist; it was looked for at %s", s.written, s.Name, s.root)
-		}
-		if err != nil {
-			return nil, err
-		}
+		err = s.look()
 	}
 	if len(s.queue) == 0 {
-		return nil, nil
+		return nil, s.listing != nil, err
 	}
 	f := s.queue[0]
 	s.queue = s.queue[1:]
-	return &f, nil
+	return &f, false, nil
+}
+
+// look goes on with a look for new files, and queues them at its end.
+func (s *source) look() error {
+	if s.listing == nil {
+		s.listing = newListing(s.table, s.seen)
+	}
+	done, err := s.listing.advance(pathsAtOnce)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the path %q of table %q does not exist; it was looked for at %s", s.written, s.Name, s.root)
+	}
+	if !done {
+		return err
+	}
+
+	s.queue = slices.DeleteFunc(s.listing.found, func(f file) bool {
+		return s.resumed[s.nameOf(f.path)].Done || s.pattern != nil && !s.pattern.MatchString(f.path)
+	})
+	if s.lookedAt.IsZero() {
+		s.checkUnfinished()
+	}
+	s.listing = nil
+	s.lookedAt = time.Now()
+	return nil
 }
 
 // nameOf spells a file's path as the script would.
@@ -119,9 +132,9 @@ type reader struct {
 
 func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) error {
 	if r.records == nil {
-		f, err := r.next()
+		f, looking, err := r.next()
 		switch {
-		case err != nil:
+		case err != nil || looking:
 			return err
 		case f == nil && r.interval == 0:
 			return io.EOF
