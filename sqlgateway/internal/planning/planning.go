@@ -178,11 +178,7 @@ func (pl *Planner) addCatalog(ctx context.Context, caller api.Caller, p *Planned
 	if err != nil && frozen == nil { // A job's version has its own copies.
 		return err
 	}
-	all := catalog.Snapshot{}
-	maps.Copy(all, base.Snapshot)
-	maps.Copy(all, aliases)
-	maps.Copy(all, catalog.NewSnapshot(frozen))
-	p.Request.Catalog = all
+	p.Request.Catalog = catalog.NewSnapshot(frozen).Over(aliases.Over(base))
 	return nil
 }
 
