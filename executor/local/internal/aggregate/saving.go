@@ -121,6 +121,24 @@ func (q *sequence) load(r *state.Reader, s state.Slot) {
 	q.account(1, q.of[s]...)
 }
 
+// save writes what a sequence does.
+func (a *arrivals) save(w *state.Writer, s state.Slot) {
+	var count int64
+	for value := a.values.First(s); value != state.None; value = a.values.Next(value) {
+		count += a.values.Count(value)
+	}
+	w.Int(count)
+	for arrival := a.byGroup.First(s); arrival != state.None; arrival = a.byGroup.Next(arrival) {
+		w.Bytes(a.itemOf(arrival))
+	}
+}
+
+func (a *arrivals) load(r *state.Reader, s state.Slot) {
+	for range r.Int() {
+		a.push(s, r.Bytes())
+	}
+}
+
 func (d *distinct) save(w *state.Writer, s state.Slot) {
 	for e := d.seen.First(s); e != state.None; e = d.seen.Next(e) {
 		if times := d.times(e); times != 0 {

@@ -74,6 +74,10 @@ func newAccumulator(call plan.AggCall, args []types.Type, retracts bool) accumul
 			return &orderedBag{greatest: call.Function == "MAX"}
 		}
 		return newExtreme(args[0], call.Function == "MAX", retracts)
+	case "FIRST_VALUE", "LAST_VALUE":
+		if retracts {
+			return &arrivals{last: call.Function == "LAST_VALUE"}
+		}
 	case "COLLECT":
 		return &multiset{element: args[0], distinct: vec.New(args[0])}
 	}

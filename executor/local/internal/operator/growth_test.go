@@ -39,6 +39,17 @@ func leastIsRetracted(n int) []step {
 	}
 }
 
+func newestIsRetracted(n int) []step {
+	retractions := numbered(n, "-D %d")
+	slices.Reverse(retractions)
+	return []step{
+		{command: "changelog", argument: "t (v INT)"},
+		start("SELECT FIRST_VALUE(v) FROM t"),
+		push("t", numbered(n, "+I %d")...),
+		push("t", retractions...),
+	}
+}
+
 func subqueryOfOneKey(settings string) func(int) []step {
 	return func(n int) []step {
 		return []step{
@@ -71,6 +82,7 @@ func changeForEachRow(n int) int { return n }
 
 var growthCases = []growthCase{
 	{"min", leastIsRetracted, func(n int) int { return 2 * n }},
+	{"first-value", newestIsRetracted, func(int) int { return 2 }},
 	{"in", subqueryOfOneKey(""), changeForEachRow},
 	{"in-batch", subqueryOfOneKey("SET 'execution.runtime-mode' = 'batch';"), changeForEachRow},
 	{"match", longMatch("AFTER MATCH SKIP PAST LAST ROW PATTERN (A+ B) DEFINE A AS v > 0, B AS v = 0"), oneChange},
@@ -100,10 +112,10 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
-func TestExtremesFollowRowsThatComeAndGoInAnyOrder(t *testing.T) {
+func TestAggregatesFollowRowsThatComeAndGoInAnyOrder(t *testing.T) {
 	j := newJob(t, 1024)
 	j.do(step{command: "changelog", argument: "t (v INT)"})
-	j.do(start("SELECT MIN(v), MAX(v), COUNT(*) FROM t"))
+	j.do(start("SELECT MIN(v), MAX(v), FIRST_VALUE(v), LAST_VALUE(v), COUNT(*) FROM t"))
 	random := rand.New(rand.NewPCG(1, 2))
 	var held []int
 	for i := range 5000 {
@@ -112,12 +124,12 @@ func TestExtremesFollowRowsThatComeAndGoInAnyOrder(t *testing.T) {
 			held = append(held, random.IntN(300))
 			change = fmt.Sprint("+I ", held[len(held)-1])
 		} else {
-			at := random.IntN(len(held))
+			at := slices.Index(held, held[random.IntN(len(held))])
 			change = fmt.Sprint("-D ", held[at])
 			held = slices.Delete(held, at, at+1)
 		}
 		output := j.do(push("t", change))
-		want := fmt.Sprint(" ", slices.Min(held), slices.Max(held), len(held))
+		want := fmt.Sprint(" ", slices.Min(held), slices.Max(held), held[0], held[len(held)-1], len(held))
 		if got := output[len(output)-1]; !strings.HasSuffix(got, want) {
 			t.Fatalf("change %d gives %q, want%s", i, got, want)
 		}
