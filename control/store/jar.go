@@ -50,11 +50,13 @@ func (s *Store) AddJar(ctx context.Context, j *Jar, content []byte) (*Jar, error
 		}
 		j.ID = NewID()
 		j.Created = Now()
-		err := s.createWithin(ctx, j.Workspace, jarQuota, j)
-		if fault.KindOf(err) == fault.Conflict {
+		switch err := s.createWithin(ctx, j.Workspace, jarQuota, j); {
+		case err == nil: // Until the row named them, the chunks could be freed as unused.
+			return j, s.writeChunks(context.WithoutCancel(ctx), j.Digest, content)
+		case fault.KindOf(err) == fault.Conflict:
 			return nil, cmp.Or(s.dropUnusedChunks(ctx, j.Digest), err)
-		} else if !errors.Is(err, gorm.ErrDuplicatedKey) {
-			return j, err
+		case !errors.Is(err, gorm.ErrDuplicatedKey):
+			return nil, err
 		}
 	}
 }
@@ -121,7 +123,7 @@ func (s *Store) ReadJar(ctx context.Context, digest string) ([]byte, error) {
 	return content, nil
 }
 
-// DeleteJar removes one version from the library. Its content stays while a job's version has it.
+// DeleteJar removes one version from the library. While a job has its content, that is left for FreeJars.
 func (s *Store) DeleteJar(ctx context.Context, workspace, name string, version int) error {
 	j, err := one[Jar](s.in(ctx, workspace).Where("name = ? AND version = ?", name, version), "jar",
 		jar.Ref{Name: name, Version: version}.String())
@@ -133,6 +135,22 @@ func (s *Store) DeleteJar(ctx context.Context, workspace, name string, version i
 	}
 	s.jars.Delete(j.ID)
 	return s.dropUnusedChunks(ctx, j.Digest)
+}
+
+// FreeJars deletes the contents that are in no library, and that no job's version or run has any more.
+func (s *Store) FreeJars(ctx context.Context) error {
+	var unlisted []string
+	err := s.db.WithContext(ctx).Model(&jarChunk{}).Where("digest NOT IN (SELECT digest FROM jars)").Distinct().
+		Pluck("digest", &unlisted).Error
+	if err != nil {
+		return err
+	}
+	for _, digest := range unlisted {
+		if err := s.dropUnusedChunks(ctx, digest); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Store) dropUnusedChunks(ctx context.Context, digest string) error {

@@ -34,7 +34,11 @@ var historyExpiries = []expiry{
 
 // PruneHistory deletes what jobs did before a time, and counts the rows. Jobs, their versions and their savepoints stay.
 func (s *Store) PruneHistory(ctx context.Context, before Time) (int, error) {
-	return s.prune(ctx, before, historyExpiries...)
+	count, err := s.prune(ctx, before, historyExpiries...)
+	if err != nil {
+		return count, err
+	}
+	return count, s.FreeJars(ctx) // A run may have been the last to have one.
 }
 
 // PruneSamples deletes the samples that were taken before a time, and counts them.

@@ -177,6 +177,35 @@ func TestAJarLargerThanAPacketComesBackWhole(t *testing.T) {
 	equal(t, strings.Contains(fmt.Sprint(err), "missing"), true)
 }
 
+func TestADeletedJarIsFreedOnceNoJobHasIt(t *testing.T) {
+	s := open(t, newPlace(t))
+	add := func(name string) *store.Jar {
+		return must(s.AddJar(t.Context(), &store.Jar{Workspace: home, File: jar.File{Ref: jar.Ref{Name: name}}}, []byte(name)))
+	}
+	isStored := func(j *store.Jar) bool {
+		_, err := s.ReadJar(t.Context(), j.Digest)
+		return err == nil
+	}
+	changeJob := func(id string, work func(*store.JobChange)) {
+		must(s.ChangeJob(t.Context(), home, id, func(c *store.JobChange) error {
+			work(c)
+			return nil
+		}))
+	}
+	deleted := add("deleted.jar")
+	listed := add("listed.jar")
+	job := must(createJob(t, s, nil))
+	changeJob(job.ID, func(c *store.JobChange) { c.AddVersion(deleted.Ref) })
+
+	equal(t, s.DeleteJar(t.Context(), home, "deleted.jar", 1), nil)
+	equal(t, s.FreeJars(t.Context()), nil)
+	equal(t, isStored(deleted), true)
+
+	changeJob(job.ID, (*store.JobChange).Delete)
+	must(s.PruneHistory(t.Context(), 0))
+	equal(t, []bool{isStored(deleted), isStored(listed)}, []bool{false, true})
+}
+
 func TestPruningKeepsTheRunThatAJobShows(t *testing.T) {
 	s := open(t, newPlace(t))
 	job := must(createJob(t, s, nil))

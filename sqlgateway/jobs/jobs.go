@@ -4,6 +4,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"time"
@@ -100,7 +101,8 @@ func (s *Service) Delete(ctx context.Context, caller api.Caller, q api.ID) error
 	if err != nil {
 		return err
 	}
-	return os.RemoveAll(reconciler.CheckpointsOf(s.StateFolder, caller.Workspace, q.ID))
+	checkpoints := reconciler.CheckpointsOf(s.StateFolder, caller.Workspace, q.ID)
+	return errors.Join(os.RemoveAll(checkpoints), s.Store.FreeJars(ctx))
 }
 
 // Events lists a job's history.
