@@ -98,8 +98,8 @@ func (o *orderedBag) save(w *state.Writer, s state.Slot) { o.values.Save(w, s, n
 
 func (o *orderedBag) load(r *state.Reader, s state.Slot) {
 	o.values.Load(r, s, func(e state.Slot) {
-		if o.values.Count(e) > 0 && o.beats(o.values.Item(e), o.of[s]-1) {
-			o.of[s] = e + 1
+		if o.values.Count(e) > 0 {
+			o.of[s] = o.ranked.add(&o.values, o.of[s]-1, e) + 1
 		}
 	})
 }
@@ -119,6 +119,24 @@ func (q *sequence) load(r *state.Reader, s state.Slot) {
 		q.of[s] = append(q.of[s], bytes.Clone(r.Bytes()))
 	}
 	q.account(1, q.of[s]...)
+}
+
+// save writes what a sequence does.
+func (a *arrivals) save(w *state.Writer, s state.Slot) {
+	var count int64
+	for value := a.values.First(s); value != state.None; value = a.values.Next(value) {
+		count += a.values.Count(value)
+	}
+	w.Int(count)
+	for arrival := a.byGroup.First(s); arrival != state.None; arrival = a.byGroup.Next(arrival) {
+		w.Bytes(a.itemOf(arrival))
+	}
+}
+
+func (a *arrivals) load(r *state.Reader, s state.Slot) {
+	for range r.Int() {
+		a.push(s, r.Bytes())
+	}
 }
 
 func (d *distinct) save(w *state.Writer, s state.Slot) {
