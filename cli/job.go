@@ -53,11 +53,20 @@ func (in *invocation) describeJob(j *jobs.Job) {
 		{"cluster", cmp.Or(j.Cluster, "embedded")},
 		{"run", j.RunID},
 		{"started", j.Started}, {"ended", j.Ended}, {"rows read", r.RowsRead}, {"rows written", r.RowsWritten}, {"restarts", r.Restarts},
-		{"restored", r.Restored}, {"checkpoint", r.Checkpoint}, {"link", r.Link}, {"error", j.Error},
+		{"restored", r.Restored}, {"checkpoint", r.Checkpoint}, {"watermark", r.Watermark}, {"link", r.Link}, {"error", j.Error},
 	} {
 		if field[1] != "" && field[1] != api.Time(0) {
 			in.printf("%-13s %s\n", field[0], diag.Printable(fmt.Sprint(field[1])))
 		}
+	}
+	if r.Lag != nil {
+		in.printf("%-13s %s\n", "lag", plural(*r.Lag, "record"))
+	}
+	if r.FailedCheckpoints > 0 {
+		in.printf("%-13s %s\n", "failed", plural(r.FailedCheckpoints, "checkpoint"))
+	}
+	if r.Waiting != nil {
+		in.printf("%-13s %s\n", "waiting for", diag.Printable(r.Waiting.String()))
 	}
 	in.printWarnings(r.Warnings)
 }

@@ -23,7 +23,7 @@ import (
 // shownDirty is how many dirty records an attached run prints.
 const shownDirty = 5
 
-// progress follows an attached sync job: it draws a bar on a terminal, and keeps the dirty records.
+// progress follows an attached job. For a sync job, it draws a bar on a terminal, and keeps the dirty records.
 type progress struct {
 	in      *invocation
 	started time.Time
@@ -31,11 +31,12 @@ type progress struct {
 	mu           sync.Mutex
 	drawn, ended bool
 	dirty        []connector.DirtyRecord
+	waitingSince time.Time
 }
 
 // poll follows a job on a server, until ctx ends.
 func (p *progress) poll(ctx context.Context, id string) {
-	for isTerminal(p.in.ErrOrStderr()) && ctx.Err() == nil {
+	for ctx.Err() == nil {
 		var job jobs.Job
 		if p.in.remote.call(ctx, http.MethodGet, "jobs/"+id+"?wait=1s", nil, &job) != nil || job.State.Ended() {
 			return // The wait for its end reports either.
@@ -48,7 +49,11 @@ func (p *progress) update(r jobs.Report, dirty []connector.DirtyRecord) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.dirty = dirty
-	if p.ended || r.Sync == nil || !isTerminal(p.in.ErrOrStderr()) {
+	if p.ended {
+		return
+	}
+	p.announceWait(r)
+	if r.Sync == nil || !isTerminal(p.in.ErrOrStderr()) {
 		return
 	} else if p.in.out.used.Load() && isTerminal(p.in.OutOrStdout()) { // Printed rows show the progress.
 		return

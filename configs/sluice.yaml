@@ -99,5 +99,7 @@ alerts:
   restarts: 3 # So many restarts
   window: 10m # within this time raise an alert,
   checkpoint: 10m # as does a checkpoint that is this much overdue,
-  unreachable: 2m # and a cluster that is silent for this long.
+  unreachable: 2m # and a cluster that is silent, or a job that waits out an outage, for this long.
+  lag: 100000 # A job that is more than so many records behind its input
+  lag_time: 5m # for this long raises one too.
   retry: 5s # The wait after a failed delivery; it doubles, for ten attempts.

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"fmt"
 	"time"
 
 	"sluice/internal/connector"
@@ -33,8 +34,6 @@ type Status struct {
 	Warnings   []string
 	// Waiting is set while the run waits for an outside system, whether it is Running or Restarting.
 	Waiting *Wait
-	// Restarts counts the times that the run has started again, after an outage or a failure.
-	Restarts int64
 	// Printed is the end of what the print connector wrote.
 	Printed []string
 	// Transfer and Dirty are kept only by the embedded engine.
@@ -71,6 +70,15 @@ type Wait struct {
 	Until time.Time `json:"until,omitzero"`
 	// Error is the latest failure. Like every text of an engine, it can quote secrets.
 	Error string `json:"error"`
+}
+
+// String completes the words "it waits for".
+func (w Wait) String() string {
+	text := fmt.Sprintf("%s (%s) since %s", w.For, w.Kind, w.Since.UTC().Format(time.RFC3339))
+	if !w.Until.IsZero() {
+		text += ", at most until " + w.Until.UTC().Format(time.RFC3339)
+	}
+	return text + ": " + w.Error
 }
 
 // Exception is the root cause of one failure.
@@ -113,12 +121,19 @@ func (f Figures) Lag() (records int64, known bool) {
 	return records, known
 }
 
+// The watermarks outside the years 1 to 9999 stand for the start and the end of time.
+const (
+	firstWatermark = -62135596800000
+	lastWatermark  = 253402300799999
+)
+
 // Watermark is the least of the operators' watermarks. It is not known if none has one.
 func (f Figures) Watermark() (least time.Time, known bool) {
 	for _, v := range f.Vertices {
 		millis, has := v.Metrics[MetricWatermark]
 		at := time.UnixMilli(int64(millis)).UTC()
-		if has && (!known || at.Before(least)) {
+		isTime := has && millis >= firstWatermark && millis <= lastWatermark
+		if isTime && (!known || at.Before(least)) {
 			least = at
 			known = true
 		}

@@ -25,7 +25,8 @@ func buildInfo() prometheus.Collector {
 }
 
 var (
-	storeUp    = prometheus.NewDesc("sluice_store_up", "Whether the store answers.", nil, nil)
+	storeUp    = prometheus.NewDesc("sluice_store_up", "Whether the store answers, and takes writes.", nil, nil)
+	diskFull   = prometheus.NewDesc("sluice_disk_full", "Whether the disk of one of this server's folders is full.", []string{"folder"}, nil)
 	liveRuns   = prometheus.NewDesc("sluice_runs", "Runs that have not ended, on all servers and clusters.", []string{"state"}, nil)
 	deliveries = prometheus.NewDesc("sluice_deliveries_pending", "Alerts that have yet to reach their webhooks.", nil, nil)
 )
@@ -42,7 +43,9 @@ func (c *call) metrics(struct{}) error {
 			out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, 0)
 			return
 		}
-		out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, 1)
+		out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, oneIf(activity.Writable))
+		out <- prometheus.MustNewConstMetric(diskFull, prometheus.GaugeValue, oneIf(activity.Disks.DataFull), "data")
+		out <- prometheus.MustNewConstMetric(diskFull, prometheus.GaugeValue, oneIf(activity.Disks.StateFull), "state")
 		out <- prometheus.MustNewConstMetric(deliveries, prometheus.GaugeValue, float64(activity.PendingDeliveries))
 		for state, count := range activity.Runs {
 			out <- prometheus.MustNewConstMetric(liveRuns, prometheus.GaugeValue, float64(count), string(state))
@@ -50,9 +53,19 @@ func (c *call) metrics(struct{}) error {
 		for _, run := range activity.SyncRuns {
 			collectSync(out, run)
 		}
+		for _, job := range activity.Jobs {
+			collectJob(out, job)
+		}
 	}))
 	promhttp.HandlerFor(prometheus.Gatherers{c.server.metrics.own, stored}, promhttp.HandlerOpts{}).ServeHTTP(c.Writer, c.Request)
 	return nil
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 func newMetrics(monitor *admin.Monitor) *metrics {
@@ -71,7 +84,10 @@ func newMetrics(monitor *admin.Monitor) *metrics {
 			return float64(value(monitor.Load()))
 		})
 	}
-	m.own.MustRegister(m.requests, m.seconds, collectors.NewGoCollector(),
+	queries := prometheus.NewCounterFunc(
+		prometheus.CounterOpts{Name: "sluice_store_queries_total", Help: "Statements that this server has sent to the store."},
+		func() float64 { return float64(monitor.Store.Statements()) })
+	m.own.MustRegister(m.requests, m.seconds, queries, collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		buildInfo(),
 		gauge("sluice_debug_sessions", "Debug sessions that are open.", func(l admin.Load) int64 { return l.DebugSessions }),

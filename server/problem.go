@@ -57,6 +57,9 @@ func (s *Server) fail(c *gin.Context, err error) {
 		s.fail(c, cause)
 	case cause != nil:
 		c.AbortWithStatus(statusClientLeft)
+	case store.IsFull(err):
+		s.log.Warn("a disk is full", "request", requestID(c), "error", err)
+		s.fail(c, fault.Unavailable.New("the disk of the store, or of the server, is full; try again once it has room"))
 	case store.IsOutage(err):
 		s.log.Warn("the store does not answer", "request", requestID(c), "error", err)
 		s.fail(c, fault.Unavailable.New("the store does not answer; try again shortly"))

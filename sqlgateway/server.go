@@ -140,6 +140,7 @@ func (s *Server) wireScripts(p *parts) {
 		Store:       p.store,
 		Engines:     p.engines,
 		Wake:        p.reconciler.Wake,
+		Observed:    p.reconciler.Observed,
 		StateFolder: p.cfg.State,
 		CancelWait:  3 * p.cfg.Flink.Poll,
 		Draining:    draining,
@@ -187,7 +188,15 @@ func (s *Server) wireAdmin(p *parts) {
 		sessions, _ := s.Debugging.Active("")
 		return admin.Load{DebugSessions: sessions, Jobs: int64(p.reconciler.Running()), StateBytes: p.sandbox.Pool.Used()}
 	}
-	s.Monitor = &admin.Monitor{Store: p.store, Accounts: s.Accounts, Load: load}
+	s.Monitor = &admin.Monitor{
+		Store:       p.store,
+		Accounts:    s.Accounts,
+		Load:        load,
+		Observed:    p.reconciler.Observed,
+		DataFolder:  p.cfg.Data,
+		StateFolder: p.cfg.State,
+		StoreOnDisk: p.cfg.Store == "",
+	}
 }
 
 func (s *Server) inheritedVariables(ctx context.Context, caller api.Caller, request any) map[string]string {

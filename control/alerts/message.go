@@ -1,4 +1,4 @@
-// Package alerts sends jobs' events to webhooks. It signs each message, and retries until it arrives.
+// Package alerts sends jobs' events to webhooks and by e-mail. It groups and paces them, and retries until they arrive.
 package alerts
 
 import (
@@ -10,7 +10,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -19,9 +18,6 @@ import (
 
 	"sluice/control/store"
 )
-
-// maxText is within what every chat service takes in one message, in bytes.
-const maxText = 2000
 
 func sign(key, text string) []byte {
 	mac := hmac.New(sha256.New, []byte(key))
@@ -35,8 +31,8 @@ var (
 	taglessText = strings.NewReplacer("<", "<\u200b")
 )
 
-// newRequest builds the signed request that tells a webhook of an alert.
-func newRequest(ctx context.Context, hook *store.Webhook, d *store.Delivery, now time.Time) (*http.Request, error) {
+// newRequest builds the signed request that tells a webhook of alerts.
+func newRequest(ctx context.Context, hook *store.Webhook, deliveries []*store.Delivery, now time.Time) (*http.Request, error) {
 	address, err := url.Parse(hook.URL)
 	if err != nil {
 		return nil, errMalformedAddress
@@ -46,7 +42,7 @@ func newRequest(ctx context.Context, hook *store.Webhook, d *store.Delivery, now
 	}
 
 	seconds := strconv.FormatInt(now.Unix(), 10)
-	body, err := json.Marshal(payload(hook, d.Alert, seconds))
+	body, err := json.Marshal(payload(hook, deliveries, seconds))
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +54,7 @@ func newRequest(ctx context.Context, hook *store.Webhook, d *store.Delivery, now
 	signature := hex.EncodeToString(sign(hook.Secret, seconds+"."+string(body)))
 	request.Header = http.Header{
 		"Content-Type":     {"application/json"},
-		"Sluice-Delivery":  {d.ID},
+		"Sluice-Delivery":  {deliveries[0].ID},
 		"Sluice-Timestamp": {seconds},
 		"Sluice-Signature": {"sha256=" + signature},
 	}
@@ -69,9 +65,9 @@ func newRequest(ctx context.Context, hook *store.Webhook, d *store.Delivery, now
 var errMalformedAddress = errors.New("the webhook's address is malformed")
 
 // payload returns the body that the webhook's service expects. seconds is the Unix time of sending.
-func payload(hook *store.Webhook, alert store.Alert, seconds string) any {
+func payload(hook *store.Webhook, deliveries []*store.Delivery, seconds string) any {
 	type object = map[string]any
-	text := chatText(alert)
+	text := chatText(deliveries)
 	switch hook.Format {
 	case "slack":
 		return object{"text": slackText.Replace(text), "mrkdwn": false}
@@ -87,14 +83,7 @@ func payload(hook *store.Webhook, alert store.Alert, seconds string) any {
 			"content":   object{"text": taglessText.Replace(text)},
 		}
 	}
-	return alert
-}
-
-// chatText describes an alert in at most maxText bytes.
-func chatText(alert store.Alert) string {
-	kind := strings.ReplaceAll(string(alert.Type), "_", " ")
-	text := fmt.Sprintf("Sluice: job %q (%s), %s: %s", alert.JobName, alert.JobID, kind, alert.Message)
-	return strings.ToValidUTF8(text[:min(len(text), maxText)], "")
+	return deliveries[0].Alert
 }
 
 // signForDingTalk adds the signature to the address, where DingTalk looks for it.

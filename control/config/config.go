@@ -116,6 +116,8 @@ type Alerts struct {
 	Window      time.Duration `koanf:"window"`
 	Checkpoint  time.Duration `koanf:"checkpoint"`
 	Unreachable time.Duration `koanf:"unreachable"`
+	Lag         int64         `koanf:"lag"`
+	LagTime     time.Duration `koanf:"lag_time"`
 	Retry       time.Duration `koanf:"retry"`
 }
 
@@ -164,6 +166,8 @@ func Default() Config {
 			Window:      10 * time.Minute,
 			Checkpoint:  10 * time.Minute,
 			Unreachable: 2 * time.Minute,
+			Lag:         100_000,
+			LagTime:     5 * time.Minute,
 			Retry:       5 * time.Second,
 		},
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -20,8 +21,15 @@ type driver struct {
 	*Reconciler
 	jobID    string
 	embedded bool
+	fencing  int64
 	engineID atomic.Value
 	wake     chan struct{}
+	// outdated says that the stored run may have changed, and reread that this turn began by reading it.
+	outdated    atomic.Bool
+	reread      bool
+	observation atomic.Pointer[Observation]
+	// phase is between 0 and 1, and shifts the times at which the run is saved.
+	phase float64
 
 	// run is as it was last read or saved. Its fencing token shows that this driver owns it.
 	run     *store.Run
@@ -30,30 +38,30 @@ type driver struct {
 	engine  executor.Executor
 	details store.Details
 	rows    executor.RowCounts
+	// epoch is the engine's, as last read, and failedCheckpoints is the count that was last seen.
+	epoch             string
+	failedCheckpoints int64
 
 	// These times are not stored. A new owner starts them again, which only makes it wait longer.
 	claimed          time.Time
 	unreachableSince time.Time
 	absentSince      time.Time
 	runningSince     time.Time
+	laggingSince     time.Time
 	measured         time.Time
+	recorded         time.Time
 }
 
 // errNotOurs ends a driver whose run has ended, or has gone to another server.
 var errNotOurs = errors.New("the run is no longer this server's")
 
 func (d *driver) drive(ctx context.Context) {
-	poll := d.config.Flink.Poll
-	if d.embedded {
-		poll = d.config.Jobs.Poll
-	}
-	ticker := time.NewTicker(poll)
-	defer ticker.Stop()
-
+	ours := true
 	failing := false
 	for ctx.Err() == nil {
 		err := d.reconcile(ctx)
 		if errors.Is(err, errNotOurs) || fault.KindOf(err) == fault.NotFound {
+			ours = false
 			break
 		}
 		if err != nil && !failing && ctx.Err() == nil {
@@ -62,46 +70,25 @@ func (d *driver) drive(ctx context.Context) {
 			d.log.Info("a run is up to date again", "job", d.jobID, "run", d.run.ID)
 		}
 		failing = err != nil
+		if failing {
+			d.outdated.Store(true)
+		}
 
 		select {
-		case <-ticker.C:
+		case <-time.After(d.pollInterval()):
 		case <-d.wake:
 		case <-ctx.Done():
 		}
 	}
 	if d.embedded && d.engine != nil {
-		d.shutDown(context.WithoutCancel(ctx))
+		d.shutDown(context.WithoutCancel(ctx), ours)
 	}
 }
 
-// shutDown ends an embedded run, which cannot outlive its driver.
-func (d *driver) shutDown(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, d.config.Jobs.Lease)
-	defer cancel()
-
-	task := d.task()
-	if status, err := d.cancelAndWait(ctx, task); err == nil {
-		if status.State == executor.Cancelled && d.run.Want != store.WantCancel {
-			status.State = executor.Lost
-			status.Exceptions = []executor.Exception{{Message: "the server was shut down while the job ran"}}
-		}
-		_ = d.observe(ctx, status) // If this fails, the next owner finds the run lost.
-	}
-	_ = d.engine.Release(ctx, task)
-}
-
-func (d *driver) cancelAndWait(ctx context.Context, task *executor.Run) (executor.Status, error) {
-	if err := d.engine.Cancel(ctx, task); err != nil {
-		return executor.Status{}, err
-	}
-	for {
-		status, err := d.engine.Status(ctx, task)
-		err = cmp.Or(err, ctx.Err())
-		if err != nil || status.State.Ended() {
-			return status, err
-		}
-		time.Sleep(5 * time.Millisecond)
-	}
+// refresh has the driver read its run from the store, at once.
+func (d *driver) refresh() {
+	d.outdated.Store(true)
+	signal(d.wake)
 }
 
 func (d *driver) task() *executor.Run {
@@ -110,25 +97,22 @@ func (d *driver) task() *executor.Run {
 	return task
 }
 
-// reconcile reads the run, asks its engine about it, and takes the next action.
+// reconcile asks the run's engine about it, and takes the next action. While nothing is wanted of the run, and nothing
+// happens to it, the store is left alone.
 func (d *driver) reconcile(ctx context.Context) error {
-	run, err := d.store.Run(ctx, d.run.Workspace, d.run.ID)
-	if err != nil {
+	d.reread = d.outdated.Swap(false) || d.run.Want != "" || !d.run.Progress.Known
+	if err := d.update(ctx); err != nil {
 		return err
 	}
-	if run.Fence != d.run.Fence || run.State.Ended() {
-		return errNotOurs
-	}
-	d.run = run
-	d.engineID.Store(run.EngineID)
-	if err := d.load(ctx); err != nil {
-		return err
-	}
-
-	if !run.Progress.Submitted() {
+	if !d.run.Progress.Submitted() {
 		return d.start(ctx)
 	}
 
+	// The epoch is read before the status, so that it never names an engine which has not known the run.
+	if d.saveIsDue() {
+		epoch, _ := d.engine.Epoch(ctx) // An engine that does not answer shows in the status.
+		d.epoch = cmp.Or(epoch, d.epoch)
+	}
 	status, err := d.engine.Status(ctx, d.task())
 	switch {
 	case errors.Is(err, executor.ErrNotFound):
@@ -141,6 +125,30 @@ func (d *driver) reconcile(ctx context.Context) error {
 	d.unreachableSince = time.Time{}
 	d.absentSince = time.Time{}
 	return d.observe(ctx, status)
+}
+
+// update reads what this turn needs from the store.
+func (d *driver) update(ctx context.Context) error {
+	switch {
+	case d.reread:
+		return d.read(ctx)
+	case d.saveIsDue() || !d.unreachableSince.IsZero(): // The cluster may have a new address.
+		return d.load(ctx)
+	}
+	return nil
+}
+
+func (d *driver) read(ctx context.Context) error {
+	run, err := d.store.Run(ctx, d.run.Workspace, d.run.ID)
+	if err != nil {
+		return err
+	}
+	if run.Fence != d.fencing || run.State.Ended() {
+		return errNotOurs
+	}
+	d.run = run
+	d.engineID.Store(run.EngineID)
+	return d.load(ctx)
 }
 
 // load reads the run's program once, and refreshes its secrets and its engine, which may have changed.
@@ -186,6 +194,7 @@ func (d *driver) loadProgram(ctx context.Context) error {
 	earlierSteps := d.run.Progress.Before
 	d.name = job.Name
 	d.program = program
+	d.failedCheckpoints = d.run.Report.FailedCheckpoints
 	d.rows = executor.RowCounts{
 		Read:    d.run.Report.RowsRead - earlierSteps.RowsRead,
 		Written: d.run.Report.RowsWritten - earlierSteps.RowsWritten,
@@ -196,18 +205,21 @@ func (d *driver) loadProgram(ctx context.Context) error {
 // save changes the run as it is stored now, unless it has ended or another server has claimed it.
 func (d *driver) save(ctx context.Context, change func(c *store.JobChange, run *store.Run)) error {
 	var saved *store.Run
+	var events []store.Event
 	_, err := d.store.ChangeJob(ctx, d.run.Workspace, d.jobID, func(c *store.JobChange) error {
-		i := slices.IndexFunc(c.Live, func(run *store.Run) bool { return run.ID == d.run.ID && run.Fence == d.run.Fence })
+		i := slices.IndexFunc(c.Live, func(run *store.Run) bool { return run.ID == d.run.ID && run.Fence == d.fencing })
 		if i < 0 {
 			return errNotOurs
 		}
 		saved = c.Live[i]
 		change(c, saved)
+		events = c.Noted
 		return nil
 	})
 	if err != nil {
 		return err
 	}
+	d.logEvents(ctx, events)
 	if saved.State != d.run.State {
 		d.log.Info("job "+string(saved.State), "job", d.jobID, "name", d.name, "run", saved.ID, "error", saved.Error)
 	}
@@ -216,6 +228,28 @@ func (d *driver) save(ctx context.Context, change func(c *store.JobChange, run *
 		return errNotOurs
 	}
 	return nil
+}
+
+// logLevels has the events that are logged, beside the changes of state.
+var logLevels = map[store.EventType]slog.Level{
+	store.Exception:        slog.LevelWarn,
+	store.RepeatedRestarts: slog.LevelWarn,
+	store.Waiting:          slog.LevelWarn,
+	store.LongUnreachable:  slog.LevelWarn,
+	store.CheckpointFailed: slog.LevelWarn,
+	store.StaleCheckpoint:  slog.LevelWarn,
+	store.SavepointFailed:  slog.LevelWarn,
+	store.Lagging:          slog.LevelWarn,
+	store.RolledBack:       slog.LevelWarn,
+	store.Recovered:        slog.LevelInfo,
+}
+
+func (d *driver) logEvents(ctx context.Context, events []store.Event) {
+	for _, e := range events {
+		if level, logged := logLevels[e.Type]; logged {
+			d.log.Log(ctx, level, "job "+string(e.Type), "job", d.jobID, "name", d.name, "run", e.RunID, "detail", e.Message)
+		}
+	}
 }
 
 // start submits the current step for the first time.
@@ -296,6 +330,16 @@ func (d *driver) handleAbsent(ctx context.Context) error {
 	if !d.embedded && d.run.Want != store.WantCancel && time.Since(d.absentSince) < d.config.Jobs.Absence {
 		return d.become(ctx, store.Unreachable, "the cluster does not know the job, which may yet come back")
 	}
+	if !d.embedded && p.Known && p.Epoch != "" && d.run.Want == "" {
+		epoch, err := d.engine.Epoch(ctx)
+		if err != nil {
+			return d.handleUnreachable(ctx, err)
+		}
+		if epoch == p.Epoch {
+			return d.save(ctx, endForgotten)
+		}
+	}
+
 	why := "the cluster has lost the job"
 	var newest string
 	if d.embedded {
@@ -334,8 +378,7 @@ func (d *driver) handleUnreachable(ctx context.Context, cause error) error {
 		})
 	}
 
-	alerted := slices.Contains(d.run.Progress.Alerted, store.LongUnreachable)
-	if !alerted && time.Since(d.unreachableSince) > d.config.Alerts.Unreachable {
+	if !d.isAlerted(store.LongUnreachable) && time.Since(d.unreachableSince) > d.config.Alerts.Unreachable {
 		return d.save(ctx, func(c *store.JobChange, run *store.Run) { raiseAlert(c, run, store.LongUnreachable, why) })
 	}
 	return d.become(ctx, store.Unreachable, why)

@@ -14,9 +14,6 @@ import (
 	"sluice/executor"
 )
 
-// measureEvery counts the polls between two readings of a run's figures.
-const measureEvery = 3
-
 // observe records what the engine says of the run, and then does what is wanted of it.
 func (d *driver) observe(ctx context.Context, status executor.Status) error {
 	task := d.task()
@@ -29,8 +26,7 @@ func (d *driver) observe(ctx context.Context, status executor.Status) error {
 	}
 
 	ended := status.State.Ended()
-	measure := ended || time.Since(d.measured) >= measureEvery*d.config.Jobs.Poll
-	if measure {
+	if ended || d.measureIsDue() {
 		d.measure(ctx, status)
 	}
 	if status.State != executor.Running {
@@ -38,36 +34,52 @@ func (d *driver) observe(ctx context.Context, status executor.Status) error {
 	} else if d.runningSince.IsZero() {
 		d.runningSince = time.Now()
 	}
-	if !measure && d.isSteady(status) {
+	report := d.publish(status)
+	found := d.findTroubles(status, report)
+	if !d.saveIsDue() && !d.hasNews(status, report) && found.areRecorded(d.run) {
 		return d.cancelIfDue(ctx)
 	}
 
 	err = d.save(ctx, func(c *store.JobChange, run *store.Run) {
-		d.record(c, run, status)
-		if measure {
-			c.Attach(run, store.AttachedDetails, d.details)
+		if isNewWait(report.Waiting, run.Report.Waiting) {
+			clearAlert(run, store.Waiting)
 		}
+		d.record(c, run, status)
+		c.Attach(run, store.AttachedDetails, d.details)
 		if ended {
 			c.AddStray(run, strayWatch)
 			d.endStep(c, run, status, stopSavepoint)
 		} else {
 			d.updateState(c, run, status)
-			d.checkHealth(c, run, status)
+			found.record(c, run)
 		}
 	})
 	switch {
 	case ended && (err == nil || d.run.State.Ended()):
 		return cmp.Or(d.release(ctx, task, status, stopSavepoint), err)
 	case err != nil:
+		d.recorded = time.Time{}
 		return err
 	}
+	d.recorded = time.Now()
 	return d.cancelIfDue(ctx)
 }
 
-// isSteady reports whether the run is running as it was last saved, so that there is nothing new to store.
-func (d *driver) isSteady(status executor.Status) bool {
-	running := d.run.Progress.Up && d.run.State == store.Running && status.State == executor.Running
-	return running && status.Latest == d.run.Progress.LastCheckpoint
+// hasNews reports whether something has happened that cannot wait for the next routine save. Checkpoints after the
+// first can, since whoever resumes a lost run looks for the newest in its folder.
+func (d *driver) hasNews(status executor.Status, report store.Report) bool {
+	p := d.run.Progress
+	stored := d.run.Report
+	undecided := !p.Up && (status.Waiting == nil || d.run.Orders.Fallback != nil)
+	failedAgain := len(status.Exceptions) > 0 && store.Time(status.Exceptions[0].Time.UnixMilli()) > p.LastException
+	firstCheckpoint := p.LastCheckpoint == "" && status.Latest != "" || stored.Checkpoint == 0 && report.Checkpoint != 0
+	waitChanged := isNewWait(report.Waiting, stored.Waiting) || report.Waiting == nil && stored.Waiting != nil
+	stateChanged := status.State.Ended() || d.run.State != liveState(d.run, status)
+	return undecided || failedAgain || firstCheckpoint || waitChanged || stateChanged
+}
+
+func isNewWait(wait, known *executor.Wait) bool {
+	return wait != nil && (known == nil || !known.Since.Equal(wait.Since))
 }
 
 // release frees what a step holds, once its end is stored.
@@ -128,7 +140,8 @@ func (d *driver) record(c *store.JobChange, run *store.Run, status executor.Stat
 	p := &run.Progress
 	run.Seen = store.Now()
 	p.Known = true
-	d.program.Observe(run, status, d.rows)
+	p.Epoch = cmp.Or(d.epoch, p.Epoch)
+	d.report(run, status)
 	p.CheckpointFolder = cmp.Or(status.CheckpointFolder, p.CheckpointFolder)
 	p.SavepointFolder = cmp.Or(status.SavepointFolder, p.SavepointFolder)
 	noteCheckpoint(run, status.Latest)
@@ -138,7 +151,10 @@ func (d *driver) record(c *store.JobChange, run *store.Run, status executor.Stat
 		if at := store.Time(e.Time.UnixMilli()); at > p.LastException && !final {
 			p.LastException = at
 			run.Report.Restarts++
-			c.Note(run, store.Exception, "%s", d.program.Scrub(e.Message))
+			repeats := i+1 < len(status.Exceptions) && status.Exceptions[i+1].Message == e.Message
+			if !repeats || !slices.Contains(p.Alerted, store.RepeatedRestarts) { // That alert speaks for the rest of the streak.
+				c.Note(run, store.Exception, "%s", d.program.Scrub(e.Message))
+			}
 		}
 	}
 	if restore := d.task().Restore; restore != nil && run.Report.Restored == "" && isRestoreOf(status, restore) {
@@ -173,7 +189,7 @@ func (d *driver) updateState(c *store.JobChange, run *store.Run, status executor
 	trial := run.Orders.Fallback != nil
 	run.Error = ""
 	run.Report.Diagnostics = nil
-	if len(status.Exceptions) > 0 && (status.State != executor.Running || trial) {
+	if len(status.Exceptions) > 0 && (!isWorking(run, status) || trial) {
 		d.program.Blame(run, status.Exceptions[0].Message, status.Exceptions[0].Span)
 	}
 
@@ -189,51 +205,28 @@ func (d *driver) updateState(c *store.JobChange, run *store.Run, status executor
 		run.Orders.Fallback = nil
 	case !restored && trialIsOver:
 		p.AbortReason = "the engine has no record of restoring " + d.task().Restore.Path
+	case status.Waiting != nil: // It is the engine that decides how long an outage may last.
 	case status.State != executor.Running && d.startIsOverdue() && run.Error == "" && run.Cause != "recover":
 		p.AbortReason = fmt.Sprintf("the job was not running after %v; has the cluster enough free slots?", d.config.Jobs.Start)
 	}
 
+	setState(c, run, liveState(run, status))
+}
+
+// liveState is the state of a run that has not ended.
+func liveState(run *store.Run, status executor.Status) store.State {
+	p := run.Progress
 	switch {
-	case p.Up && status.State == executor.Running, p.Step > 0 && run.Error == "":
-		setState(c, run, store.Running)
-	case p.Up || run.Error != "" || trial || run.Cause == "recover":
-		setState(c, run, store.Restarting)
-	default:
-		setState(c, run, store.Pending)
+	case p.Up && isWorking(run, status), p.Step > 0 && run.Error == "":
+		return store.Running
+	case p.Up || run.Error != "" || run.Orders.Fallback != nil || run.Cause == "recover":
+		return store.Restarting
 	}
+	return store.Pending
 }
 
-// checkHealth raises and clears the alerts about a run whose engine has answered.
-func (d *driver) checkHealth(c *store.JobChange, run *store.Run, status executor.Status) {
-	limits := d.config.Alerts
-	clearAlert(run, store.LongUnreachable)
-
-	isOld := func(e executor.Exception) bool { return time.Since(e.Time) > limits.Window }
-	recent := slices.DeleteFunc(slices.Clone(status.Exceptions), isOld)
-	if len(recent) >= limits.Restarts {
-		cause := d.program.Scrub(recent[0].Message)
-		message := fmt.Sprintf("it has restarted %d times within %v: %s", len(recent), limits.Window, cause)
-		raiseAlert(c, run, store.RepeatedRestarts, message)
-	} else if len(recent) == 0 {
-		clearAlert(run, store.RepeatedRestarts)
-	}
-
-	age := time.Since(max(run.Report.Checkpoint, run.Started).Time())
-	if status.Interval > 0 && age > status.Interval+limits.Checkpoint {
-		raiseAlert(c, run, store.StaleCheckpoint, fmt.Sprintf("it has completed no checkpoint for %v", age.Round(time.Second)))
-	} else {
-		clearAlert(run, store.StaleCheckpoint)
-	}
-}
-
-// raiseAlert records a condition, once until it is cleared.
-func raiseAlert(c *store.JobChange, run *store.Run, kind store.EventType, message string) {
-	if !slices.Contains(run.Progress.Alerted, kind) {
-		run.Progress.Alerted = append(run.Progress.Alerted, kind)
-		c.Note(run, kind, "%s", message)
-	}
-}
-
-func clearAlert(run *store.Run, kind store.EventType) {
-	run.Progress.Alerted = slices.DeleteFunc(run.Progress.Alerted, func(raised store.EventType) bool { return raised == kind })
+// isWorking reports whether the run's tasks run, other than as one more attempt during an outage.
+func isWorking(run *store.Run, status executor.Status) bool {
+	attempting := status.Waiting != nil && run.State == store.Restarting
+	return status.State == executor.Running && !attempting
 }

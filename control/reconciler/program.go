@@ -147,6 +147,14 @@ func (p *Program) Observe(run *store.Run, status executor.Status, rows executor.
 			r.Warnings = append(r.Warnings, warning)
 		}
 	}
+	r.FailedCheckpoints = before.FailedCheckpoints + status.FailedCheckpoints
+	r.Waiting = nil
+	if status.Waiting != nil && !status.State.Ended() {
+		wait := *status.Waiting
+		wait.For = p.Scrub(wait.For)
+		wait.Error = p.Scrub(wait.Error)
+		r.Waiting = &wait
+	}
 	p.observeTransfer(run, status)
 	if status.Completed > 0 {
 		r.Checkpoint = store.Time(status.CompletedAt.UnixMilli())

@@ -8,6 +8,7 @@ package reconciler
 import (
 	"context"
 	"log/slog"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -70,7 +71,7 @@ func (r *Reconciler) Wake(id string) {
 	defer r.mu.Unlock()
 	for _, d := range r.drivers {
 		if d.jobID == id || d.engineID.Load() == id {
-			signal(d.wake)
+			d.refresh()
 		}
 	}
 }
@@ -167,6 +168,7 @@ func (r *Reconciler) claim(life, ctx context.Context, takeOver bool) error {
 	if err != nil {
 		return err
 	}
+	r.refreshDrivers(runs)
 	for _, run := range runs {
 		if !r.shouldClaim(run) {
 			continue
@@ -180,6 +182,24 @@ func (r *Reconciler) claim(life, ctx context.Context, takeOver bool) error {
 		}
 	}
 	return nil
+}
+
+// refreshDrivers wakes the drivers whose runs have something wanted of them, or are no longer among this server's.
+func (r *Reconciler) refreshDrivers(runs []*store.Run) {
+	quiet := make(map[string]int64, len(runs))
+	for _, run := range runs {
+		if run.Want == "" && !run.SavepointPending {
+			quiet[run.ID] = run.Fence
+		}
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for id, d := range r.drivers {
+		if quiet[id] != d.fencing {
+			d.refresh()
+		}
+	}
 }
 
 func (r *Reconciler) shouldClaim(run *store.Run) bool {
@@ -200,9 +220,12 @@ func (r *Reconciler) startDriver(ctx context.Context, run *store.Run) {
 		run:        run,
 		jobID:      run.JobID,
 		embedded:   run.Cluster == "",
+		fencing:    run.Fence,
 		wake:       make(chan struct{}, 1),
+		phase:      rand.Float64(),
 		claimed:    time.Now(),
 	}
+	d.outdated.Store(true)
 	r.mu.Lock()
 	r.drivers[run.ID] = d
 	r.mu.Unlock()

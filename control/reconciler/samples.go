@@ -11,21 +11,12 @@ import (
 // maxSamples bounds a run's history, however long it runs.
 const maxSamples = 240
 
-// The watermarks outside the years 1 to 9999 stand for the start and the end of time.
-const (
-	firstWatermark = -62135596800000
-	lastWatermark  = 253402300799999
-)
-
 func sampleOf(rows executor.RowCounts, vertices []executor.Vertex) store.Sample {
+	figures := executor.Figures{Vertices: vertices}
 	s := store.Sample{Time: store.Now(), RowsRead: rows.Read, RowsWritten: rows.Written}
-	for _, v := range vertices {
-		s.Lag += int64(v.Metrics[executor.MetricLag])
-		at, has := v.Metrics[executor.MetricWatermark]
-		isTime := has && at >= firstWatermark && at <= lastWatermark
-		if isTime && (s.Watermark == 0 || store.Time(at) < s.Watermark) {
-			s.Watermark = store.Time(at)
-		}
+	s.Lag, _ = figures.Lag()
+	if watermark, known := figures.Watermark(); known {
+		s.Watermark = store.Time(watermark.UnixMilli())
 	}
 	return s
 }

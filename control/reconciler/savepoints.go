@@ -14,6 +14,9 @@ import (
 // advanceSavepoints triggers the savepoints that are wanted, and records their outcomes. It returns the path of the
 // savepoint that stopped the run, and whether that one is still under way.
 func (d *driver) advanceSavepoints(ctx context.Context, status executor.Status) (stopPath string, stopping bool, err error) {
+	if !d.reread && d.run.Want == "" && !status.State.Ended() { // A pending savepoint would have had the run read again.
+		return "", false, nil
+	}
 	open, err := d.store.OpenSavepoints(ctx, d.run)
 	if err != nil {
 		return "", false, err

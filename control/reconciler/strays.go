@@ -91,6 +91,7 @@ func (r *Reconciler) revive(ctx context.Context, stray *store.Stray) (revived bo
 			run.Owner = ""
 			run.Error = ""
 			run.Progress.Lost = false
+			run.Progress.Alerted = []store.EventType{store.EventType(store.Failed)}
 			c.ForgetStray(stray.ID)
 			setState(c, run, store.Restarting)
 		}

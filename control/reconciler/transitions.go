@@ -86,6 +86,16 @@ func (d *driver) lose(c *store.JobChange, run *store.Run, why string) {
 	d.end(c, run, store.Failed)
 }
 
+// endForgotten ends a run that its cluster no longer lists, although the cluster has not restarted. Such a job has
+// ended, perhaps with all its work done, so nothing starts it again.
+func endForgotten(c *store.JobChange, run *store.Run) {
+	run.Progress.Lost = true
+	run.Error = "the job has ended unseen, and its cluster has since forgotten how; it is not run again, since it may have finished"
+	run.Report.Diagnostics = nil
+	c.AddStray(run, strayWatch)
+	End(c, run, store.Failed)
+}
+
 // resumePoint returns the state that the next run would start from: the newest that this run has left, or else the
 // state that it was to start from itself.
 func resumePoint(c *store.JobChange, run *store.Run) *executor.Restore {
@@ -135,12 +145,8 @@ func (d *driver) end(c *store.JobChange, run *store.Run, state store.State) {
 		c.Note(back, store.RolledBack, "the %s did not start, so version %d is brought back as it was: %s",
 			run.Cause, fallback.Version, run.Error)
 	case d.shouldRecover(run):
-		next := follow(c, "recover", run.ID, run.Cluster, store.Orders{
-			Parallelism: run.Orders.Parallelism,
-			Restore:     run.Progress.Resume,
-			OwnProgram:  run.Orders.OwnProgram,
-		})
-		next.Version = run.Version
+		next := resume(c, run, resumingOrders(run))
+		next.Progress.Alerted = []store.EventType{store.EventType(store.Failed)}
 		c.Note(next, store.EventType(store.Restarting), "it comes back from its last checkpoint")
 	}
 }
@@ -155,6 +161,22 @@ func (d *driver) shouldRecover(run *store.Run) bool {
 	}
 	// A run that fails before a checkpoint of its own would only fail again.
 	return d.program.Recovery == RecoverAlways && run.Report.Checkpoint != 0
+}
+
+// resumingOrders start a run from the state that another has left.
+func resumingOrders(ended *store.Run) store.Orders {
+	return store.Orders{
+		Parallelism: ended.Orders.Parallelism,
+		Restore:     ended.Progress.Resume,
+		OwnProgram:  ended.Orders.OwnProgram,
+	}
+}
+
+// resume adds a run that goes on with the version of one that has ended.
+func resume(c *store.JobChange, ended *store.Run, orders store.Orders) *store.Run {
+	next := follow(c, "recover", ended.ID, ended.Cluster, orders)
+	next.Version = ended.Version
+	return next
 }
 
 // follow adds a run that takes over from an earlier one.
@@ -184,6 +206,7 @@ func End(c *store.JobChange, run *store.Run, state store.State) {
 	}
 
 	run.Ended = store.Now()
+	run.Report.Waiting = nil
 	run.Want = ""
 	run.AfterRun = ""
 	setState(c, run, state)

@@ -19,15 +19,20 @@ const (
 	StaleCheckpoint  EventType = "stale_checkpoint"
 	LongUnreachable  EventType = "long_unreachable"
 	RolledBack       EventType = "rolled_back"
+	Waiting          EventType = "waiting"
+	CheckpointFailed EventType = "checkpoint_failed"
+	Lagging          EventType = "lagging"
+	Recovered        EventType = "recovered"
 )
 
 // Alerts are the types that webhooks get unless they choose.
-var Alerts = []EventType{EventType(Failed), RepeatedRestarts, StaleCheckpoint, LongUnreachable, RolledBack}
+var Alerts = []EventType{EventType(Failed), RepeatedRestarts, StaleCheckpoint, LongUnreachable, RolledBack, Lagging, Recovered}
 
 // Values lists the types.
 func (EventType) Values() []EventType {
 	all := []EventType{
 		Requested, SavepointTaken, SavepointFailed, Exception, RepeatedRestarts, StaleCheckpoint, LongUnreachable, RolledBack,
+		Waiting, CheckpointFailed, Lagging, Recovered,
 	}
 	for _, state := range State("").Values() {
 		all = append(all, EventType(state))
@@ -48,15 +53,29 @@ type Event struct {
 
 // Note adds to the history of a run, or with nil of the job, and queues it for the webhooks that want it.
 func (c *JobChange) Note(run *Run, kind EventType, format string, args ...any) {
-	e := Event{ID: NewID(), Workspace: c.Job.Workspace, JobID: c.Job.ID, Type: kind, Message: fmt.Sprintf(format, args...), Created: Now()}
+	c.note(run, kind, fmt.Sprintf(format, args...), func(hook *Webhook) bool { return hook.takes(kind) })
+}
+
+// NoteRecovery adds that some troubles are over. A webhook is not told of the end of what it never hears about, unless
+// it takes nothing but recoveries.
+func (c *JobChange) NoteRecovery(run *Run, troubles []EventType, message string) {
+	c.note(run, Recovered, message, func(hook *Webhook) bool {
+		return hook.takes(Recovered) && (len(hook.Events) == 1 || slices.ContainsFunc(troubles, hook.takes))
+	})
+}
+
+func (c *JobChange) note(run *Run, kind EventType, message string, wants func(*Webhook) bool) {
+	e := Event{ID: NewID(), Workspace: c.Job.Workspace, JobID: c.Job.ID, Type: kind, Message: message, Created: Now()}
 	if run != nil {
 		e.RunID = run.ID
 	}
 	c.keep(c.tx.Create(&e).Error)
+	c.Noted = append(c.Noted, e)
+
 	var hooks []*Webhook
 	c.keep(c.tx.Where("workspace = ? AND job_id IN ?", e.Workspace, []string{"", e.JobID}).Find(&hooks).Error)
 	for _, hook := range hooks {
-		if slices.Contains(hook.Events, kind) {
+		if wants(hook) {
 			c.keep(c.tx.Create(newDelivery(hook, Alert{e, c.Job.Name})).Error)
 		}
 	}

@@ -17,6 +17,8 @@ type JobChange struct {
 	Live []*Run
 	// Shown is the run that the job showed, if any.
 	Shown *Run
+	// Noted holds the events that the change has added.
+	Noted []Event
 
 	tx      *gorm.DB
 	err     error

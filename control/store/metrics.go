@@ -3,6 +3,10 @@ package store
 import (
 	"context"
 	"slices"
+	"sync/atomic"
+	"time"
+
+	"gorm.io/gorm/logger"
 )
 
 // Totals count the work that is under way.
@@ -45,3 +49,36 @@ func (s *Store) RecentSyncRuns(ctx context.Context, since Time) ([]*Run, error) 
 		return older || r.Report.Sync == nil
 	}), err
 }
+
+// JobSummary is the least that tells how a job is.
+type JobSummary struct {
+	ID, Workspace, Name string
+	RunID, Cluster      string
+	State               State
+	Started             Time
+}
+
+// JobSummaries gives those of a workspace, or for "" of all. A job that has never run has none.
+func (s *Store) JobSummaries(ctx context.Context, workspace string) (summaries []JobSummary, err error) {
+	query := s.db.WithContext(ctx).Table("jobs").Joins("JOIN runs ON runs.id = jobs.run_id").
+		Select("jobs.id, jobs.workspace, jobs.name, jobs.run_id, runs.cluster, runs.state, runs.started")
+	if workspace != "" {
+		query = query.Where("jobs.workspace = ?", workspace)
+	}
+	err = query.Find(&summaries).Error
+	return summaries, err
+}
+
+// statementCounter is a log for gorm that only counts.
+type statementCounter struct {
+	logger.Interface
+	count *atomic.Int64
+}
+
+// Trace is called once for each statement.
+func (c statementCounter) Trace(context.Context, time.Time, func() (string, int64), error) {
+	c.count.Add(1)
+}
+
+// Statements counts those that this process has sent to the database.
+func (s *Store) Statements() int64 { return s.statements.Load() }

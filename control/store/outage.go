@@ -6,8 +6,10 @@ import (
 	"errors"
 	"net"
 	"slices"
+	"syscall"
 	"time"
 
+	sqlitedriver "github.com/glebarez/go-sqlite"
 	mysqldriver "github.com/go-sql-driver/mysql"
 )
 
@@ -32,6 +34,23 @@ func IsOutage(err error) bool {
 	}
 	_, network := errors.AsType[*net.OpError](err)
 	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysqldriver.ErrInvalidConn)
+}
+
+// fullCodes are MySQL's errors for a disk, and for a table, that is full.
+var fullCodes = []uint16{1021, 1114}
+
+// sqliteFull is SQLite's.
+const sqliteFull = 13
+
+// IsFull reports whether an error of the database, or of a file, means that a disk has no room left.
+func IsFull(err error) bool {
+	if refusal, ok := errors.AsType[*mysqldriver.MySQLError](err); ok {
+		return slices.Contains(fullCodes, refusal.Number)
+	}
+	if refusal, ok := errors.AsType[*sqlitedriver.Error](err); ok {
+		return refusal.Code() == sqliteFull
+	}
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
 // Ping checks that the database answers.

@@ -69,6 +69,12 @@ type Report struct {
 	Warnings    []string       `json:"warnings,omitempty"`
 	Diagnostics []diag.Located `json:"diagnostics,omitempty"`
 	Printed     []string       `json:"printed,omitempty"`
+	// Waiting is the outage that the run is waiting out.
+	Waiting           *executor.Wait `json:"waiting,omitempty"`
+	FailedCheckpoints int64          `json:"failedCheckpoints,omitempty"`
+	// Lag is nil if no source can tell.
+	Lag       *int64 `json:"lag,omitempty"`
+	Watermark Time   `json:"watermark,omitzero"`
 	// Sync is the closing statistics of a copy.
 	Sync *connector.Transfer `json:"sync,omitempty"`
 }
@@ -90,6 +96,8 @@ type Run struct {
 	Owner          string
 	Fence          int64
 	Created        Time
+	// SavepointPending is no column. Only ClaimableRuns fills it in.
+	SavepointPending bool `gorm:"->"`
 }
 
 // Orders say how a run is to start.
@@ -121,7 +129,8 @@ type Progress struct {
 	// Step is the one that runs, and Before is the report of those before it.
 	Step   int    `json:"step,omitempty"`
 	Before Report `json:"before,omitzero"`
-	// Sent is set before the step is first submitted, with the engine's Epoch.
+	// Sent is set before the step is first submitted, with the engine's Epoch. That is then kept up to date for
+	// as long as the engine knows the step.
 	Sent  Time   `json:"sent,omitzero"`
 	Epoch string `json:"epoch,omitempty"`
 	// Known says that the engine has reported the step, and Up that the start is confirmed.

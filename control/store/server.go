@@ -13,6 +13,12 @@ type server struct {
 	Expires Time
 }
 
+// renewal is the outcome of an attempt to renew a lease.
+type renewal struct {
+	server string
+	err    error
+}
+
 // aliveServers is SQL for the ids of the servers whose leases hold.
 func (s *Store) aliveServers() string {
 	return "(SELECT id FROM servers WHERE expires > " + s.now + ")"
@@ -21,11 +27,22 @@ func (s *Store) aliveServers() string {
 // RenewLease says that a server is alive, and where the others reach it.
 func (s *Store) RenewLease(ctx context.Context, id, address string, length time.Duration) error {
 	until := clause.Expr{SQL: s.now + " + ?", Vars: []any{length.Milliseconds()}}
-	return s.db.WithContext(ctx).Model(&server{}).Clauses(clause.OnConflict{
+	err := s.db.WithContext(ctx).Model(&server{}).Clauses(clause.OnConflict{
 		Columns:   []clause.Column{{Name: "id"}},
 		DoUpdates: clause.Assignments(map[string]any{"expires": until}),
 	}).
 		Create(map[string]any{"id": id, "address": address, "expires": until}).Error
+	s.renewal.Store(&renewal{server: id, err: err})
+	return err
+}
+
+// WriteFailure says why the latest renewal of this server's lease has failed, if it has. That is the one write that a
+// server makes all the time, so it shows a store which still answers but takes nothing.
+func (s *Store) WriteFailure() error {
+	if last := s.renewal.Load(); last != nil {
+		return last.err
+	}
+	return nil
 }
 
 // EndLease lets the other servers take over at once, and forgets those that are long gone.
@@ -58,7 +75,9 @@ func (s *Store) ClaimableRuns(ctx context.Context, server string, takeOver bool)
 	if takeOver {
 		owners = s.aliveServers()
 	}
-	return all[Run](s.db.WithContext(ctx).Select("id", "workspace", "job_id", "cluster", "owner", "fence").
+	const columns = "id, workspace, job_id, cluster, owner, fence, want, EXISTS (SELECT 1 FROM savepoints s " +
+		"WHERE s.job_id = runs.job_id AND s.run_id = runs.id AND s.state = ?) AS savepoint_pending"
+	return all[Run](s.db.WithContext(ctx).Select(columns, Pending).
 		Where("state IN ? AND after_run = '' AND (owner = ? OR owner NOT IN "+owners+")", liveStates, server).Order("id"))
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -37,6 +38,8 @@ type Store struct {
 	catalogs sync.Map // Workspace name -> *Catalog, the newest that was read.
 	jars     sync.Map // ID -> *jar.File.
 
+	renewal    atomic.Pointer[renewal]
+	statements atomic.Int64
 }
 
 // Open connects to dsn, or to SQLite in dir if dsn is empty, and brings the schema up to date.
@@ -63,7 +66,8 @@ func Open(ctx context.Context, dsn, dir string) (*Store, error) {
 
 func (s *Store) attach(dialect gorm.Dialector) (err error) {
 	// gorm's log would quote statements with their values, passwords among them.
-	s.db, err = gorm.Open(dialect, &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, TranslateError: true})
+	counter := statementCounter{Interface: logger.Discard, count: &s.statements}
+	s.db, err = gorm.Open(dialect, &gorm.Config{Logger: counter, SkipDefaultTransaction: true, TranslateError: true})
 	return err
 }
 
@@ -72,6 +76,7 @@ func (s *Store) Close() error { return s.pool.Close() }
 
 // transact runs work in a transaction in which each statement sees what others have committed.
 func (s *Store) transact(ctx context.Context, work func(tx *gorm.DB) error) error {
+	s.statements.Add(2) // Its beginning and its end.
 	return s.db.WithContext(ctx).Transaction(work, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -19,6 +20,8 @@ type Webhook struct {
 	JobID     string
 	Created   Time
 }
+
+func (h *Webhook) takes(kind EventType) bool { return slices.Contains(h.Events, kind) }
 
 // Alert is what a webhook is told.
 type Alert struct {
@@ -72,21 +75,39 @@ func (s *Store) Deliveries(ctx context.Context, hook *Webhook, p Paging) (Page[*
 	return newestFirst(s.db.WithContext(ctx).Where("webhook_id = ?", hook.ID), p, func(d *Delivery) string { return d.ID })
 }
 
-// TakeDeliveries gives some that are due, and counts an attempt at each. No other server takes them for a time.
-func (s *Store) TakeDeliveries(ctx context.Context, most int, hold time.Duration) (taken []*Delivery, err error) {
-	var due []*Delivery
-	err = s.db.WithContext(ctx).Where("state = ? AND due <= ?", Pending, Now()).Order("id").Limit(most).Find(&due).Error
-	for i := 0; i < len(due) && err == nil; i++ {
-		d := due[i]
-		result := s.db.WithContext(ctx).Model(&Delivery{}).
-			Where("id = ? AND attempts = ?", d.ID, d.Attempts).Updates(&Delivery{Attempts: d.Attempts + 1, Due: Now().Add(hold)})
-		d.Attempts = d.Attempts + 1
-		err = result.Error
-		if result.RowsAffected > 0 {
-			taken = append(taken, d)
-		}
+// TakeDeliveries gives some that are due, except those of some webhooks, and counts an attempt at each. Nobody takes them
+// again for a time. Of several servers only the newest gets any, so that it alone paces the messages.
+func (s *Store) TakeDeliveries(ctx context.Context, most int, hold time.Duration, except ...string) (taken []*Delivery, err error) {
+	query := s.db.WithContext(ctx).Where("state = ? AND due <= ?", Pending, Now())
+	if len(except) > 0 {
+		query = query.Where("webhook_id NOT IN ?", except)
 	}
-	return taken, err
+	if last := s.renewal.Load(); last != nil {
+		query = query.Where("NOT EXISTS (SELECT 1 FROM servers WHERE servers.id > ? AND expires > "+s.now+")", last.server)
+	}
+	due, err := all[Delivery](query.Order("id").Limit(most))
+	if err != nil || len(due) == 0 {
+		return nil, err
+	}
+
+	err = s.transact(ctx, func(tx *gorm.DB) error {
+		for _, d := range due {
+			result := tx.Model(&Delivery{}).Where("id = ? AND attempts = ?", d.ID, d.Attempts).
+				Updates(&Delivery{Attempts: d.Attempts + 1, Due: Now().Add(hold)})
+			if result.Error != nil {
+				return result.Error
+			}
+			if result.RowsAffected > 0 {
+				d.Attempts++
+				taken = append(taken, d)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return taken, nil
 }
 
 // RecordDelivery stores the outcome of an attempt.

@@ -133,7 +133,7 @@ type checkpoint struct {
 }
 
 type checkpoints struct {
-	Counts  struct{ Completed int64 }
+	Counts  struct{ Completed, Failed int64 }
 	Latest  struct{ Completed, Savepoint, Restored *checkpoint }
 	History []checkpoint
 }
@@ -157,6 +157,7 @@ func readCheckpoints(ctx context.Context, r *rest, run *executor.Run, s *executo
 	if config.Interval < 365*24*time.Hour.Milliseconds() { // Flink's "never" is the greatest number.
 		s.Interval = time.Duration(config.Interval) * time.Millisecond
 	}
+	s.FailedCheckpoints = all.Counts.Failed
 	if restored := all.Latest.Restored; restored != nil {
 		s.Restored = restored.Path
 	}

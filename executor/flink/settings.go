@@ -70,6 +70,9 @@ func modern(values map[string]string) map[string]string {
 // Epoch implements executor.Executor. A JobManager names its folder for uploads anew at each start.
 func (c *Cluster) Epoch(ctx context.Context) (string, error) {
 	own, err := c.ownConfig(ctx, true)
+	if c.Kind != Session { // Each run has a JobManager of its own, of which the installation's settings say nothing.
+		return "", err
+	}
 	return own["web.tmpdir"], err
 }
 

@@ -3,8 +3,10 @@ package admin
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
+	"sluice/control/reconciler"
 	"sluice/control/store"
 	"sluice/internal/base/fault"
 	"sluice/sqlgateway/api"
@@ -17,6 +19,13 @@ type Monitor struct {
 	Accounts *Accounts
 	// Load reports what this process is doing now.
 	Load func() Load
+	// Observed gives what this server last saw of a run, or nil.
+	Observed func(runID string) *reconciler.Observation
+	// DataFolder and StateFolder must have room. StoreOnDisk says that the store is a file in the first.
+	DataFolder, StateFolder string
+	StoreOnDisk             bool
+
+	probing sync.Mutex
 }
 
 // Load is what one server is doing.
@@ -27,6 +36,14 @@ func (m *Monitor) Ready(ctx context.Context) error {
 	if err := m.Store.Ping(ctx); err != nil {
 		return fault.Unavailable.New("the store does not answer")
 	}
+	switch disks := m.probeDisks(); {
+	case disks.DataFull:
+		return fault.Unavailable.New("the disk of the data folder is full")
+	case disks.StateFull:
+		return fault.Unavailable.New("the disk of the state folder is full")
+	case m.Store.WriteFailure() != nil:
+		return fault.Unavailable.New("the store does not answer, or takes no writes")
+	}
 	return nil
 }
 
@@ -35,6 +52,16 @@ type Activity struct {
 	store.Totals
 	// SyncRuns has the latest run of each sync job that is live, or has ended within the hour.
 	SyncRuns []*store.Run
+	Jobs     []JobActivity
+	// Disks are this server's, and Writable says that the store takes its writes.
+	Disks    Disks
+	Writable bool
+}
+
+// JobActivity is how a job is. Observed is nil unless this server looks after its run.
+type JobActivity struct {
+	store.JobSummary
+	Observed *reconciler.Observation
 }
 
 // Activity gives what the caller may see: that of all workspaces, or of the one that their token is bound to.
@@ -53,6 +80,26 @@ func (m *Monitor) Activity(ctx context.Context, caller api.Caller) (*Activity, e
 	ctx, cancel := context.WithTimeout(ctx, engines.HealthTimeout)
 	defer cancel()
 	runs, err := m.Store.RecentSyncRuns(ctx, store.Now().Add(-time.Hour))
+	if err != nil {
+		return nil, err
+	}
 	runs = slices.DeleteFunc(runs, func(run *store.Run) bool { return only != "" && run.Workspace != only })
-	return &Activity{Totals: totals, SyncRuns: runs}, err
+	jobs, err := m.jobActivity(ctx, only)
+
+	disks := m.probeDisks()
+	storeIsFull := m.StoreOnDisk && disks.DataFull
+	writable := !storeIsFull && m.Store.WriteFailure() == nil
+	return &Activity{Totals: totals, SyncRuns: runs, Jobs: jobs, Disks: disks, Writable: writable}, err
+}
+
+func (m *Monitor) jobActivity(ctx context.Context, workspace string) ([]JobActivity, error) {
+	summaries, err := m.Store.JobSummaries(ctx, workspace)
+	jobs := make([]JobActivity, len(summaries))
+	for i, summary := range summaries {
+		jobs[i].JobSummary = summary
+		if m.Observed != nil && !summary.State.Ended() {
+			jobs[i].Observed = m.Observed(summary.RunID)
+		}
+	}
+	return jobs, err
 }

@@ -44,10 +44,10 @@ func webhookOf(row *store.Webhook) *Webhook {
 // NewWebhook is an address to tell of jobs' events.
 type NewWebhook struct {
 	Name   string          `json:"name"`
-	URL    string          `json:"url" doc:"It is never shown again."`
-	Format string          `json:"format,omitempty" enum:"json,slack,dingtalk,feishu,wecom"`
-	Secret string          `json:"secret,omitempty" doc:"The key of the signatures; required for json. It may be ${secret:NAME}, and is never shown again."`
-	Events []api.EventType `json:"events,omitempty" doc:"By default: failed, repeated_restarts, stale_checkpoint, long_unreachable and rolled_back."`
+	URL    string          `json:"url" doc:"For email, smtp://USER@HOST:PORT?from=ADDRESS&to=ADDRESSES. It is never shown again."`
+	Format string          `json:"format,omitempty" enum:"json,slack,dingtalk,feishu,wecom,email"`
+	Secret string          `json:"secret,omitempty" doc:"The key of the signatures; required for json. For email, the password. It may be ${secret:NAME}, and is never shown again."`
+	Events []api.EventType `json:"events,omitempty" doc:"By default: failed, repeated_restarts, stale_checkpoint, long_unreachable, rolled_back, lagging and recovered."`
 	Job    string          `json:"job,omitempty" doc:"Only this job's."`
 }
 
@@ -67,7 +67,7 @@ func (w *Webhooks) Add(ctx context.Context, caller api.Caller, q NewWebhook) (*W
 	if len(row.Events) == 0 {
 		row.Events = store.Alerts
 	}
-	if err := cmp.Or(check.Name("webhook", q.Name), checkURL(q.URL), w.checkSecret(ctx, row)); err != nil {
+	if err := cmp.Or(check.Name("webhook", q.Name), checkAddress(row), w.checkSecret(ctx, row)); err != nil {
 		return nil, err
 	}
 	if q.Job != "" {
@@ -76,6 +76,16 @@ func (w *Webhooks) Add(ctx context.Context, caller api.Caller, q NewWebhook) (*W
 		}
 	}
 	return webhookOf(row), w.Store.CreateWebhook(ctx, row)
+}
+
+func checkAddress(hook *store.Webhook) error {
+	if hook.Format != alerts.Email {
+		return checkURL(hook.URL)
+	}
+	if err := alerts.CheckEmail(hook); err != nil {
+		return fault.Invalid.New("%v", err)
+	}
+	return nil
 }
 
 func (w *Webhooks) checkSecret(ctx context.Context, hook *store.Webhook) error {

@@ -45,6 +45,10 @@ func (s *Service) readDetails(ctx context.Context, caller api.Caller, id string)
 	if err != nil {
 		return nil, nil, err
 	}
+	if seen := s.newerObservation(run.ID, run.Outcome); seen != nil {
+		run.Report = seen.Report
+		return run, &seen.Details, nil
+	}
 	details := &store.Details{}
 	return run, details, s.Store.Attachment(ctx, run.ID, store.AttachedDetails, details)
 }
@@ -96,6 +100,7 @@ func (s *Service) Log(ctx context.Context, caller api.Caller, q api.ID) (*Log, e
 	if err != nil {
 		return nil, err
 	}
+	s.freshen(run.ID, &run.Outcome)
 	events, err := s.Store.Events(ctx, caller.Workspace, run.JobID, run.ID, store.Paging{Limit: store.MaxPageSize})
 	if err != nil {
 		return nil, err

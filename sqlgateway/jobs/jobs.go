@@ -24,6 +24,8 @@ type Service struct {
 	Engines *engines.Pool
 	// Wake tells the reconciler that a job has changed.
 	Wake func(jobID string)
+	// Observed gives what this server last saw of a run, or nil.
+	Observed func(runID string) *reconciler.Observation
 	// StateFolder holds the checkpoints of the embedded engine.
 	StateFolder string
 	// CancelWait is how long a request to cancel waits, unless it says.
@@ -54,7 +56,7 @@ func (f JobFilter) stored() store.JobFilter {
 // List lists jobs, the newest first.
 func (s *Service) List(ctx context.Context, caller api.Caller, f JobFilter) (api.Page[*Job], error) {
 	page, err := s.Store.Jobs(ctx, caller.Workspace, f.stored())
-	return api.MapPage(page, jobOf), err
+	return api.MapPage(page, s.freshJobOf), err
 }
 
 // JobCounts says how many jobs are in each state.
@@ -83,7 +85,7 @@ func (s *Service) awaitJob(ctx context.Context, caller api.Caller, id string, wa
 		if err != nil {
 			return nil, err
 		}
-		return jobOf(row), nil
+		return s.freshJobOf(row), nil
 	}
 	return await(ctx, s.Draining, wait, read, done)
 }
@@ -141,7 +143,7 @@ func (s *Service) listMatching(
 	if err != nil {
 		return api.Page[*Job]{}, err
 	}
-	all := api.Map(found, func(c currentJob) *Job { return jobOf(c.row) })
+	all := api.Map(found, func(c currentJob) *Job { return s.freshJobOf(c.row) })
 	return api.PageOf(all, p, func(j *Job) string { return j.ID })
 }
 

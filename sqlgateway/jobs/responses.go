@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"sluice/control/store"
+	"sluice/executor"
 	"sluice/internal/connector"
 	"sluice/internal/sql/diag"
 	"sluice/sqlgateway/api"
@@ -93,6 +94,11 @@ type Report struct {
 	Diagnostics []diag.Located      `json:"diagnostics,omitempty" doc:"The error at its place in the script, where that is known."`
 	Printed     []string            `json:"printed,omitempty" doc:"The last lines that the print connector wrote."`
 	Sync        *connector.Transfer `json:"sync,omitempty" doc:"The figures of a sync job on the embedded engine."`
+
+	Waiting           *executor.Wait `json:"waiting,omitempty" doc:"The outage that it is waiting out."`
+	FailedCheckpoints int64          `json:"failedCheckpoints,omitempty"`
+	Lag               *int64         `json:"lag,omitempty" doc:"The records that its sources have yet to read, if they can tell."`
+	Watermark         api.Time       `json:"watermark,omitempty" doc:"The least of its operators' watermarks, if it has any."`
 }
 
 func reportOf(r store.Report) Report {
@@ -107,5 +113,10 @@ func reportOf(r store.Report) Report {
 		Diagnostics: r.Diagnostics,
 		Printed:     r.Printed,
 		Sync:        r.Sync,
+
+		Waiting:           r.Waiting,
+		FailedCheckpoints: r.FailedCheckpoints,
+		Lag:               r.Lag,
+		Watermark:         api.Time(r.Watermark),
 	}
 }

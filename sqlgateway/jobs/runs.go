@@ -91,7 +91,7 @@ func (s *Service) Runs(ctx context.Context, caller api.Caller, q api.Sublist) (a
 		return api.Page[*Run]{}, err
 	}
 	page, err := s.Store.Runs(ctx, caller.Workspace, q.ID, store.Paging(q.Paging))
-	return api.MapPage(page, runOf), err
+	return api.MapPage(page, s.freshRunOf), err
 }
 
 // GetRun reads a run, once it has ended if that is asked for.
@@ -101,7 +101,7 @@ func (s *Service) GetRun(ctx context.Context, caller api.Caller, q Query) (*Run,
 		if err != nil {
 			return nil, err
 		}
-		return runOf(row), nil
+		return s.freshRunOf(row), nil
 	}
 	return await(ctx, s.Draining, q.Wait, read, func(run *Run) bool { return q.satisfied(run.State) })
 }

@@ -33,7 +33,7 @@ var floors = []floor{
 	{"control/store", ground + "control/access catalog executor! internal/connector! migrations " +
 		"gorm.io github.com/glebarez github.com/go-sql-driver github.com/pressly/goose github.com/google/uuid"},
 	{"control", ground + "catalog executor! internal/connector! internal/connector/spec internal/state/checkpoint " +
-		"github.com/knadh/koanf github.com/go-viper github.com/coreos/go-oidc github.com/dustin golang.org/x"},
+		"github.com/knadh/koanf github.com/go-viper github.com/coreos/go-oidc github.com/wneessen/go-mail github.com/dustin golang.org/x"},
 	{"planner", ground + "catalog internal/mask internal/translate internal/connector/spec internal/connector/given/spec"},
 	{"executor", ground + "internal/connector! internal/connector/spec internal/connector/all internal/state " +
 		"github.com/knadh/koanf github.com/dustin"},

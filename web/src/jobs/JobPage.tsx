@@ -64,6 +64,7 @@ function JobView({ job }: { job: Job }) {
         views={{
           overview: ofRun((run) => (
             <>
+              {run.report.waiting && <WaitNote wait={run.report.waiting} />}
               {run.error && <RootCause job={job} run={run} />}
               <Overview run={run} />
             </>
@@ -91,6 +92,17 @@ function RollbackNote({ job, run }: { job: Job; run: Run }) {
         {why.message}
       </Note>
     )
+  );
+}
+
+function WaitNote({ wait }: { wait: NonNullable<Run["report"]["waiting"]> }) {
+  return (
+    <Note tone="warning">
+      <b>{m.waitsFor(wait.for, wait.kind, formatTime(wait.since))}</b>{" "}
+      {wait.until ? m.waitsUntil(formatTime(wait.until)) : m.waitsOn}
+      {"\n"}
+      {wait.error}
+    </Note>
   );
 }
 

@@ -19,6 +19,9 @@ export function Overview({ run }: { run: Run }) {
   const restored: [string, ReactNode][] = report.restored
     ? [[m.restoredFrom, <Copyable text={report.restored} truncateStart />]]
     : [];
+  const failedCheckpoints: [string, ReactNode][] = report.failedCheckpoints
+    ? [[m.failedCheckpoints, formatNumber(report.failedCheckpoints)]]
+    : [];
 
   return (
     <>
@@ -32,6 +35,7 @@ export function Overview({ run }: { run: Run }) {
           [m.rowsRead, formatNumber(report.rowsRead)],
           [m.rowsWritten, formatNumber(report.rowsWritten)],
           [m.lastCheckpoint, <Time value={report.checkpoint} />],
+          ...failedCheckpoints,
           ...restored,
           ...syncFacts(run),
         ]}

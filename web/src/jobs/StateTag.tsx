@@ -36,6 +36,10 @@ const eventTones: Record<EventType, Tone> = {
   stale_checkpoint: "warning",
   long_unreachable: "warning",
   rolled_back: "warning",
+  waiting: "warning",
+  checkpoint_failed: "danger",
+  lagging: "warning",
+  recovered: "success",
 };
 
 export function EventTag({ type }: { type: EventType }) {

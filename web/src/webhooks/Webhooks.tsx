@@ -33,7 +33,11 @@ const alerts: Webhook["events"] = [
   "stale_checkpoint",
   "long_unreachable",
   "rolled_back",
+  "lagging",
+  "recovered",
 ];
+
+const mailExample = "smtp://user@mail.example.com:587?from=sluice@example.com&to=ops@example.com";
 
 export default function Webhooks() {
   const [adding, setAdding] = useState(false);
@@ -142,6 +146,7 @@ function AddDialog({ jobs, onClose }: { jobs: Job[]; onClose: () => void }) {
   });
 
   const add = () => body(api.POST("/api/v1/webhooks", { body: hook })).then(() => refresh("webhooks"));
+  const isEmail = hook.format === "email";
   const events = new Set([...alerts, ...(Object.keys(eventNames) as Webhook["events"])]);
 
   return (
@@ -157,13 +162,20 @@ function AddDialog({ jobs, onClose }: { jobs: Job[]; onClose: () => void }) {
         <TextInput required data-autofocus label={common.name} {...field("name")} />
         <NativeSelect label={m.format} data={choices(m.formats)} {...field("format")} />
       </SimpleGrid>
-      <TextInput required type="url" label={m.url} description={m.neverShown} {...field("url")} />
+      <TextInput
+        required
+        type="url"
+        label={m.url}
+        description={isEmail ? m.mailUrlHint : m.neverShown}
+        placeholder={isEmail ? mailExample : undefined}
+        {...field("url")}
+      />
       <TextInput
         required={hook.format === "json"}
         type="password"
         autoComplete="new-password"
         label={m.secret}
-        description={m.secretHint}
+        description={isEmail ? m.mailSecretHint : m.secretHint}
         {...field("secret")}
       />
       <NativeSelect
