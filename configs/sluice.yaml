@@ -92,7 +92,7 @@ jobs:
   absence: 15s # How long a cluster has to bring back a job that it no longer knows.
 
 flink:
-  poll: 1s # How often a cluster is asked about each of its jobs.
+  poll: 1s # How often a cluster is asked about each of its jobs; less often on a server with over a hundred runs.
   homes: [] # Flink installations, for clusters of the types yarn and kubernetes.
 
 alerts:
