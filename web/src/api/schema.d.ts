@@ -1939,7 +1939,7 @@ export interface components {
             run?: string;
             time: string;
             /** @enum {string} */
-            type: "requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
+            type: "requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "waiting" | "checkpoint_failed" | "lagging" | "recovered" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
         };
         AllowedHosts: {
             /** @description Each like db.example.com, *.example.com, 10.0.0.5 or 10.0.0.0/8, with or without a :port. */
@@ -2413,7 +2413,7 @@ export interface components {
             run?: string;
             time: string;
             /** @enum {string} */
-            type: "requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
+            type: "requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "waiting" | "checkpoint_failed" | "lagging" | "recovered" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped";
         };
         EventPage: {
             items: components["schemas"]["Event"][];
@@ -2490,6 +2490,15 @@ export interface components {
             rowsIn: number;
             /** Format: int64 */
             rowsOut: number;
+        };
+        ExecutorWait: {
+            error: string;
+            for: string;
+            kind: string;
+            /** Format: date-time */
+            since: string;
+            /** Format: date-time */
+            until?: string;
         };
         Explanation: {
             dataflows: components["schemas"]["PlannerExplanation"][];
@@ -2805,16 +2814,16 @@ export interface components {
             password?: string;
         };
         NewWebhook: {
-            /** @description By default: failed, repeated_restarts, stale_checkpoint, long_unreachable and rolled_back. */
-            events?: ("requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped")[];
+            /** @description By default: failed, repeated_restarts, stale_checkpoint, long_unreachable, rolled_back, lagging and recovered. */
+            events?: ("requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "waiting" | "checkpoint_failed" | "lagging" | "recovered" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped")[];
             /** @enum {string} */
-            format?: "json" | "slack" | "dingtalk" | "feishu" | "wecom";
+            format?: "json" | "slack" | "dingtalk" | "feishu" | "wecom" | "email";
             /** @description Only this job's. */
             job?: string;
             name: string;
-            /** @description The key of the signatures; required for json. It may be ${secret:NAME}, and is never shown again. */
+            /** @description The key of the signatures; required for json. For email, the password. It may be ${secret:NAME}, and is never shown again. */
             secret?: string;
-            /** @description It is never shown again. */
+            /** @description For email, smtp://USER@HOST:PORT?from=ADDRESS&to=ADDRESSES. It is never shown again. */
             url: string;
         };
         NewWorkspace: {
@@ -3001,6 +3010,13 @@ export interface components {
             checkpoint?: string;
             /** @description The error at its place in the script, where that is known. */
             diagnostics?: components["schemas"]["Diagnostic"][];
+            /** Format: int64 */
+            failedCheckpoints?: number;
+            /**
+             * Format: int64
+             * @description The records that its sources have yet to read, if they can tell.
+             */
+            lag?: number | null;
             /** @description Its page in Flink's web interface. */
             link?: string;
             /** @description The last lines that the print connector wrote. */
@@ -3018,8 +3034,12 @@ export interface components {
             rowsWritten: number;
             /** @description The figures of a sync job on the embedded engine. */
             sync?: components["schemas"]["ConnectorTransfer"];
+            /** @description The outage that it is waiting out. */
+            waiting?: components["schemas"]["ExecutorWait"];
             /** @description What was doubtful in the script or in its input. */
             warnings?: string[];
+            /** @description The least of its operators' watermarks, if it has any. */
+            watermark?: string;
         };
         Rescale: {
             /** Format: int64 */
@@ -3748,7 +3768,7 @@ export interface components {
         };
         Webhook: {
             created: string;
-            events: ("requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped")[];
+            events: ("requested" | "savepoint" | "savepoint_failed" | "exception" | "repeated_restarts" | "stale_checkpoint" | "long_unreachable" | "rolled_back" | "waiting" | "checkpoint_failed" | "lagging" | "recovered" | "pending" | "running" | "restarting" | "unreachable" | "finished" | "failed" | "cancelled" | "stopped")[];
             format: string;
             id: string;
             job?: string;

@@ -12,7 +12,8 @@ export const m = messages(
     added: "Added",
     formats: { json: "JSON", slack: "Slack", dingtalk: "DingTalk", feishu: "Feishu", wecom: "WeCom", email: "E-mail" },
     none: "No webhooks yet",
-    noneHint: "Add one to hear of failures in Slack, DingTalk, Feishu or WeCom, by e-mail, or in a service of your own.",
+    noneHint:
+      "Add one to hear of failures in Slack, DingTalk, Feishu or WeCom, by e-mail, or in a service of your own.",
     url: "URL",
     secret: "Secret",
     neverShown: "It is never shown again.",

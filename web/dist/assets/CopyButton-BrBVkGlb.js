@@ -1,0 +1,1 @@
+import{Nn as e,fn as t,mn as n}from"./index-BGcfoqWi.js";var r=n(),i={timeout:1e3};function a(n){let{children:a,timeout:o,value:s,...c}=t(`CopyButton`,i,n),l=e({timeout:o});return r.jsx(r.Fragment,{children:a({copy:()=>l.copy(s),copied:l.copied,...c})})}a.displayName=`@mantine/core/CopyButton`;export{a as t};

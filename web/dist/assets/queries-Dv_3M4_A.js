@@ -1,0 +1,1 @@
+import{Nt as e,Z as t,nt as n,tt as r}from"./index-BGcfoqWi.js";var i=1e4,a=e=>({params:{path:{name:e}}});function o(i){return e({queryKey:[`clusters`,`all`],queryFn:()=>t(e=>n(r.GET(`/api/v1/clusters`,{params:{query:{cursor:e}}}))),refetchInterval:i})}export{i as n,o as r,a as t};
