@@ -84,7 +84,7 @@ func (m *Monitor) Activity(ctx context.Context, caller api.Caller) (*Activity, e
 		return nil, err
 	}
 	runs = slices.DeleteFunc(runs, func(run *store.Run) bool { return only != "" && run.Workspace != only })
-	jobs, err := m.jobActivity(ctx, only)
+	jobs, err := m.jobActivity(ctx, caller)
 
 	disks := m.probeDisks()
 	storeIsFull := m.StoreOnDisk && disks.DataFull
@@ -92,14 +92,32 @@ func (m *Monitor) Activity(ctx context.Context, caller api.Caller) (*Activity, e
 	return &Activity{Totals: totals, SyncRuns: runs, Jobs: jobs, Disks: disks, Writable: writable}, err
 }
 
-func (m *Monitor) jobActivity(ctx context.Context, workspace string) ([]JobActivity, error) {
-	summaries, err := m.Store.JobSummaries(ctx, workspace)
-	jobs := make([]JobActivity, len(summaries))
-	for i, summary := range summaries {
-		jobs[i].JobSummary = summary
-		if m.Observed != nil && !summary.State.Ended() {
-			jobs[i].Observed = m.Observed(summary.RunID)
-		}
+// jobActivity names jobs, so it keeps to the workspaces that the caller may use.
+func (m *Monitor) jobActivity(ctx context.Context, caller api.Caller) ([]JobActivity, error) {
+	summaries, err := m.Store.JobSummaries(ctx, caller.Credential.Workspace)
+	if err != nil {
+		return nil, err
 	}
-	return jobs, err
+
+	var jobs []JobActivity
+	allowed := map[string]bool{}
+	for _, summary := range summaries {
+		if _, known := allowed[summary.Workspace]; !known {
+			_, err := m.Accounts.grantIn(ctx, summary.Workspace, caller.User, caller.Credential)
+			if err != nil && fault.KindOf(err) != fault.Forbidden {
+				return nil, err
+			}
+			allowed[summary.Workspace] = err == nil
+		}
+		if !allowed[summary.Workspace] {
+			continue
+		}
+
+		job := JobActivity{JobSummary: summary}
+		if m.Observed != nil && !summary.State.Ended() {
+			job.Observed = m.Observed(summary.RunID)
+		}
+		jobs = append(jobs, job)
+	}
+	return jobs, nil
 }

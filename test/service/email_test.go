@@ -1,33 +1,44 @@
 package service
 
 import (
+	"crypto/tls"
 	"encoding/base64"
+	"encoding/pem"
 	"io"
 	"mime/quotedprintable"
 	"net"
+	"net/http/httptest"
 	"net/textproto"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
 
-// mailServer takes mail from the user "sluice" with one password. It gives each session's commands and message.
-func mailServer(t *testing.T, password string) (address string, sessions chan string) {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+func onLoopback() net.Listener { return must(net.Listen("tcp", "127.0.0.1:0")) }
+
+// mailServer takes mail from the user "sluice" with the password "planted-password", and offers STARTTLS if it has a
+// configuration for that. It gives each session's commands and message.
+func mailServer(t *testing.T, listener net.Listener, startTLS *tls.Config) (address string, sessions chan string) {
 	t.Cleanup(func() { _ = listener.Close() })
 	sessions = make(chan string, 100)
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go speakSMTP(textproto.NewConn(conn), password, sessions)
+			go speakSMTP(conn, startTLS, sessions)
 		}
 	}()
 	return listener.Addr().String(), sessions
 }
 
-func speakSMTP(conn *textproto.Conn, password string, sessions chan<- string) {
+func speakSMTP(raw net.Conn, startTLS *tls.Config, sessions chan<- string) {
+	conn := textproto.NewConn(raw)
 	defer func() { _ = conn.Close() }()
-	login := "AUTH PLAIN " + base64.StdEncoding.EncodeToString([]byte("\x00sluice\x00"+password))
+	login := "AUTH PLAIN " + base64.StdEncoding.EncodeToString([]byte("\x00sluice\x00planted-password"))
 	heard := ""
 	for reply := "220 ready"; conn.PrintfLine("%s", reply) == nil; {
+		if strings.HasSuffix(heard, "STARTTLS\n") {
+			conn = textproto.NewConn(tls.Server(raw, startTLS))
+		}
 		line, err := conn.ReadLine()
 		if err != nil {
 			return
@@ -35,6 +46,10 @@ func speakSMTP(conn *textproto.Conn, password string, sessions chan<- string) {
 		heard += line + "\n"
 
 		switch verb, _, _ := strings.Cut(line, " "); {
+		case verb == "EHLO" && startTLS != nil:
+			reply = "250-hello\r\n250-STARTTLS\r\n250 AUTH PLAIN"
+		case verb == "STARTTLS":
+			reply = "220 go on"
 		case verb == "EHLO":
 			reply = "250-hello\r\n250 AUTH PLAIN"
 		case line == login:
@@ -64,7 +79,7 @@ func mailHook(url, secret string) object {
 func TestAFailureGoesOutByEmail(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "jobs: {poll: 20ms}")
-	address, sessions := mailServer(t, "planted-password")
+	address, sessions := mailServer(t, onLoopback(), nil)
 	s.expect(200, "PUT secrets/mail", object{"value": "planted-password"})
 	s.expect(201, "POST webhooks", mailHook("smtp://sluice@"+address+mailboxes+"&starttls=false", "${secret:mail}"))
 	s.expect(201, "POST jobs", object{"name": "nightly", "sql": failing})
@@ -75,7 +90,7 @@ func TestAFailureGoesOutByEmail(t *testing.T) {
 func TestEmailKeepsItsPasswordAndItsHostLimit(t *testing.T) {
 	t.Parallel()
 	s := serve(t)
-	address, sessions := mailServer(t, "planted-password")
+	address, sessions := mailServer(t, onLoopback(), nil)
 	failureOf := func(url, secret string) string {
 		return s.expect(200, "POST webhooks/"+s.expect(201, "POST webhooks", mailHook(url, secret)).ID+"/test", nil).Error
 	}
@@ -99,5 +114,29 @@ func TestEmailKeepsItsPasswordAndItsHostLimit(t *testing.T) {
 		"smtp://sluice@mail.example.com" + mailboxes + "&starttls=false": "without TLS",
 	} {
 		contains(t, s.expect(400, "POST webhooks", mailHook(url, "planted-password")).text, want)
+	}
+}
+
+func TestEmailGoesOverTLSToAServerThatIsTrusted(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux lets a process be told which certificates to trust")
+	}
+	certified := httptest.NewTLSServer(nil) // It lends its certificate, which is valid for loopback.
+	defer certified.Close()
+	config := &tls.Config{Certificates: certified.TLS.Certificates}
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certified.Certificate().Raw})
+
+	distrustful := spawn(t)
+	t.Setenv("SSL_CERT_FILE", writeFile(t, filepath.Join(t.TempDir(), "ca.pem"), string(authority)))
+	trusting := spawn(t)
+	for scheme, listener := range map[string]net.Listener{"smtp": onLoopback(), "smtps": tls.NewListener(onLoopback(), config)} {
+		address, sessions := mailServer(t, listener, config)
+		failureAt := func(s *server) string {
+			hook := s.expect(201, "POST webhooks", mailHook(scheme+"://sluice@"+address+mailboxes, "planted-password"))
+			return s.expect(200, "POST webhooks/"+hook.ID+"/test", nil).Error
+		}
+		contains(t, failureAt(distrustful), "certificate")
+		equal(t, failureAt(trusting), "")
+		contains(t, <-sessions, "AUTH PLAIN", "this is a test of the webhook")
 	}
 }

@@ -129,6 +129,10 @@ func TestMetricsShowABoundTokenItsWorkspaceAlone(t *testing.T) {
 	running := admin.in("blue").expect(201, "POST jobs", script(endless)).ID
 	admin.in("blue").expect(200, "GET jobs/"+running+"?wait=2m&until=running", nil)
 	contains(t, admin.bearing(admin.newToken(object{})).expect(200, "GET /metrics", nil).text, own, other, `sluice_runs{state="running"} 1`)
+	contains(t, admin.bearing(admin.newToken(object{})).expect(200, "GET /metrics", nil).text, running)
+	unbound := admin.bearing(admin.newToken(object{"user": "ann"})).expect(200, "GET /metrics", nil).text
+	contains(t, unbound, `state="finished",workspace="red"`)
+	equal(t, strings.Contains(unbound, running), false)
 
 	bound := admin.bearing(admin.newToken(object{"user": "ann", "workspace": "red"}))
 	shown := bound.expect(200, "GET /metrics", nil).text
