@@ -41,6 +41,8 @@ type driver struct {
 	// epoch is the engine's, as last read, and failedCheckpoints is the count that was last seen.
 	epoch             string
 	failedCheckpoints int64
+	// unstored are the troubles that began while the store took no writes.
+	unstored troubles
 
 	// These times are not stored. A new owner starts them again, which only makes it wait longer.
 	claimed          time.Time

@@ -127,8 +127,27 @@ func (t troubles) record(c *store.JobChange, run *store.Run) {
 		}
 		c.NoteRecovery(run, ended, strings.Join(news, "; "))
 	}
+	t.raise(c, run)
+}
+
+func (t troubles) raise(c *store.JobChange, run *store.Run) {
 	for _, kind := range slices.Sorted(maps.Keys(t)) {
 		raiseAlert(c, run, kind, t[kind])
+	}
+}
+
+// keepUnstored logs new troubles at once, and keeps them for the next save. A full disk fails checkpoints and the store
+// together, and by the time that the store is back, the trouble may be over.
+func (d *driver) keepUnstored(found troubles) {
+	for kind, message := range found {
+		if d.isAlerted(kind) || d.unstored.has(kind) {
+			continue
+		}
+		if d.unstored == nil {
+			d.unstored = troubles{}
+		}
+		d.unstored[kind] = message
+		d.log.Warn("job "+string(kind)+", which cannot be stored yet", "job", d.jobID, "name", d.name, "run", d.run.ID, "detail", message)
 	}
 }
 

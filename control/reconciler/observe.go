@@ -36,7 +36,7 @@ func (d *driver) observe(ctx context.Context, status executor.Status) error {
 	}
 	report := d.publish(status)
 	found := d.findTroubles(status, report)
-	if !d.saveIsDue() && !d.hasNews(status, report) && found.areRecorded(d.run) {
+	if !d.saveIsDue() && !d.hasNews(status, report) && found.areRecorded(d.run) && len(d.unstored) == 0 {
 		return d.cancelIfDue(ctx)
 	}
 
@@ -44,6 +44,7 @@ func (d *driver) observe(ctx context.Context, status executor.Status) error {
 		if isNewWait(report.Waiting, run.Report.Waiting) {
 			clearAlert(run, store.Waiting)
 		}
+		d.unstored.raise(c, run)
 		d.record(c, run, status)
 		c.Attach(run, store.AttachedDetails, d.details)
 		if ended {
@@ -59,8 +60,10 @@ func (d *driver) observe(ctx context.Context, status executor.Status) error {
 		return cmp.Or(d.release(ctx, task, status, stopSavepoint), err)
 	case err != nil:
 		d.recorded = time.Time{}
+		d.keepUnstored(found)
 		return err
 	}
+	d.unstored = nil
 	d.recorded = time.Now()
 	return d.cancelIfDue(ctx)
 }
@@ -85,6 +88,7 @@ func isNewWait(wait, known *executor.Wait) bool {
 // release frees what a step holds, once its end is stored.
 func (d *driver) release(ctx context.Context, task *executor.Run, status executor.Status, stopSavepoint string) error {
 	d.rows = executor.RowCounts{}
+	d.unstored = nil
 	if d.embedded && status.State != executor.Lost {
 		finished := status.State == executor.Finished && stopSavepoint == ""
 		d.pruneCheckpoints(task.Folders.Checkpoints, finished)

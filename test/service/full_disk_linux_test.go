@@ -32,7 +32,9 @@ func serveOnSmallDisk(t *testing.T) (s *server, disk string) {
 func TestAFullDiskIsSeenAndNamed(t *testing.T) {
 	t.Parallel()
 	s, disk := serveOnSmallDisk(t)
-	job := s.startEmbedded(strings.Replace(endless, "'datagen'", "'datagen', 'rows-per-second' = '10'", 1))
+	slow := strings.Replace(endless, "'datagen'", "'datagen', 'rows-per-second' = '10'", 1)
+	job := "jobs/" + s.expect(201, "POST jobs", object{"sql": slow, "checkpointInterval": "50ms"}).ID
+	run := s.await(job, "running").get("run").(string)
 	s.expect(200, "GET /healthz", nil)
 
 	// Files that come and go leave gaps, so the disk is filled until no write succeeds.
@@ -49,9 +51,17 @@ func TestAFullDiskIsSeenAndNamed(t *testing.T) {
 	contains(t, s.expect(503, "GET /healthz", nil).text, "the disk of the data folder is full")
 	s.awaitMetrics(`sluice_store_up 0`, `sluice_disk_full\{folder="data"\} 1`, `sluice_job_state\{.*state="running"`)
 	s.expect(200, "GET /livez", nil)
+	eventually(t, func() (bool, any) { // These come from memory.
+		details := s.expect(200, "GET runs/"+run+"/details", nil).text
+		return strings.Contains(details, "no space left"), details
+	})
 
 	equal(t, errors.Join(filler.Close(), os.Remove(filler.Name())), nil)
 	s.awaitMetrics(`sluice_store_up 1`, `sluice_disk_full\{folder="data"\} 0`)
 	s.expect(200, "GET /healthz", nil)
+	eventually(t, func() (bool, any) {
+		history := s.history(job)
+		return strings.Contains(history, "checkpoint_failed") && strings.HasSuffix(history, "recovered"), history
+	})
 	equal(t, s.expect(200, "POST "+job+"/cancel?wait=1m", nil).State, "cancelled")
 }
