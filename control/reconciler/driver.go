@@ -75,15 +75,19 @@ func (d *driver) drive(ctx context.Context) {
 		if failing {
 			d.outdated.Store(true)
 		}
-
-		select {
-		case <-time.After(d.pollInterval()):
-		case <-d.wake:
-		case <-ctx.Done():
-		}
+		d.pause(ctx)
 	}
 	if d.embedded && d.engine != nil {
 		d.shutDown(context.WithoutCancel(ctx), ours)
+	}
+}
+
+// pause waits for the next poll, or for news.
+func (d *driver) pause(ctx context.Context) {
+	select {
+	case <-time.After(d.pollInterval()):
+	case <-d.wake:
+	case <-ctx.Done():
 	}
 }
 

@@ -3,15 +3,11 @@ package reconciler
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"sluice/control/store"
 	"sluice/executor"
 	"sluice/internal/state/checkpoint"
 )
-
-// endPoll is how often a driver that is shutting down asks whether its run has ended.
-const endPoll = 5 * time.Millisecond
 
 // shutDown ends an embedded run, which cannot outlive its driver. If the run is still this server's, and has state, it
 // is suspended until a server is back. Whatever is not recorded here, the next owner finds lost.
@@ -65,7 +61,7 @@ func (d *driver) stopAtCheckpoint(ctx context.Context, task *executor.Run) {
 		if refused != nil || err != nil || status.State.Ended() {
 			return
 		}
-		time.Sleep(endPoll)
+		d.pause(ctx)
 	}
 }
 
@@ -79,7 +75,7 @@ func (d *driver) cancelAndWait(ctx context.Context, task *executor.Run) (executo
 		if err != nil || status.State.Ended() {
 			return status, err
 		}
-		time.Sleep(endPoll)
+		d.pause(ctx)
 	}
 }
 

@@ -36,13 +36,16 @@ func (s *Store) RenewLease(ctx context.Context, id, address string, length time.
 	return err
 }
 
-// WriteFailure says why the latest renewal of this server's lease has failed, if it has. That is the one write that a
-// server makes all the time, so it shows a store which still answers but takes nothing.
-func (s *Store) WriteFailure() error {
-	if last := s.renewal.Load(); last != nil {
-		return last.err
+// CheckWrites finds a store that still answers but takes nothing. A server renews its lease all the time, so a write is
+// only tried here if the latest renewal has failed.
+func (s *Store) CheckWrites(ctx context.Context) error {
+	last := s.renewal.Load()
+	if last == nil || last.err == nil {
+		return nil
 	}
-	return nil
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	return s.db.WithContext(ctx).Exec("UPDATE servers SET expires = expires + 1 WHERE id = ?", last.server).Error
 }
 
 // EndLease lets the other servers take over at once, and forgets those that are long gone.

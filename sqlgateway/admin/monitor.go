@@ -41,8 +41,8 @@ func (m *Monitor) Ready(ctx context.Context) error {
 		return fault.Unavailable.New("the disk of the data folder is full")
 	case disks.StateFull:
 		return fault.Unavailable.New("the disk of the state folder is full")
-	case m.Store.WriteFailure() != nil:
-		return fault.Unavailable.New("the store does not answer, or takes no writes")
+	case m.Store.CheckWrites(ctx) != nil:
+		return fault.Unavailable.New("the store takes no writes")
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func (m *Monitor) Activity(ctx context.Context, caller api.Caller) (*Activity, e
 
 	disks := m.probeDisks()
 	storeIsFull := m.StoreOnDisk && disks.DataFull
-	writable := !storeIsFull && m.Store.WriteFailure() == nil
+	writable := !storeIsFull && m.Store.CheckWrites(ctx) == nil
 	return &Activity{Totals: totals, SyncRuns: runs, Jobs: jobs, Disks: disks, Writable: writable}, err
 }
 
