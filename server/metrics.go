@@ -26,7 +26,7 @@ func buildInfo() prometheus.Collector {
 
 var (
 	storeUp    = prometheus.NewDesc("sluice_store_up", "Whether the store answers, and takes writes.", nil, nil)
-	diskFull   = prometheus.NewDesc("sluice_disk_full", "Whether the disk of one of this server's folders is full.", []string{"folder"}, nil)
+	diskFull   = prometheus.NewDesc("sluice_disk_full", "Whether a folder of this server has no room.", []string{"folder"}, nil)
 	liveRuns   = prometheus.NewDesc("sluice_runs", "Runs that have not ended, on all servers and clusters.", []string{"state"}, nil)
 	deliveries = prometheus.NewDesc("sluice_deliveries_pending", "Alerts that have yet to reach their webhooks.", nil, nil)
 )

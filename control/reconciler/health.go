@@ -99,7 +99,8 @@ func (d *driver) checkLag(found troubles, lag *int64) {
 		d.laggingSince = time.Now()
 	}
 	if d.isAlerted(store.Lagging) || time.Since(d.laggingSince) >= limits.LagTime {
-		found[store.Lagging] = fmt.Sprintf("it is %d records behind its input, and has been over %d for %v", *lag, limits.Lag, limits.LagTime)
+		const format = "it is %d records behind its input, and has been over %d for %v"
+		found[store.Lagging] = fmt.Sprintf(format, *lag, limits.Lag, limits.LagTime)
 	}
 }
 

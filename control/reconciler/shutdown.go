@@ -101,7 +101,7 @@ func (d *driver) suspend(ctx context.Context, status executor.Status) {
 		}
 		next := resume(c, run, orders)
 		next.Progress.Alerted = run.Progress.Alerted
-		c.Note(next, store.EventType(store.Restarting), "its server was shut down; it goes on from its last checkpoint when a server is back")
+		c.Note(next, store.EventType(store.Restarting), "its server was shut down; it goes on from its state when a server is back")
 	})
 	if d.run.State.Ended() {
 		d.pruneCheckpoints(d.task().Folders.Checkpoints, false)

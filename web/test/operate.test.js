@@ -230,3 +230,16 @@ journey("a sync job is checked, shown as SQL and run", "/sync", async (page) => 
   assert.equal(await page.getByRole("row").count(), 2);
   await inspect(page, "sync");
 });
+
+journey("a job's page says what it waits for", "/jobs", async (page, sluice) => {
+  const job = await sluice.api("POST", "jobs?wait=1m&until=running", { name: "patient", sql: counting("each") });
+  const run = await sluice.api("GET", `runs/${job.run}`);
+  const waiting = { for: "MySQL at db:3306", kind: "refused", since: run.started, error: "connection refused" };
+  const report = { ...run.report, waiting, failedCheckpoints: 3 };
+  await page.route(`**/api/v1/runs/${job.run}`, (route) => route.fulfill({ json: { ...run, report } }));
+
+  await page.goto(`${sluice.url}/jobs/${job.id}`);
+  await page.getByText(/Waiting for MySQL at db:3306 \(refused\) since .*\d/).waitFor();
+  await page.getByText("Failed checkpoints").waitFor();
+  await sluice.api("POST", `jobs/${job.id}/cancel`);
+});
