@@ -13,6 +13,12 @@ type server struct {
 	Expires Time
 }
 
+// renewal is the outcome of an attempt to renew a lease.
+type renewal struct {
+	server string
+	err    error
+}
+
 // aliveServers is SQL for the ids of the servers whose leases hold.
 func (s *Store) aliveServers() string {
 	return "(SELECT id FROM servers WHERE expires > " + s.now + ")"
@@ -21,11 +27,25 @@ func (s *Store) aliveServers() string {
 // RenewLease says that a server is alive, and where the others reach it.
 func (s *Store) RenewLease(ctx context.Context, id, address string, length time.Duration) error {
 	until := clause.Expr{SQL: s.now + " + ?", Vars: []any{length.Milliseconds()}}
-	return s.db.WithContext(ctx).Model(&server{}).Clauses(clause.OnConflict{
+	err := s.db.WithContext(ctx).Model(&server{}).Clauses(clause.OnConflict{
 		Columns:   []clause.Column{{Name: "id"}},
 		DoUpdates: clause.Assignments(map[string]any{"expires": until}),
 	}).
 		Create(map[string]any{"id": id, "address": address, "expires": until}).Error
+	s.renewal.Store(&renewal{server: id, err: err})
+	return err
+}
+
+// CheckWrites finds a store that still answers but takes nothing. A server renews its lease all the time, so a write is
+// only tried here if the latest renewal has failed.
+func (s *Store) CheckWrites(ctx context.Context) error {
+	last := s.renewal.Load()
+	if last == nil || last.err == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	return s.db.WithContext(ctx).Exec("UPDATE servers SET expires = expires + 1 WHERE id = ?", last.server).Error
 }
 
 // EndLease lets the other servers take over at once, and forgets those that are long gone.
@@ -58,7 +78,9 @@ func (s *Store) ClaimableRuns(ctx context.Context, server string, takeOver bool)
 	if takeOver {
 		owners = s.aliveServers()
 	}
-	return all[Run](s.db.WithContext(ctx).Select("id", "workspace", "job_id", "cluster", "owner", "fence").
+	const columns = "id, workspace, job_id, cluster, owner, fence, want, EXISTS (SELECT 1 FROM savepoints s " +
+		"WHERE s.job_id = runs.job_id AND s.run_id = runs.id AND s.state = ?) AS savepoint_pending"
+	return all[Run](s.db.WithContext(ctx).Select(columns, Pending).
 		Where("state IN ? AND after_run = '' AND (owner = ? OR owner NOT IN "+owners+")", liveStates, server).Order("id"))
 }
 
