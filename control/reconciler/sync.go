@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"maps"
 	"slices"
 
 	"sluice/control/store"
@@ -58,7 +59,12 @@ func (p *Program) continueFrom(at *store.Location) {
 	if at == nil {
 		return
 	}
-	if scan := p.incrementalScan(); scan != nil && spec.IncrementID(scan.Options) == at.Of {
-		scan.Options = spec.ContinueFrom(scan.Options, at.Value)
+	scan := p.incrementalScan()
+	if scan == nil || spec.IncrementID(scan.Options) != at.Of {
+		return
+	}
+	// After the first call the engine is reading the options, so they must not be set again.
+	if continued := spec.ContinueFrom(scan.Options, at.Value); !maps.Equal(continued, scan.Options) {
+		scan.Options = continued
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sluice/control/reconciler"
@@ -13,6 +14,7 @@ import (
 	"sluice/executor/flink"
 	"sluice/internal/base/fault"
 	"sluice/internal/sql/diag"
+	"sluice/internal/sql/plan"
 	"sluice/planner"
 	"sluice/sqlgateway/api"
 	"sluice/sqlgateway/internal/check"
@@ -105,7 +107,9 @@ func (b Builder) build(
 	return program, p, nil
 }
 
-// warningsOf gives those of planning, and those about the settings that are in force on the cluster.
+func isUnprotected(d *plan.Dataflow) bool { return d.Endless() && d.Settings.CheckpointInterval == 0 }
+
+// warningsOf gives those of planning, and those about the settings that are in force.
 func warningsOf(ctx context.Context, p *planning.Planned) (warnings []string) {
 	for _, d := range p.Located {
 		if d.Severity == diag.Warning {
@@ -113,6 +117,10 @@ func warningsOf(ctx context.Context, p *planning.Planned) (warnings []string) {
 		}
 	}
 	if p.Cluster == nil {
+		if slices.ContainsFunc(p.Dataflows, isUnprotected) {
+			warnings = append(warnings, "the job has no end and takes no checkpoints, so a failure or a restart of the server "+
+				"loses its state; set checkpointInterval, or 'execution.checkpointing.interval'")
+		}
 		return warnings
 	}
 
