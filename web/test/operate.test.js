@@ -232,8 +232,8 @@ journey("a sync job is checked, shown as SQL and run", "/sync", async (page) => 
 });
 
 journey("a job's page says what it waits for", "/jobs", async (page, sluice) => {
-  const job = await sluice.api("POST", "jobs?wait=1m&until=running", { name: "patient", sql: counting("each") });
-  const run = await sluice.api("GET", `runs/${job.run}`);
+  const job = await sluice.api("POST", "jobs", { name: "patient", sql: counting("each") });
+  const run = await sluice.api("GET", `runs/${job.run}?wait=1m&until=running`);
   const waiting = { for: "MySQL at db:3306", kind: "refused", since: run.started, error: "connection refused" };
   const report = { ...run.report, waiting, failedCheckpoints: 3 };
   await page.route(`**/api/v1/runs/${job.run}`, (route) => route.fulfill({ json: { ...run, report } }));
