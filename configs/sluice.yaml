@@ -49,7 +49,7 @@ limits:
   script: 2MiB
   request: 16MiB # A request's whole body.
   jar: 256MiB
-  memory: 4GiB # The state and the buffers of all jobs and debug sessions. In a container, the default follows its limit.
+  # memory: 4GiB # The state and the buffers of all jobs and debug sessions. In a container, the default follows its limit.
   job_memory: 2GiB # The state of one job.
   parallelism: 64
 

@@ -41,7 +41,9 @@ func (s *server) awaitWaiting(job string, waits bool) (a answer) {
 		a = s.expect(200, "GET "+job, nil)
 		return (a.get("report", "waiting") != nil) == waits || a.State == "failed", a.text
 	})
-	equal(s.t, a.Error, "")
+	if a.State == "failed" {
+		s.t.Fatalf("the job does not wait: %s", a.text)
+	}
 	return a
 }
 
