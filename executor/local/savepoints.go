@@ -39,7 +39,8 @@ func (d *detached) savepoint(request executor.SavepointRequest) (string, error) 
 }
 
 func heldUp(w *executor.Wait) error {
-	const message = "the job has been waiting for %s since %s (%s), and can take no savepoint until that is back; cancel ends it without one"
+	const message = "the job has been waiting for %s since %s (%s), and can take no savepoint until that is back; " +
+		"cancel ends it without one"
 	return fmt.Errorf(message, w.For, w.Since.Format(time.RFC3339), w.Kind)
 }
 

@@ -32,7 +32,7 @@ func TestLayersAddUpToTheState(t *testing.T) {
 		}
 		drain := func(timers *Timers) (order []string) {
 			for key, at, ok := timers.Pop(1 << 60); ok; key, at, ok = timers.Pop(1 << 60) {
-				order = append(order, fmt.Sprint(key, at))
+				order = append(order, fmt.Sprint(string(key), at))
 			}
 			return order
 		}

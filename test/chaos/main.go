@@ -50,7 +50,8 @@ func main() {
 		fmt.Printf("%4d  %s\n", counts[name], name)
 		total += counts[name]
 	}
-	fmt.Printf("After %d faults the job is running, and MySQL, Kafka and the files have the exact totals of %d events.\n", total, want.events())
+	fmt.Printf("After %d faults the job is running, and MySQL, Kafka and the files have the exact totals of %d events.\n",
+		total, want.events())
 }
 
 func runInNamespace() (status int) {

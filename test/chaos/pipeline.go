@@ -81,8 +81,9 @@ func startPipeline(o *owner) *pipeline {
 	kafka := fmt.Sprintf("'properties.bootstrap.servers' = '%s'", p.broker.Addr)
 	jdbc := fmt.Sprintf("'url' = '%s', 'username' = '%s', 'password' = '%s'", p.database.URL(), p.database.User, p.database.Password)
 	body := must(json.Marshal(map[string]string{"sql": fmt.Sprintf(script, kafka, jdbc, p.ordersTopic, p.totalsTopic)}))
-	created := jobIn(must(http.Post(p.sluice.URL+"/api/v1/jobs", "application/json", bytes.NewReader(body)))) //nolint:bodyclose // jobIn does.
-	p.jobURL = p.sluice.URL + "/api/v1/jobs/" + created.ID
+	jobs := p.sluice.URL + "/api/v1/jobs"
+	created := jobIn(must(http.Post(jobs, "application/json", bytes.NewReader(body)))) //nolint:bodyclose // jobIn does.
+	p.jobURL = jobs + "/" + created.ID
 	p.awaitTotals(totals{})
 	return p
 }

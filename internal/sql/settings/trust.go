@@ -14,10 +14,10 @@ var (
 // tuning are the prefixes of the keys that only shape a job. Flink has too many that load a class, ship a
 // file or start a process for those to be listed instead.
 var tuning = []string{
-	"sluice.", "table.", "sql-client.", "parallelism.", "restart-strategy", "state.", "execution.checkpointing.", "execution.state-recovery.",
+	"table.", "sql-client.", "parallelism.", "restart-strategy", "state.", "execution.checkpointing.", "execution.state-recovery.",
 	"execution.savepoint.", "execution.runtime-mode", "execution.batch", "execution.buffer-timeout", "execution.attached",
 	"pipeline.name", "pipeline.auto-watermark-interval", "pipeline.max-parallelism", "pipeline.object-reuse", "pipeline.operator-chaining",
-	"pipeline.watermark-alignment.", "taskmanager.memory.", "taskmanager.numberOfTaskSlots", "jobmanager.memory.",
+	"sluice.", "pipeline.watermark-alignment.", "taskmanager.memory.", "taskmanager.numberOfTaskSlots", "jobmanager.memory.",
 }
 
 // MayRunCode reports whether a setting could make a cluster run code that it would not otherwise.
