@@ -92,7 +92,8 @@ func newMetrics(monitor *admin.Monitor) *metrics {
 		buildInfo(),
 		gauge("sluice_debug_sessions", "Debug sessions that are open.", func(l admin.Load) int64 { return l.DebugSessions }),
 		gauge("sluice_jobs_running", "Jobs that run on this server.", func(l admin.Load) int64 { return l.Jobs }),
-		gauge("sluice_state_bytes", "The state of all jobs and sessions on this server.", func(l admin.Load) int64 { return l.StateBytes }),
+		gauge("sluice_state_bytes", "The state and the buffers of all jobs and sessions on this server.",
+			func(l admin.Load) int64 { return l.StateBytes }),
 	)
 	return m
 }

@@ -185,7 +185,7 @@ func (s *stage) restore() error {
 	return nil
 }
 
-// load reads the state of the same instance or, if the parallelism has changed, its keys from all instances.
+// load reads the state of the same instance or, if the parallelism has changed, its keys from the instances that had any.
 func (s *stage) load() error {
 	instances := s.saved.Instances
 	owns := func([]byte) bool { return true }
@@ -195,8 +195,10 @@ func (s *stage) load() error {
 		owns = s.ownsKey()
 	}
 	var sections [][]state.Section
-	for _, instance := range instances {
-		sections = append(sections, instance.Sections)
+	for i, instance := range instances {
+		if state.ShareKeys(i, len(instances), s.index, s.instances()) {
+			sections = append(sections, instance.Sections)
+		}
 		if instance.Watermark != operator.EndOfTime {
 			s.resumedAt = max(s.resumedAt, instance.Watermark)
 		}

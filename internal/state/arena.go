@@ -157,8 +157,8 @@ func (a *Arena) alloc(n int) Ref {
 		return makeRef(r.chunk(), r.offset(), n)
 	}
 	if size > a.room {
-		// Chunks start small, since most state is.
-		a.room = max(size, min(int(a.size/4)&^7+256, chunkSize))
+		// Chunks grow slowly, since most state is small, and the unused end of one counts for every instance.
+		a.room = max(size, min(int(a.size/16)&^7+256, chunkSize))
 		a.current = a.addChunk(a.room)
 	}
 	offset := len(a.chunks[a.current]) - a.room
