@@ -100,7 +100,8 @@ func BenchmarkCheckpointOfAHundredth(b *testing.B) {
 			var last executor.Checkpoint
 			c := &local.Checkpoints{Folder: folder, From: from, StopAfterRows: rows, Report: func(c executor.Checkpoint) { last = c }}
 			ran := flinkcase.Run(script, local.Options{Checkpoints: c})
-			if from, err = checkpoint.Load(folder.Disk, last.Path); err != nil {
+			from, err = checkpoint.Load(folder.Disk, last.Path)
+			if err != nil {
 				b.Fatal(ran.Error, err)
 			}
 			sizes = append(sizes, float64(last.Bytes))

@@ -8,27 +8,26 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// holding keeps a kilobyte for each key, and goes on for ever.
-func holding(keys string) string {
-	return "CREATE TABLE g (n INT)" + withClause("connector=datagen", "rows-per-second=20000", "fields.n.min=1", "fields.n.max="+keys) +
-		"CREATE VIEW src AS SELECT MAX(RPAD(CAST(n AS STRING), 1000, 'x')) s FROM g GROUP BY n;"
-}
+// holding has about 20 MiB of state after its first 7,000 rows, and goes on without growing.
+var holding = "CREATE TABLE g (n INT)" +
+	withClause("connector=datagen", "fields.n.kind=sequence", "fields.n.start=1", "fields.n.end=2000000000") +
+	"CREATE VIEW src AS SELECT MAX(RPAD(CAST(MOD(n, 7000) AS STRING), 1000, 'x')) s FROM g GROUP BY MOD(n, 7000);"
 
 func TestDebugSessionsGiveWayToAJob(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "limits: {memory: 32MiB}")
-	session := s.dial(s.expect(201, "POST debug", script(holding("7000")+"SELECT s FROM src WHERE s = ''")).Stream)
+	session := s.dial(s.expect(201, "POST debug", script(holding+"SELECT s FROM src WHERE s = ''")).Stream)
 	var r results
-	for held := 0.0; held < 12<<20; {
+	for full := false; !full; {
 		if !r.read(t, session) {
 			t.Fatalf("the session ends alone: %+v", r.last)
 		}
 		for _, operator := range r.last.Operators {
-			held = max(held, operator.Metrics["stateBytes"])
+			full = full || operator.Metrics["stateBytes"] > 0 && operator.RowsIn > 14_000
 		}
 	}
 
-	job := s.startEmbedded(holding("10000") + discardAll)
+	job := s.startEmbedded(holding + discardAll)
 	r.readAll(t, session)
 	contains(t, r.last.Message, "out of memory", "a job needs the")
 	equal(t, s.await(job, "running").Report.Restarts, 0)
