@@ -122,6 +122,7 @@ func (d *detached) noteCheckpoint(c executor.Checkpoint) {
 	if c.State == "completed" {
 		s.Latest = c.Path
 		if !c.Opening {
+			d.unmended = nil
 			s.Completed++
 			s.CompletedAt = time.Now().UTC()
 		}

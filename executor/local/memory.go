@@ -14,15 +14,17 @@ import (
 // bufferParts says how small a part of a budget the buffers of one table take, or those of all exchanges.
 const bufferParts = 8
 
-// bufferBytes is that part of the smaller of the run's budgets.
+// bufferBytes is that part of the run's own budget or, if that is less, of what is left of the shared one.
 func (r *Run) bufferBytes() int64 {
+	const least = 64 << 10
 	size := int64(connector.DefaultBufferBytes)
-	for _, budget := range []int64{r.opts.Memory, r.opts.Pool.limit} {
-		if budget > 0 {
-			size = min(size, max(budget/bufferParts, 1))
-		}
+	if own := r.opts.Memory; own > 0 {
+		size = min(size, own/bufferParts)
 	}
-	return size
+	if shared := r.opts.Pool; shared.limit > 0 {
+		size = min(size, (shared.limit-shared.Used())/bufferParts)
+	}
+	return max(size, least)
 }
 
 // charge records that an instance's state now has this size.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"slices"
 	"time"
 
 	"sluice/executor"
@@ -45,6 +46,8 @@ type outages struct {
 	// waits are by whoever has reported them.
 	waits    map[any]*executor.Wait
 	deadline *time.Timer
+	// unmended is the wait that last caused a restart, if no checkpoint has been completed since.
+	unmended *executor.Wait
 }
 
 // noteOutage begins or renews the wait of a waiter or, with nil, ends it.
@@ -67,8 +70,8 @@ func (d *detached) noteOutage(waiter any, outage *connector.Outage) {
 // waitFor dates a wait from the first report of its system's outage.
 func (d *detached) waitFor(outage *connector.Outage) *executor.Wait {
 	w := &executor.Wait{For: outage.System, Kind: string(outage.Kind), Since: time.Now().UTC(), Error: outage.Error()}
-	for _, other := range d.waits {
-		if other.For == w.For && other.Since.Before(w.Since) {
+	for _, other := range append(slices.Collect(maps.Values(d.waits)), d.unmended) {
+		if other != nil && other.For == w.For && other.Since.Before(w.Since) {
 			w.Since = other.Since
 		}
 	}

@@ -106,6 +106,9 @@ func (s *supervisor) judge(err error) (pause time.Duration, restarts bool) {
 		}
 		s.status.State = executor.Restarting
 		s.waits[s.detached] = s.waitFor(outage)
+		if s.status.Interval > 0 {
+			s.unmended = s.waits[s.detached]
+		}
 		s.retries++
 		return connector.Backoff(s.retries), true
 	}
@@ -124,7 +127,7 @@ func (s *supervisor) judge(err error) (pause time.Duration, restarts bool) {
 	return pause, true
 }
 
-// canWait reports whether an outage is met by starting again. That must write no row twice without need. A job that has
+// canWait reports whether an outage is met by starting again. That must neither lose state nor write rows twice. A job that has
 // never run may have a mistyped address, so it waits only if nobody is waiting for it in turn, or if its script says so.
 func (d *detached) canWait() bool {
 	switch {
@@ -132,7 +135,7 @@ func (d *detached) canWait() bool {
 		return false
 	case d.status.Interval > 0 && (d.run.Restore != nil || d.hasRun && d.resumable() != ""):
 		return true
-	case d.figures().Rows.Written > 0:
+	case d.figures().Rows.Written > 0, d.hasRun && d.run.Dataflows[d.run.Step].Endless():
 		return false
 	}
 	return d.hasRun || d.run.Dataflows[d.run.Step].Settings.OutageTimeout != nil || d.patience == forEver && !d.opts.Attended
@@ -161,6 +164,12 @@ func (d *detached) strategy() plan.Restart {
 	return plan.Restart{}
 }
 
+func (d *detached) latest() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.status.Latest
+}
+
 // checkpoints says what an attempt starts from: the newest state that the folder has, or else what the run was given.
 func (d *detached) checkpoints(folder *checkpoint.Folder) (*Checkpoints, error) {
 	if folder == nil {
@@ -171,6 +180,9 @@ func (d *detached) checkpoints(folder *checkpoint.Folder) (*Checkpoints, error) 
 	newest, err := checkpoint.Newest(folder.Disk, folder.Path)
 	if given != nil {
 		c.SkipUnclaimed = given.SkipUnclaimed
+	}
+	if reported := d.latest(); newest == "" && reported != "" && err == nil {
+		return nil, fmt.Errorf("the job's checkpoint %s is gone, and without it rows would be written again", reported)
 	}
 	if newest != "" {
 		c.From, err = checkpoint.Load(folder.Disk, newest)
@@ -211,6 +223,7 @@ func (s *supervisor) attempt(ctx context.Context) (err error) {
 		return connector.Final{Cause: err}
 	}
 
+	opts.Env.Proven = s.hasRun // Only this goroutine sets it.
 	run := Start(ctx, s.run.Dataflows[s.run.Step], opts)
 	s.mu.Lock()
 	s.before = s.figures().Rows

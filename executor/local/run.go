@@ -182,7 +182,7 @@ func (r *Run) connect(v *vertex) (err error) {
 	env.Checkpointed = r.interval() > 0
 	env.Count = v.counters.add
 	env.Warn = r.warn
-	env.Memory = connector.Memory{Share: r.bufferBytes(), Charge: r.hold}
+	env.Memory = connector.Memory{Share: r.bufferBytes, Charge: r.hold}
 	v.env = env
 	switch op := v.Op.(type) {
 	case *plan.Scan:

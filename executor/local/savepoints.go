@@ -72,7 +72,19 @@ func (d *detached) takeSavepoint(run *Run, request executor.SavepointRequest) {
 		}
 		d.mu.Lock()
 		waiting := d.status.Waiting
+		undoesDrain := waiting != nil && s.drain && d.status.Interval > 0 && d.current == run
+		if undoesDrain { // Only a restart brings back the windows that it has fired.
+			d.interrupt()
+		}
 		d.mu.Unlock()
+		if undoesDrain {
+			err = <-outcome
+			if err != nil {
+				err = heldUp(waiting)
+			}
+			d.answer(request, err)
+			return
+		}
 		if waiting != nil && s.withdraw() {
 			if !d.stopInstead(request) {
 				d.answer(request, heldUp(waiting))
@@ -106,6 +118,9 @@ func (d *detached) stopIfAsked(folder *checkpoint.Folder) bool {
 	}
 
 	last, err := d.checkpoints(folder) // It finds one that was in doubt, too.
+	if err == nil && (last == nil || last.From == nil) {
+		err = errors.New("the job has no checkpoint to stop at")
+	}
 	if err == nil && request.Folder != "" {
 		err = checkpoint.Copy(folder.Disk, last.From.Path, request.Folder, last.From.Committed)
 	}

@@ -34,6 +34,8 @@ type Env struct {
 	Memory Memory
 	// Patient says that the run waits outages out, so that a call which meets one may be repeated until it succeeds.
 	Patient bool
+	// Proven says that an earlier attempt of the run has opened all its tables, so that their options are right.
+	Proven bool
 	// OnOutage is what ReportOutage calls.
 	OnOutage func(waiter any, outage *Outage)
 }

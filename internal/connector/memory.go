@@ -17,19 +17,19 @@ func Full(b *vec.Batch, limit int) bool {
 
 // Memory is one table's part of a run's budget. The zero value counts nothing.
 type Memory struct {
-	// Share is what BufferBytes gives, if it is not 0.
-	Share int64
+	// Share is what BufferBytes calls, if it is not nil.
+	Share func() int64
 	// Charge is what Hold calls, if it is not nil.
 	Charge func(delta int64) error
 }
 
-// BufferBytes is how much the buffers of all the table's tasks should hold together: fetched and decompressed records,
-// rows that wait to be written, caches. A connector sizes them by it, and waits or flushes when they are full.
+// BufferBytes is how much the buffers of all the table's tasks should hold together, such as fetched and decompressed
+// records. It shrinks as the budget fills, so a connector asks again each time that it sizes them.
 func (m Memory) BufferBytes() int64 {
-	if m.Share == 0 {
+	if m.Share == nil {
 		return DefaultBufferBytes
 	}
-	return m.Share
+	return m.Share()
 }
 
 // Hold counts bytes that the connector now holds, or has given up if delta is negative. An error means that the budget is

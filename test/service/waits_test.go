@@ -3,8 +3,11 @@
 package service
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"sluice/test/support/testservice"
 )
@@ -127,6 +130,64 @@ func TestAStopWithoutACheckpointSaysWhatHoldsItUp(t *testing.T) {
 	mend()
 	s.writesMore(out)
 	equal(t, s.awaitWaiting(job, false).State, "running")
+}
+
+func TestAStopSaysSoIfTheLastCheckpointIsGone(t *testing.T) {
+	t.Parallel()
+	l, out, definition := behindLink(t, 100_000, everySecond)
+	state := t.TempDir()
+	s := serve(t, "state: "+state)
+	job := s.startWriting(definition, out)
+	l.cut()
+	s.awaitWaiting(job, true)
+	for _, path := range must(filepath.Glob(state + "/embedded/*/*/*/*/chk-*")) {
+		must(0, os.Remove(path))
+	}
+	s.call("POST "+job+"/stop", nil)
+	contains(t, s.await(job, "failed").Error, "is gone")
+}
+
+func TestADrainThatMeetsAnOutageIsUndone(t *testing.T) {
+	t.Parallel()
+	l, out, definition := behindLink(t, 100_000, everySecond)
+	s := serve(t)
+	job := s.startWriting(definition, out)
+	thaw := l.silence()
+	t.Cleanup(thaw)
+	s.call("POST "+job+"/stop", object{"drain": true})
+	eventually(t, func() (bool, any) {
+		events := s.expect(200, "GET "+job+"/events", nil).text
+		return strings.Contains(events, "can take no savepoint until that is back"), events
+	})
+	thaw()
+	s.await(job, "running")
+	s.writesMore(out)
+}
+
+func TestRowsAreNotSentAgainToATableThatCannotRollBack(t *testing.T) {
+	t.Parallel()
+	out := testservice.MySQL(t).NewDatabase(t)
+	definition := counting(out, "written", 100_000)
+	must(out.Exec("SET max_heap_table_size = 16384; ALTER TABLE written ENGINE = MEMORY"))
+	sql := strings.Replace(definition["sql"].(string), "'rows-per-second' = '20'", "'rows-per-second' = '20000'", 1)
+	contains(t, serve(t).runJob(sql).Error, "is full", "cannot roll back")
+}
+
+func TestAnOldKafkaTransactionIsWrittenAgain(t *testing.T) {
+	t.Parallel()
+	l, out, definition := behindLink(t, 200, everySecond)
+	k, topic := realTopics(t, 1)
+	s := serve(t)
+	sql := definition["sql"].(string) + ";" + k.table("sent", "n INT", "topic="+topic[0], "format=csv",
+		"sink.delivery-guarantee=exactly-once", "sink.transactional-id-prefix="+topic[0], "properties.transaction.timeout.ms=8000") +
+		"INSERT INTO sent SELECT n FROM numbers"
+	job := s.startWriting(script(sql), out)
+	eventually(t, func() (bool, any) { return s.await(job, "running").Report.Checkpoint != "", job })
+	mend := l.cut()
+	time.Sleep(10 * time.Second) // The transaction must expire.
+	mend()
+	s.await(job, "finished")
+	equal(t, len(k.committed(topic[0])), 200)
 }
 
 func TestAScanGoesOnAfterItsConnectionIsCut(t *testing.T) {

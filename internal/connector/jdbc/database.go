@@ -67,12 +67,21 @@ func (d *Database) judge(err error) Failure {
 	case failure.Outage == connector.ReadOnly && d.use == ReadOnly: // It is this session that may not write.
 		failure.Outage = ""
 	case failure.Message != "", errors.Is(err, hosts.ErrRefused):
+	case isMisconfigured(err):
+		failure.Outage = ""
 	case onNetwork && network.Timeout():
 		failure.Outage = connector.TimedOut
 	case onNetwork, errors.Is(err, driver.ErrBadConn), errors.Is(err, io.ErrUnexpectedEOF):
 		failure.Outage = connector.Refused
 	}
 	return failure
+}
+
+// isMisconfigured knows the errors of the network that no waiting mends: an alert of TLS, and a malformed address.
+func isMisconfigured(err error) bool {
+	_, malformed := errors.AsType[*net.AddrError](err)
+	operation, failed := errors.AsType[*net.OpError](err)
+	return malformed || failed && (operation.Op == "remote error" || operation.Op == "local error")
 }
 
 // explain words an error of the driver for the user.

@@ -161,9 +161,18 @@ func (l *loader) store(ctx context.Context, changes *load) error {
 			if err := l.run(ctx, tx, l.remove, changes.text, removed); err != nil {
 				return err
 			}
-			return l.run(ctx, tx, l.insert, changes.text, written)
+			return l.unlessPartlyStored(l.run(ctx, tx, l.insert, changes.text, written))
 		})
 	})
+}
+
+// unlessPartlyStored keeps an outage from being retried where that would append some rows twice.
+func (l *loader) unlessPartlyStored(err error) error {
+	if err == nil || !l.stored.NoRollback || len(l.PrimaryKey) > 0 || l.judge(err).Outage == "" {
+		return err
+	}
+	const message = "%s; table %s cannot roll back and has no PRIMARY KEY, so the rows are not sent again, and some may be stored"
+	return fmt.Errorf(message, l.explain(err).Error(), l.name)
 }
 
 func (l *loader) transact(ctx context.Context, work func(*sql.Tx) error) error {

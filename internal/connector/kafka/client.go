@@ -46,7 +46,7 @@ type cluster struct {
 	topicIDs map[string]string
 	// refused is the last refusal to dial a broker. The client only retries after one, until its time is up.
 	refused *atomic.Pointer[error]
-	// admitted says that the brokers have let the client in, so that its options are right.
+	// admitted says that the brokers have let in this client or an earlier one, so that its options are right.
 	admitted bool
 }
 
@@ -62,6 +62,7 @@ func connect(ctx context.Context, options spec.Options, env connector.Env, more 
 		env:        env,
 		topicIDs:   map[string]string{},
 		access:     access,
+		admitted:   env.Proven,
 		refused:    new(atomic.Pointer[error]),
 	}
 	var servers []string
@@ -197,9 +198,10 @@ func (c *cluster) word(err error) error {
 	case !refused && c.refused.Load() != nil:
 		return *c.refused.Load()
 	case errors.Is(err, kerr.SaslAuthenticationFailed):
-		return fmt.Errorf("the Kafka broker at %s refuses the user or the password", servers)
+		return loginFailure{fmt.Errorf("the Kafka broker at %s refuses the user or the password", servers)}
 	case untrusted:
-		return fmt.Errorf("the Kafka broker at %s is not trusted (see 'properties.ssl.truststore.location'): %w", servers, err)
+		const message = "the Kafka broker at %s is not trusted (see 'properties.ssl.truststore.location'): %w"
+		return loginFailure{fmt.Errorf(message, servers, err)}
 	case hungUp || errors.Is(err, io.EOF):
 		return fmt.Errorf("the Kafka broker at %s hangs up; check 'properties.security.protocol', the user and the password", servers)
 	case refused:
@@ -207,6 +209,11 @@ func (c *cluster) word(err error) error {
 	}
 	return fmt.Errorf("the Kafka broker at %s does not answer: %w", servers, c.access.Hide(err))
 }
+
+// loginFailure is one that no waiting mends.
+type loginFailure struct{ error }
+
+func (f loginFailure) Unwrap() error { return f.error }
 
 // partition names one.
 type partition struct {

@@ -43,6 +43,12 @@ func newConsumer(ctx context.Context, options spec.Options, env connector.Env, c
 	return &consumer{cluster: c, budget: budget}, err
 }
 
+// Close gives the memory of the fetches back.
+func (c *consumer) Close() {
+	c.Client.Close()
+	_ = c.budget.hold(0) // Giving back cannot fail.
+}
+
 // assign begins to read partitions. One that is known keeps its number.
 func (c *consumer) assign(spans map[partition]span) {
 	assigned := map[string]map[int32]kgo.Offset{}

@@ -27,25 +27,27 @@ var errFetchFull = errors.New("the fetch has taken its share of memory")
 type fetchBudget struct {
 	kgo.Decompressor
 	memory connector.Memory
-	// room is what one fetch should take, and held what is charged.
-	room, held int64
+	// consumers share the memory, and held is what this one has been charged.
+	consumers, held int64
 	// sent and expanded count the bytes of the fetches since the last poll.
 	sent, expanded atomic.Int64
 }
 
 func newFetchBudget(memory connector.Memory, consumers int) *fetchBudget {
-	room := memory.BufferBytes() / int64(consumers) / fetchesHeld
-	return &fetchBudget{Decompressor: kgo.DefaultDecompressor(), memory: memory, room: room}
+	return &fetchBudget{Decompressor: kgo.DefaultDecompressor(), memory: memory, consumers: int64(consumers)}
 }
 
+// room is what one fetch should take.
+func (f *fetchBudget) room() int64 { return f.memory.BufferBytes() / f.consumers / fetchesHeld }
+
 func (f *fetchBudget) options() []kgo.Opt {
-	first := int32(max(min(f.room, firstFetchBytes), leastFetchBytes))
+	first := int32(max(min(f.room(), firstFetchBytes), leastFetchBytes))
 	return []kgo.Opt{kgo.WithDecompressor(f), kgo.WithHooks(f), kgo.FetchMaxBytes(first), kgo.FetchMaxPartitionBytes(first)}
 }
 
 // Decompress takes at least one batch for each poll, however large.
 func (f *fetchBudget) Decompress(compressed []byte, codec kgo.CompressionCodecType) ([]byte, error) {
-	if f.expanded.Load() > 2*f.room {
+	if f.expanded.Load() > 2*f.room() {
 		return nil, errFetchFull
 	}
 	return f.Decompressor.Decompress(compressed, codec)
@@ -64,12 +66,16 @@ func (f *fetchBudget) polled(client *kgo.Client) error {
 	sent := f.sent.Swap(0)
 	expanded := f.expanded.Swap(0)
 	if sent > 0 && expanded > 0 {
-		size := int32(max(min(f.room*sent/expanded, mostFetchBytes), leastFetchBytes))
+		size := int32(max(min(f.room()*sent/expanded, mostFetchBytes), leastFetchBytes))
 		client.UpdateFetchMaxBytes(size, min(size, mostPartitionBytes))
 	}
-	before := f.held
-	f.held = 2 * expanded // The client fetches as much again meanwhile.
-	return f.memory.Hold(f.held - before)
+	return f.hold(2 * expanded) // The client fetches as much again meanwhile.
+}
+
+func (f *fetchBudget) hold(bytes int64) error {
+	delta := bytes - f.held
+	f.held = bytes
+	return f.memory.Hold(delta)
 }
 
 // batchOf counts the first records that make a batch.

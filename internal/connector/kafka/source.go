@@ -91,6 +91,8 @@ type reader struct {
 	discovered time.Time
 	measured   time.Time
 	lag        int64
+	// lockedOut is set once the brokers no longer let the reader in.
+	lockedOut error
 }
 
 // owns deals a topic's partitions out in turn, starting at a task that depends on the topic.
@@ -144,6 +146,9 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) 
 	if time.Since(r.measured) > answerTimeout/2 {
 		r.measure(ctx)
 	}
+	if r.lockedOut != nil {
+		return r.lockedOut
+	}
 	var records []*kgo.Record
 	r.last, records, err = r.next(ctx, limit)
 	if errors.Is(err, errDisplaced) {
@@ -162,6 +167,10 @@ func (r *reader) Read(ctx context.Context, b *vec.Batch, limit int) (err error) 
 
 // tolerate reports a failure that the client will get over if the brokers come back.
 func (r *reader) tolerate(err error) {
+	if _, lasting := errors.AsType[loginFailure](err); lasting {
+		r.lockedOut = err
+		return
+	}
 	r.source.env.ReportOutage(r, err)
 	if err != nil {
 		r.source.env.Warn(err.Error() + "; the job waits for it")
@@ -206,6 +215,7 @@ func (r *reader) Close() error {
 	r.source.mu.Lock()
 	r.source.clients = slices.DeleteFunc(r.source.clients, func(c *cluster) bool { return c == r.cluster })
 	r.source.mu.Unlock()
-	r.Client.Close()
+	r.source.env.ReportOutage(r, nil)
+	r.consumer.Close()
 	return nil
 }

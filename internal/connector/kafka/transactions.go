@@ -46,8 +46,9 @@ type transaction struct {
 // alternating writes with the first of its producers.
 type alternating struct {
 	producers [2]*writer
-	// open is nil until a row is written.
-	open *transaction
+	// open is nil until a row is written, which is when it has begun.
+	open  *transaction
+	begun time.Time
 }
 
 // firstProtocol keeps to transactions whose epoch a commit leaves as it is, on any broker.
@@ -58,13 +59,16 @@ func firstProtocol() kgo.Opt {
 	return kgo.MaxVersions(versions)
 }
 
+func (s *transactionalSink) timeout() time.Duration {
+	return time.Duration(kafkaspec.TransactionTimeout.Get(kafkaspec.ClientProperties(s.op.Table.Options))) * time.Millisecond
+}
+
 // producer takes an id over, which aborts what it has open and fences out whoever had it.
 func (s *transactionalSink) producer(ctx context.Context, task, turn int) (*writer, error) {
 	options := s.op.Table.Options
 	id := fmt.Sprintf("%s-%s-%d-%d", kafkaspec.TransactionPrefix.Get(options), s.op.Output, task, turn)
-	timeout := kafkaspec.TransactionTimeout.Get(kafkaspec.ClientProperties(options))
 	w, err := s.newWriter(ctx, task, kgo.TransactionalID(id),
-		kgo.TransactionTimeout(time.Duration(timeout)*time.Millisecond), firstProtocol())
+		kgo.TransactionTimeout(s.timeout()), firstProtocol())
 	if err != nil {
 		return nil, err
 	}
@@ -110,6 +114,7 @@ func (a *alternating) Write(ctx context.Context, b *vec.Batch) error {
 		if err != nil {
 			return w.explain(err)
 		}
+		a.begun = time.Now()
 		a.open = &transaction{w.OptValue(kgo.TransactionalID).(string), producer, epoch}
 	}
 	return w.Write(ctx, b)
@@ -133,12 +138,19 @@ func (a *alternating) Flush(ctx context.Context, final bool) error {
 	return nil
 }
 
+// Prepare fails rather than let a checkpoint count on a transaction that is about to expire, as one is that has waited
+// out a long outage of another system. The rows are then written again from the checkpoint before.
 func (s *transactionalSink) Prepare(bool) ([]byte, error) {
 	prepared := transactions{Tasks: len(s.writers)}
 	for _, a := range s.writers {
-		if a.open != nil {
-			prepared.Open = append(prepared.Open, *a.open)
+		if a.open == nil {
+			continue
 		}
+		if age := time.Since(a.begun); age > s.timeout()*9/10 {
+			const message = "the Kafka transaction %q has been open for %v, which is too long for 'properties.transaction.timeout.ms'"
+			return nil, fmt.Errorf(message, a.open.ID, age.Round(time.Second))
+		}
+		prepared.Open = append(prepared.Open, *a.open)
 	}
 	return json.Marshal(prepared)
 }
