@@ -30,7 +30,7 @@ func (s *session) checkPushdown(n *plan.Node) {
 		}
 		d := diag.Warnf(diag.FlinkDiffers, n.Span, "Flink refuses this lookup in %q: its key is a constant, which it takes for a filter",
 			op.Scan.Table.Name).WithHint("%s", pushdown.Cure)
-		if s.Engine == Flink {
+		if s.Engine == Flink && s.Mode != Debug { // A debug run may yet give the table another input.
 			d.Severity = diag.Error
 		}
 		s.diags.Add(d)

@@ -364,15 +364,12 @@ func TestSyncRunsOnFlink(t *testing.T) {
 		"path":   writeFile(t, filepath.Join(dir, "in"), "1\x01\\N\n"),
 		"column": typed("a int", "b string"),
 	})
-	topic := object{
-		"topic":            "t",
-		"codec":            "json",
-		"column":           append(typed("n long", "message string"), object{"name": "a b"}),
-		"consumerSettings": object{"bootstrap.servers": hangingUp(t)},
-	}
-	topic["producerSettings"] = topic["consumerSettings"]
+	columns := append(typed("n long", "message string"), object{"name": "a b"})
+	brokers := object{"bootstrap.servers": hangingUp(t)}
+	reader := plugin("kafkareader", object{"topic": "t", "codec": "json", "column": columns, "consumerSettings": brokers})
+	writer := plugin("kafkawriter", object{"topic": "t", "producerSettings": brokers})
 	for _, job := range []string{
-		syncJob(plugin("kafkareader", topic), plugin("kafkawriter", topic), nil),
+		syncJob(reader, writer, nil),
 		transformed(streamOfIDs(3), "SELECT id + 1 AS n FROM src", streamWriter(), nil),
 		syncJob(files, plugin("hdfswriter", object{"path": dir + "/out", "writeMode": "overwrite"}), nil),
 	} {
